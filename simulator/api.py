@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from simulator.errors import BadInput, unknown
-from simulator.execution.venue import Venue
-from simulator.experiments.batch import conduct_batch, resume_batch
-from simulator.experiments.conduct import carry_on, conduct
+from simulator.execution.executor import Executor
+from simulator.experiments.batch import execute_batch, resume_batch
+from simulator.experiments.execute import carry_on, execute
 from simulator.experiments.plan import make_plan
 from simulator.experiments.replay import replay_setup, replay_stored
 from simulator.experiments.request import FLAG, Request, Sources, known_options
@@ -18,9 +18,9 @@ from simulator.experiments.tune import Tuning
 from simulator.games.registry import game_names
 from simulator.inputs.files import path_of
 from simulator.inputs.text import listed, tidy
-from simulator.kernel.strategy import Strategy
 from simulator.reporting.result import Result
 from simulator.storage.folder import RunFolder
+from simulator.usercode.strategy import Strategy
 
 Spec = str | Path | Strategy
 Number = int | float | str | None
@@ -107,8 +107,8 @@ def batch(study: str | Path, **options: Unpack[BatchOptions]) -> Result:
     plans = read_study(path_of(study), given)
     if "scheduler" not in workers:
         workers.setdefault("workers", plans.workers)
-    with Venue(**workers) as venue:
-        return Result(conduct_batch(plans, venue, out))
+    with Executor(**workers) as executor:
+        return Result(execute_batch(plans, executor, out))
 
 
 def tune(game: str, strategy: Spec | None = None, **options: Unpack[TuneOptions]) -> Result:
@@ -116,20 +116,20 @@ def tune(game: str, strategy: Spec | None = None, **options: Unpack[TuneOptions]
     given = _given(options, TuneOptions)
     out, workers, against = _take_out(given), _take_workers(given), given.pop("against", None)
     tuning = Tuning(Request("tune", game, strategy, **given), against, Sources())
-    with Venue(**workers) as venue:
-        return Result(tuning.conduct(venue, out))
+    with Executor(**workers) as executor:
+        return Result(tuning.execute(executor, out))
 
 
 def resume(folder: str | Path, strategies: Iterable[Strategy] = (), **options: Unpack[Workers]) -> Result:
     """Finish a run that was stopped. Strategies that were given as objects must be given again."""
     run_folder, objects = RunFolder.existing(folder), list(strategies)
-    with Venue(**_given(options, Workers)) as venue:
+    with Executor(**_given(options, Workers)) as executor:
         if run_folder.is_finished:
             return Result.of_folder(run_folder)
         checkpoint = run_folder.checkpoint()
         if checkpoint["command"] == "batch":
-            return Result(resume_batch(run_folder, venue, objects))
-        return Result(carry_on(stored_plan(checkpoint, run_folder, objects), venue, run_folder))
+            return Result(resume_batch(run_folder, executor, objects))
+        return Result(carry_on(stored_plan(checkpoint, run_folder, objects), executor, run_folder))
 
 
 def replay(
@@ -138,7 +138,7 @@ def replay(
     """One game, move by move, of a game's set-up or of a stored run. `game` is its number."""
     given = _given(options, ReplayOptions)
     number, deal, cell = (given.pop(name, None) for name in ("game", "deal", "cell"))
-    with Venue(**_take_workers(given)):
+    with Executor(**_take_workers(given)):
         if _names_a_game(source):
             if cell is not None:
                 raise BadInput("--cell is for the folder of a sweep. Leave it out, or give that folder.")
@@ -164,8 +164,8 @@ def _experiment(command: str, game: str, strategies: object, options: Mapping[st
     out, workers = _take_out(given), _take_workers(given)
     request = Request(command, game, listed(strategies) + listed(given.pop("strategies", None)), **given)
     plan = make_plan(request, Sources())
-    with Venue(**workers) as venue:
-        return Result(conduct(plan, venue, out))
+    with Executor(**workers) as executor:
+        return Result(execute(plan, executor, out))
 
 
 def _given(options: Mapping[str, Any], known: type, *also: str) -> dict[str, Any]:

@@ -5,7 +5,24 @@ import ast
 from tests.helpers import ROOT
 
 PACKAGE = ROOT / "simulator"
-LAYERS = ["cli", "api", "experiments", "reporting", "execution", "storage", "statistics", "games", "kernel", "inputs"]
+LAYERS = [
+    "cli",
+    "api",
+    "experiments",
+    "reporting",
+    "advice",
+    "learning",
+    "execution",
+    "stepping",
+    "storage",
+    "statistics",
+    "games",
+    "networks",
+    "usercode",
+    "kernel",
+    "compiler",
+    "inputs",
+]
 
 
 def imports_of(path):

@@ -4,9 +4,9 @@ import threading
 import time
 from dataclasses import dataclass
 
-from simulator.execution.dealer import Dealer
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Lineup
+from simulator.execution.worker import Worker
 from simulator.statistics.counting import count_games, count_rows
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
 from simulator.statistics.rows import Rows
@@ -38,24 +38,24 @@ def deals_at_once(lineup: Lineup) -> int:
 
 def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
     """Play on this thread's own table, which is kept for the job's next chunk."""
-    if not hasattr(_thread, "dealer") or _thread.dealer.lineup.token != lineup.token:
-        _thread.dealer = Dealer(lineup)
+    if not hasattr(_thread, "worker") or _thread.worker.lineup.token != lineup.token:
+        _thread.worker = Worker(lineup)
     tally, kept, seconds = Tally(), [], 0.0
     end, step = chunk.first_deal + chunk.deals, deals_at_once(lineup)
     for first in range(chunk.first_deal, end, step):
         started = time.perf_counter()
-        rows = _thread.dealer.play(first, min(step, end - first))
+        rows = _thread.worker.play(first, min(step, end - first))
         seconds += time.perf_counter() - started
-        tally.add(count_games(rows, len(lineup.contestants)))
+        tally.add(count_games(rows, len(lineup.entrants)))
         if lineup.seating == BALANCED:
-            add_deal_sums(tally, rows, len(lineup.contestants), lineup.by)
+            add_deal_sums(tally, rows, len(lineup.entrants), lineup.by)
         kept += [rows] if chunk.keep_rows else []
     return Played(tally, kept, seconds)
 
 
 def warm_up(lineup: Lineup) -> None:
     """Compile or load all that this line-up needs, without playing."""
-    Dealer(lineup)
+    Worker(lineup)
     count_rows()
     if lineup.seating == BALANCED:
         sum_deals()

@@ -11,15 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from simulator.compiler.cache import PACKAGE_DIGEST
 from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
 from simulator.execution.chunks import Chunk, Played, play_chunk, warm_up
-from simulator.execution.dealer import Fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.local_cluster import start_local_cluster
 from simulator.execution.pools import POLL_SECONDS, Pool
-from simulator.games.specs import Contestant
-from simulator.kernel.cache import PACKAGE_DIGEST
-from simulator.kernel.capture import Capture
+from simulator.execution.worker import Fault
+from simulator.games.specs import Entrant
+from simulator.usercode.capture import Capture
 from simulator.version import __version__
 
 CONNECT_SECONDS = 6
@@ -96,7 +96,7 @@ class Cluster(Pool):
         import cloudpickle
 
         if lineup.token not in self._parcels:
-            portable = replace(lineup, contestants=tuple(map(_with_own_code, lineup.contestants)))
+            portable = replace(lineup, entrants=tuple(map(_with_own_code, lineup.entrants)))
             self._parcels = {lineup.token: cloudpickle.dumps(portable)}
         return self._parcels[lineup.token]
 
@@ -135,10 +135,10 @@ class _Ticket:
         self.future.release()
 
 
-def _with_own_code(contestant: Contestant) -> Contestant:
-    strategy = copy.copy(contestant.strategy)
+def _with_own_code(entrant: Entrant) -> Entrant:
+    strategy = copy.copy(entrant.strategy)
     vars(strategy)["functions"] = {name: Capture(each).function for name, each in strategy.functions.items()}
-    return replace(contestant, strategy=strategy)
+    return replace(entrant, strategy=strategy)
 
 
 @functools.cache

@@ -3,10 +3,10 @@
 from numba import types
 from numpy import ndarray
 
+from simulator.compiler.calls import call, copy_record
+from simulator.compiler.compiling import compiled, record_type, routine
 from simulator.kernel.bits import index, only
-from simulator.kernel.calls import call, copy_record
 from simulator.kernel.chance import bits_at, draw_below
-from simulator.kernel.compiling import compiled, record_type, routine
 from simulator.kernel.match import FAULT, NOBODY, UNFINISHED, Match, start_streams
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS
 
@@ -107,5 +107,6 @@ def _record(match: Match, length: int, scores: ndarray, outcome: ndarray) -> Non
         losers |= only(seat) * (match.seats[index(seat)].score == most)
     if match.winner != NOBODY:
         winners = only(match.winner)
-    finished = length != UNFINISHED
-    outcome[LENGTH], outcome[WINNERS], outcome[LOSERS] = length, winners * finished, losers * finished
+    if length == UNFINISHED:
+        winners, losers = only(match.winner) * (match.losers != 0), match.losers
+    outcome[LENGTH], outcome[WINNERS], outcome[LOSERS] = length, winners, losers

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from simulator.execution.driver import AS_GIVEN, BALANCED
 from simulator.games.game import Conditions, Game
-from simulator.games.specs import Contestant
+from simulator.games.specs import Entrant
 from simulator.statistics.tally import Tally
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """All that fixes the games of a job. `in_python` are the contestants, by place, that are not compiled."""
+    """All that fixes the games of a job. `in_python` are the entrants, by place, that are not compiled."""
 
     game: Game
     conditions: Conditions
-    contestants: tuple[Contestant, ...]
+    entrants: tuple[Entrant, ...]
     seating: int
     seed: int
     by: str = "win"
@@ -28,10 +28,10 @@ class Lineup:
         return self.conditions.players if self.seating == BALANCED else 1
 
     def seated(self, order: Sequence[int]) -> "Lineup":
-        """The line-up of one game, in which `order` gives the contestant in each seat."""
+        """The line-up of one game, in which `order` gives the entrant in each seat."""
         return replace(
             self,
-            contestants=tuple(self.contestants[place] for place in order),
+            entrants=tuple(self.entrants[place] for place in order),
             seating=AS_GIVEN,
             in_python=frozenset(seat for seat, place in enumerate(order) if place in self.in_python),
         )

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.execution.chunks import Chunk, Played, deals_at_once
-from simulator.execution.dealer import Fault
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Job, Standing
 from simulator.execution.pools import Pool
 from simulator.execution.progress import Progress
 from simulator.execution.signals import held_signals
+from simulator.execution.worker import Fault
 from simulator.statistics.looks import deals_at_look, look_for
 from simulator.statistics.rows import Rows
 

@@ -9,7 +9,7 @@ from simulator.errors import BadInput, located, unknown
 from simulator.experiments.request import Request, Sources
 from simulator.games.conditions import DECKS, PLAYERS, preset_name, refuse_foreign_rules
 from simulator.games.game import Game
-from simulator.games.specs import Contestant
+from simulator.games.specs import Entrant
 from simulator.inputs.options import Option, Value
 from simulator.inputs.text import MAX_CELLS, listed, read_pairs, read_series
 
@@ -24,14 +24,14 @@ def is_series(given: object) -> bool:
 
 
 def read_axes(
-    request: Request, game: Game, contestants: Sequence[Contestant], rules: Mapping[str, Value], sources: Sources
+    request: Request, game: Game, entrants: Sequence[Entrant], rules: Mapping[str, Value], sources: Sources
 ) -> dict[str, list[Any]]:
     """Each axis that was given, with its values in their JSON types. `rules` are those fixed by --rule."""
     given = [(name, getattr(request, name)) for name in SIZES if is_series(getattr(request, name))]
     fixed = {name: f"--{name}" for name in (*SIZES, "preset") if getattr(request, name) is not None}
     fixed |= dict.fromkeys(rules, "--rule")
-    for number, contestant in enumerate(contestants, 1):
-        fixed |= {f"{number}.{key}": f"-s {contestant.as_typed}" for key in contestant.given}
+    for number, entrant in enumerate(entrants, 1):
+        fixed |= {f"{number}.{key}": f"-s {entrant.as_typed}" for key in entrant.given}
     for name, values in read_pairs("axis", _flattened(request.vary), "equal=true,false"):
         if name in fixed:
             raise BadInput(f"{name} is an axis, but is also fixed by {fixed[name]}. Leave out one of them.")
@@ -49,7 +49,7 @@ def read_axes(
                 sources.preset(game, value)
             axes[name] = list(dict.fromkeys(map(preset_name, values)))
         else:
-            option = _option_on_axis(name, game, contestants)
+            option = _option_on_axis(name, game, entrants)
             axes[name] = list(dict.fromkeys(option.read(name, value) for value in values))
     return axes
 
@@ -66,15 +66,15 @@ def _flattened(vary: object) -> object:
     return flat
 
 
-def _option_on_axis(name: str, game: Game, contestants: Sequence[Contestant]) -> Option:
+def _option_on_axis(name: str, game: Game, entrants: Sequence[Entrant]) -> Option:
     options: dict[str, Option] = {**SIZES, **game.rules}
-    for number, contestant in enumerate(contestants, 1):
-        options |= {f"{number}.{key}": option for key, option in contestant.options.items()}
+    for number, entrant in enumerate(entrants, 1):
+        options |= {f"{number}.{key}": option for key, option in entrant.options.items()}
     if name in options:
         return options[name]
     owner, _, key = name.partition(".")
-    if key and owner.isdecimal() and owner not in map(str, range(1, len(contestants) + 1)):
-        raise BadInput(f"The axis {name} is for strategy {owner}, but only 1 to {len(contestants)} are given with -s.")
+    if key and owner.isdecimal() and owner not in map(str, range(1, len(entrants) + 1)):
+        raise BadInput(f"The axis {name} is for strategy {owner}, but only 1 to {len(entrants)} are given with -s.")
     if holders := [axis for axis in options if axis.endswith(f".{name}")]:
         raise BadInput(f"Unknown axis {name!r}: a parameter needs the number of its -s, as in {holders[0]}.")
     with located("Unknown axis"):
@@ -82,9 +82,9 @@ def _option_on_axis(name: str, game: Game, contestants: Sequence[Contestant]) ->
     raise unknown("axis", name, [*options, "preset"])
 
 
-def contestants_at(at: Mapping[str, Any], contestants: Sequence[Contestant]) -> list[Contestant]:
-    """The contestants with the parameters of one cell. Their labels stay the same in all cells."""
+def entrants_at(at: Mapping[str, Any], entrants: Sequence[Entrant]) -> list[Entrant]:
+    """The entrants with the parameters of one cell. Their labels stay the same in all cells."""
     return [
-        contestant.with_values({key: at[f"{number}.{key}"] for key in contestant.options if f"{number}.{key}" in at})
-        for number, contestant in enumerate(contestants, 1)
+        entrant.with_values({key: at[f"{number}.{key}"] for key in entrant.options if f"{number}.{key}" in at})
+        for number, entrant in enumerate(entrants, 1)
     ]

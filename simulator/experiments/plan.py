@@ -8,14 +8,14 @@ from typing import Any
 from simulator.documents import opening
 from simulator.errors import BadInput, quoted
 from simulator.execution.jobs import Job, Standing
-from simulator.experiments.axes import SIZES, contestants_at, is_series, read_axes
+from simulator.experiments.axes import SIZES, entrants_at, is_series, read_axes
 from simulator.experiments.method import Method, read_method
 from simulator.experiments.request import Request, Sources, without_unset
 from simulator.experiments.trial import Trial
 from simulator.games.conditions import PLAYERS, preset_name, read_rules, settle
 from simulator.games.game import Game
 from simulator.games.registry import find_game
-from simulator.games.specs import Contestant
+from simulator.games.specs import Entrant
 from simulator.inputs.options import Value
 from simulator.inputs.text import listed
 from simulator.kernel.match import MAX_DECKS
@@ -37,7 +37,7 @@ class Plan:
     command: str
     game: Game
     method: Method
-    contestants: Sequence[Contestant]
+    entrants: Sequence[Entrant]
     sources: Sources
     setup: dict[str, Any]
     axes: dict[str, list[Any]] = field(default_factory=dict)
@@ -50,11 +50,11 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for cell in self.cells for note in cell.trial.conditions.notes))
+        return list(dict.fromkeys(note for cell in self.cells for note in cell.trial.notes))
 
     @property
     def header(self) -> dict[str, Any]:
-        return header_of(self.command, self.game, self.setup, self.contestants, self.sources)
+        return header_of(self.command, self.game, self.setup, self.entrants, self.sources)
 
     def fields(self, standings: Sequence[Standing]) -> dict[str, Any]:
         """What the command found."""
@@ -67,10 +67,10 @@ class Plan:
 
 
 def header_of(
-    command: str, game: Game, setup: dict[str, Any], contestants: Sequence[Contestant], sources: Sources
+    command: str, game: Game, setup: dict[str, Any], entrants: Sequence[Entrant], sources: Sources
 ) -> dict[str, Any]:
     """The fields of a document that are known before play."""
-    digests = sorted({(contestant.name, contestant.source_digest) for contestant in contestants})
+    digests = sorted({(entrant.name, entrant.source_digest) for entrant in entrants})
     return {
         **opening(command, game.name, game.engine, setup["seed"]),
         "setup": setup,
@@ -88,40 +88,38 @@ def make_plan(request: Request, sources: Sources) -> Plan:
     )
     rules = read_rules(game, request.rules)
     sources.preset(game, request.preset)
-    contestants = _read_contestants(request, game, compares, sources)
-    axes = read_axes(request, game, contestants, rules, sources) if sweeps else {}
+    entrants = _read_entrants(request, game, compares, sources)
+    axes = read_axes(request, game, entrants, rules, sources) if sweeps else {}
     fixed = _read_table(request, axes, compares)
     if sweeps and not axes:
         axes = {"decks": _default_deck_axis(game, fixed, rules, sources)}
         fixed.pop("decks", None)
 
-    in_order = sorted(contestants, key=lambda each: each.label) if request.command == "compare" else contestants
+    in_order = sorted(entrants, key=lambda each: each.label) if request.command == "compare" else entrants
     setup = {
-        "strategies": [contestant.as_typed for contestant in in_order],
+        "strategies": [entrant.as_typed for entrant in in_order],
         **fixed,
         "rules": dict(sorted(rules.items())),
         "vary": axes,
         "compare": sweeps and compares,
         **stored_method,
     }
-    plan = Plan(request.command, game, method, contestants, sources, without_unset(setup), axes)
+    plan = Plan(request.command, game, method, entrants, sources, without_unset(setup), axes)
     for values in itertools.product(*axes.values()):
         _add_cell(plan, dict(zip(axes, values, strict=True)), fixed, rules)
     _check_size(plan)
     return plan
 
 
-def _read_contestants(request: Request, game: Game, compares: bool, sources: Sources) -> list[Contestant]:
+def _read_entrants(request: Request, game: Game, compares: bool, sources: Sources) -> list[Entrant]:
     everyone = [each.name for each in game.strategies if each.name not in game.left_out_of_compare]
-    contestants = sources.contestants(
-        game, listed(request.strategies) or (everyone if compares else game.default_lineup)
-    )
-    if compares and len(contestants) < 2:
+    entrants = sources.entrants(game, listed(request.strategies) or (everyone if compares else game.default_lineup))
+    if compares and len(entrants) < 2:
         raise BadInput(
-            f"A comparison needs two or more strategies, but only {contestants[0].label} is given. "
-            f"Add another, such as -s {next((name for name in everyone if name != contestants[0].name), everyone[0])}."
+            f"A comparison needs two or more strategies, but only {entrants[0].label} is given. "
+            f"Add another, such as -s {next((name for name in everyone if name != entrants[0].name), everyone[0])}."
         )
-    return contestants
+    return entrants
 
 
 def _read_table(request: Request, axes: Mapping[str, object], compares: bool) -> dict[str, Any]:
@@ -156,7 +154,7 @@ def _add_cell(plan: Plan, at: dict[str, Any], fixed: Mapping[str, Any], rules: d
     try:
         chosen = plan.sources.preset(game, table.get("preset")) | rules | varied
         conditions = settle(game, table["players"], table.get("decks"), chosen)
-        plan.cells.append(Cell(at, Trial.of(game, conditions, contestants_at(at, plan.contestants), plan.method)))
+        plan.cells.append(Cell(at, Trial.of(game, conditions, entrants_at(at, plan.entrants), plan.method)))
     except BadInput as error:
         if not plan.axes:
             raise
@@ -166,7 +164,7 @@ def _add_cell(plan: Plan, at: dict[str, Any], fixed: Mapping[str, Any], rules: d
 def _check_size(plan: Plan) -> None:
     if not plan.cells:
         raise BadInput(f"No cell of this sweep can be played. {plan.skipped[0]['reason']}")
-    count = len(plan.contestants)
+    count = len(plan.entrants)
     if plan.method.matchups and len(plan.cells) * count * (count - 1) > MAX_JOBS:
         raise BadInput(f"This sweep has more than {MAX_JOBS:,} matchups. Shorten an axis, or leave out --matchups.")
     if plan.method.keep_games and plan.method.games * len(plan.cells) > MAX_KEPT_GAMES:

@@ -7,11 +7,11 @@ from typing import Any
 
 from simulator.documents import Document
 from simulator.errors import BadInput, GameBrokenOff
-from simulator.execution.dealer import Dealer, Fault, seating_of
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
+from simulator.execution.worker import Fault, Worker, seating_of
 from simulator.experiments.plan import Plan
 from simulator.experiments.stored import stored_plan
 from simulator.games.conditions import table_fields
@@ -19,17 +19,17 @@ from simulator.inputs.options import Whole
 from simulator.inputs.text import MAX_GAMES
 from simulator.kernel.bits import each
 from simulator.kernel.match import NOBODY, Event
-from simulator.kernel.strategy import Strategy
 from simulator.reporting.result import Result
 from simulator.reporting.words import trials_of
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS
 from simulator.storage.folder import RunFolder
+from simulator.usercode.strategy import Strategy
 
 MAX_MOVES = 200_000
 
 
 def replay_setup(plan: Plan, number: object, deal: object) -> Document:
-    """Game `number` as `run` plays it, or a deal with the contestants seated in the order given."""
+    """Game `number` as `run` plays it, or a deal with the entrants seated in the order given."""
     lineup = plan.cells[0].trial.jobs[0].lineup
     if deal is None:
         return _replay_game(plan, lineup, _read_number("game", number))
@@ -87,20 +87,20 @@ def _replay(plan: Plan, seated: Lineup, number: int, deal: int) -> Document:
         "deal": deal,
         **table_fields(game, conditions),
         "seats": [
-            {"seat": seat, "strategy": who.label, "spec": who.spec} for seat, who in enumerate(seated.contestants, 1)
+            {"seat": seat, "strategy": who.label, "spec": who.spec} for seat, who in enumerate(seated.entrants, 1)
         ],
         "moves": moves,
     }
-    dealer = interruptibly(lambda: Dealer(seated))
-    dealer.watch(note)
+    worker = interruptibly(lambda: Worker(seated))
+    worker.watch(note)
     started = time.perf_counter()
     try:
-        rows = interruptibly(lambda: dealer.play(deal, 1))
+        rows = interruptibly(lambda: worker.play(deal, 1))
     except Fault as fault:
         raise GameBrokenOff(str(explain_fault(seated, fault)), document) from None
     seconds, outcome = time.perf_counter() - started, rows.outcomes[0].tolist()
     return document | {
-        "moves_complete": bool(dealer.table.match.listener),
+        "moves_complete": bool(worker.state.match.listener),
         "scores": rows.scores[0].tolist() if outcome[LENGTH] else None,
         "winners": [seat + 1 for seat in each(outcome[WINNERS])],
         "losers": [seat + 1 for seat in each(outcome[LOSERS])],

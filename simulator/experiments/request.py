@@ -9,11 +9,11 @@ from typing import Any
 from simulator.errors import BadInput, unknown
 from simulator.games.conditions import preset_name, read_preset
 from simulator.games.game import Game
-from simulator.games.specs import Contestant, read_specs
+from simulator.games.specs import Entrant, read_specs
 from simulator.inputs.options import Choice, Flag, Value, Whole
 from simulator.inputs.text import listed
 from simulator.kernel.match import MAX_ENTRANTS
-from simulator.kernel.strategy import Strategy
+from simulator.usercode.strategy import Strategy
 
 SEED = Whole(low=0, high=2**64 - 1, default=None)
 BY = Choice(words={"win": 0, "loss": 1}, default="win")
@@ -66,7 +66,7 @@ class Sources:
             self.presets[name] = read_preset(game, given, self.folder)
         return self.presets[name]
 
-    def contestants(self, game: Game, given: object) -> list[Contestant]:
+    def entrants(self, game: Game, given: object) -> list[Entrant]:
         specs = listed(given)
         if len(specs) > MAX_ENTRANTS:
             raise BadInput(f"{len(specs)} strategies are given, and the limit is {MAX_ENTRANTS}.")
@@ -91,10 +91,10 @@ def read_seed(given: object) -> int:
     return secrets.randbelow(10**9) if given is None else SEED.read("seed", given)
 
 
-def plain_python_strategies(contestants: Sequence[Contestant], no_jit: bool) -> set[Strategy]:
+def plain_python_strategies(entrants: Sequence[Entrant], no_jit: bool) -> set[Strategy]:
     """--no-jit is for users' strategies, and applies to built-in ones only where there is no other."""
-    own = [each for each in contestants if not each.is_built_in]
-    return {each.strategy for each in own or contestants} if no_jit else set()
+    own = [each for each in entrants if not each.is_built_in]
+    return {each.strategy for each in own or entrants} if no_jit else set()
 
 
 def without_unset(options: dict[str, Any]) -> dict[str, Any]:

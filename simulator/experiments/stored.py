@@ -12,9 +12,9 @@ from simulator.games.game import Game
 from simulator.games.registry import find_game
 from simulator.games.specs import file_of, read_spec
 from simulator.inputs.files import path_of
-from simulator.kernel.strategy import Strategy
 from simulator.storage.disk import damaged, read_document, write_json
 from simulator.storage.folder import ORIGIN, RunFolder
+from simulator.usercode.strategy import Strategy
 from simulator.version import FORMAT
 
 
@@ -25,7 +25,7 @@ def local_facts(plan: Plan) -> dict[str, Any]:
 
 def remember_origin(folder: RunFolder, plan: Plan) -> None:
     """The checkpoint goes when the run finishes, but a replay still has to find users' strategies."""
-    if not all(contestant.is_built_in for contestant in plan.contestants):
+    if not all(entrant.is_built_in for entrant in plan.entrants):
         write_json(folder.path / ORIGIN, {"format": FORMAT, "command": "origin", **local_facts(plan)})
 
 

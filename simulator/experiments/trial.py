@@ -15,41 +15,41 @@ from simulator.experiments.request import plain_python_strategies
 from simulator.experiments.verdicts import judge, lead_of
 from simulator.games.conditions import table_fields
 from simulator.games.game import Conditions, Game
-from simulator.games.specs import Contestant, labelled
+from simulator.games.specs import Entrant, labelled
 from simulator.statistics.estimates import ByDeal, ByGame
 from simulator.statistics.intervals import ERROR, Estimate
 from simulator.statistics.looks import error_at_look, look_for
 from simulator.statistics.tally import Tally
 
 
-def fill_seats(contestants: Sequence[Contestant], players: int) -> tuple[Contestant, ...]:
-    """The last contestant takes the seats that are left."""
-    if len(contestants) > players:
+def fill_seats(entrants: Sequence[Entrant], players: int) -> tuple[Entrant, ...]:
+    """The last entrant takes the seats that are left."""
+    if len(entrants) > players:
         raise BadInput(
-            f"{len(contestants)} strategies are given for {players} seats. "
-            f"Use --players {len(contestants)}, or `compare`, which takes more strategies than seats."
+            f"{len(entrants)} strategies are given for {players} seats. "
+            f"Use --players {len(entrants)}, or `compare`, which takes more strategies than seats."
         )
-    return tuple(labelled([*contestants, *[contestants[-1]] * (players - len(contestants))]))
+    return tuple(labelled([*entrants, *[entrants[-1]] * (players - len(entrants))]))
 
 
 @dataclass(frozen=True)
 class Trial:
     game: Game
     conditions: Conditions
-    contestants: tuple[Contestant, ...]
+    entrants: tuple[Entrant, ...]
     method: Method
 
     @classmethod
-    def of(cls, game: Game, conditions: Conditions, given: Sequence[Contestant], method: Method) -> "Trial":
-        """A comparison takes its contestants by label, so that the order in which they were given cannot matter."""
-        by_label = tuple(sorted(given, key=lambda contestant: contestant.label))
+    def of(cls, game: Game, conditions: Conditions, given: Sequence[Entrant], method: Method) -> "Trial":
+        """A comparison takes its entrants by label, so that the order in which they were given cannot matter."""
+        by_label = tuple(sorted(given, key=lambda entrant: entrant.label))
         return cls(game, conditions, by_label if method.compares else fill_seats(given, conditions.players), method)
 
     @cached_property
     def jobs(self) -> list[Job]:
         """The main job, then any matchups."""
         method = self.method
-        lineup = self._lineup(self.contestants, BALANCED if method.compares else ROTATING)
+        lineup = self._lineup(self.entrants, BALANCED if method.compares else ROTATING)
         deals = -(-method.games // lineup.games_per_deal)
         main = Job(
             lineup, deals, stop=self._reason_to_stop if method.stops_early else None, keep_rows=method.keep_games
@@ -58,17 +58,22 @@ class Trial:
         return [main, *(Job(self._lineup(table, ROTATING), method.matchup_games) for table in tables)]
 
     @property
-    def _matchups(self) -> list[tuple[Contestant, Contestant]]:
-        return list(itertools.permutations(self.contestants, 2)) if self.method.matchups else []
+    def notes(self) -> list[str]:
+        own = (note for each in self.entrants for note in each.strategy.notes_for(self.conditions, each.values))
+        return list(dict.fromkeys([*self.conditions.notes, *own]))
 
-    def _lineup(self, seated: tuple[Contestant, ...], seating: int) -> Lineup:
-        plain = plain_python_strategies(self.contestants, self.method.no_jit)
+    @property
+    def _matchups(self) -> list[tuple[Entrant, Entrant]]:
+        return list(itertools.permutations(self.entrants, 2)) if self.method.matchups else []
+
+    def _lineup(self, seated: tuple[Entrant, ...], seating: int) -> Lineup:
+        plain = plain_python_strategies(self.entrants, self.method.no_jit)
         in_python = frozenset(place for place, each in enumerate(seated) if each.strategy in plain)
         return Lineup(self.game, self.conditions, seated, seating, self.method.seed, self.method.by, in_python)
 
     def _estimates(self, tally: Tally, error: float) -> ByGame:
         if self.method.compares:
-            return ByDeal(tally, error, self.conditions.players, len(self.contestants))
+            return ByDeal(tally, error, self.conditions.players, len(self.entrants))
         return ByGame(tally, error)
 
     def _reason_to_stop(self, tally: Tally, look: int) -> str | None:
@@ -81,7 +86,7 @@ class Trial:
 
     def _rates(self, estimates: ByGame) -> list[Estimate]:
         measures = {"win", self.method.by}
-        rates = [estimates.rate(place, by) for place in range(len(self.contestants)) for by in measures]
+        rates = [estimates.rate(place, by) for place in range(len(self.entrants)) for by in measures]
         return rates if self.method.compares else rates + estimates.seat_rates(self.conditions.players)
 
     def _ranked(self, estimates: ByGame) -> list[int]:
@@ -91,12 +96,12 @@ class Trial:
         def standing(place: int) -> Any:
             return sign * estimates.exact_rate(place, self.method.by) if estimates.seats_played(place) else math.inf
 
-        return sorted(range(len(self.contestants)), key=standing)
+        return sorted(range(len(self.entrants)), key=standing)
 
     def _pair(self, estimates: ByGame, better: int, worse: int) -> dict[str, Any]:
-        by, pairs = self.method.by, math.comb(len(self.contestants), 2)
+        by, pairs = self.method.by, math.comb(len(self.entrants), 2)
         gap = estimates.difference(*((better, worse) if by == "win" else (worse, better)), by, pairs)
-        labels = {"a": self.contestants[better].label, "b": self.contestants[worse].label}
+        labels = {"a": self.entrants[better].label, "b": self.entrants[worse].label}
         return labels | judge(gap, self.method.margin)
 
     def _pairs(self, estimates: ByGame) -> list[dict[str, Any]]:
@@ -105,12 +110,10 @@ class Trial:
     def _lead(self, estimates: ByGame) -> dict[str, Any] | None:
         """The best against the next best. In a run, one that plays the same way is no rival."""
         best, *others = self._ranked(estimates)
-        spec = self.contestants[best].spec, self.contestants[best].source_digest
+        spec = self.entrants[best].spec, self.entrants[best].source_digest
         if not self.method.compares:
             others = [
-                place
-                for place in others
-                if (self.contestants[place].spec, self.contestants[place].source_digest) != spec
+                place for place in others if (self.entrants[place].spec, self.entrants[place].source_digest) != spec
             ]
         if not others:
             return None
@@ -124,7 +127,7 @@ class Trial:
         common = {
             **table_fields(self.game, conditions),
             "losses_matter": self.game.losses_matter(conditions) or self.method.by == "loss",
-            "notes": list(conditions.notes),
+            "notes": self.notes,
             "games": estimates.games,
             "unfinished": estimates.games - estimates.finished,
             "stopped": main.stopped,
@@ -135,10 +138,10 @@ class Trial:
         return common | (self._compared(estimates, standings[1:]) if self.method.compares else self._run(estimates))
 
     def _entrant(self, estimates: ByGame, place: int) -> dict[str, Any]:
-        contestant = self.contestants[place]
+        entrant = self.entrants[place]
         return {
-            "strategy": contestant.label,
-            "spec": contestant.spec,
+            "strategy": entrant.label,
+            "spec": entrant.spec,
             **({"seats_played": estimates.seats_played(place)} if self.method.compares else {}),
             **estimates.rate(place, "win").fields("win_rate"),
             **estimates.rate(place, "loss").fields("loss_rate"),
@@ -149,7 +152,7 @@ class Trial:
     def _run(self, estimates: ByGame) -> dict[str, Any]:
         rates = estimates.seat_rates(self.conditions.players)
         return {
-            "entrants": [self._entrant(estimates, place) for place in range(len(self.contestants))],
+            "entrants": [self._entrant(estimates, place) for place in range(len(self.entrants))],
             "seats": [{"seat": seat, **rate.fields("win_rate")} for seat, rate in enumerate(rates, 1)],
         }
 

@@ -10,18 +10,18 @@ import numpy as np
 
 from simulator.documents import Document
 from simulator.errors import BadInput
+from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job
 from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger
-from simulator.execution.venue import Venue
-from simulator.experiments.conduct import complete, store
+from simulator.experiments.execute import complete, store
 from simulator.experiments.plan import header_of, make_plan
 from simulator.experiments.request import BY, Request, Sources, without_unset
 from simulator.experiments.trial import first_entrants_rates
 from simulator.games.conditions import PLAYERS, table_fields
 from simulator.games.game import Game
 from simulator.games.registry import find_game
-from simulator.games.specs import Contestant
+from simulator.games.specs import Entrant
 from simulator.inputs.options import Option, Real, Value, Whole
 from simulator.inputs.text import read_games
 from simulator.statistics.estimates import ByGame
@@ -50,7 +50,7 @@ class Tuning:
         players = PLAYERS.default if request.players is None else request.players
         self.plan = make_plan(replace(request, command="run", strategies=pair, players=players, by=None), sources)
         self.lineup = self.plan.jobs[0].lineup
-        self.start = self.best = self.lineup.contestants[0]
+        self.start = self.best = self.lineup.entrants[0]
         self.ranges = _tunable(self.start)
         self.population = 4 + int(3 * math.log(max(2, len(self.ranges))))
         self.measuring_games = self.budget // _MEASURING_SHARE
@@ -64,18 +64,18 @@ class Tuning:
         self.history: list[dict[str, Any]] = []
         self.games, self.seconds = 0, 0.0
 
-    def conduct(self, venue: Venue, out: str | Path | None) -> Document:
+    def execute(self, executor: Executor, out: str | Path | None) -> Document:
         if out is None:
-            return self._tune(venue, None)
+            return self._tune(executor, None)
         folder = RunFolder.for_new_run(out)
         with folder.claimed():
-            return store(self._tune(venue, folder), folder)
+            return store(self._tune(executor, folder), folder)
 
-    def _tune(self, venue: Venue, folder: RunFolder | None) -> Document:
+    def _tune(self, executor: Executor, folder: RunFolder | None) -> Document:
         try:
-            self._search(venue)
+            self._search(executor)
             skip = self.generations * self.games_each
-            measured = self._play(venue, [self.start, self.best], self.measuring_games, skip)
+            measured = self._play(executor, [self.start, self.best], self.measuring_games, skip)
         except KeyboardInterrupt as interruption:
             progress = f"after {len(self.history)} of {self.generations} generations"
             interruption.add_note(f"The best so far, {progress}, is {self.best.as_typed}")
@@ -84,7 +84,7 @@ class Tuning:
             raise
         return complete(self._document(measured), self.games, self.seconds, folder)
 
-    def _search(self, venue: Venue) -> None:
+    def _search(self, executor: Executor) -> None:
         from cmaes import CMA
 
         # The library needs two dimensions, so a lone parameter gets an idle one beside it.
@@ -102,7 +102,7 @@ class Tuning:
         for generation in range(self.generations):
             points = [search.ask() for _ in range(self.population)]
             candidates = [self._candidate(point) for point in points]
-            tallies = self._play(venue, candidates, self.games_each, generation * self.games_each)
+            tallies = self._play(executor, candidates, self.games_each, generation * self.games_each)
             failures = [self._failure_rate(tally) for tally in tallies]
             search.tell(list(zip(points, failures, strict=True)))
             centres.append(search.mean.copy())
@@ -111,7 +111,7 @@ class Tuning:
             row = {"generation": generation + 1, "mean_rate": 1 - rate if self.by == "win" else rate}
             self.history.append(row | {"strategy": self.best.as_typed})
 
-    def _candidate(self, point: np.ndarray) -> Contestant:
+    def _candidate(self, point: np.ndarray) -> Entrant:
         values: dict[str, Value] = {}
         for place, (name, each) in zip(point.tolist(), self.ranges.items(), strict=False):
             value, span = each.low + place * (each.high - each.low), each.high - each.low
@@ -119,12 +119,12 @@ class Tuning:
             values[name] = min(each.high, max(each.low, value))
         return self.start.with_values(values)
 
-    def _play(self, venue: Venue, candidates: Sequence[Contestant], games: int, skip: int) -> list[Tally]:
+    def _play(self, executor: Executor, candidates: Sequence[Entrant], games: int, skip: int) -> list[Tally]:
         """Every candidate meets the same deals."""
-        others = self.lineup.contestants[1:]
-        jobs = [Job(replace(self.lineup, contestants=(each, *others)), games, skip) for each in candidates]
+        others = self.lineup.entrants[1:]
+        jobs = [Job(replace(self.lineup, entrants=(each, *others)), games, skip) for each in candidates]
         ledger = Ledger(len(jobs))
-        venue.play(jobs, ledger, _PartOfBudget(venue.progress, self.games, self.budget))
+        executor.play(jobs, ledger, _PartOfBudget(executor.progress, self.games, self.budget))
         self.games += games * len(jobs)
         self.seconds += ledger.seconds
         return [standing.tally for standing in ledger.standings]
@@ -137,14 +137,14 @@ class Tuning:
         return float(estimates.exact_rate(0, "loss")) + 1 - estimates.finished / estimates.games
 
     def _document(self, measured: Sequence[Tally]) -> Document:
-        plan, conditions, against = self.plan, self.lineup.conditions, self.plan.contestants[1]
+        plan, conditions, against = self.plan, self.lineup.conditions, self.plan.entrants[1]
         setup = plan.setup | {"strategies": [self.start.as_typed], "against": against.as_typed, "games": self.budget}
         setup = without_unset(setup | {"by": None if self.by == BY.default else self.by})
         start, best = (
             {"strategy": each.as_typed, "spec": each.spec, **first_entrants_rates(tally)}
             for each, tally in zip((self.start, self.best), measured, strict=True)
         )
-        return header_of("tune", self.game, setup, plan.contestants, plan.sources) | {
+        return header_of("tune", self.game, setup, plan.entrants, plan.sources) | {
             **table_fields(self.game, conditions),
             "by": self.by,
             "against": against.as_typed,
@@ -165,16 +165,16 @@ def _can_be_tuned(option: Option) -> TypeGuard[Real]:
     return isinstance(option, Real) and option.tunable and option.low < option.high
 
 
-def _tunable(contestant: Contestant) -> dict[str, Real]:
+def _tunable(entrant: Entrant) -> dict[str, Real]:
     ranges = {
         name: option
-        for name, option in contestant.strategy.parameters.items()
+        for name, option in entrant.strategy.parameters.items()
         if _can_be_tuned(option)
-        if name not in contestant.given and name != "rollouts"  # more of those is always better, and only slower
+        if name not in entrant.given and name != "rollouts"  # more of those is always better, and only slower
     }
     if not ranges:
         raise BadInput(
-            f"{contestant.as_typed} has nothing to tune: that takes a parameter declared with between(...) "
+            f"{entrant.as_typed} has nothing to tune: that takes a parameter declared with between(...) "
             "that is not fixed in the SPEC, and is not rollouts."
         )
     return ranges

@@ -12,11 +12,11 @@ from typing import Any, ClassVar
 
 from numba import types
 
+from simulator.compiler.cache import digest_of, digest_of_files
+from simulator.compiler.compiling import INLINED, Routine, record_type
 from simulator.inputs.options import Option, Value
-from simulator.kernel.cache import digest_of, digest_of_files
-from simulator.kernel.compiling import INLINED, Routine, record_type
 from simulator.kernel.match import Event
-from simulator.kernel.strategy import Decision, Strategy
+from simulator.usercode.strategy import Decision, Strategy
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Game(ABC):
     traits: ClassVar[Mapping[str, Option]] = {}  # parameters of the player, which go with any strategy
     presets: ClassVar[Mapping[str, Preset]] = {}
     left_out_of_compare: ClassVar[Sequence[str]] = ()
+    features: ClassVar[Any] = None  # what a network sees of a move, for `train`
     default_games: ClassVar[int] = 100_000
     length_unit: ClassVar[str] = "turns"
     score_unit: ClassVar[str] = "points"

@@ -1,4 +1,4 @@
-"""A SPEC, such as `priority:swap=true` or `mine.py:bold`, and the contestant that it stands for."""
+"""A SPEC, such as `priority:swap=true` or `mine.py:bold`, and the entrant that it stands for."""
 
 import itertools
 import os
@@ -8,22 +8,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from simulator.compiler.cache import digest_of
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.games.game import Game
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import read_pairs, spell, tidy
-from simulator.kernel.cache import digest_of
-from simulator.kernel.capture import Capture
-from simulator.kernel.strategy import Strategy
-from simulator.kernel.strategy_files import load_strategy_file
+from simulator.usercode.capture import Capture
+from simulator.usercode.strategy import Strategy
+from simulator.usercode.strategy_files import load_strategy_file
 
+_MODEL_SPEC = re.compile(r"(?P<file>.*?\.npz)\s*(:(?P<parameters>.*))?", re.I | re.S)
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)\s*(:(?P<name>[^:=]*)(?=:|$))?(:(?P<parameters>.*))?", re.I | re.S)
 
 
 @dataclass(frozen=True)
-class Contestant:
+class Entrant:
     """A strategy with its parameters, as it enters a game."""
 
     strategy: Strategy
@@ -48,7 +49,7 @@ class Contestant:
         """The SPEC with every parameter."""
         return _join(self.name, self.values)
 
-    def with_values(self, values: Mapping[str, Value]) -> "Contestant":
+    def with_values(self, values: Mapping[str, Value]) -> "Entrant":
         return replace(self, given={**self.given, **values})
 
 
@@ -56,43 +57,43 @@ def _join(name: str, values: Mapping[str, Value]) -> str:
     return f"{name}:{','.join(f'{key}={spell(value)}' for key, value in values.items())}" if values else name
 
 
-def labelled(contestants: Iterable[Contestant]) -> list[Contestant]:
+def labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
     """Label each with its SPEC as typed, or with the label that it had, and number the repeats."""
     seen: Counter[str] = Counter()
     result = []
-    for contestant in contestants:
-        text = re.sub(r" #\d+$", "", contestant.label) or contestant.as_typed
+    for entrant in entrants:
+        text = re.sub(r" #\d+$", "", entrant.label) or entrant.as_typed
         seen[text] += 1
-        result.append(replace(contestant, label=text if seen[text] == 1 else f"{text} #{seen[text]}"))
+        result.append(replace(entrant, label=text if seen[text] == 1 else f"{text} #{seen[text]}"))
     return result
 
 
 def file_of(spec: str) -> str | None:
     """The file that a SPEC names, if any."""
-    parts = _FILE_SPEC.fullmatch(spec)
+    parts = _FILE_SPEC.fullmatch(spec) or _MODEL_SPEC.fullmatch(spec)
     return parts["file"] if parts else None
 
 
-def read_specs(game: Game, specs: Sequence[object], folder: Path, objects: Mapping[str, Strategy]) -> list[Contestant]:
-    """Labelled contestants. An object with another strategy's name gets a number, so that a name means one thing."""
-    contestants = [read_spec(game, spec, folder, objects) for spec in specs]
+def read_specs(game: Game, specs: Sequence[object], folder: Path, objects: Mapping[str, Strategy]) -> list[Entrant]:
+    """Labelled entrants. An object with another strategy's name gets a number, so that a name means one thing."""
+    entrants = [read_spec(game, spec, folder, objects) for spec in specs]
     source_by_name = {
         each.name: each.source_digest
-        for each, spec in zip(contestants, specs, strict=True)
+        for each, spec in zip(entrants, specs, strict=True)
         if not isinstance(spec, Strategy)
     }
-    for place, contestant in enumerate(contestants):
-        name, digest, numbers = contestant.name, contestant.source_digest, itertools.count(2)
+    for place, entrant in enumerate(entrants):
+        name, digest, numbers = entrant.name, entrant.source_digest, itertools.count(2)
         while source_by_name.setdefault(name, digest) != digest:
-            name = f"{contestant.name}_{next(numbers)}"
-        contestants[place] = replace(contestant, name=name)
-    return labelled(contestants)
+            name = f"{entrant.name}_{next(numbers)}"
+        entrants[place] = replace(entrant, name=name)
+    return labelled(entrants)
 
 
-def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Strategy] | None = None) -> Contestant:
-    """The contestant for a SPEC or a strategy object. Files are relative to `folder`, and `objects` go by name."""
+def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Strategy] | None = None) -> Entrant:
+    """The entrant for a SPEC or a strategy object. Files are relative to `folder`, and `objects` go by name."""
     if isinstance(spec, Strategy):
-        return _contestant(game, spec, spec.name, "")
+        return _entrant(game, spec, spec.name, "")
     if not isinstance(spec, str | Path):
         raise BadInput(f"{quoted(spec)} is not a strategy. Give a name, a file, or a function under @strategy.")
     text = str(spec).strip()
@@ -100,12 +101,17 @@ def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Stra
         chosen = tidy(parts["name"] or "")
         strategy, digest = _from_file(game, folder / path_of(parts["file"]), chosen)
         name = f"{parts['file']}:{chosen}" if chosen else parts["file"]
-        return _contestant(game, strategy, name, parts["parameters"] or "", digest)
+        return _entrant(game, strategy, name, parts["parameters"] or "", digest)
+    if parts := _MODEL_SPEC.fullmatch(text):
+        if game.features is None:
+            raise BadInput(f"{parts['file']} would be a model, but {game.name} has no learned players.")
+        strategy, digest = game.features.load(folder / path_of(parts["file"]))
+        return _entrant(game, strategy, parts["file"], parts["parameters"] or "", digest)
     name, _, parameters = text.partition(":")
     if objects and name in objects:
-        return _contestant(game, objects[name], name, parameters)
+        return _entrant(game, objects[name], name, parameters)
     strategy = _built_in(game, name, folder)
-    return _contestant(game, strategy, strategy.name, parameters)
+    return _entrant(game, strategy, strategy.name, parameters)
 
 
 def _built_in(game: Game, name: str, folder: Path) -> Strategy:
@@ -139,7 +145,7 @@ def _from_file(game: Game, path: Path, chosen: str) -> tuple[Strategy, str]:
     return found[fitting[0]], file.digest
 
 
-def _contestant(game: Game, strategy: Strategy, name: str, parameters: str, file_digest: str = "") -> Contestant:
+def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_digest: str = "") -> Entrant:
     if strategy.game != game.name:
         raise BadInput(f"{name} plays {strategy.game}, not {game.name}.")
     if taken := sorted(strategy.parameters.keys() & game.traits.keys()):
@@ -150,7 +156,7 @@ def _contestant(game: Game, strategy: Strategy, name: str, parameters: str, file
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
         is_built_in = strategy in game.strategies
         digest = digest_of(file_digest, _source_of(strategy, is_built_in))
-    return Contestant(strategy, name, options, given, digest, is_built_in)
+    return Entrant(strategy, name, options, given, digest, is_built_in)
 
 
 def _source_of(strategy: Strategy, is_built_in: bool) -> object:

@@ -1,1 +1,1 @@
-"""What compiled code shares: records, bit sets, random numbers, strategies and the cache of machine code."""
+"""What games are built from: bit sets, bags of cards, random streams, and the record that every game shares."""

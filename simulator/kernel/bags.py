@@ -11,8 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from simulator.compiler.compiling import Function, compiled, primitive, record_type
 from simulator.kernel.bits import index
-from simulator.kernel.compiling import Function, compiled, primitive, record_type
 
 SLOTS = 16
 

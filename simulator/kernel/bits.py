@@ -1,7 +1,7 @@
 """Sets of up to 64 small numbers, such as ranks or seats, as the bits of one integer. The empty set is 0."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from llvmlite import ir
 from numba import types
@@ -9,7 +9,10 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model
 
-from simulator.kernel.compiling import compiled, integer_primitive, is_whole, primitive
+from simulator.compiler.compiling import compiled, integer_primitive, is_whole, primitive
+
+BitSet = Annotated[int, "a set"]  # marks what a view shows as a set
+HandSet = Annotated[int, "a set of ranks that could be taken for cards"]
 
 WORD = 2**64 - 1
 _I64 = ir.IntType(64)
@@ -34,9 +37,25 @@ def how_many(members: int) -> int:
 
 
 @integer_primitive(lambda builder, member: builder.shl(_I64(1), builder.and_(member, _I64(63))))
-def only(member: int) -> int:
-    """The set of this one member. Join sets with `|`, and intersect them with `&`."""
+def bit(member: int) -> int:
+    """As `only`, without its check, for engines: the member must be from 0 to 63."""
     return 1 << (member & 63)
+
+
+@compiled
+def has_bit(members: int, member: int) -> bool:
+    """As `has`, without its check."""
+    return members & bit(member) != 0
+
+
+def _emit_only(builder: Any, member: Any) -> Any:
+    return builder.select(builder.icmp_unsigned("<", member, _I64(64)), builder.shl(_I64(1), member), _I64(0))
+
+
+@integer_primitive(_emit_only)
+def only(member: int) -> int:
+    """The set of this one member, which is empty outside 0 to 63. Join sets with `|`, and intersect them with `&`."""
+    return 1 << int(member) if 0 <= member < 64 else 0
 
 
 @compiled
@@ -54,19 +73,19 @@ def without(members: int, member: int) -> int:
 @compiled
 def above(members: int, limit: int) -> int:
     """The members greater than `limit`."""
-    return members & ~(only(limit) | below(-1, limit))
+    return members & ~first(min(limit, 63) + 1)
 
 
 @compiled
 def below(members: int, limit: int) -> int:
     """The members less than `limit`."""
-    return members & ~wrapping_multiply(only(limit), -1)
+    return members & first(limit)
 
 
 @compiled
 def first(count: int) -> int:
-    """The set of 0 to `count` - 1, for a count from 1 to 64."""
-    return ~above(-1, count - 1)
+    """The set of 0 to `count` - 1."""
+    return wrapping_add(only(max(count, 0)), -1)
 
 
 @compiled

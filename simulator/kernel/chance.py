@@ -6,8 +6,8 @@ from ctypes import Structure, c_int64
 
 import numpy as np
 
+from simulator.compiler.compiling import compiled
 from simulator.kernel.bits import high_product, how_many, index, nth, signed, wrapping_add, wrapping_multiply
-from simulator.kernel.compiling import compiled
 
 _STEP = signed(0xA0761D6478BD642F)
 _SCRAMBLE = signed(0xE7037ED1A0B428DB)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numba import types
 
+from simulator.compiler.calls import call
+from simulator.compiler.compiling import compiled, primitive
+from simulator.compiler.structs import struct
 from simulator.kernel.bits import index, rarely
-from simulator.kernel.calls import call
 from simulator.kernel.chance import Stream, bits_at, draw_below, draw_member, draw_uniform
-from simulator.kernel.compiling import compiled, primitive
-from simulator.kernel.structs import struct
 
 MAX_PLAYERS = 64
 MAX_ENTRANTS = 64
@@ -35,10 +35,10 @@ _CARDS, _TIMING, _SEATING, _FIRST_SEAT = 1, 2, 3, 4
 class Agent(Structure):
     """Who plays: the address of the code for each of the game's decisions (0 for none), and the player's traits."""
 
-    _fields_ = [("code", c_int64 * MAX_DECISIONS), ("traits", c_double * MAX_TRAITS)]
+    _fields_ = [("code", c_int64 * MAX_DECISIONS), ("traits", c_double * MAX_TRAITS), ("data", c_int64)]
 
 
-class Entrant(Structure):
+class CompiledEntrant(Structure):
     _fields_ = [("agent", Agent), ("parameters", c_double * MAX_PARAMETERS)]
 
 
@@ -57,12 +57,13 @@ class Match(Structure):
         ("players", c_int64),
         ("listener", c_int64),  # the address of code that is told each Event, or 0
         ("winner", c_int64),  # NOBODY leaves the win to the lowest score
+        ("losers", c_int64),  # a set of seats, which stands even if the game is unfinished, as the winner then does
         ("at_fault", c_int64),
         ("cards", Stream),
         ("timing", Stream),
         ("seating", Stream),
         ("seats", Seat * MAX_PLAYERS),
-        ("entrants", Entrant * MAX_ENTRANTS),
+        ("entrants", CompiledEntrant * MAX_ENTRANTS),
     ]
 
 
@@ -96,7 +97,7 @@ def start_streams(match: Match, deal_key: int) -> None:
     match.cards.state = bits_at(deal_key, _CARDS)
     match.timing.state = bits_at(deal_key, _TIMING)
     match.seating.state = bits_at(deal_key, _SEATING)
-    match.winner = NOBODY
+    match.winner, match.losers = NOBODY, 0
     for seat in range(match.players):
         place = match.seats[index(seat)]
         place.stream.state = bits_at(deal_key, _FIRST_SEAT + seat)
@@ -115,42 +116,47 @@ def _as_array(field: Any) -> np.ndarray:
 
 
 class SeatView:
-    """What a view of any game offers. A subclass is a struct with the fields `_table` and `seat`."""
+    """What a view of any game offers. A subclass is a struct with the fields `_state` and `seat`."""
 
     if TYPE_CHECKING:
 
         @property
-        def _table(self) -> Any: ...
+        def _state(self) -> Any: ...
         @property
         def seat(self) -> int: ...
 
     @property
     def players(self) -> int:
         """The number of seats."""
-        return self._table.match.players
+        return self._state.match.players
 
     @property
     def memory(self) -> np.ndarray:
         """Eight floats to keep from one decision to the next. They are 0 at the start of each game."""
-        return _as_array(self._table.match.seats[index(self.seat)].memory)
+        return _as_array(self._state.match.seats[index(self.seat)].memory)
 
     def random(self) -> float:
         """A number from 0 up to 1, from this seat's stream."""
-        return draw_uniform(self._table.match.seats[index(self.seat)].stream)
+        return draw_uniform(self._state.match.seats[index(self.seat)].stream)
 
     def random_below(self, limit: int) -> int:
         """A whole number from 0 to `limit` - 1, from this seat's stream."""
         if limit < 1:
             raise ValueError("random_below needs a limit of 1 or more")
-        return draw_below(self._table.match.seats[index(self.seat)].stream, limit)
+        return draw_below(self._state.match.seats[index(self.seat)].stream, limit)
 
     def random_member(self, members: int) -> int:
         """One member of a set, such as `view.legal`, from this seat's stream."""
         if not members:
             raise ValueError("random_member needs a set that is not empty")
-        return draw_member(self._table.match.seats[index(self.seat)].stream, members)
+        return draw_member(self._state.match.seats[index(self.seat)].stream, members)
+
+    @property
+    def _data(self) -> int:
+        """The address of the array that this seat's strategy asked for with `data_for`, or 0."""
+        return self._state.match.seats[index(self.seat)].agent.data
 
     def _checked(self, seat: int) -> int:
-        if not 0 <= seat < self._table.match.players:
+        if not 0 <= seat < self._state.match.players:
             raise IndexError("there is no such seat: seats run from 0 to view.players - 1")
         return index(seat)

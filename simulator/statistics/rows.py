@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# The columns of `outcomes`. Winners and losers are sets of seats. An unfinished game has 0 in all three.
+# The columns of `outcomes`. Winners and losers are sets of seats. An unfinished game has a length of 0,
+# and neither winners nor losers unless its rules give them, as playing out does.
 LENGTH, WINNERS, LOSERS = 0, 1, 2
 
 

@@ -16,7 +16,7 @@ from simulator.games.conditions import settle
 from simulator.games.shiesta.ranks import NAMES, RANKS
 from simulator.games.shiesta.state import FLAGS, ROLES
 from simulator.games.specs import read_spec
-from simulator.kernel.strategy_code import compile_decision
+from simulator.usercode.strategy_code import compile_decision
 
 
 @st.composite
@@ -64,15 +64,15 @@ def lineups(draw, name):
         conditions = settle(game, players, draw(st.sampled_from([None, 2, 3])), draw(RULES[name]))
     except BadInput:
         assume(False)
-    contestants = tuple(read_spec(game, draw(st.sampled_from(SPECS[name])), Path()) for _ in range(players))
-    return Lineup(game, conditions, contestants, AS_GIVEN, draw(st.integers(0, 10**6)))
+    entrants = tuple(read_spec(game, draw(st.sampled_from(SPECS[name])), Path()) for _ in range(players))
+    return Lineup(game, conditions, entrants, AS_GIVEN, draw(st.integers(0, 10**6)))
 
 
 def copy_of(view):
     """The same view, of a copy of its table and of the spare table that follows it."""
-    pair = (type(view._table) * 2)()
-    ctypes.memmove(pair, ctypes.addressof(view._table), ctypes.sizeof(pair))
-    return dataclasses.replace(view, _table=pair[0])
+    pair = (type(view._state) * 2)()
+    ctypes.memmove(pair, ctypes.addressof(view._state), ctypes.sizeof(pair))
+    return dataclasses.replace(view, _state=pair[0])
 
 
 def everything_shown(view):
@@ -92,14 +92,14 @@ def everything_shown(view):
     return shown
 
 
-def compiled_answer(game, contestant, decision, view):
+def compiled_answer(game, entrant, decision, view):
     """What a strategy's machine code answers. It plays on a copy, so the random stream stays as it is."""
     view = copy_of(view)
-    match, strategy = view._table.match, contestant.strategy
-    entrant = match.entrants[match.seats[view.seat].entrant]
+    match, strategy = view._state.match, entrant.strategy
+    record = match.entrants[match.seats[view.seat].entrant]
     for slot, (name, option) in enumerate(strategy.parameters.items()):
-        entrant.parameters[slot] = option.encode(contestant.values[name])
-    fields = [ctypes.addressof(view._table), *list(vars(view).values())[1:]]
+        record.parameters[slot] = option.encode(entrant.values[name])
+    fields = [ctypes.addressof(view._state), *list(vars(view).values())[1:]]
     kind = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * len(fields))
     answer, exception = (ctypes.c_int64 * 2)(), ctypes.c_void_p()
     assert (

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simulator
-from simulator.execution.dealer import Dealer
+from simulator.execution.worker import Worker
 from simulator.games import Strategy
 from simulator.games.abroasta import cards as abroasta_cards
 from simulator.games.abroasta import state as abroasta_state
@@ -50,10 +50,10 @@ def set_aside(table):
 @GAMES
 @given(data=st.data())
 def test_no_card_is_made_or_lost(name, data):
-    dealer, checks = Dealer(data.draw(lineups(name))), []
+    worker, checks = Worker(data.draw(lineups(name))), []
     all_there = {"shiesta": shiesta_cards_are_all_there, "abroasta": abroasta_cards_are_all_there}[name]
-    dealer.watch(lambda table, event: checks.append(all_there(table)))
-    dealer.play(1, 1)
+    worker.watch(lambda table, event: checks.append(all_there(table)))
+    worker.play(1, 1)
     assert checks
     assert all(checks)
 
@@ -63,7 +63,7 @@ def test_no_card_is_made_or_lost(name, data):
 def test_wins_and_losses_add_up(name, data):
     lineup = data.draw(lineups(name))
     table = lineup.conditions
-    specs = [each.as_typed for each in lineup.contestants]
+    specs = [each.as_typed for each in lineup.entrants]
     result = simulator.run(name, specs, decks=table.decks, rules=table.rules, games=40, seed=lineup.seed, quiet=True)
     finished = result.games - result.unfinished
     for rows, rate in (("entrants", "win_rate"), ("entrants", "loss_rate"), ("seats", "win_rate")):
@@ -73,7 +73,7 @@ def test_wins_and_losses_add_up(name, data):
 
 
 def reshuffle_shiesta(view, chance):
-    table = view._table
+    table = view._state
     players = table.players[: view.players]
     others = [player for seat, player in enumerate(players) if seat != view.seat]
     unknown = [sum(player.hand.count) - sum(player.seen.count) for player in others]
@@ -95,7 +95,7 @@ def reshuffle_shiesta(view, chance):
 
 
 def reshuffle_abroasta(view, chance):
-    table = view._table
+    table = view._state
     others = [player for seat, player in enumerate(table.players[: view.players]) if seat != view.seat]
     hidden = set_aside(table)
     for player in others:
@@ -120,7 +120,7 @@ def reshuffle_abroasta(view, chance):
 def with_the_unknown_changed(name, view, chance):
     changed = copy_of(view)
     {"shiesta": reshuffle_shiesta, "abroasta": reshuffle_abroasta}[name](changed, chance)
-    match = changed._table.match
+    match = changed._state.match
     match.cards.state, match.timing.state = chance.getrandbits(63), chance.getrandbits(63)
     for seat in set(range(view.players)) - {view.seat}:
         match.seats[seat].stream.state, match.seats[seat].memory[0] = chance.getrandbits(63), chance.random()
@@ -145,9 +145,9 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
     first, second = game.decisions
     usual_second = (lambda view: view.random_member(view.legal)) if name == "shiesta" else (lambda view: 0)
     functions = {first.name: spying(first, game.strategy("random")), second.name: spying(second, usual_second)}
-    spy = replace(lineup.contestants[0], strategy=Strategy(name, functions), options=game.traits, given={})
-    seated = (*lineup.contestants[1:], spy)
-    Dealer(replace(lineup, contestants=seated, in_python=frozenset([len(seated) - 1]))).play(1, 1)
+    spy = replace(lineup.entrants[0], strategy=Strategy(name, functions), options=game.traits, given={})
+    seated = (*lineup.entrants[1:], spy)
+    Worker(replace(lineup, entrants=seated, in_python=frozenset([len(seated) - 1]))).play(1, 1)
 
     built_in = [read_spec(game, spec, Path()) for spec in SPECS[name]]
     assert {each.strategy for each in built_in} == set(game.strategies)
@@ -164,8 +164,8 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
 @given(data=st.data())
 def test_plain_python_plays_the_same_games(name, data):
     lineup = data.draw(lineups(name))
-    compiled = Dealer(lineup).play(1, 1)
-    plain = Dealer(replace(lineup, in_python=frozenset(range(lineup.conditions.players)))).play(1, 1)
+    compiled = Worker(lineup).play(1, 1)
+    plain = Worker(replace(lineup, in_python=frozenset(range(lineup.conditions.players)))).play(1, 1)
     assert (plain.scores.tolist(), plain.outcomes.tolist()) == (compiled.scores.tolist(), compiled.outcomes.tolist())
 
 

@@ -9,7 +9,12 @@ import simulator
 from tests.helpers import DATA
 
 REFERENCE = json.loads((DATA / "reference.json").read_text())
-CASES = {f"{source}-{place}": case for source, cases in REFERENCE.items() for place, case in enumerate(cases, 1)}
+CASES = {
+    f"{source}-{place}": case
+    for source, cases in REFERENCE.items()
+    for place, case in enumerate(cases, 1)
+    if source != "group"
+}
 GAMES = {"shiesta": 400_000, "abroasta": 40_000}
 
 

@@ -78,8 +78,8 @@ def test_rules_ignore_case_spaces_and_the_spelling_of_values():
 
 
 def test_a_spec_is_tidied_and_spelled_out():
-    contestant = read_spec(find_game(" ABROASTA "), " Lowest : EYE = 0.50 ", Path())
-    assert (contestant.as_typed, contestant.spec) == ("lowest:eye=0.5", "lowest:reaction=0.6,eye=0.5")
+    entrant = read_spec(find_game(" ABROASTA "), " Lowest : EYE = 0.50 ", Path())
+    assert (entrant.as_typed, entrant.spec) == ("lowest:eye=0.5", "lowest:reaction=0.6,eye=0.5")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])

@@ -7,7 +7,7 @@ from simulator.games.abroasta.ranks import OPEN, Rank, Suit
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking
 from simulator.games.registry import register_game
 from simulator.kernel.bits import above, below, each, has, highest, how_many, lowest, only, without
-from simulator.kernel.strategy import between
+from simulator.usercode.strategy import between
 
 register_game(GAME)
 

@@ -1,12 +1,12 @@
 """Abroasta's cards: the deal, which moves are legal, and how a card goes from a hand to a pile."""
 
-from simulator.games.abroasta.events import Happened
+from simulator.compiler.compiling import compiled
+from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, Centre, Player, Table
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, Centre, Player, State
 from simulator.games.abroasta.view import LARGEST
 from simulator.kernel.bits import each, index, lowest, only, without
 from simulator.kernel.chance import draw_below
-from simulator.kernel.compiling import compiled
 from simulator.kernel.match import tell
 
 _ACE_MOVES = only(OPEN) | only(ACE)
@@ -27,7 +27,7 @@ def clear_centre(centre: Centre, players: int) -> None:
 
 
 @compiled
-def deal(table: Table) -> None:
+def deal(table: State) -> None:
     """Each round starts one seat further on, and the first seats dealt hold any odd cards.
 
     A shuffled deck dealt hand by hand gives the same chances as one dealt card by card.
@@ -73,12 +73,12 @@ def review_aces(player: Player, centre: Centre) -> None:
 
 
 @compiled
-def legal_moves(table: Table, seat: int) -> int:
+def legal_moves(table: State, seat: int) -> int:
     return table.players[seat].moves & table.centre.wanted
 
 
 @compiled
-def lay(table: Table, seat: int, move: int, which: int) -> None:
+def lay(table: State, seat: int, move: int, which: int) -> None:
     """Make a legal move."""
     player, centre = table.players[seat], table.centre
     if move > ACE:
@@ -93,7 +93,7 @@ def lay(table: Table, seat: int, move: int, which: int) -> None:
         player.ace_suits ^= only(suit) * (player.count[kind] == 0)
         pile = _open(table, suit) if move == OPEN else _build(centre, ACE, which)
         review_aces(player, centre)
-    tell(table.match, Happened.LAID, seat, kind, pile)
+    tell(table.match, EventKind.LAID, seat, kind, pile)
 
 
 @compiled
@@ -107,7 +107,7 @@ def _release(player: Player, centre: Centre, rank: int, kind: int) -> None:
 
 
 @compiled
-def _open(table: Table, suit: int) -> int:
+def _open(table: State, suit: int) -> int:
     centre = table.centre
     centre.free_places[suit] -= 1
     if not centre.free_places[suit]:

@@ -6,7 +6,7 @@ from typing import Any, overload
 from simulator.games.abroasta.ranks import MOVE_NAMES
 from simulator.games.abroasta.view import WAIT, Reach, SlapView, View
 from simulator.kernel.bits import each
-from simulator.kernel.strategy import Decision, Strategy
+from simulator.usercode.strategy import Decision, Strategy
 
 
 def _legal_reaches(view: View) -> str:

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Happened(IntEnum):
+class EventKind(IntEnum):
     """Beside each, what the event's `what` and `amount` hold."""
 
     DEALT = 0

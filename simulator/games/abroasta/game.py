@@ -7,9 +7,8 @@ from simulator.games.abroasta.decisions import DECISIONS
 from simulator.games.abroasta.engine import play
 from simulator.games.abroasta.narration import narrate
 from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
-from simulator.games.abroasta.state import Table
-from simulator.games.abroasta.strategies.baselines import highest, hoarder, lowest, random
-from simulator.games.abroasta.strategies.tactician import tactician
+from simulator.games.abroasta.state import State
+from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.games.game import Conditions, Game
 from simulator.kernel.match import Event
 
@@ -17,10 +16,12 @@ from simulator.kernel.match import Event
 class Abroasta(Game):
     name = "abroasta"
     engine = 1
-    table = Table
+    table = State
     play = staticmethod(play)
     decisions = DECISIONS
-    strategies = (hoarder, lowest, highest, random, tactician)
+    strategies = STRATEGIES
+    left_out_of_compare = LEFT_OUT_OF_COMPARE
+    features = FEATURES
     rules = OPTIONS
     traits = TRAITS
     default_games = 100_000
@@ -31,7 +32,7 @@ class Abroasta(Game):
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
         return settle(players, decks, rules)
 
-    def lay_out(self, table: Table, conditions: Conditions) -> None:
+    def lay_out(self, table: State, conditions: Conditions) -> None:
         write_rules(table.rules, conditions)
 
     def score_range(self, conditions: Conditions) -> tuple[int, int]:
@@ -41,7 +42,7 @@ class Abroasta(Game):
     def length_range(self, conditions: Conditions) -> tuple[int, int]:
         return 1, conditions.rules["target"]  # every pile has a card
 
-    def narrate(self, table: Table, event: Event) -> dict[str, Any]:
+    def narrate(self, table: State, event: Event) -> dict[str, Any]:
         return narrate(table, event)
 
 

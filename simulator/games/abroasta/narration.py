@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from simulator.games.abroasta.events import Happened
+from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, MOVE_NAMES, OPEN, SUIT_LETTERS
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, Player, Table
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, Player, State
 from simulator.games.abroasta.view import LARGEST
 from simulator.inputs.text import counted
 from simulator.kernel.match import NOBODY, Event
@@ -24,52 +24,52 @@ def cards_in(player: Player) -> list[str]:
     return [_CARD_NAMES[kind] for kind, count in counts.items() for _ in range(count)]
 
 
-def narrate(table: Table, event: Event) -> dict[str, Any]:
+def narrate(table: State, event: Event) -> dict[str, Any]:
     """The event's text, with the seat's hand at that moment."""
-    kind = Happened(event.kind)
+    kind = EventKind(event.kind)
     hand = [] if event.seat == NOBODY else cards_in(table.players[event.seat])
-    phase = "slap" if kind >= Happened.AIMED else "race"
+    phase = "slap" if kind >= EventKind.AIMED else "race"
     return {
         "when": f"round {table.centre.round}, {phase} {table.clock:.2f}s",
         "round": table.centre.round,
         "seconds": round(table.clock, 6),
         "event": kind.name.lower(),
-        "cards": [_CARD_NAMES[event.what]] if kind == Happened.LAID else [],
+        "cards": [_CARD_NAMES[event.what]] if kind == EventKind.LAID else [],
         "hand": hand,
         "text": _text(table, event, hand),
     }
 
 
-def _text(table: Table, event: Event, hand: list[str]) -> str:
+def _text(table: State, event: Event, hand: list[str]) -> str:
     def pile(number: int) -> str:
         return f"pile {number + 1} ({counted(table.centre.pile_size[number], 'card')})"
 
-    match Happened(event.kind):
-        case Happened.DEALT:
+    match EventKind(event.kind):
+        case EventKind.DEALT:
             return f"is dealt {' '.join(hand)}"
-        case Happened.REACHED if event.what == OPEN:
+        case EventKind.REACHED if event.what == OPEN:
             return "reaches to open"
-        case Happened.REACHED:
+        case EventKind.REACHED:
             which = "largest" if event.amount == LARGEST else "smallest"
             return f"reaches with {MOVE_NAMES[event.what]} for the {which} pile"
-        case Happened.WAITED:
+        case EventKind.WAITED:
             return "waits"
-        case Happened.WAS_FORCED:
+        case EventKind.WAS_FORCED:
             return "must move, since nobody is reaching"
-        case Happened.MISSED:
+        case EventKind.MISSED:
             return "misses: the place is taken" if event.what == OPEN else f"misses with {MOVE_NAMES[event.what]}"
-        case Happened.LAID:
+        case EventKind.LAID:
             return f"lays {_CARD_NAMES[event.what]} on {pile(event.amount)}; {len(hand)} left"
-        case Happened.FINISHED:
+        case EventKind.FINISHED:
             return "has no cards left, and ends the race"
-        case Happened.BLOCKED:
+        case EventKind.BLOCKED:
             return "nobody can move: the race is blocked"
-        case Happened.AIMED:
+        case EventKind.AIMED:
             return f"aims at {pile(event.what)}"
-        case Happened.TOO_LATE:
+        case EventKind.TOO_LATE:
             return f"is too late for pile {event.what + 1}"
-        case Happened.TOOK:
+        case EventKind.TOOK:
             return f"takes {pile(event.what)}"
-        case Happened.SCORED:
+        case EventKind.SCORED:
             penalty = f" and {event.amount} for the 4 of clubs" if event.amount else ""
             return f"scores {event.what}{penalty}; total {table.match.seats[event.seat].score}"

@@ -8,7 +8,7 @@ from simulator.games.abroasta.cards import add_to_pile, clear_centre, legal_move
 from simulator.games.abroasta.game import GAME
 from simulator.games.abroasta.ranks import ACE, KING, MOVE_NAMES, SUIT_LETTERS, Suit
 from simulator.games.abroasta.rules import kind_of
-from simulator.games.abroasta.state import FIRST_ACE, Table
+from simulator.games.abroasta.state import FIRST_ACE, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import SlapView, View
 from simulator.games.conditions import DECKS, PLAYERS, read_rules, settle
@@ -33,7 +33,7 @@ def position(
 
     A pile is the suit of its starter place and its size, such as ("S", 5).
     """
-    table = _table(1 + len(others), totals, decks, rules, seed)
+    table = _empty_state(1 + len(others), totals, decks, rules, seed)
     for suit, size in piles:
         _start_pile(table, suit, size)
     for player, text in zip(table.players, (hand, *others), strict=False):
@@ -49,12 +49,12 @@ def slap_position(
     looks: Sequence[float], *, totals: Sequence[int] = (), rules: Mapping[str, Any] | None = None, seed: int = 0
 ) -> SlapView:
     """The view of seat 0 at the slap, when the free piles look this large."""
-    table = _table(max(2, len(looks), len(totals)), totals, None, rules, seed)
+    table = _empty_state(max(2, len(looks), len(totals)), totals, None, rules, seed)
     table.glance.looks[: len(looks)] = looks
     return SlapView(table, 0, len(looks))
 
 
-def _table(players: int, totals: Sequence[int], decks: int | None, rules: object, seed: int) -> Table:
+def _empty_state(players: int, totals: Sequence[int], decks: int | None, rules: object, seed: int) -> State:
     decks = None if decks is None else DECKS.read("decks", decks)
     table = new_table(GAME, settle(GAME, PLAYERS.read("players", players), decks, read_rules(GAME, rules)))
     start_streams(table.match, key_of(seed))
@@ -66,7 +66,7 @@ def _table(players: int, totals: Sequence[int], decks: int | None, rules: object
     return table
 
 
-def _start_pile(table: Table, suit_name: str, size: int) -> None:
+def _start_pile(table: State, suit_name: str, size: int) -> None:
     centre, suit = table.centre, SUIT_LETTERS.find(suit_name.strip().upper()[:1] or "?")
     if suit < 0 or not has(centre.free_suits, suit) or size < 1:
         raise BadInput(f"There is no free place for the pile {quoted((suit_name, size))}. Places go S, D, H, C, S...")

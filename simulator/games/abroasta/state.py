@@ -59,7 +59,7 @@ class Glance(Structure):
     _fields_ = [("pile", c_int64 * MAX_PLAYERS), ("looks", c_double * MAX_PLAYERS)]
 
 
-class Table(Structure):
+class State(Structure):
     _fields_ = [
         ("match", Match),
         ("centre", Centre),

@@ -9,10 +9,10 @@ from typing import Any
 
 from numba import types
 
-from simulator.games.abroasta.state import REACTION, Table
+from simulator.compiler.compiling import compiled, primitive
+from simulator.games.abroasta.state import REACTION, State
 from simulator.kernel.bits import index
 from simulator.kernel.chance import draw_exponential
-from simulator.kernel.compiling import compiled, primitive
 from simulator.kernel.match import MAX_PLAYERS
 
 NEVER = 2**63 - 1
@@ -34,7 +34,7 @@ def _time_of(bits: int) -> float:
 
 
 @compiled
-def start_action(table: Table, seat: int) -> None:
+def start_action(table: State, seat: int) -> None:
     """The seat's hand lands one action from now."""
     player = table.players[seat]
     player.lands_at = _bits_of(table.clock + player.next_action) & ~_SEAT_BITS | seat
@@ -42,14 +42,14 @@ def start_action(table: Table, seat: int) -> None:
 
 
 @compiled
-def _draw_next_action(table: Table, seat: int) -> None:
+def _draw_next_action(table: State, seat: int) -> None:
     """Each time is drawn one action ahead, so that the race never waits for the arithmetic."""
     floor, reaction = table.rules.reaction_floor, table.match.seats[seat].agent.traits[REACTION]
     table.players[seat].next_action = reaction * (floor + (1 - floor) * draw_exponential(table.match.timing))
 
 
 @compiled
-def land_next(table: Table) -> int:
+def land_next(table: State) -> int:
     """Move the clock to the earliest landing, and give its seat. Some hand must be under way."""
     earliest = NEVER
     for seat in range(table.match.players):
@@ -60,7 +60,7 @@ def land_next(table: Table) -> int:
 
 
 @compiled
-def restart_clock(table: Table) -> None:
+def restart_clock(table: State) -> None:
     """Drop every action under way."""
     table.clock = 0.0
     for seat in range(table.match.players):

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from simulator.compiler.compiling import compiled
+from simulator.compiler.structs import showing, struct
 from simulator.games.abroasta import state
 from simulator.games.abroasta.ranks import ACE, KING
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, Table
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, State
 from simulator.kernel.bits import index
-from simulator.kernel.compiling import compiled
 from simulator.kernel.match import SeatView
-from simulator.kernel.structs import showing, struct
 
 SMALLEST, LARGEST = 0, 1
 
@@ -56,16 +56,16 @@ class _RoundView(SeatView):
     @property
     def rules(self) -> Rules:
         """The rules of this table."""
-        return Rules(self._table.rules)
+        return Rules(self._state.rules)
 
     @property
     def round(self) -> int:
         """This round's number, from 1."""
-        return self._table.centre.round
+        return self._state.centre.round
 
     def total(self, seat: int) -> int:
         """A seat's score before this round."""
-        return self._table.match.seats[self._checked(seat)].score
+        return self._state.match.seats[self._checked(seat)].score
 
 
 @struct
@@ -75,59 +75,59 @@ class View(_RoundView):
     `must_move` is 1 when waiting is not allowed.
     """
 
-    _table: Table
+    _state: State
     seat: int
     legal: int
     must_move: int
 
     def copies(self, rank: int) -> int:
         """Your copies of a rank. Here and below, OPEN stands for the ace."""
-        return self._table.players[index(self.seat)].count[_checked_rank(rank)]
+        return self._state.players[index(self.seat)].count[_checked_rank(rank)]
 
     def aces(self, suit: int) -> int:
         """Your aces of a suit."""
-        return self._table.players[index(self.seat)].count[FIRST_ACE + _checked_suit(suit)]
+        return self._state.players[index(self.seat)].count[FIRST_ACE + _checked_suit(suit)]
 
     @property
     def club_fours(self) -> int:
         """Your copies of the 4 of clubs."""
-        return self._table.players[index(self.seat)].count[CLUB_FOUR]
+        return self._state.players[index(self.seat)].count[CLUB_FOUR]
 
     def hand_size(self, seat: int) -> int:
         """The cards in a seat's hand."""
-        return index(self._table.players[self._checked(seat)].size)
+        return index(self._state.players[self._checked(seat)].size)
 
     def laid(self, rank: int) -> int:
         """Copies of a rank laid in this round."""
-        return self._table.centre.laid[_checked_rank(rank)]
+        return self._state.centre.laid[_checked_rank(rank)]
 
     def aces_laid(self, suit: int) -> int:
         """Aces of a suit laid in this round."""
-        return self._table.centre.laid[FIRST_ACE + _checked_suit(suit)]
+        return self._state.centre.laid[FIRST_ACE + _checked_suit(suit)]
 
     @property
     def club_fours_laid(self) -> int:
         """Copies of the 4 of clubs laid in this round."""
-        return self._table.centre.laid[CLUB_FOUR]
+        return self._state.centre.laid[CLUB_FOUR]
 
     def unseen(self, rank: int) -> int:
         """Copies of a rank that are in other hands, or set aside."""
-        return 4 * self._table.rules.decks - self.laid(rank) - self.copies(rank)
+        return 4 * self._state.rules.decks - self.laid(rank) - self.copies(rank)
 
     def free_places(self, suit: int) -> int:
         """Starter places of a suit that are still free."""
-        return self._table.centre.free_places[_checked_suit(suit)]
+        return self._state.centre.free_places[_checked_suit(suit)]
 
     @property
     def piles(self) -> int:
         """The piles started so far. They are numbered from 0, oldest first."""
-        return self._table.centre.piles
+        return self._state.centre.piles
 
     def pile_size(self, pile: int) -> int:
         """The cards in a pile."""
         if not 0 <= pile < self.piles:
             raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
-        return self._table.centre.pile_size[index(pile)]
+        return self._state.centre.pile_size[index(pile)]
 
     def pile_top(self, pile: int) -> int:
         """The rank on top of a pile."""
@@ -135,14 +135,14 @@ class View(_RoundView):
 
     def wanting(self, rank: int) -> int:
         """The set of piles that take this rank next."""
-        return self._table.centre.wanting[_checked_rank(rank)]
+        return self._state.centre.wanting[_checked_rank(rank)]
 
 
 @struct
 class SlapView(_RoundView):
     """The slap as one seat sees it. The `piles` that are free are numbered from 0, in a fresh random order."""
 
-    _table: Table
+    _state: State
     seat: int
     piles: int
 
@@ -150,13 +150,13 @@ class SlapView(_RoundView):
         """A free pile's size, as your eye judges it."""
         if not 0 <= pile < self.piles:
             raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
-        return self._table.glance.looks[index(pile)]
+        return self._state.glance.looks[index(pile)]
 
 
 @compiled
 def smallest_looking(view: SlapView) -> int:
     """The usual aim. The order is random, so the first of equals is a uniform choice among them."""
-    looks, best = view._table.glance.looks, 0
+    looks, best = view._state.glance.looks, 0
     least = looks[0]
     for pile in range(1, view.piles):
         best = pile if looks[index(pile)] < least else best

@@ -9,7 +9,7 @@ from simulator.games.shiesta.rollouts import rollout
 from simulator.games.shiesta.strategies.baselines import lay_cheapest, lay_usual, save_dearest
 from simulator.games.shiesta.view import KEEP, PICK_UP, Lay, View, cheapest, dearest
 from simulator.kernel.bits import above, below, each, has, highest, how_many, lowest, only, without
-from simulator.kernel.strategy import between
+from simulator.usercode.strategy import between
 
 register_game(GAME)
 

@@ -1,14 +1,14 @@
 """The start of a game of Shiesta: the deal, the swap and the choice of who opens."""
 
-from simulator.games.shiesta.events import Happened
+from simulator.compiler.calls import call, copy_record
+from simulator.compiler.compiling import compiled
+from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import ALL_RANKS, NO_RANK
-from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, Centre, Player, Table
+from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, Centre, Player, State
 from simulator.games.shiesta.view import KEEP, View, review_zone
 from simulator.kernel.bags import empty, put, put_all, ranks_in, take, take_all
 from simulator.kernel.bits import each, has, index, lowest, only
-from simulator.kernel.calls import call, copy_record
 from simulator.kernel.chance import draw_below
-from simulator.kernel.compiling import compiled
 from simulator.kernel.match import NOBODY, tell
 
 SWAP = 1  # the decision's place in an agent's code
@@ -16,7 +16,7 @@ _NO_ANSWER = -2
 
 
 @compiled
-def draw(table: Table) -> int:
+def draw(table: State) -> int:
     """The next card of the stock. Shuffling as we draw gives the same order whoever draws."""
     size = table.centre.stock_size
     place = draw_below(table.match.cards, size)
@@ -35,7 +35,7 @@ def clear_pile(centre: Centre) -> None:
 
 
 @compiled
-def deal(table: Table) -> None:
+def deal(table: State) -> None:
     rules, centre, players = table.rules, table.centre, table.match.players
     clear_pile(centre)
     empty(centre.gone)
@@ -50,11 +50,11 @@ def deal(table: Table) -> None:
         _deal_to(table, player)
     for seat in range(players):
         review_zone(table.players[index(seat)])
-        tell(table.match, Happened.DEALT, seat, NO_RANK, 0)
+        tell(table.match, EventKind.DEALT, seat, NO_RANK, 0)
 
 
 @compiled
-def _deal_to(table: Table, player: Player) -> None:
+def _deal_to(table: State, player: Player) -> None:
     empty(player.hand)
     empty(player.face_up)
     empty(player.seen)
@@ -68,7 +68,7 @@ def _deal_to(table: Table, player: Player) -> None:
 
 
 @compiled
-def swap(table: Table) -> int:
+def swap(table: State) -> int:
     """Let everyone choose a face-up row, and only then show the new rows. Gives the seat at fault, or NOBODY."""
     swappers = 0
     for seat in range(table.match.players):
@@ -84,12 +84,12 @@ def swap(table: Table) -> int:
         take_all(player.seen, player.chosen)
         copy_record(player.face_up, player.chosen)
     for seat in each(swappers):
-        tell(table.match, Happened.SWAPPED, seat, NO_RANK, 0)
+        tell(table.match, EventKind.SWAPPED, seat, NO_RANK, 0)
     return NOBODY
 
 
 @compiled
-def _choose_row(table: Table, seat: int, code: int) -> int:
+def _choose_row(table: State, seat: int, code: int) -> int:
     """With hand and row held together, ask for the new row card by card. Gives the last answer."""
     player = table.players[index(seat)]
     copy_record(table.dealt_hand, player.hand)
@@ -110,7 +110,7 @@ def _choose_row(table: Table, seat: int, code: int) -> int:
 
 
 @compiled
-def choose_opener(table: Table) -> None:
+def choose_opener(table: State) -> None:
     """The opener must lay their lowest normal rank. If nobody has one, seat 1 takes an ordinary turn."""
     opener, opening = 0, lowest(0)
     for seat in range(table.match.players):

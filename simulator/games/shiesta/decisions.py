@@ -6,7 +6,7 @@ from typing import Any, overload
 from simulator.games.shiesta.ranks import NAMES, names_of
 from simulator.games.shiesta.view import KEEP, PICK_UP, Lay, View
 from simulator.kernel.bits import each
-from simulator.kernel.strategy import Decision, Strategy
+from simulator.usercode.strategy import Decision, Strategy
 
 
 def _legal_lays(view: View) -> str:

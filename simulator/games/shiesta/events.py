@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Happened(IntEnum):
+class EventKind(IntEnum):
     DEALT = 0
     SWAPPED = 1
     LAID = 2

@@ -9,23 +9,22 @@ from simulator.games.shiesta.decisions import DECISIONS
 from simulator.games.shiesta.engine import play
 from simulator.games.shiesta.narration import narrate
 from simulator.games.shiesta.rules import OPTIONS, PRESETS, check_roles, settle, write_rules
-from simulator.games.shiesta.state import Table
-from simulator.games.shiesta.strategies.baselines import highest, lowest, priority, random, saver
-from simulator.games.shiesta.strategies.search import search
-from simulator.games.shiesta.strategies.tactician import tactician
+from simulator.games.shiesta.state import State
+from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.kernel.match import Event
 
 
 class Shiesta(Game):
     name = "shiesta"
     engine = 1
-    table = Table
+    table = State
     play = staticmethod(play)
     decisions = DECISIONS
-    strategies = (saver, lowest, highest, random, priority, tactician, search)
+    strategies = STRATEGIES
+    left_out_of_compare = LEFT_OUT_OF_COMPARE
+    features = FEATURES
     rules = OPTIONS
     presets = PRESETS
-    left_out_of_compare = ("priority", "search")
     default_games = 1_000_000
     length_unit = "turns"
     score_unit = "cards left"
@@ -37,7 +36,7 @@ class Shiesta(Game):
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
         return settle(players, decks, rules)
 
-    def lay_out(self, table: Table, conditions: Conditions) -> None:
+    def lay_out(self, table: State, conditions: Conditions) -> None:
         write_rules(table.rules, conditions)
 
     def score_range(self, conditions: Conditions) -> tuple[int, int]:
@@ -49,7 +48,7 @@ class Shiesta(Game):
     def losses_matter(self, conditions: Conditions) -> bool:
         return conditions.rules["play_out"]
 
-    def narrate(self, table: Table, event: Event) -> dict[str, Any]:
+    def narrate(self, table: State, event: Event) -> dict[str, Any]:
         return narrate(table, event)
 
 

@@ -11,7 +11,7 @@ from simulator.games.shiesta.deal import clear_pile
 from simulator.games.shiesta.engine import add_to_pile, legal_ranks
 from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.ranks import NAMES, RANKS, find_rank
-from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, MAX_TABLE_SIZE, Player, Table
+from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, MAX_TABLE_SIZE, Player, State
 from simulator.games.shiesta.view import View, cards_held, review_zone
 from simulator.games.tables import new_table
 from simulator.kernel.bags import put, put_all, ranks_in
@@ -79,7 +79,7 @@ def _cards(text: str) -> list[int]:
     return [find_rank(word) or 0 for word in words]
 
 
-def _set_aside_the_rest(table: Table, zones: Sequence[str]) -> None:
+def _set_aside_the_rest(table: State, zones: Sequence[str]) -> None:
     named = [rank for zone in zones for rank in _cards(zone)]
     for rank in RANKS:
         rest = 4 * table.rules.decks - named.count(rank)
@@ -102,7 +102,7 @@ def _give(player: Player, holding: Holding) -> None:
     review_zone(player)
 
 
-def _link_seats(table: Table) -> None:
+def _link_seats(table: State) -> None:
     seats = range(table.match.players)
     still_in = [seat for seat in seats if cards_held(table.players[seat])]
     if len(still_in) < 2 or still_in[0] != 0:
@@ -115,7 +115,7 @@ def _link_seats(table: Table) -> None:
     table.match.winner = next((seat for seat in seats if seat not in still_in), table.match.winner)
 
 
-def _set_centre(table: Table, pile: Sequence[int], stock: Sequence[int]) -> None:
+def _set_centre(table: State, pile: Sequence[int], stock: Sequence[int]) -> None:
     centre = table.centre
     clear_pile(centre)
     for rank in pile:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
+from simulator.compiler.calls import copy_record, following
+from simulator.compiler.compiling import compiled
 from simulator.games.shiesta.deal import draw
 from simulator.games.shiesta.engine import GOES_ON, ILLEGAL, OVER, make_move, play_on
-from simulator.games.shiesta.state import Table
+from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import Lay, View, cards_held, review_zone
 from simulator.kernel.bags import copies, empty, put, size_of
 from simulator.kernel.bits import index
-from simulator.kernel.calls import copy_record, following
 from simulator.kernel.chance import bits_at
-from simulator.kernel.compiling import compiled
 from simulator.kernel.match import start_streams
 
 # An imagined game that lasts this much longer for each deck is taken to go on for ever.
@@ -26,9 +26,9 @@ def rollout(
     `guess` is any whole number, and fixes how the unseen cards are dealt. Without `remember`, the cards seen to enter
     other hands count as unseen. An unfinished game counts as lost.
     """
-    if view._table.is_imagined or view.turn == 0:
+    if view._state.is_imagined or view.turn == 0:
         raise ValueError("a rollout cannot start in the swap, or inside another rollout")
-    table, seat = following(view._table), index(view.seat)
+    table, seat = following(view._state), index(view.seat)
     imagine(table, view, guess, remember)
     state = make_move(table, seat, view.legal, move)
     if state == GOES_ON:
@@ -41,9 +41,9 @@ def rollout(
 
 
 @compiled
-def imagine(table: Table, view: View, guess: int, remember: bool) -> None:
+def imagine(table: State, view: View, guess: int, remember: bool) -> None:
     """Copy what the view shows onto the spare table, and deal every other card afresh."""
-    real = view._table
+    real = view._state
     start_streams(table.match, bits_at(guess, 1))
     table.is_imagined = True
     table.match.winner = real.match.winner
@@ -66,7 +66,7 @@ def imagine(table: Table, view: View, guess: int, remember: bool) -> None:
 
 
 @compiled
-def _stock_unplaced_cards(table: Table) -> None:
+def _stock_unplaced_cards(table: State) -> None:
     size = 0
     for rank in range(2, 15):
         unplaced = 4 * table.rules.decks - copies(table.centre.pile, rank) - copies(table.centre.gone, rank)
@@ -79,7 +79,7 @@ def _stock_unplaced_cards(table: Table) -> None:
 
 
 @compiled
-def _share_of_loss(table: Table, seat: int) -> float:
+def _share_of_loss(table: State, seat: int) -> float:
     mine, tied = cards_held(table.players[seat]), 0
     for other in range(table.match.players):
         theirs = cards_held(table.players[index(other)])

@@ -78,7 +78,7 @@ class Centre(Structure):
     ]
 
 
-class Table(Structure):
+class State(Structure):
     _fields_ = [
         ("match", Match),
         ("centre", Centre),

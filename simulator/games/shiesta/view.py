@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from simulator.compiler.compiling import compiled
+from simulator.compiler.structs import showing, struct
 from simulator.games.shiesta import state
-from simulator.games.shiesta.state import CLOCKWISE, FLAGS, RANK_SETS, ROLES, SIZES, Player, Table
+from simulator.games.shiesta.state import CLOCKWISE, FLAGS, RANK_SETS, ROLES, SIZES, Player, State
 from simulator.kernel.bags import Bag, copies, ranks_in, size_of
 from simulator.kernel.bits import index, rarely
-from simulator.kernel.compiling import compiled
 from simulator.kernel.match import SeatView
-from simulator.kernel.structs import showing, struct
 
 
 @struct
@@ -70,96 +70,96 @@ class Rules:
 class View(SeatView):
     """The table as one seat sees it. Seats count from 0, and `legal` is the set of ranks to choose from."""
 
-    _table: Table
+    _state: State
     seat: int
     legal: int
 
     @property
     def rules(self) -> Rules:
         """The rules of this table."""
-        return Rules(self._table.rules)
+        return Rules(self._state.rules)
 
     def copies(self, rank: int) -> int:
         """Your copies of a rank where you now play from: the hand, or else the face-up row."""
-        return copies(zone_of(self._table.players[index(self.seat)]), checked_rank(rank))
+        return copies(zone_of(self._state.players[index(self.seat)]), checked_rank(rank))
 
     @property
     def hand(self) -> int:
         """The set of ranks in your hand."""
-        return ranks_in(self._table.players[index(self.seat)].hand)
+        return ranks_in(self._state.players[index(self.seat)].hand)
 
     @property
     def may_pick_up(self) -> bool:
         """Whether PICK_UP is a legal answer."""
-        return self._table.rules.voluntary_pickup and self._table.centre.run > 0
+        return self._state.rules.voluntary_pickup and self._state.centre.run > 0
 
     def legal_on(self, top: int) -> int:
         """The set of ranks that may be laid on this top."""
-        return self._table.rules.legal_on[checked_rank(top)]
+        return self._state.rules.legal_on[checked_rank(top)]
 
     def cost(self, rank: int) -> int:
         """A rank's place in cheap-first order, from 0 to 12."""
-        return self._table.rules.cost[checked_rank(rank)]
+        return self._state.rules.cost[checked_rank(rank)]
 
     @property
     def top(self) -> int:
         """The uppermost pile card that is not glass, or 0."""
-        return self._table.centre.top
+        return self._state.centre.top
 
     @property
     def pile_size(self) -> int:
         """The cards in the pile."""
-        return size_of(self._table.centre.pile)
+        return size_of(self._state.centre.pile)
 
     @property
     def pile(self) -> int:
         """The set of ranks in the pile."""
-        return ranks_in(self._table.centre.pile)
+        return ranks_in(self._state.centre.pile)
 
     def in_pile(self, rank: int) -> int:
         """Copies of a rank in the pile."""
-        return copies(self._table.centre.pile, checked_rank(rank))
+        return copies(self._state.centre.pile, checked_rank(rank))
 
     def run(self, rank: int) -> int:
         """How many of the pile's uppermost cards, in a row, have this rank."""
-        return self._table.centre.run if rank == self._table.centre.run_rank else 0
+        return self._state.centre.run if rank == self._state.centre.run_rank else 0
 
     def gone(self, rank: int) -> int:
         """Copies of a rank that have left the game."""
-        return copies(self._table.centre.gone, checked_rank(rank))
+        return copies(self._state.centre.gone, checked_rank(rank))
 
     @property
     def stock_size(self) -> int:
         """The cards left to draw."""
-        return self._table.centre.stock_size
+        return self._state.centre.stock_size
 
     @property
     def turn(self) -> int:
         """This turn's number. The opening is 1, and the swap is 0."""
-        return self._table.centre.turn
+        return self._state.centre.turn
 
     @property
     def direction(self) -> int:
         """1 for clockwise, -1 for anticlockwise."""
-        return 1 if self._table.centre.direction == CLOCKWISE else -1
+        return 1 if self._state.centre.direction == CLOCKWISE else -1
 
     @property
     def still_in(self) -> int:
         """The players who have cards."""
-        return self._table.centre.still_in
+        return self._state.centre.still_in
 
     def after(self, seat: int) -> int:
         """The next seat still in, in the direction of play."""
-        return self._nearest(seat, self._table.centre.direction)
+        return self._nearest(seat, self._state.centre.direction)
 
     def before(self, seat: int) -> int:
         """The next seat still in, against the direction of play."""
-        return self._nearest(seat, self._table.centre.direction ^ 1)
+        return self._nearest(seat, self._state.centre.direction ^ 1)
 
     def _nearest(self, seat: int, direction: int) -> int:
         seat = index(self._player(seat).neighbour[index(direction)])
-        while is_out(self._table.players[seat]):  # the links of a seat that is out are not kept up
-            seat = index(self._table.players[seat].neighbour[index(direction)])
+        while is_out(self._state.players[seat]):  # the links of a seat that is out are not kept up
+            seat = index(self._state.players[seat].neighbour[index(direction)])
         return seat
 
     def hand_size(self, seat: int) -> int:
@@ -211,19 +211,19 @@ class View(SeatView):
             known += 0 if is_mine else self.seen(seat, rank)
             in_swap = is_mine and self.turn == 0  # the row as dealt is then part of the hand
             known += copies(self._player(seat).chosen, rank) if in_swap else self.face_up(seat, rank)
-        return 4 * self._table.rules.decks - known
+        return 4 * self._state.rules.decks - known
 
     def _player(self, seat: int) -> Player:
-        return self._table.players[self._checked(seat)]
+        return self._state.players[self._checked(seat)]
 
 
 @compiled
 def cheapest(view: View, ranks: int) -> int:
     """The first of a set in cheap-first order: ranked cards upward, then wild, glass, burn, attack. Of none, 0."""
-    return index(view._table.rules.cheapest[ranks >> 2 & RANK_SETS - 1])
+    return index(view._state.rules.cheapest[ranks >> 2 & RANK_SETS - 1])
 
 
 @compiled
 def dearest(view: View, ranks: int) -> int:
     """The last of a set in cheap-first order. Of none, 0."""
-    return index(view._table.rules.dearest[ranks >> 2 & RANK_SETS - 1])
+    return index(view._state.rules.dearest[ranks >> 2 & RANK_SETS - 1])

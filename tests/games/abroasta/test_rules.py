@@ -34,11 +34,11 @@ def sizes(view):
 
 def steady(view, reactions):
     """The table, with reaction times that hardly vary."""
-    view._table.rules.reaction_floor = 0.999
-    for seat, reaction in zip(view._table.match.seats, reactions, strict=False):
+    view._state.rules.reaction_floor = 0.999
+    for seat, reaction in zip(view._state.match.seats, reactions, strict=False):
         seat.agent.traits[REACTION] = reaction
-    restart_clock(view._table)
-    return view._table
+    restart_clock(view._state)
+    return view._state
 
 
 @pytest.fixture
@@ -71,15 +71,15 @@ def test_what_is_legal(hand, piles, moves):
 @pytest.mark.parametrize(("which", "expected"), [(SMALLEST, [15, 3]), (LARGEST, [16, 2])])
 def test_a_move_chooses_among_piles_with_the_same_top(which, expected):
     view = position("3 3", piles=[("S", 15), ("D", 2)])
-    lay(view._table, 0, 3, which)
+    lay(view._state, 0, 3, which)
     assert (sizes(view), list(each(view.wanting(3))) != []) == (expected, True)
 
 
 def test_the_first_fitting_ace_and_the_four_of_clubs_leave_first():
     view = position("AS AH AC 4 4C", piles=[("S", 3)])
-    lay(view._table, 0, OPEN, SMALLEST)
-    lay(view._table, 0, 4, SMALLEST)
-    assert cards_in(view._table.players[0]) == ["AS", "AC", "4"]
+    lay(view._state, 0, OPEN, SMALLEST)
+    lay(view._state, 0, 4, SMALLEST)
+    assert cards_in(view._state.players[0]) == ["AS", "AC", "4"]
     assert (view.aces_laid(Suit.HEARTS), view.club_fours_laid, view.free_places(Suit.HEARTS)) == (1, 1, 0)
 
 
@@ -100,7 +100,7 @@ def test_the_earliest_reach_lands_and_a_late_one_misses(everyone_plays):
     everyone_plays(GAME.strategy("lowest"))
     view = position("2 3", piles=[("S", 1)], others=["2 4"])
     assert engine.race(steady(view, [1.0, 0.9])) == 1
-    assert (cards_in(view._table.players[0]), sizes(view)) == (["2"], [4])
+    assert (cards_in(view._state.players[0]), sizes(view)) == (["2"], [4])
 
 
 def test_a_reach_lands_on_the_pile_that_fits_when_it_arrives(everyone_plays):
@@ -125,7 +125,7 @@ def test_an_illegal_reach_is_refused(everyone_plays, answer):
 
 
 def test_a_race_in_which_nobody_can_move_is_blocked():
-    assert engine.race(position("5", piles=[("S", 1)], others=["9"])._table) == NOBODY
+    assert engine.race(position("5", piles=[("S", 1)], others=["9"])._state) == NOBODY
 
 
 @pytest.mark.parametrize(("finisher", "scores"), [(0, [1, 9 + 8, 5]), (NOBODY, [9, 5 + 8, 1])])
@@ -140,11 +140,11 @@ def test_the_finisher_chooses_first_then_the_quickest_and_a_free_place_is_one_ca
 def test_each_four_of_clubs_costs_the_penalty():
     view = position("4C 4C", piles=[("S", 1), ("D", 1)], others=["9"], decks=2, rules={"penalty": 5})
     engine.slap(steady(view, [1, 1]), NOBODY)
-    assert engine.score(view._table) == 11
+    assert engine.score(view._state) == 11
 
 
 def test_a_poor_eye_sees_sizes_times_a_lognormal_and_the_order_tells_nothing():
-    table, errors, firsts = position("2", piles=[("S", 9), ("D", 5)], others=["9"])._table, [], []
+    table, errors, firsts = position("2", piles=[("S", 9), ("D", 5)], others=["9"])._state, [], []
     table.match.seats[0].agent.traits[EYE] = 0.01
     for _ in range(2000):
         engine.glance_at(table, 0, 0b11)

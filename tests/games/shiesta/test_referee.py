@@ -89,7 +89,7 @@ class Referee:
 @settings(max_examples=150)
 @given(lineup=lineups("shiesta"))
 def test_every_turn_follows_the_rules(lineup):
-    table, specs = lineup.conditions, [each.as_typed for each in lineup.contestants]
+    table, specs = lineup.conditions, [each.as_typed for each in lineup.entrants]
     game = simulator.replay(
         "shiesta", specs, decks=table.decks, rules=table.rules, seed=lineup.seed, quiet=True
     ).document

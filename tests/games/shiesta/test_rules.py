@@ -23,15 +23,15 @@ def turn(hand, move=None, *, rules=None, others=THREE_OTHERS, **zones):
     view = position(hand, others=others, rules=rules, decks=2, **zones)
     if isinstance(move, str):
         move = Lay(find_rank(move.split()[0]), len(move.split()))
-    return view, take_turn(view._table, lambda _: move)
+    return view, take_turn(view._state, lambda _: move)
 
 
 def next_seat(view):
-    return view._table.centre.seat
+    return view._state.centre.seat
 
 
 def hand(view, seat=0):
-    return " ".join(cards_in(view._table.players[seat].hand))
+    return " ".join(cards_in(view._state.players[seat].hand))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_blind_card_meets_the_same_test(card, pile, held):
 
 def test_the_game_ends_before_the_last_cards_effect():
     view, state = turn("3", "3", pile="9 K")
-    assert (state, view._table.match.winner, hand(view, 1)) == (OVER, 0, "5 6")
+    assert (state, view._state.match.winner, hand(view, 1)) == (OVER, 0, "5 6")
 
 
 def test_a_player_who_draws_is_not_out():
@@ -189,7 +189,7 @@ def test_an_empty_pile_cannot_be_taken_and_a_blind_player_is_not_asked():
 def test_play_goes_on_past_those_who_are_out():
     others = [Holding(), Holding("5"), Holding("6")]
     view, state = turn("3", "3", pile="K", others=others, rules={"play_out": True})
-    assert (state, view._table.match.winner, hand(view, 2), next_seat(view)) == (GOES_ON, 1, "5 K", 3)
+    assert (state, view._state.match.winner, hand(view, 2), next_seat(view)) == (GOES_ON, 1, "5 K", 3)
     assert (view.after(3), view.after(0), view.before(1)) == (2, 2, 3)
 
 
@@ -212,7 +212,7 @@ def test_playing_out_ends_with_one_player_left():
     ],
 )
 def test_who_opens_and_with_what(hands, starter, seat, ranks):
-    table = position(hands[0], others=[Holding(each) for each in hands[1:]], rules={"starter": starter})._table
+    table = position(hands[0], others=[Holding(each) for each in hands[1:]], rules={"starter": starter})._state
     choose_opener(table)
     assert (table.centre.seat, names_of(each(legal_ranks(table, table.players[seat])))) == (seat, ranks)
 

@@ -7,7 +7,7 @@ from simulator.games.shiesta.rollouts import rollout
 from simulator.games.shiesta.strategies.baselines import lay_cheapest, save_dearest
 from simulator.games.shiesta.view import PICK_UP, Lay, View
 from simulator.kernel.bits import each, how_many
-from simulator.kernel.strategy import between
+from simulator.usercode.strategy import between
 
 # The other goal only breaks ties: all rollouts together weigh less than one for the chosen goal.
 _TIE_BREAK = 1e-7

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.kernel.cache import digest_of
+from simulator.compiler.cache import digest_of
 
 
 def describe(value: Any) -> object:

@@ -8,21 +8,21 @@ from typing import Any
 from numba import types
 from numba.extending import overload
 
+from simulator.compiler.cache import digest_of
+from simulator.compiler.compiling import Routine, is_whole, wrong_type
+from simulator.compiler.structs import numba_type
 from simulator.errors import BadInput
 from simulator.kernel.bits import index
-from simulator.kernel.cache import digest_of
-from simulator.kernel.capture import Capture
-from simulator.kernel.compile_errors import explain_refusal, wrong_type
-from simulator.kernel.compiling import Routine, is_whole
-from simulator.kernel.strategy import Decision, Strategy, parameter_names
-from simulator.kernel.structs import numba_type
-from simulator.kernel.user_helpers import ForNumba
+from simulator.usercode.capture import Capture
+from simulator.usercode.compile_errors import explain_refusal
+from simulator.usercode.strategy import Decision, Strategy, parameter_names
+from simulator.usercode.user_helpers import ForNumba
 
 _routines: dict[str, Routine] = {}
 
 _ADAPTER = """
 def adapter(view):
-    match = view._table.match
+    match = view._state.match
     parameters = match.entrants[index(match.seats[index(view.seat)].entrant)].parameters
     return checked(decide(view, {arguments}))
 """

@@ -15,11 +15,11 @@ from pathlib import Path
 
 from numba.extending import is_jitted
 
+from simulator.compiler.cache import digest_of
 from simulator.errors import BadInput
 from simulator.inputs.files import read_text
-from simulator.kernel.cache import digest_of
-from simulator.kernel.compile_errors import source_line
-from simulator.kernel.strategy import Strategy
+from simulator.usercode.compile_errors import source_line
+from simulator.usercode.strategy import Strategy
 
 _NEVER_SHADOWED = {"simulator", "numba", "numpy", *sys.stdlib_module_names}
 _MODULE_NAME = "cardsim_strategy_file"

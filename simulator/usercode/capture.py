@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numba.extending import is_jitted
 
+from simulator.compiler.cache import digest_of
+from simulator.compiler.compiling import is_known
 from simulator.errors import BadInput
-from simulator.kernel.cache import digest_of
-from simulator.kernel.compiling import is_known
-from simulator.kernel.fingerprints import (
+from simulator.usercode.fingerprints import (
     attributes_read,
     behaviour_of,
     describe,
@@ -25,7 +25,7 @@ from simulator.kernel.fingerprints import (
     owners_of,
     source_of,
 )
-from simulator.kernel.strategy import Strategy
+from simulator.usercode.strategy import Strategy
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _UNSEEDED = ("random", "_random", "secrets", "numpy.random")

@@ -5,72 +5,51 @@ from typing import Any
 
 import numpy as np
 
-from simulator.errors import located
+from simulator.compiler.calls import Callback
 from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals
 from simulator.execution.jobs import Lineup
-from simulator.execution.plain_python import PlainDecision
-from simulator.games.specs import Contestant
+from simulator.games.agents import Agents
 from simulator.games.tables import new_table
-from simulator.kernel.calls import Callback
 from simulator.kernel.chance import bits_at, key_of
-from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Entrant, Event, Match, start_streams
-from simulator.kernel.strategy_code import compile_decision
+from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Event, Match, start_streams
 from simulator.statistics.rows import Rows
 
 
 class Fault(Exception):
-    """A strategy broke off a game. `order` gives the contestant in each seat."""
+    """A strategy broke off a game. `order` gives the entrant in each seat."""
 
     def __init__(self, deal: int, order: list[int], seat: int) -> None:
         super().__init__(deal, order, seat)
         self.deal, self.order, self.seat = deal, order, seat
 
 
-class Dealer:
+class Worker:
     """Making one compiles whatever its line-up needs."""
 
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
-        self.table = new_table(lineup.game, lineup.conditions)
-        self.plain_decisions: list[PlainDecision] = []
+        self.state = new_table(lineup.game, lineup.conditions)
         self.listener: Callback | None = None
-        for place, contestant in enumerate(lineup.contestants):
-            with located(contestant.name):
-                self._enter(self.table.match.entrants[place], contestant, place in lineup.in_python)
+        self.agents = Agents(lineup.game, lineup.conditions, self.state, lineup.entrants, lineup.in_python)
         self._engine = lineup.game.engine_code.address
         self._play_deals = play_deals()
-
-    def _enter(self, entrant: Entrant, contestant: Contestant, in_python: bool) -> None:
-        game, strategy, values = self.lineup.game, contestant.strategy, contestant.values
-        for slot, (name, option) in enumerate(strategy.parameters.items()):
-            entrant.parameters[slot] = option.encode(values[name])
-        for slot, (name, option) in enumerate(game.traits.items()):
-            entrant.agent.traits[slot] = option.encode(values[name])
-        for slot, decision in enumerate(game.decisions):
-            if decision.name not in strategy.functions:
-                continue
-            if in_python:
-                self.plain_decisions.append(PlainDecision(contestant, decision))
-                entrant.agent.code[slot] = self.plain_decisions[-1].address
-            else:
-                entrant.agent.code[slot] = compile_decision(strategy, decision, game.digest).address
 
     def watch(self, on_event: Callable[[Any, Event], None]) -> None:
         """Show every event, with the table as it then is, to `on_event`."""
 
         def listen(event: Event) -> int:
-            on_event(self.table, event)
+            on_event(self.state, event)
             return 0
 
         self.listener = Callback(listen, Event)
-        self.table.match.listener = self.listener.address
+        self.state.match.listener = self.listener.address
 
     def play(self, first_deal: int, deals: int) -> Rows:
         """Play these deals, counted from 1, or raise a Fault."""
-        lineup, match = self.lineup, self.table.match
+        lineup, match = self.lineup, self.state.match
         rows = Rows.blank(deals * lineup.games_per_deal, lineup.conditions.players)
 
-        numbers = self._engine, key_of(lineup.seed), first_deal, lineup.seating, len(lineup.contestants)
+        numbers = self._engine, key_of(lineup.seed), first_deal, lineup.seating, len(lineup.entrants)
         played = self._play_deals(match, *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes)
         if self.listener and self.listener.error:
             raise self.listener.error
@@ -84,10 +63,10 @@ def _in_order() -> np.ndarray:
 
 
 def seating_of(lineup: Lineup, deal: int, game_of_deal: int) -> list[int]:
-    """The contestant in each seat, found without playing. The games of a deal count from 0."""
+    """The entrant in each seat, found without playing. The games of a deal count from 0."""
     players, order = lineup.conditions.players, _in_order()
     if lineup.seating == BALANCED:
         match = Match(players=players)
         start_streams(match, bits_at(key_of(lineup.seed), deal))
-        draw_seating(match, len(lineup.contestants), order)
+        draw_seating(match, len(lineup.entrants), order)
     return np.roll(order[:players], -first_rotation(lineup.seating, deal, players) - game_of_deal).tolist()

@@ -10,8 +10,8 @@ import pytest
 
 import simulator
 from simulator import BadInput, StrategyFailed
+from simulator.compiler import cache
 from simulator.games.shiesta import Lay, Rank, between, cheapest, highest, lay_cheapest, lowest, strategy, without
-from simulator.kernel import cache
 from tests.helpers import cli, figures, process, write, write_strategy
 
 LOW, HIGH = "return Lay(lowest(view.legal), 1)", "return Lay(highest(view.legal), 1)"

@@ -5,8 +5,8 @@ from pathlib import Path
 from simulator.documents import Document
 from simulator.errors import BadInput
 from simulator.execution.checkpoints import SavedLedger
+from simulator.execution.executor import Executor
 from simulator.execution.runner import Ledger
-from simulator.execution.venue import Venue
 from simulator.experiments.plan import Plan
 from simulator.experiments.stored import local_facts, remember_origin
 from simulator.reporting.csv_files import write_tables
@@ -21,12 +21,12 @@ def check_has_folder(plan: Plan, out: object) -> None:
         raise BadInput("--keep-games needs a folder to write to. Leave out --no-save, or in Python give out=.")
 
 
-def conduct(plan: Plan, venue: Venue, out: str | Path | None) -> Document:
+def execute(plan: Plan, executor: Executor, out: str | Path | None) -> Document:
     """Play a plan from the start, and save it in `out` if that is given."""
     check_has_folder(plan, out)
     if out is None:
         ledger = Ledger(len(plan.jobs))
-        _play(plan, venue, ledger)
+        _play(plan, executor, ledger)
         return _document(plan, ledger, None)
     folder = RunFolder.for_new_run(out)
     with folder.claimed(), folder.saying_what_is_kept():
@@ -34,25 +34,25 @@ def conduct(plan: Plan, venue: Venue, out: str | Path | None) -> Document:
         saved.save()
         remember_origin(folder, plan)
         with folder.undone_if_refused():
-            venue.prepare(plan.jobs)
-        return _finish(plan, venue, folder, saved)
+            executor.prepare(plan.jobs)
+        return _finish(plan, executor, folder, saved)
 
 
-def carry_on(plan: Plan, venue: Venue, folder: RunFolder) -> Document:
+def carry_on(plan: Plan, executor: Executor, folder: RunFolder) -> Document:
     """Play what the folder's checkpoint shows to be left."""
     with folder.locked(), folder.saying_what_is_kept():
         if folder.is_finished:  # by another process, just now
             return folder.result()
         ledger = _saved_ledger(plan, folder)
         ledger.restore(folder.checkpoint())
-        return _finish(plan, venue, folder, ledger)
+        return _finish(plan, executor, folder, ledger)
 
 
 def _saved_ledger(plan: Plan, folder: RunFolder) -> SavedLedger:
     sources, place = {}, 0
     for number, cell in enumerate(plan.cells, 1):
         lineup = cell.trial.jobs[0].lineup
-        labels = [contestant.label for contestant in lineup.contestants]
+        labels = [entrant.label for entrant in lineup.entrants]
         sources[place] = Source(labels, lineup.conditions.players, lineup.games_per_deal, number if plan.axes else None)
         place += len(cell.trial.jobs)
     rows = GameRows(folder.path, sources) if plan.method.keep_games else None
@@ -64,16 +64,16 @@ def checkpoint_header(plan: Plan) -> Document:
     return plan.header | {"local": local_facts(plan)}
 
 
-def _play(plan: Plan, venue: Venue, ledger: Ledger) -> None:
+def _play(plan: Plan, executor: Executor, ledger: Ledger) -> None:
     for note in plan.notes:
-        venue.progress.notify(note)
+        executor.progress.notify(note)
     if plan.method.no_jit:
-        venue.progress.notify("Plain Python is hundreds of times slower than compiled code, so keep --games small.")
-    venue.play(plan.jobs, ledger)
+        executor.progress.notify("Plain Python is hundreds of times slower than compiled code, so keep --games small.")
+    executor.play(plan.jobs, ledger)
 
 
-def _finish(plan: Plan, venue: Venue, folder: RunFolder, ledger: Ledger) -> Document:
-    _play(plan, venue, ledger)
+def _finish(plan: Plan, executor: Executor, folder: RunFolder, ledger: Ledger) -> Document:
+    _play(plan, executor, ledger)
     ledger.save()
     return store(_document(plan, ledger, folder), folder)
 

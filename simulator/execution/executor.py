@@ -5,6 +5,7 @@ from functools import partial
 from types import TracebackType
 from typing import Self
 
+from simulator.compiler.cache import on_compile
 from simulator.errors import BadInput
 from simulator.execution.chunks import warm_up
 from simulator.execution.cluster import Cluster, require_dask
@@ -15,13 +16,12 @@ from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger, Runner
 from simulator.inputs.options import Whole
 from simulator.inputs.text import tidy
-from simulator.kernel.cache import on_compile
 
 WORKERS = Whole(low=1, high=1024, default=None)
 CHUNK_SIZE = Whole(low=1, high=10**9, default=None)
 
 
-class Venue:
+class Executor:
     """Checks its options at once, and starts its workers when they are first needed."""
 
     def __init__(
@@ -80,5 +80,5 @@ class Venue:
 
 
 def _code_needed(lineup: Lineup) -> object:
-    strategies = {(each.strategy, place in lineup.in_python) for place, each in enumerate(lineup.contestants)}
+    strategies = {(each.strategy, place in lineup.in_python) for place, each in enumerate(lineup.entrants)}
     return lineup.game, lineup.seating == BALANCED, frozenset(strategies)

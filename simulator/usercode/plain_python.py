@@ -3,11 +3,11 @@
 import dataclasses
 import itertools
 import numbers
+from collections.abc import Mapping
 from typing import Any
 
-from simulator.games.specs import Contestant
-from simulator.kernel.calls import Callback
-from simulator.kernel.strategy import Decision
+from simulator.compiler.calls import Callback
+from simulator.usercode.strategy import Decision, Strategy
 
 _ticks = itertools.count(1)
 
@@ -19,11 +19,11 @@ class WrongAnswer(Exception):
 class PlainDecision(Callback):
     """It keeps its last question and answer, so that a fault can be explained."""
 
-    def __init__(self, contestant: Contestant, decision: Decision) -> None:
+    def __init__(self, strategy: Strategy, given: Mapping[str, Any], decision: Decision) -> None:
         super().__init__(self._decide, decision.view)
         self.decision = decision
-        self.function = contestant.strategy.functions[decision.name]
-        self._arguments = contestant.strategy.arguments(decision.name, contestant.given)
+        self.function = strategy.functions[decision.name]
+        self._arguments = strategy.arguments(decision.name, given)
         self.asked_at = 0
         self.view: Any = None
         self.answer: Any = None

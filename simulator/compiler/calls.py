@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from numba import types
 from numba.core import cgutils
 
-from simulator.kernel.compiling import primitive
-from simulator.kernel.structs import field_classes
+from simulator.compiler.compiling import primitive
+from simulator.compiler.structs import field_classes
 
 Answer = TypeVar("Answer")
 Record = TypeVar("Record", bound=ctypes.Structure)

@@ -4,7 +4,7 @@ import enum
 import inspect
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -61,6 +61,14 @@ class Strategy:
     @cached_property
     def description(self) -> str:
         return inspect.getdoc(self.main) or ""
+
+    def data_for(self, conditions: Any, values: Mapping[str, Any]) -> Any:
+        """An array, such as a model's weights, whose address this strategy's views give at this table. Or None."""
+        return None
+
+    def notes_for(self, conditions: Any, values: Mapping[str, Any]) -> Sequence[str]:
+        """What the user should know about this strategy at this table."""
+        return ()
 
     def __call__(self, view: Any, **parameters: Any) -> Any:
         """Make the main decision, in plain Python."""

@@ -8,15 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from numba.core.errors import TypingError
+from simulator.compiler.compiling import OUR_COMPLAINT
 
-_OUR_COMPLAINT = ", but this is "
 _PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from (.+?) \((\d+)\)')
-
-
-def wrong_type(complaint: str, found: Any) -> Exception:
-    """An error that stops the compiler with a message meant for the user."""
-    return TypingError(f"{complaint}{_OUR_COMPLAINT}{found}")
 
 
 def source_line(file: str, line: int) -> str:
@@ -38,7 +32,7 @@ def _advice(cause: str, view: type) -> str:
         return f"Did you mean view.{nearest[0]}?" if nearest else "A view shows only what its player could know."
     if "contains(int" in cause or re.search(r"getiter with parameters \(int|len\(int", cause):
         return "A set is an integer here: use has(set, x), each(set) and how_many(set)."
-    if _OUR_COMPLAINT in cause:
+    if OUR_COMPLAINT in cause:
         return "A move is made of whole numbers. `cardsim new` writes an example."
     return "Compiled code works on numbers, tuples and NumPy arrays. To run it as plain Python, add --no-jit."
 
@@ -59,7 +53,7 @@ def _place(report: str, functions: Sequence[Any]) -> tuple[str, int]:
 def _cause(report: str) -> str:
     lines = [line.strip() for line in report.splitlines()]
     lines = [line for line in lines if line and not line.startswith(("Failed in ", "During: ", "File "))] or [report]
-    cause = next((line for line in lines if _OUR_COMPLAINT in line), lines[0]).removeprefix("TypingError: ")
+    cause = next((line for line in lines if OUR_COMPLAINT in line), lines[0]).removeprefix("TypingError: ")
     if cause.endswith("for signature:"):
         cause = f"no function fits the call {lines[1].removeprefix('>>> ')}"
     cause = re.sub(r"simulator\.(?:\w+\.)+", "", cause)

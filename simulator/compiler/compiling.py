@@ -7,15 +7,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numba import from_dtype, njit, types
+from numba.core.errors import TypingError
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 from numba.extending import lower_builtin, register_jitable
 
-from simulator.kernel import cache
+from simulator.compiler import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing is allocated, so no reference is ever counted.
 INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+
+OUR_COMPLAINT = ", but this is "
 
 _known_to_numba: set[Callable[..., Any]] = set()
 
@@ -57,6 +60,11 @@ def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Ca
         return mark_as_known(function)
 
     return register
+
+
+def wrong_type(complaint: str, found: Any) -> Exception:
+    """An error that stops the compiler with a message meant for the user."""
+    return TypingError(f"{complaint}{OUR_COMPLAINT}{found}")
 
 
 def is_whole(numba_type: Any) -> bool:

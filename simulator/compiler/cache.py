@@ -24,8 +24,19 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 PACKAGE = Path(__file__).parent.parent
-COMPILED_FOLDERS = ("kernel", "games", "execution", "statistics")
-MOST_ENTRIES = 400
+COMPILED_FOLDERS = (
+    "compiler",
+    "kernel",
+    "usercode",
+    "networks",
+    "games",
+    "stepping",
+    "advice",
+    "execution",
+    "statistics",
+    "learning",
+)
+MOST_ENTRIES = 2_000
 UNUSED_SECONDS = 30 * 24 * 3600
 
 on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)

@@ -11,8 +11,8 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import overload_attribute
 
-from simulator.kernel.capture import Adapter
-from simulator.kernel.compiling import integer_primitive
+from simulator.compiler.compiling import integer_primitive
+from simulator.usercode.capture import Adapter
 
 _STACK_ALLOWED = 2**20  # bytes; a thread has at least eight times that
 _WORD = ir.IntType(64)

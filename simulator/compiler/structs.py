@@ -23,8 +23,7 @@ from numba.extending import (
     typeof_impl,
 )
 
-from simulator.kernel.compile_errors import wrong_type
-from simulator.kernel.compiling import INLINED, is_whole, record_type
+from simulator.compiler.compiling import INLINED, is_whole, record_type, wrong_type
 
 Class = TypeVar("Class")
 
@@ -77,6 +76,8 @@ def struct(python_class: type[Class]) -> type[Class]:
     register_model(type_class)(lambda manager, kind: _StructModel(manager, kind, members))
     for name in fields:
         make_attribute_wrapper(type_class, f"field_{name}", name)
+    if "_table" in fields:  # the first release's name for a view's state
+        python_class._state = property(lambda view: view._table)  # type: ignore[attr-defined]
     _add_constructor(struct_type)
     _add_members(struct_type)
     if all(kind == types.int64 for kind in fields.values()):
