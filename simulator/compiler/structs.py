@@ -5,12 +5,12 @@ import functools
 import inspect
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, dataclass_transform
+from typing import Annotated, Any, TypeVar, dataclass_transform, get_args, get_origin
 
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import lower_constant
+from numba.core.imputils import lower_cast, lower_constant
 from numba.core.typing import signature
 from numba.extending import (
     lower_builtin,
@@ -41,6 +41,29 @@ class StructType(types.Type):
     def __reduce__(self) -> tuple[Any, ...]:
         return numba_type, (self.python_class,)
 
+    def is_spelt_by(self, other: Any) -> bool:
+        """Whether `other` is a tuple with a whole number for each field, as (rank, count) is for a move."""
+        fields = self.fields.values()
+        return (
+            isinstance(other, types.BaseTuple)
+            and len(other) == len(fields)
+            and all(kind == types.int64 and is_whole(present(item)) for kind, item in zip(fields, other, strict=True))
+        )
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return self if self.is_spelt_by(other) else None
+
+
+def present(kind: Any) -> Any:
+    """The type of a value that may also be None. Converting to it raises if the value is None."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
+@lower_cast(types.BaseTuple, StructType)
+def _from_tuple(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    items = zip(cgutils.unpack_tuple(builder, value, len(source)), source, strict=True)
+    return cgutils.pack_struct(builder, [context.cast(builder, item, kind, types.int64) for item, kind in items])
+
 
 class _StructModel(models.StructModel):
     """Returned as it is held. Numba's own model would copy the records that it points to."""
@@ -64,7 +87,7 @@ def numba_type(python_class: type) -> Any:
 def struct(python_class: type[Class]) -> type[Class]:
     """Make a frozen dataclass whose fields, properties and methods also work in compiled code.
 
-    A field is an integer or a record.
+    A field is an integer or a record. Where a field or a result is `Annotated[int, Kind]`, Python shows it as a `Kind`.
     """
     python_class = dataclasses.dataclass(frozen=True)(python_class)
     fields = {name: _field_type(kind) for name, kind in field_classes(python_class).items()}
@@ -80,6 +103,7 @@ def struct(python_class: type[Class]) -> type[Class]:
         python_class._state = property(lambda view: view._table)  # type: ignore[attr-defined]
     _add_constructor(struct_type)
     _add_members(struct_type)
+    _adapt_for_python(python_class)
     if all(kind == types.int64 for kind in fields.values()):
         _add_value_behaviour(struct_type)
     return python_class
@@ -87,7 +111,35 @@ def struct(python_class: type[Class]) -> type[Class]:
 
 def field_classes(python_class: Any) -> dict[str, Any]:
     """The class of each field of a struct, by name."""
-    return {field.name: field.type for field in dataclasses.fields(python_class)}
+    return {field.name: int if _shown_as(field.type) else field.type for field in dataclasses.fields(python_class)}
+
+
+def _shown_as(annotation: Any) -> Any:
+    return get_args(annotation)[1] if get_origin(annotation) is Annotated else None
+
+
+def _result_shown_as(function: Any) -> Any:
+    return _shown_as(function.__annotations__.get("return"))
+
+
+def _adapt_for_python(python_class: Any) -> None:
+    """Show annotated members as they ask. The new __init__ is also twice as fast as a frozen dataclass's."""
+    kinds = {field.name: _shown_as(field.type) for field in dataclasses.fields(python_class)}
+    namespace = {f"shown_{name}": kind for name, kind in kinds.items()}
+    steps = (f"own[{name!r}] = " + (f"shown_{name}({name})" if kind else name) for name, kind in kinds.items())
+    exec(f"def __init__(self, {', '.join(kinds)}): own = self.__dict__; {'; '.join(steps)}", namespace)
+    namespace["__init__"].__defaults__ = python_class.__init__.__defaults__
+    python_class.__init__ = functools.wraps(python_class.__init__)(namespace["__init__"])
+    for name, member in inspect.getmembers(python_class):
+        if isinstance(member, property) and member.fget and _result_shown_as(member.fget):
+            setattr(python_class, name, property(_converting(member.fget)))
+        elif inspect.isfunction(member) and _result_shown_as(member):
+            setattr(python_class, name, _converting(member))
+
+
+def _converting(function: Any) -> Callable[..., Any]:
+    function, kind = inspect.unwrap(function), _result_shown_as(function)
+    return functools.wraps(function)(lambda *arguments, **keywords: kind(function(*arguments, **keywords)))
 
 
 def _field_type(python_class: Any) -> Any:
@@ -101,7 +153,7 @@ def _add_constructor(struct_type: StructType) -> None:
     def type_call(*arguments: Any, **keywords: Any) -> Any:
         given = python_signature.bind(*arguments, **keywords).arguments
         for name, kind in given.items():
-            if struct_type.fields[name] == types.int64 and not is_whole(kind):
+            if struct_type.fields[name] == types.int64 and not is_whole(present(kind)):
                 raise wrong_type(f"the {name} of a {struct_type.python_class.__name__} must be a whole number", kind)
         return signature(struct_type, *field_types)
 
@@ -123,7 +175,14 @@ def _add_members(struct_type: StructType) -> None:
 
 
 def _giving(function: Callable[..., Any]) -> Callable[..., Any]:
-    return functools.wraps(function)(lambda *arguments, **keywords: function)
+    function = inspect.unwrap(function) if _result_shown_as(function) else function
+
+    @functools.wraps(function)
+    def choose(*arguments: Any, **keywords: Any) -> Any:
+        # Turned down, Numba tries again with the types that the arguments have when they are not None.
+        return None if any(isinstance(kind, types.Optional) for kind in arguments) else function
+
+    return choose
 
 
 def _add_value_behaviour(struct_type: StructType) -> None:
@@ -147,13 +206,17 @@ def _add_value_behaviour(struct_type: StructType) -> None:
         lower_builtin(comparison, type(struct_type), type(struct_type))(emit)
 
 
-def showing(field: str, *names: str) -> Callable[[type[Class]], type[Class]]:
-    """Give a class a read-only property for each of `names` in the record that it holds in `field`."""
+def showing(field: str, *names: str, kind: Any = None) -> Callable[[type[Class]], type[Class]]:
+    """Give a class a read-only property for each of `names` in the record that it holds in `field`.
+
+    `kind` is their annotation.
+    """
 
     def add_properties(python_class: type[Class]) -> type[Class]:
         for name in names:
             getter = eval(f"lambda self: self.{field}.{name}", {"__name__": python_class.__module__})
             getter.__qualname__ = f"{python_class.__qualname__}.{name}"
+            getter.__annotations__["return"] = kind
             setattr(python_class, name, property(getter))
         return python_class
 

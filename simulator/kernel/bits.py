@@ -1,39 +1,104 @@
 """Sets of up to 64 small numbers, such as ranks or seats, as the bits of one integer. The empty set is 0."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
-from simulator.compiler.compiling import compiled, integer_primitive, is_whole, primitive
-
-BitSet = Annotated[int, "a set"]  # marks what a view shows as a set
-HandSet = Annotated[int, "a set of ranks that could be taken for cards"]
+from simulator.compiler.compiling import INLINED, compiled, integer_primitive, is_whole, primitive
 
 WORD = 2**64 - 1
 _I64 = ir.IntType(64)
+
+HAND_HAS_TWO_SIZES = (
+    "len(view.hand) may mean ranks or cards. Write how_many(view.hand) for the number of ranks, "
+    "or view.hand_size(view.seat) for the number of cards."
+)
+
+
+class Members(int):
+    """A set in plain Python: an integer that also serves `for`, `in` and `len`."""
+
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[int]:
+        return each(self)
+
+    def __reversed__(self) -> Iterator[int]:
+        return reversed([*each(self)])
+
+    def __contains__(self, member: Any) -> bool:
+        if isinstance(member, int):
+            return 0 <= member < 64 and self >> member & 1 == 1
+        return member in each(self)
+
+    def __len__(self) -> int:
+        return how_many(self)
+
+    def __and__(self, other: int) -> "Members":
+        return _as_members(int.__and__(self, _whole(other)))
+
+    def __or__(self, other: int) -> "Members":
+        return _as_members(int.__or__(self, _whole(other)))
+
+    def __xor__(self, other: int) -> "Members":
+        return _as_members(int.__xor__(self, _whole(other)))
+
+    def __invert__(self) -> "Members":
+        return Members(int.__invert__(self))
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+
+def _whole(number: Any) -> Any:
+    return int(number) if isinstance(number, np.integer) else number
+
+
+def _as_members(result: Any) -> Any:
+    return result if result is NotImplemented else Members(result)
+
+
+class _Hand(Members):
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        raise TypeError(HAND_HAS_TWO_SIZES)  # of this type, so that list() and sorted() do without a length
+
+
+# A struct shows a member with one of these annotations as a set.
+BitSet = Annotated[int, Members]
+HandSet = Annotated[int, _Hand]  # a set of ranks that could be taken for cards
+
+
+@integer_primitive(lambda builder, members: members)
+def as_set(members: int) -> int:
+    """The same number, which in plain Python then serves `for`, `in` and `len`."""
+    return Members(signed(members))
 
 
 @integer_primitive(lambda builder, members: builder.cttz(members, cgutils.false_bit))
 def lowest(members: int) -> int:
     """The least member. Of the empty set it is 64."""
+    members = int(members) & WORD
     return (members & -members).bit_length() - 1 if members else 64
 
 
 @integer_primitive(lambda builder, members: builder.sub(_I64(63), builder.ctlz(members, cgutils.false_bit)))
 def highest(members: int) -> int:
     """The greatest member. Of the empty set it is -1."""
-    return (members & WORD).bit_length() - 1
+    return (int(members) & WORD).bit_length() - 1
 
 
 @integer_primitive(lambda builder, members: builder.ctpop(members))
 def how_many(members: int) -> int:
     """The number of members."""
-    return (members & WORD).bit_count()
+    return (int(members) & WORD).bit_count()
 
 
 @integer_primitive(lambda builder, member: builder.shl(_I64(1), builder.and_(member, _I64(63))))
@@ -55,50 +120,54 @@ def _emit_only(builder: Any, member: Any) -> Any:
 @integer_primitive(_emit_only)
 def only(member: int) -> int:
     """The set of this one member, which is empty outside 0 to 63. Join sets with `|`, and intersect them with `&`."""
-    return 1 << int(member) if 0 <= member < 64 else 0
+    return Members((1 << int(member) if member < 63 else -(2**63)) if 0 <= member < 64 else 0)
 
 
-@compiled
+def _emit_has(builder: Any, members: Any, member: Any) -> Any:
+    return builder.icmp_unsigned("!=", builder.and_(members, _emit_only(builder, member)), _I64(0))
+
+
+@integer_primitive(_emit_has, types.boolean)
 def has(members: int, member: int) -> bool:
     """Whether the set holds `member`."""
-    return members & only(member) != 0
+    return int(members) >> int(member) & 1 == 1 if 0 <= member < 64 else False
 
 
 @compiled
 def without(members: int, member: int) -> int:
     """The set less `member`."""
-    return members & ~only(member)
+    return ~only(member) & members
 
 
 @compiled
 def above(members: int, limit: int) -> int:
     """The members greater than `limit`."""
-    return members & ~first(min(limit, 63) + 1)
+    return ~first(min(limit, 63) + 1) & members
 
 
 @compiled
 def below(members: int, limit: int) -> int:
     """The members less than `limit`."""
-    return members & first(limit)
+    return first(limit) & members
 
 
 @compiled
 def first(count: int) -> int:
     """The set of 0 to `count` - 1."""
-    return wrapping_add(only(max(count, 0)), -1)
+    return as_set(wrapping_add(only(max(count, 0)), -1))
 
 
 @compiled
 def nth(members: int, place: int) -> int:
     """The member at this place, counting upward from 0."""
     for _ in range(place):
-        members = without(members, lowest(members))
+        members &= ~bit(lowest(members))
     return lowest(members)
 
 
 def signed(word: int) -> int:
     """A Python integer as a 64-bit register would hold it."""
-    return (word + 2**63 & WORD) - 2**63
+    return (int(word) + 2**63 & WORD) - 2**63
 
 
 @integer_primitive(lambda builder, left, right: builder.add(left, right))
@@ -162,10 +231,11 @@ register_model(_MembersType)(lambda manager, kind: models.PrimitiveModel(manager
 )
 def each(members: int) -> Iterator[int]:
     """The members in rising order, for a `for` loop."""
-    members &= WORD
+    members = int(members) & WORD
     while members:
-        yield lowest(members)
-        members &= members - 1
+        least = members & -members
+        yield least.bit_length() - 1
+        members ^= least
 
 
 @lower_builtin("iternext", _MembersType)
@@ -175,3 +245,24 @@ def _next_member(context: Any, builder: Any, signature: Any, arguments: Sequence
     result.set_valid(builder.icmp_unsigned("!=", members, _I64(0)))
     result.yield_(builder.cttz(members, cgutils.false_bit))
     builder.store(builder.and_(members, builder.sub(members, _I64(1))), arguments[0])
+
+
+# Compiled code has one type for sets and numbers, so there every integer serves `for`, `in` and `len`.
+
+
+type_callable("getiter")(lambda context: lambda members: _MEMBERS if isinstance(members, types.Integer) else None)
+
+
+@lower_builtin("getiter", types.Integer)
+def _iterate(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    return cgutils.alloca_once_value(builder, context.cast(builder, arguments[0], signature.args[0], types.int64))
+
+
+@overload(operator.contains, jit_options=INLINED, strict=False)
+def _contains(members: Any, member: Any) -> Any:
+    return (lambda members, member: has(members, member)) if isinstance(members, types.Integer) else None
+
+
+@overload(len, jit_options=INLINED, strict=False)
+def _length(members: Any) -> Any:
+    return (lambda members: how_many(members)) if isinstance(members, types.Integer) else None

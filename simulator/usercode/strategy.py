@@ -11,10 +11,13 @@ from typing import Any
 
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import Choice, Flag, Option, Real, Whole
-from simulator.kernel.match import MAX_PARAMETERS
+from simulator.kernel.match import MAX_PARAMETERS, MEMORY_SIZE
 
 # Parameters travel as doubles, which hold every whole number up to here.
 _LARGEST = 10**15
+
+OBSERVE = "observe"
+MEMORY = Whole(low=1, high=65_536, default=MEMORY_SIZE)
 
 
 def between(low: float, high: float, *, default: float, meaning: str = "", tunable: bool = True) -> Any:
@@ -40,23 +43,37 @@ class Decision:
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    """The functions that play one game, by the name of the decision that each makes. The first is the main one."""
+    """The functions that play one game, by the name of the decision that each makes. The first is the main one.
+
+    `bots` holds the objects behind the functions, if it was made of a class, an instance or a method.
+    """
 
     game: str
     functions: Mapping[str, Callable[..., Any]]
     name: str = ""
     parameters: Mapping[str, Option] = field(init=False, repr=False)
+    observe: Callable[..., Any] | None = field(default=None, kw_only=True, repr=False)
+    memory: int = field(default=MEMORY_SIZE, kw_only=True, repr=False)
+    bots: Any = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        for function in self.functions.values():
+        if not self.functions:
+            raise BadInput("A strategy needs a function for its game's first decision.")
+        for function in self.all_functions.values():
             if not inspect.isfunction(function):
                 raise BadInput(f"A strategy is made of plain functions, but {quoted(function)} is not one.")
         object.__setattr__(self, "name", self.name or self.main.__name__)
-        object.__setattr__(self, "parameters", _declared_parameters(self.functions))
+        object.__setattr__(self, "memory", MEMORY.read("memory", self.memory))
+        object.__setattr__(self, "parameters", _declared_parameters(self.all_functions))
 
     @property
     def main(self) -> Callable[..., Any]:
         return next(iter(self.functions.values()))
+
+    @property
+    def all_functions(self) -> dict[str, Callable[..., Any]]:
+        """Those of the decisions, and any that observes."""
+        return {**self.functions, **({OBSERVE: self.observe} if self.observe else {})}
 
     @cached_property
     def description(self) -> str:
@@ -76,39 +93,57 @@ class Strategy:
 
     def decide(self, decision: str, view: Any, **parameters: Any) -> Any:
         """Make the decision of this name, in plain Python."""
+        if not parameters:
+            return self.functions[decision](view, *self._defaults[decision])
         given = {
             key: self.parameters[key].read(key, getattr(value, "name", value)) for key, value in parameters.items()
         }
         return self.functions[decision](view, *self.arguments(decision, given))
 
+    @cached_property
+    def _defaults(self) -> dict[str, list[Any]]:
+        return {decision: self.arguments(decision, {}) for decision in self.functions}
+
     def arguments(self, decision: str, given: Mapping[str, Any]) -> list[Any]:
         """What a decision's function gets after the view, with defaults for the parameters not given."""
-        options = {name: self.parameters[name] for name in parameter_names(self.functions[decision])}
+        options = {name: self.parameters[name] for name in parameter_names(decision, self.all_functions[decision])}
         return [
             option.compiled_type(option.encode(given.get(name, option.default))) for name, option in options.items()
         ]
 
 
-def parameter_names(function: Callable[..., Any]) -> list[str]:
-    """The names of a function's parameters after the view, as they are typed in a SPEC."""
+def leading_arguments(decision: str) -> tuple[str, ...]:
+    """What a function gets before its parameters."""
+    return ("view", "event") if decision == OBSERVE else ("view",)
+
+
+def parameter_names(decision: str, function: Callable[..., Any]) -> list[str]:
+    """The names of a function's parameters, as they are typed in a SPEC."""
     code = function.__code__
-    return [name.lower() for name in code.co_varnames[1 : code.co_argcount]]
+    return [name.lower() for name in code.co_varnames[len(leading_arguments(decision)) : code.co_argcount]]
+
+
+def can_be_parameter(default: object) -> bool:
+    """Whether this default declares a parameter."""
+    return isinstance(default, Option) or (isinstance(default, int | float) and abs(default) <= _LARGEST)
 
 
 def _declared_parameters(functions: Mapping[str, Callable[..., Any]]) -> dict[str, Option]:
     """Each parameter is declared by its default in one function. The others may take it by name."""
     options: dict[str, Option] = {}
-    for function in functions.values():
+    for decision, function in functions.items():
         parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
-        if not parameters or any(each.kind > each.POSITIONAL_OR_KEYWORD for each in parameters):
-            raise BadInput(f"{function.__name__} must take a view and then plain parameters, with no * or **.")
-        for parameter in parameters[1:]:
+        leading = len(leading_arguments(decision))
+        if len(parameters) < leading or any(each.kind > each.POSITIONAL_OR_KEYWORD for each in parameters):
+            first = "a view, an event" if decision == OBSERVE else "a view"
+            raise BadInput(f"{function.__name__} must take {first} and then plain parameters, with no * or **.")
+        for parameter in parameters[leading:]:
             if parameter.default is not parameter.empty:
                 option = _option_for(parameter)
                 if options.setdefault(parameter.name.lower(), option) != option:
                     raise BadInput(f"The parameter {parameter.name} has two different defaults. Declare it once.")
-    for function in functions.values():
-        for name in parameter_names(function):
+    for decision, function in functions.items():
+        for name in parameter_names(decision, function):
             if name not in options:
                 raise BadInput(f"The parameter {name} needs a default, such as {name}=between(0, 10, default=5).")
     if len(options) > MAX_PARAMETERS:

@@ -34,7 +34,7 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str) -
     slots = list(strategy.parameters)
     arguments = ", ".join(
         f"{strategy.parameters[name].compiled_type.__name__}(parameters[{slots.index(name)}])"
-        for name in parameter_names(function)
+        for name in parameter_names(decision.name, function)
     )
     capture = Capture(function)
     digest = digest_of(game_digest, decision.name, arguments, capture.code_digest)
