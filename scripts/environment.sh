@@ -1,5 +1,6 @@
-# Sourced by the other scripts. `ensure_environment EXTRAS` makes $root/.venv and installs what is missing.
-# A stamp holding a copy of pyproject.toml is written last, so an install that was cut short is made again.
+# Sourced by the other scripts. `ensure_environment PARTS` makes $root/.venv and installs what is missing.
+# on_demand.py says what the parts are, and asks for more of them as they are imported.
+# Stamps are written last, so an install that was cut short is made again.
 
 root=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)
 venv=$root/.venv
@@ -20,14 +21,33 @@ find_python() {
     return 1
 }
 
+pip_install() {
+    compiling=--no-compile  # Python compiles the few modules that are used, unless it is told to keep nothing
+    [ -z "${PYTHONDONTWRITEBYTECODE:-}" ] || compiling=--compile
+    "$python" -m pip install --quiet --disable-pip-version-check --no-warn-conflicts "$compiling" "$@" </dev/null
+}
+
 install_environment() {
-    if ! "$python" -m pip --version >/dev/null 2>&1 || [ ! -f "$venv/home" ] || [ "$(cat "$venv/home")" != "$root" ]; then
+    if [ ! -f "$venv/home" ] || [ "$(cat "$venv/home")" != "$root" ] || ! "$python" -c 'import pip' 2>/dev/null; then
         base=$(find_python) || return 1
         "$base" -m venv --clear "$venv" || return 1
     fi
-    echo "Installing into $venv. This is done once, and takes a minute or so."
+    echo "Installing $1 into $venv. This is done once."
+    packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))') || return 1
+    "$python" "$root/scripts/on_demand.py" "$1" >"$venv/requirements.txt" || return 1
+    before=$(ls "$packages")
     rm -f "$venv/home"  # if pip is killed half way, the next try starts afresh
-    "$python" -m pip install --quiet --disable-pip-version-check --editable "$root[$1]" </dev/null || return 1
+    if ! pip_install --requirement "$venv/requirements.txt"; then
+        # Without a network nothing is touched, and what was there still serves.
+        [ "$(ls "$packages")" != "$before" ] || echo "$root" >"$venv/home"
+        return 1
+    fi
+    if ! cmp -s "$root/pyproject.toml" "$venv/installed-cardsim"; then
+        pip_install --no-deps --editable "$root" || return 1
+        ln -sf "$root/scripts/on_demand.py" "$packages/cardsim_on_demand.py"
+        echo 'import cardsim_on_demand; cardsim_on_demand.install_when_imported()' >"$packages/cardsim_on_demand.pth"
+        cp "$root/pyproject.toml" "$venv/installed-cardsim"
+    fi
     echo "$root" >"$venv/home"
     cp "$root/pyproject.toml" "$venv/installed-$1"
 }

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,3 +12,23 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def interrupt_after(monkeypatch):
+    """Ctrl-C comes after so many chunks, and a checkpoint after every chunk."""
+    from simulator.execution import runner
+
+    monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 0)
+    take, left = runner.Runner._take, [0]
+
+    def counting_take(*arguments):
+        take(*arguments)
+        left[0] -= 1
+        if left[0] == 0:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(runner.Runner, "_take", counting_take)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda chunks: left.__setitem__(0, chunks)
+    signal.signal(signal.SIGINT, earlier)

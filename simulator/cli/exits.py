@@ -1,22 +1,57 @@
 """How every command ends: failures become a message and an exit code, never a traceback."""
 
+import codecs
 import contextlib
 import os
 import signal
 import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
 from typing import Any, NoReturn
 
 from typer.core import TyperCommand
 
 from simulator.errors import BadInput, CardsimError
+from simulator.execution.streams import Dispensable
 
 
 class Terminated(KeyboardInterrupt):
     """SIGTERM, which is treated as Ctrl-C is."""
 
 
-def _terminate(number: int, frame: object) -> None:
-    raise Terminated
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    interruption = Terminated() if number == signal.SIGTERM else KeyboardInterrupt()
+    if any(each.f_code.co_filename.startswith("<frozen importlib") for each, _ in traceback.walk_stack(frame)):
+        _stop(interruption)  # a library that is being imported may print the exception, or turn it into another
+    raise interruption
+
+
+def _substitute(error: UnicodeError) -> tuple[str | bytes, int]:
+    """A file's name is printed in its own bytes, so that it can be pasted. Any other odd character becomes a `?`."""
+    try:
+        return codecs.lookup_error("surrogateescape")(error)
+    except UnicodeError:
+        return codecs.replace_errors(error)
+
+
+codecs.register_error("cardsim", _substitute)
+
+
+@contextlib.contextmanager
+def outliving_the_terminal() -> Iterator[None]:
+    """Let the process play on and save its result, though nobody is left to see it."""
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed, and the first file to be opened would take its number
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
+    sys.stderr = Dispensable(sys.stderr)
+    try:
+        yield
+    except OSError as error:
+        _leave_for(error)
 
 
 class Command(TyperCommand):
@@ -25,11 +60,10 @@ class Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        signal.signal(signal.SIGTERM, _terminate)
+        earlier = {number: signal.signal(number, _interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(AttributeError):
-                stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+                stream.reconfigure(errors="cardsim")  # type: ignore[union-attr]
         try:
             self._refuse_repeats(ctx.meta["words"])
             result = super().invoke(ctx)
@@ -37,11 +71,14 @@ class Command(TyperCommand):
         except CardsimError as error:
             _leave(f"Error: {error}", error, error.exit_code)
         except KeyboardInterrupt as interruption:
-            _leave("Stopped.", interruption, 143 if isinstance(interruption, Terminated) else 130)
-        except BrokenPipeError:
-            os._exit(0)  # the work is done, and the reader has had enough
+            _stop(interruption)
         except OSError as error:
-            _leave(f"Error: {error.strerror or error}: {error.filename or 'standard output'}.", error, 1)
+            _leave_for(error)
+        except MemoryError as error:
+            _leave("Error: There is not enough memory.", error, 1)
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
         return result
 
     def _refuse_repeats(self, words: list[str]) -> None:
@@ -52,6 +89,16 @@ class Command(TyperCommand):
                 values = [value for name, value in zip(spaced, spaced[1:], strict=False) if name in option.opts]  # noqa: RUF007
                 if len(set(values)) > 1:
                     raise BadInput(f"{option.opts[0]} is given twice, as {values[0]} and as {values[-1]}. Keep one.")
+
+
+def _stop(interruption: KeyboardInterrupt) -> NoReturn:
+    _leave("Stopped.", interruption, 143 if isinstance(interruption, Terminated) else 130)
+
+
+def _leave_for(error: OSError) -> NoReturn:
+    if isinstance(error, BrokenPipeError):
+        os._exit(0)  # results are printed last, so the work is done, and the reader has had enough
+    _leave(f"Error: {error.strerror or error}: {error.filename or 'standard output'}.", error, 1)
 
 
 def _leave(message: str, error: BaseException, code: int) -> NoReturn:

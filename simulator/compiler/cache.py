@@ -38,6 +38,7 @@ COMPILED_FOLDERS = (
 )
 MOST_ENTRIES = 2_000
 UNUSED_SECONDS = 30 * 24 * 3600
+_CHECKSUM_BYTES = 16
 
 on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
 
@@ -93,7 +94,7 @@ def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
 
 def _load(path: Path) -> Any:
     try:
-        parts = pickle.loads(path.read_bytes())
+        parts = pickle.loads(_unsealed(path))
         rtsys.initialize(cpu_target.target_context)
         result = CompileResult._rebuild(cpu_target.target_context, *parts)
     except Exception:  # a missing or damaged entry is only a miss
@@ -107,11 +108,23 @@ def _store(path: Path, result: Any) -> None:
     draft = path.with_suffix(f".{os.getpid()}.code")
     with contextlib.suppress(OSError, pickle.PicklingError):  # without an entry the next start is only slower
         try:
-            draft.write_bytes(serialize.dumps(result._reduce()))
+            draft.write_bytes(_sealed(path, serialize.dumps(result._reduce())))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
         prune(path.parent)
+
+
+def _sealed(path: Path, content: bytes) -> bytes:
+    """Damaged machine code may run, and give wrong numbers. The checksum also ties an entry to its name."""
+    return hashlib.blake2b(path.name.encode() + content, digest_size=_CHECKSUM_BYTES).digest() + content
+
+
+def _unsealed(path: Path) -> bytes:
+    entry = path.read_bytes()
+    if _sealed(path, entry[_CHECKSUM_BYTES:]) != entry:
+        raise ValueError(f"{path} is damaged")
+    return entry[_CHECKSUM_BYTES:]
 
 
 def prune(folder: Path) -> None:

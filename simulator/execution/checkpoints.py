@@ -1,13 +1,20 @@
 """A ledger that is kept in a run's folder."""
 
 import json
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from simulator.execution.jobs import Standing
+from simulator.errors import BadInput
+from simulator.execution.audit import check_standing, is_outdated
+from simulator.execution.jobs import Job, Standing
 from simulator.execution.runner import Ledger
 from simulator.statistics.rows import Rows
 from simulator.statistics.tally import Tally
-from simulator.storage.disk import append, damaged, write_json
+from simulator.storage.checksums import CHECKSUM
+from simulator.storage.disk import FileInUse, append, damaged
 from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, RunFolder
 from simulator.storage.game_rows import GameRows
 
@@ -18,28 +25,67 @@ class SavedLedger(Ledger):
     Jobs finish in order. Each finished one is appended to a file once, so a checkpoint stays small in a large sweep.
     """
 
-    def __init__(self, folder: RunFolder, header: dict[str, Any], jobs: int, rows: GameRows | None) -> None:
-        super().__init__(jobs)
-        self._folder, self._header, self._rows = folder, header, rows
-        self._finished_jobs = self._finished_bytes = 0
+    def __init__(self, folder: RunFolder, header: dict[str, Any], jobs: Sequence[Job], rows: GameRows | None) -> None:
+        super().__init__(len(jobs))
+        self._folder, self._header, self._jobs, self._rows = folder, header, jobs, rows
+        self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
-        """Take up the state of a checkpoint. Anything written after it is dropped at the next save."""
-        path = self._folder.path / FINISHED_JOBS
-        try:
+        """Take up the state of a checkpoint, having checked all of it. Anything written after it is dropped."""
+        with _blaming(self._folder.path / CHECKPOINT):
             progress = checkpoint["progress"]
-            self._finished_jobs, self._finished_bytes = progress["finished_jobs"], progress["finished_bytes"]
-            lines = path.read_bytes()[: self._finished_bytes].splitlines() if self._finished_jobs else []
-            stored = [*map(json.loads, lines), *progress["under_way"]]
-            if len(lines) != self._finished_jobs:
-                raise ValueError("finished jobs are missing")
-            for place, each in enumerate(stored):
-                self.standings[place] = Standing(int(each["deals"]), Tally.from_json(each["tally"]), each["stopped"])
+            self._finished_jobs, self._finished_bytes = int(progress["finished_jobs"]), int(progress["finished_bytes"])
             self.seconds = float(progress["seconds"])
+            if checkpoint["seed"] != self._header["seed"]:
+                raise ValueError("it has two different seeds")
+            with _blaming(self._folder.path / FINISHED_JOBS):
+                finished = self._read_finished(progress.get("finished_checksum"))
+            restored = [*finished, *map(_restored, progress["under_way"])]
+            if len(restored) > len(self._jobs):
+                raise ValueError("it has more tallies than the set-up has tables")
+            self.standings[: len(restored)] = restored
+            for place, standing in reversed(list(enumerate(restored))):
+                try:
+                    check_standing(self._jobs[place], standing)
+                except ValueError as error:
+                    source = f" (line {place + 1} of {FINISHED_JOBS})" if place < len(finished) else ""
+                    raise ValueError(f"{error}{source}") from None
             if self._rows:
-                self._rows.restore(progress["parts"])
-        except (OSError, LookupError, TypeError, ValueError, AttributeError) as error:
-            raise damaged(self._folder.path / CHECKPOINT, error) from None
+                kept = self._games([place for place, job in enumerate(self._jobs) if job.keep_rows])
+                self._rows.restore(progress["parts"], progress.get("part_checksums"), kept)
+            elif progress["parts"]:
+                raise ValueError("it names kept games, but its set-up keeps none")
+        if CHECKSUM not in checkpoint:
+            self._forget_outdated()
+
+    def _read_finished(self, checksum: int | None) -> list[Standing]:
+        path = self._folder.path / FINISHED_JOBS
+        content = path.read_bytes()[: self._finished_bytes] if self._finished_jobs else b""
+        if len(content) != self._finished_bytes:
+            raise ValueError(f"it has {len(content):,} of its {self._finished_bytes:,} bytes")
+        self._finished_checksum, lines = zlib.crc32(content), content.splitlines()
+        if checksum not in (None, self._finished_checksum) or len(lines) != self._finished_jobs:
+            raise ValueError("it has changed since it was written")
+        return [_restored(json.loads(line)) for line in lines]
+
+    def _games(self, places: Sequence[int]) -> int:
+        return sum(self.standings[place].deals * self._jobs[place].lineup.games_per_deal for place in places)
+
+    def _forget_outdated(self) -> None:
+        places = range(len(self._jobs))
+        outdated = {place for place in places if is_outdated(self._jobs[place], self.standings[place])}
+        if not outdated:
+            return
+        if self._rows and any(self._jobs[place].keep_rows for place in outdated):  # a part mixes several tables
+            outdated |= {place for place in places if self._jobs[place].keep_rows}
+            self._rows.restore([], [], 0)
+        again = self._games(list(outdated))
+        self.seconds *= 1 - again / self._games(places)
+        for place in outdated:
+            self.standings[place] = Standing()
+        self.notices.append(f"cardsim 1.0 counted less than is now needed, so {again:,} games are played again.")
+        self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
+        self._write_checkpoint()  # before any file that the old one names is changed
 
     def add_rows(self, job: int, first_game: int, rows: Rows) -> None:
         if self._rows:
@@ -55,15 +101,43 @@ class SavedLedger(Ledger):
             append(self._folder.path / FINISHED_JOBS, self._finished_bytes, lines)
             self._finished_jobs += finished
             self._finished_bytes += len(lines)
+            self._finished_checksum = zlib.crc32(lines, self._finished_checksum)
+        try:
+            self._write_checkpoint()
+        except FileInUse:
+            if finished < len(unsaved):  # otherwise the result is about to take its place
+                raise
+
+    def _write_checkpoint(self) -> None:
+        unsaved = self.standings[self._finished_jobs :]
+        last_begun = max((place for place, each in enumerate(unsaved) if each.deals), default=0)
         progress = {
             "seconds": self.seconds,
             "finished_jobs": self._finished_jobs,
             "finished_bytes": self._finished_bytes,
-            "under_way": [_stored(each) for each in unsaved[finished : finished + 1]],
-            "parts": self._rows.parts if self._rows else [],
+            "finished_checksum": self._finished_checksum,
+            "under_way": [_stored(each) for each in unsaved[: last_begun + 1]],
+            "parts": list(self._rows.parts) if self._rows else [],
+            "part_checksums": list(self._rows.parts.values()) if self._rows else [],
         }
-        write_json(self._folder.path / CHECKPOINT, self._header | {"progress": progress}, indent=None)
+        self._folder.write_checkpoint(self._header | {"progress": progress})
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BadInput:
+        raise
+    except OSError as error:
+        raise damaged(path, error.strerror) from None
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise damaged(path, error) from None
 
 
 def _stored(standing: Standing) -> dict[str, Any]:
     return {"deals": standing.deals, "stopped": standing.stopped, "tally": standing.tally.to_json()}
+
+
+def _restored(stored: dict[str, Any]) -> Standing:
+    return Standing(int(stored["deals"]), Tally.from_json(stored["tally"]), stored["stopped"])

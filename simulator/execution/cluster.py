@@ -5,9 +5,9 @@ import copy
 import functools
 import logging
 import pickle
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
 from simulator.execution.chunks import Chunk, Played, play_chunk, warm_up
 from simulator.execution.jobs import Lineup
 from simulator.execution.local_cluster import start_local_cluster
-from simulator.execution.pools import POLL_SECONDS, Pool
+from simulator.execution.pools import POLL_SECONDS, Pool, in_background
 from simulator.execution.worker import Fault
 from simulator.games.specs import Entrant
 from simulator.usercode.capture import Capture
@@ -46,7 +46,10 @@ class Cluster(Pool):
         self._parcels: dict[str, bytes] = {}
         self._slots, self._counted_at = 0, 0.0
         if address == "local":
-            self._local = start_local_cluster(workers)
+            try:
+                self._local = start_local_cluster(workers)
+            except (OSError, RuntimeError) as error:
+                raise ClusterFailed(f"A local cluster cannot be started: {error}") from None
         try:
             self._client = Client(self._local or address, timeout=CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
@@ -60,16 +63,17 @@ class Cluster(Pool):
 
     def warm_up(self, lineups: Sequence[Lineup]) -> None:
         with self._guarded(BadInput):
-            self._client.run(_envelope(), "_warm_up_parcels", [self._parcel(lineup) for lineup in lineups])
+            parcels = [self._parcel(lineup) for lineup in lineups]
+            for answer in self._client.run(_envelope(), "_warm_up_parcels", parcels, on_error="return").values():
+                if isinstance(answer, Exception) and not isinstance(answer, OSError):  # that is a worker that died
+                    raise answer
 
     @property
     def slots(self) -> int:
         """Workers come and go, so they are counted again now and then, without waiting for the answer."""
         if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
             self._counted_at = time.monotonic()
-            census = threading.Thread(target=self._count_slots, daemon=True)
-            census.start()
-            census.join(POLL_SECONDS if self._slots else 1)
+            wait([in_background(self._count_slots)], POLL_SECONDS if self._slots else 1)
         return max(1, self._slots)
 
     def _count_slots(self) -> None:
@@ -89,7 +93,7 @@ class Cluster(Pool):
         with self._guarded(ClusterFailed):
             if self._client.status != "running":
                 raise ConnectionError
-            return pickle.loads(ticket.future.result()) if ticket.done.wait(POLL_SECONDS) else None
+            return ticket.played()
 
     def _parcel(self, lineup: Lineup) -> bytes:
         """The line-up with its strategies' code, which workers therefore need no file for."""
@@ -120,16 +124,18 @@ class Cluster(Pool):
                 if self._local:
                     self._local.close()
 
-        closing = threading.Thread(target=close_both, daemon=True)
-        closing.start()
-        closing.join(1)  # a lost scheduler must not hold up the exit
+        wait([in_background(close_both)], 1)  # a lost scheduler must not hold up the exit
 
 
 class _Ticket:
     def __init__(self, future: Any) -> None:
-        self.future, self.done = future, threading.Event()
-        done = self.done
-        future.add_done_callback(lambda _: done.set())
+        self.future = future
+        self._fetching: Future[bytes] | None = None
+
+    def played(self) -> Played | None:
+        """Even a finished task can keep us waiting: if its worker dies, it has to be played again."""
+        self._fetching = self._fetching or in_background(self.future.result)
+        return pickle.loads(self._fetching.result()) if wait([self._fetching], POLL_SECONDS).done else None
 
     def cancel(self) -> None:
         self.future.release()

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+from simulator.errors import CardsimError
 from simulator.execution.chunks import Chunk, Played, play_chunk
 from simulator.execution.jobs import Lineup
 
@@ -46,13 +47,18 @@ class Pool(ABC):
 
 
 class Threads(Pool):
-    """Daemon threads. The standard executor would wait at exit for a strategy that loops for ever."""
+    """Daemon threads. The standard executor would wait at exit for a strategy that loops for ever.
+
+    If the system allows fewer than were asked for, those play: the result is the same.
+    """
 
     def __init__(self, workers: int) -> None:
-        self._workers = workers
         self._tasks: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
-        for _ in range(workers):
-            _start_thread(self._work)
+        self._workers = 0
+        while self._workers < workers and _start_thread(self._work):
+            self._workers += 1
+        if not self._workers:
+            raise CardsimError("The system refuses to start a thread. Raise its limit on processes or on memory.")
 
     def _work(self) -> None:
         while task := self._tasks.get():
@@ -79,8 +85,8 @@ class Threads(Pool):
             self._tasks.put(None)
 
 
-def _start_thread(work: Callable[[], None]) -> None:
-    """The thread inherits this one's context, and its debugger."""
+def _start_thread(work: Callable[[], None]) -> bool:
+    """The thread inherits this one's context, and its debugger. Gives whether the system allowed it."""
     context, debugger = contextvars.copy_context(), sys.gettrace()
 
     def run() -> None:
@@ -88,7 +94,11 @@ def _start_thread(work: Callable[[], None]) -> None:
             sys.settrace(debugger)
         context.run(work)
 
-    threading.Thread(target=run, daemon=True).start()
+    try:
+        threading.Thread(target=run, daemon=True).start()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
@@ -99,10 +109,17 @@ def _fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
             future.set_exception(error)
 
 
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Start the work on another thread, or do it now if the system allows none."""
+    future: Future[Result] = Future()
+    if not _start_thread(lambda: _fulfil(future, work)):
+        _fulfil(future, work)
+    return future
+
+
 def interruptibly(work: Callable[[], Result]) -> Result:
     """Do the work on another thread, so that this one hears Ctrl-C even while machine code runs."""
-    future: Future[Result] = Future()
-    _start_thread(lambda: _fulfil(future, work))
+    future = in_background(work)
     while not wait([future], POLL_SECONDS).done:
         pass
     return future.result()

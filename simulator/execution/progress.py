@@ -1,8 +1,13 @@
 """Notices and the progress bar, on standard error."""
 
 import sys
+import time
 import traceback
-from typing import Any
+from typing import Any, TextIO, cast
+
+from simulator.execution.streams import Dispensable
+
+_REDRAW_SECONDS = 0.25
 
 
 class Progress:
@@ -12,22 +17,33 @@ class Progress:
         self._quiet = quiet
         self._said: set[str] = set()
         self._bar: Any = None
+        self._drawn_at = 0.0
 
     def notify(self, message: str) -> None:
         """Say something, once."""
         if not self._quiet and message not in self._said:
             self._said.add(message)
-            print(message, file=sys.stderr, flush=True)
+            print(message, file=Dispensable(sys.stderr), flush=True)
 
     def show(self, done: int, total: int, rate: float, is_cap: bool) -> None:
         """`is_cap` means that play may stop before `total`."""
-        if self._quiet or not sys.stderr.isatty() or _is_debugging():
-            return self.hide()  # a debugger's prompt needs the terminal
-        if self._bar is None:
-            self._bar = _new_bar()
         left = _duration((total - done) / rate) if rate else "?"
-        text = f"{done:,} games, {rate:,.0f} a second, {'at most ' if is_cap else ''}{left} left"
-        return self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=text)
+        self._draw(done, total, f"{done:,} games, {rate:,.0f} a second, {'at most ' if is_cap else ''}{left} left")
+
+    def show_steps(self, done: int, total: int, unit: str) -> None:
+        """The progress of work other than play."""
+        self._draw(done, total, f"{done:,} of {total:,} {unit}")
+
+    def _draw(self, done: int, total: int, text: str) -> None:
+        if self._bar is None:
+            if self._quiet or not Dispensable(sys.stderr).isatty() or _is_debugging():
+                return
+            self._bar = _new_bar()
+        if _is_debugging():
+            self.hide()  # its prompt needs the terminal
+        elif time.monotonic() - self._drawn_at > _REDRAW_SECONDS:
+            self._drawn_at = time.monotonic()
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True)
 
     def hide(self) -> None:
         if self._bar is not None:
@@ -46,7 +62,8 @@ def _new_bar() -> Any:
     from rich.console import Console
 
     columns = progress.BarColumn(20), progress.TaskProgressColumn(), progress.TextColumn("{task.description}")
-    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    console = Console(file=cast(TextIO, Dispensable(sys.stderr)))
+    bar = progress.Progress(*columns, console=console, transient=True, auto_refresh=False)
     bar.add_task("")
     bar.start()
     return bar

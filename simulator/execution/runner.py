@@ -19,6 +19,7 @@ from simulator.execution.signals import held_signals
 from simulator.execution.worker import Fault
 from simulator.statistics.looks import deals_at_look, look_for
 from simulator.statistics.rows import Rows
+from simulator.storage.disk import FileInUse
 
 CHECKPOINT_SECONDS = 2.0
 _GROWTH = 32  # a chunk is at most this many times the largest that has been timed
@@ -30,6 +31,7 @@ class Ledger:
     def __init__(self, jobs: int) -> None:
         self.standings = [Standing() for _ in range(jobs)]
         self.seconds = 0.0
+        self.notices: list[str] = []
 
     def add_rows(self, job: int, first_game: int, rows: Rows) -> None:
         """Take the rows of a job that keeps them. Games count from 1."""
@@ -65,6 +67,8 @@ class Runner:
         return sum(count * job.lineup.games_per_deal for count, job in zip(deals, self.jobs, strict=True))
 
     def run(self) -> None:
+        for notice in self.ledger.notices:
+            self.progress.notify(notice)
         try:
             with held_signals() as signals:
                 self._play_until(signals)
@@ -85,13 +89,19 @@ class Runner:
                 rate = (self._games_done - self._games_before) / (now - started)
                 self.progress.show(self._games_done, self._games_wanted, rate, self._may_stop_early)
                 if now - saved > CHECKPOINT_SECONDS:
-                    self.ledger.save()
+                    self._save_in_passing()
                     saved = time.perf_counter()
         finally:
             for chunk in self._in_flight:
                 chunk.ticket.cancel()
             if self._in_flight or self._to_feed or signals:
                 self.ledger.save()
+
+    def _save_in_passing(self) -> None:
+        try:
+            self.ledger.save()
+        except FileInUse as error:
+            self.progress.notify(f"{error} Play goes on, and it will be tried again.")
 
     def _feed(self) -> None:
         while self._to_feed and len(self._in_flight) < 3 * self.pool.slots:

@@ -56,7 +56,7 @@ def _saved_ledger(plan: Plan, folder: RunFolder) -> SavedLedger:
         sources[place] = Source(labels, lineup.conditions.players, lineup.games_per_deal, number if plan.axes else None)
         place += len(cell.trial.jobs)
     rows = GameRows(folder.path, sources) if plan.method.keep_games else None
-    return SavedLedger(folder, checkpoint_header(plan), place, rows)
+    return SavedLedger(folder, checkpoint_header(plan), plan.jobs, rows)
 
 
 def checkpoint_header(plan: Plan) -> Document:

@@ -1,6 +1,8 @@
 """Finding a game by its name."""
 
 import importlib
+import traceback
+from contextlib import suppress
 
 from simulator.errors import BadInput, unknown
 from simulator.games.game import Game
@@ -27,9 +29,10 @@ def find_game(name: object) -> Game:
     """The game of this name. Its module is imported on first use."""
     key = tidy(name)
     if key not in _games:
-        modules = {key: f"simulator.games.{key}"} if key in _BUILT_IN else _plugins()
-        if key in modules:
-            importlib.import_module(modules[key])
+        if key in _BUILT_IN:
+            importlib.import_module(f"simulator.games.{key}")
+        elif module := _plugins().get(key):
+            _load_plugin(key, module)
     if key not in _games:
         raise unknown("game", name, game_names())
     return _games[key]
@@ -40,9 +43,32 @@ def game_names() -> list[str]:
     return list(dict.fromkeys([*_BUILT_IN, *_games, *_plugins()]))
 
 
+def usable_games() -> list[Game]:
+    """Every game but those of broken plug-ins, which are reported to whoever asks for them by name."""
+    games = []
+    for name in game_names():
+        with suppress(BadInput):
+            games.append(find_game(name))
+    return games
+
+
 def other_games(game: Game) -> list[Game]:
     """Where to look for a rule or a strategy that `game` lacks."""
-    return [find_game(name) for name in game_names() if name != game.name]
+    return [other for other in usable_games() if other.name != game.name]
+
+
+def _load_plugin(name: str, module: str) -> None:
+    try:
+        importlib.import_module(module)
+    except (Exception, SystemExit) as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = "" if place.filename.startswith("<") else f" ({place.filename}, line {place.lineno})"
+        raise BadInput(
+            f"The game {name} cannot be loaded from its plug-in {module}: {type(error).__name__}: {error}{where}. "
+            "Mend the plug-in, or uninstall it."
+        ) from error
+    if name not in _games:
+        raise BadInput(f"The plug-in {module} is installed as the game {name}, but registers no game of that name.")
 
 
 def _plugins() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,12 @@ from simulator.errors import BadInput, StorageFailed
 from simulator.version import FORMAT
 
 DRAFT_SUFFIX = ".draft"
+PATIENCE_SECONDS = 1.0
+_HELD_OPEN = (5, 32)  # Windows' "access denied" and "sharing violation"
+
+
+class FileInUse(StorageFailed):
+    """Windows neither replaces nor deletes a file that another program has open."""
 
 
 @contextmanager
@@ -18,6 +25,8 @@ def reporting_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if _is_held_open(error):
+            raise FileInUse(f"Cannot write {path}: it is read-only, or open in another program.") from None
         raise StorageFailed(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
@@ -32,10 +41,27 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            _replace(draft, path)
     finally:
         with suppress(OSError):
             draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Most readers, such as a virus scanner, let go within a moment."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except OSError as error:
+            if not _is_held_open(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.02)
+
+
+def _is_held_open(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in _HELD_OPEN
 
 
 def write_text(path: Path, text: str) -> None:

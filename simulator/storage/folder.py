@@ -12,7 +12,8 @@ from typing import Any
 from simulator.errors import BadInput, CardsimError, StorageFailed, StrategyFailed
 from simulator.inputs.files import path_of
 from simulator.inputs.text import safe_name
-from simulator.storage.disk import DRAFT_SUFFIX, read_document, reporting_failure
+from simulator.storage.checksums import is_intact, sealed
+from simulator.storage.disk import DRAFT_SUFFIX, FileInUse, damaged, read_document, reporting_failure, write_json
 
 RUNS = Path("results", "runs")
 
@@ -65,7 +66,13 @@ class RunFolder:
         return read_document(self.path / RESULT)
 
     def checkpoint(self) -> dict[str, Any]:
-        return read_document(self.path / CHECKPOINT)
+        document = read_document(self.path / CHECKPOINT)
+        if not is_intact(document):
+            raise damaged(self.path / CHECKPOINT, "it has changed since it was written")
+        return document
+
+    def write_checkpoint(self, document: dict[str, Any]) -> None:
+        write_json(self.path / CHECKPOINT, sealed(document), indent=None)
 
     def _check_free(self) -> None:
         try:
@@ -145,9 +152,9 @@ class RunFolder:
             raise
 
     def remove_checkpoint(self) -> None:
-        """Tidy a folder whose result has been written."""
-        with reporting_failure(self.path):
-            for path in (self.path / CHECKPOINT, self.path / FINISHED_JOBS, *self.path.glob(f".*{DRAFT_SUFFIX}")):
+        """Tidy a folder whose result has been written. A checkpoint that has to stay beside it does no harm."""
+        for path in (self.path / CHECKPOINT, self.path / FINISHED_JOBS, *self.path.glob(f".*{DRAFT_SUFFIX}")):
+            with suppress(FileInUse), reporting_failure(path):
                 path.unlink(missing_ok=True)
 
 

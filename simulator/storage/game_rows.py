@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from simulator.statistics.rows import LENGTH, WINNERS, Rows
-from simulator.storage.disk import reporting_failure, writing
+from simulator.storage.checksums import checksum_of_file
+from simulator.storage.disk import damaged, reporting_failure, writing
 
 GAMES = "games"
 MAX_KEPT_GAMES = 10**10
@@ -29,19 +30,25 @@ class GameRows:
     """Every part has the same columns, so that they open as one table. Seats that a cell lacks are null."""
 
     def __init__(self, folder: Path, sources: Mapping[int, Source]) -> None:
-        self.parts: list[str] = []
+        import pyarrow.parquet  # noqa: F401 - if it cannot be had, that is found before play
+
+        self.parts: dict[str, int] = {}  # the checksum of each, by name
         self._folder, self._sources = folder / GAMES, sources
         self._labels = list(dict.fromkeys(label for source in sources.values() for label in source.labels))
         self._seats = max(source.players for source in sources.values())
         self._waiting: list[tuple[Source, int, Rows]] = []
         self._has_strays = False
 
-    def restore(self, parts: Sequence[str]) -> None:
-        """Go on after these parts. Later ones hold games that will be played again."""
-        self.parts = list(parts)
-        for name in parts:
-            if not (self._folder / name).is_file():
-                raise ValueError(f"it names {GAMES}/{name}, which is gone")
+    def restore(self, names: Sequence[str], checksums: Sequence[int] | None, games: int) -> None:
+        """Go on after these parts, which must hold so many games. Later ones hold games that will be played again."""
+        if list(names) != [_part_name(number + 1) for number in range(len(names))]:
+            raise ValueError("its list of parts has gaps")
+        self.parts, found = {}, 0
+        for place, name in enumerate(names):
+            self.parts[name], rows = _examine(self._folder / name, None if checksums is None else checksums[place])
+            found += rows
+        if found != games:
+            raise ValueError(f"its tallies hold {games:,} games, and the parts that it names hold {found:,}")
         self._has_strays = True
 
     def add(self, job: int, first_game: int, rows: Rows) -> None:
@@ -57,21 +64,21 @@ class GameRows:
             return
         import pyarrow.parquet
 
-        name = f"part-{len(self.parts) + 1:08}.parquet"
+        name = _part_name(len(self.parts) + 1)
         table = pyarrow.concat_tables(self._table(*waiting) for waiting in self._waiting)
         with (
             writing(self._folder / name) as file,
             pyarrow.parquet.ParquetWriter(file, table.schema, **_encodings(table.schema)) as writer,
         ):
             writer.write_table(table)
-        self.parts.append(name)
+        with reporting_failure(self._folder / name):
+            self.parts[name] = checksum_of_file(self._folder / name)
         self._waiting.clear()
 
     def _remove_strays(self) -> None:
-        named = set(self.parts)
         with reporting_failure(self._folder):
             for path in (*self._folder.glob("part-*.parquet"), *self._folder.glob(".part-*")):
-                if path.name not in named:
+                if path.name not in self.parts:
                     path.unlink()
         self._has_strays = False
 
@@ -89,7 +96,7 @@ class GameRows:
         }
         codes, labels = (
             np.array([self._labels.index(label) for label in source.labels], np.int16),
-            pyarrow.array(self._labels),
+            pyarrow.array([label.encode(errors="backslashreplace").decode() for label in self._labels]),
         )
         for seat in range(self._seats):
             absent = np.full(len(rows), seat >= source.players)
@@ -99,6 +106,24 @@ class GameRows:
             columns[f"score_{seat + 1}"] = pyarrow.array(rows.scores[:, place].copy(), mask=absent | unfinished)
             columns[f"won_{seat + 1}"] = pyarrow.array(rows.outcomes[:, WINNERS] >> seat & 1 == 1)
         return pyarrow.table(columns)
+
+
+def _part_name(number: int) -> str:
+    return f"part-{number:08}.parquet"
+
+
+def _examine(path: Path, expected: int | None) -> tuple[int, int]:
+    """A part's checksum, and its number of rows. A part of version 1.0 has no checksum to meet, so it is decoded."""
+    import pyarrow.parquet
+
+    try:
+        checksum = checksum_of_file(path)
+        if expected not in (None, checksum):
+            raise ValueError("it has changed since it was written")
+        with path.open("rb") as file, pyarrow.parquet.ParquetFile(file) as part:
+            return checksum, part.read(use_threads=False).num_rows if expected is None else part.metadata.num_rows
+    except (OSError, ValueError, pyarrow.ArrowException) as error:
+        raise damaged(path, getattr(error, "strerror", None) or str(error).rstrip(". \n")) from None
 
 
 def _encodings(schema: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Clusters of the tests' own, on the loopback address."""
 
 import os
+import pickle
 import signal
 import socket
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 from distributed import Client
 
 import simulator
+from simulator.execution.cluster import _Ticket
 from tests.helpers import COMMAND, cli, deals_saved, figures, process, start, wait_for, write, write_strategy
 
 
@@ -126,6 +128,34 @@ def test_faults_come_back_and_a_worker_of_another_version_is_refused(cluster):
     with pytest.raises(simulator.BadInput, match=r"cardsim 0\.1"):
         simulator.run("shiesta", scheduler=cluster.address, out="out")
     assert not Path("out").exists()
+
+
+def test_a_worker_that_dies_while_warming_up_is_passed_over(cluster):
+    def die_at_the_warm_up():
+        import os
+
+        from simulator.execution import cluster
+
+        cluster._warm_up_parcels = lambda parcels: os._exit(1)
+
+    doomed = cluster.add_worker()
+    with cluster.client() as client:
+        client.run(die_at_the_warm_up)
+        cluster.add_worker()
+        client.wait_for_workers(2)
+    assert simulator.run("shiesta", games=99, scheduler=cluster.address).games == 99
+    assert doomed.wait(60) == 1
+
+
+def test_waiting_for_a_result_that_died_with_its_worker_can_be_interrupted(cluster):
+    worker = cluster.add_worker()
+    with cluster.client() as client:
+        ticket = _Ticket(client.submit(pickle.dumps, "played"))
+        wait_for(ticket.future.done)
+        worker.kill()
+        assert ticket.played() is None  # so the runner gets to look at its signals
+        cluster.add_worker()
+        assert wait_for(ticket.played) == "played"
 
 
 def test_an_address_where_nothing_listens_is_named(monkeypatch):

@@ -11,30 +11,11 @@ import pytest
 
 import simulator
 from simulator import BadInput, StorageFailed
-from simulator.execution import runner
 from simulator.games import find_game
 from simulator.games.shiesta import Lay, between, lay_cheapest, lowest, strategy
 from tests.helpers import cli, contents, deals_saved, figures, process, start, wait_for, write, write_strategy
 
 ENDLESS = ["--games", "1e12", "--workers", 1, "--out", "out"]
-
-
-@pytest.fixture
-def interrupt_after(monkeypatch):
-    """Ctrl-C comes after so many chunks, and a checkpoint after every chunk."""
-    monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 0)
-    take, left = runner.Runner._take, [0]
-
-    def counting_take(*arguments):
-        take(*arguments)
-        left[0] -= 1
-        if left[0] == 0:
-            signal.raise_signal(signal.SIGINT)
-
-    monkeypatch.setattr(runner.Runner, "_take", counting_take)
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield lambda chunks: left.__setitem__(0, chunks)
-    signal.signal(signal.SIGINT, earlier)
 
 
 def stop_early(interrupt_after, *specs, **options):
