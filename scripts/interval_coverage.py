@@ -8,8 +8,7 @@ from functools import partial
 from statistics import mean
 
 import simulator
-from simulator.documents import Document
-from simulator.reporting.words import entrants_of
+from simulator.reporting.documents import Json as Document
 
 CLOSE_PAIR = ["priority:order=456789JQKA2T3", "priority:order=456789JQKAT23"]
 BASELINES = ["saver", "lowest", "highest", "random"]
@@ -27,7 +26,7 @@ class Coverage:
 
 
 def by_label(document: Document) -> dict[str, Document]:
-    return {each["strategy"]: each for each in entrants_of(document)}
+    return {each["strategy"]: each for each in document.get("ranking") or document["entrants"]}
 
 
 def each_covers(name: str, trial: Document, truth: Document) -> list[bool]:

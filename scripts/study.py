@@ -13,8 +13,8 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 import simulator
-from simulator.reporting.words import entrants_of, figure, interval, percent, span
-from simulator.statistics.intervals import ERROR, wilson
+from simulator.reporting.words import figure, interval, percent
+from simulator.statistics.intervals import ERROR, Estimate, wilson
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 STUDIES = RESULTS / "studies"
@@ -35,19 +35,23 @@ def cell(sweep: Fields, *values: object) -> Fields:
 
 
 def who(trial: Fields, label: str) -> Fields:
-    return next(each for each in entrants_of(trial) if each["strategy"] == label)
+    return next(each for each in trial.get("ranking") or trial["entrants"] if each["strategy"] == label)
+
+
+def estimate(fields: Fields, name: str) -> Estimate:
+    return Estimate(fields[name], fields[f"{name}_low"], fields[f"{name}_high"])
 
 
 def rate(fields: Fields, name: str = "win_rate") -> str:
-    return f"{percent(fields, name)} ({interval(fields, name, 100)})"
+    return f"{percent(estimate(fields, name))} ({interval(estimate(fields, name), 100)})"
 
 
 def mean(fields: Fields, name: str) -> str:
-    return f"{figure(fields, name)} ({interval(fields, name)})"
+    return f"{figure(estimate(fields, name))} ({interval(estimate(fields, name))})"
 
 
 def gap(pair: Fields) -> str:
-    return f"{100 * pair['difference']:.2f} ({span(pair['low'], pair['high'], 100)})"
+    return f"{100 * pair['difference']:.2f} ({interval(Estimate(None, pair['low'], pair['high']), 100)})"
 
 
 def less(one: Fields, other: Fields, name: str = "win_rate") -> Fields:

@@ -10,38 +10,40 @@ Names are imported on first use, so that `cardsim --help` and `load` do not wait
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from simulator.errors import BadInput, CardsimError, ClusterFailed, StorageFailed, StrategyFailed
-from simulator.version import __version__
+from simulator.api import COMMANDS
+from simulator.errors import BadInput as BadInput
+from simulator.errors import CardsimError as CardsimError
+from simulator.errors import ClusterFailed as ClusterFailed
+from simulator.errors import StorageFailed as StorageFailed
+from simulator.errors import StrategyFailed as StrategyFailed
+from simulator.version import __version__ as __version__
 
-if TYPE_CHECKING:
-    from simulator.api import batch, compare, replay, resume, run, sweep, tune
-    from simulator.games import register_game
-    from simulator.reporting.result import Result, load
-
-_HOMES = dict.fromkeys(("batch", "compare", "replay", "resume", "run", "sweep", "tune"), "api") | {
-    "register_game": "games",
+_HOMES = {command: f"api.{command}" for command in COMMANDS} | {
     "Result": "reporting.result",
     "load": "reporting.result",
+    "register_game": "games",
+    "new_game": "stepping.states",
+    "env": "stepping.environment",
+    "vector_env": "stepping.vector",
+    "check_game": "stepping.invariants",
 }
+_PUBLIC = sorted(
+    ["BadInput", "CardsimError", "ClusterFailed", "StorageFailed", "StrategyFailed", "__version__", *_HOMES]
+)
 
-__all__ = [
-    "BadInput",
-    "CardsimError",
-    "ClusterFailed",
-    "Result",
-    "StorageFailed",
-    "StrategyFailed",
-    "__version__",
-    "batch",
-    "compare",
-    "load",
-    "register_game",
-    "replay",
-    "resume",
-    "run",
-    "sweep",
-    "tune",
-]
+if TYPE_CHECKING:  # a name that is not listed here works all the same, with the type Any
+    from simulator.api.batch import batch as batch
+    from simulator.api.compare import compare as compare
+    from simulator.api.replay import replay as replay
+    from simulator.api.resume import resume as resume
+    from simulator.api.run import run as run
+    from simulator.api.sweep import sweep as sweep
+    from simulator.api.tune import tune as tune
+    from simulator.games import register_game as register_game
+    from simulator.reporting.result import Result as Result
+    from simulator.reporting.result import load as load
+else:
+    __all__ = [name for name in _PUBLIC if not _HOMES.get(name, "").startswith("stepping")]
 
 
 def __getattr__(name: str) -> Any:
@@ -51,4 +53,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return _PUBLIC

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.experiments import method, tune
+from simulator.experiments import options
 from simulator.games import abroasta, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli
@@ -33,8 +33,7 @@ def save_if_named(text):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.stem)
 def test_what_a_page_shows_works(page, monkeypatch):
-    for module in (method, tune):
-        monkeypatch.setattr(module, "read_games", lambda given: min(read_games(given), SMALL))
+    monkeypatch.setattr(options, "read_games", lambda given: min(read_games(given), SMALL))
     for game in (shiesta.GAME, abroasta.GAME):
         monkeypatch.setattr(type(game), "default_games", SMALL)
     monkeypatch.syspath_prepend(Path.cwd())

@@ -36,7 +36,7 @@ def test_a_layer_imports_only_from_those_below_it():
     for path in PACKAGE.rglob("*.py"):
         layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for imported in imports_of(path) if layer in LAYERS else []:
-            assert imported[0] in [*LAYERS[LAYERS.index(layer) :], "documents", "errors", "version"], (path, imported)
+            assert imported[0] in [*LAYERS[LAYERS.index(layer) :], "errors", "version"], (path, imported)
             assert layer == "games" or not {"shiesta", "abroasta"} & set(imported), (path, imported)
             checked += 1
     assert checked > 100

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from simulator.cli import catalogue, playing, viewing
+from simulator.cli.commands import every_command
 from simulator.cli.exits import Command
 from simulator.version import __version__
 
@@ -15,20 +15,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (
-    playing.run,
-    playing.compare,
-    playing.sweep,
-    playing.batch,
-    playing.resume,
-    viewing.plot,
-    viewing.report,
-    catalogue.strategies,
-    catalogue.rules,
-    catalogue.new,
-    viewing.replay,
-    playing.tune,
-):
+for command in every_command():
     app.command(cls=Command)(command)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import simulator
-from simulator.documents import Document, opening
 from simulator.errors import GameBrokenOff
 from simulator.inputs.text import safe_name
+from simulator.reporting.documents import Json, opening, read_document
 from simulator.storage.disk import to_json
 from simulator.storage.folder import fresh_path
 
@@ -35,15 +35,15 @@ def call_api(command: str, subject: str, options: Mapping[str, Any]) -> None:
     show(document, as_json)
 
 
-def show(document: Document, as_json: bool = False) -> None:
+def show(document: Json, as_json: bool = False) -> None:
     if as_json:
         sys.stdout.write(to_json(document))
     else:
-        from simulator.reporting.terminal import console_for, print_document
+        from simulator.reporting.tables import console_for
 
         console = console_for()
         with console.capture() as capture:  # Rich would turn a closed pipe into a failure
-            print_document(console, document)
+            read_document(document).show(console)
         sys.stdout.write(capture.get())
 
 

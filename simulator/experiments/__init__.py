@@ -1,1 +1,1 @@
-"""What to play, and what it means: run, compare, sweep, batch, tune and replay."""
+"""What commands share: options, the checked set-up, playing with or without a folder, trials and study files."""

@@ -1,38 +1,28 @@
 """The axes of a sweep."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simulator.errors import BadInput, located, unknown
-from simulator.experiments.request import Request, Sources
-from simulator.games.conditions import DECKS, PLAYERS, preset_name, refuse_foreign_rules
+from simulator.experiments.options import Options
+from simulator.experiments.setup import SIZES, Setup, is_series
+from simulator.games.conditions import preset_name, refuse_foreign_rules
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
-from simulator.inputs.options import Option, Value
-from simulator.inputs.text import MAX_CELLS, listed, read_pairs, read_series
-
-SIZES = {"players": PLAYERS, "decks": DECKS}
+from simulator.inputs.options import Option
+from simulator.inputs.text import MAX_CELLS, read_pairs, read_series
 
 
-def is_series(given: object) -> bool:
-    """Whether --players or --decks names an axis rather than one value."""
-    if isinstance(given, str):
-        return bool(re.search(r",|\.\.|\d\s*-", given))
-    return given is not None and not (len(listed(given)) == 1 and listed(given)[0] is given)
-
-
-def read_axes(
-    request: Request, game: Game, entrants: Sequence[Entrant], rules: Mapping[str, Value], sources: Sources
-) -> dict[str, list[Any]]:
-    """Each axis that was given, with its values in their JSON types. `rules` are those fixed by --rule."""
-    given = [(name, getattr(request, name)) for name in SIZES if is_series(getattr(request, name))]
-    fixed = {name: f"--{name}" for name in (*SIZES, "preset") if getattr(request, name) is not None}
-    fixed |= dict.fromkeys(rules, "--rule")
+def read_axes(options: Options, setup: Setup) -> dict[str, list[Any]]:
+    """Each axis that was given, with its values in their JSON types."""
+    game, entrants = setup.game, setup.entrants
+    given = [(name, options.get(name)) for name in SIZES if is_series(options.get(name))]
+    fixed = {name: f"--{name}" for name in (*SIZES, "preset") if options.get(name) is not None}
+    fixed |= dict.fromkeys(setup.rules, "--rule")
     for number, entrant in enumerate(entrants, 1):
         fixed |= {f"{number}.{key}": f"-s {entrant.as_typed}" for key in entrant.given}
-    for name, values in read_pairs("axis", _flattened(request.vary), "equal=true,false"):
+    for name, values in read_pairs("axis", _flattened(options.get("vary")), "equal=true,false"):
         if name in fixed:
             raise BadInput(f"{name} is an axis, but is also fixed by {fixed[name]}. Leave out one of them.")
         if name in dict(given):
@@ -46,7 +36,7 @@ def read_axes(
     for name, values in series.items():
         if name == "preset":
             for value in values:
-                sources.preset(game, value)
+                setup.sources.preset(game, value)
             axes[name] = list(dict.fromkeys(map(preset_name, values)))
         else:
             option = _option_on_axis(name, game, entrants)

@@ -1,25 +1,32 @@
-"""From a request for a run, a comparison or a sweep to checked trials, and from their standings to a document."""
+"""An experiment made of trials: one for a run or a comparison, and one in each cell of a sweep."""
 
 import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
-from simulator.documents import opening
-from simulator.errors import BadInput, quoted
+from simulator.errors import BadInput
+from simulator.execution.checkpoints import SavedLedger
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job, Standing
-from simulator.experiments.axes import SIZES, entrants_at, is_series, read_axes
-from simulator.experiments.method import Method, read_method
-from simulator.experiments.request import Request, Sources, without_unset
-from simulator.experiments.trial import Trial
-from simulator.games.conditions import PLAYERS, preset_name, read_rules, settle
+from simulator.execution.runner import Ledger
+from simulator.experiments.axes import entrants_at, read_axes
+from simulator.experiments.experiment import GameExperiment
+from simulator.experiments.options import Options
+from simulator.experiments.replays import read_number, replay_game, replay_seated
+from simulator.experiments.setup import SIZES, Setup, Sources, is_series
+from simulator.experiments.trial import FOR_COMPARISONS, Method, Trial
+from simulator.games.conditions import PLAYERS
 from simulator.games.game import Game
-from simulator.games.registry import find_game
-from simulator.games.specs import Entrant
-from simulator.inputs.options import Value
-from simulator.inputs.text import listed
 from simulator.kernel.match import MAX_DECKS
-from simulator.storage.game_rows import MAX_KEPT_GAMES
+from simulator.reporting.documents import Document, GameDocument, Json, Timing
+from simulator.reporting.kinds.sweep import Skipped
+from simulator.reporting.trials import TrialResult
+from simulator.storage.folder import RunFolder
+from simulator.storage.game_rows import MAX_KEPT_GAMES, GameRows, Source
+from simulator.usercode.strategy import Strategy
 
 MAX_JOBS = 100_000
 
@@ -30,142 +37,170 @@ class Cell:
     trial: Trial
 
 
-@dataclass
-class Plan:
-    """Everything has been checked. `setup` holds the options from which the same plan can be made again."""
+def default_field(game: Game) -> list[str]:
+    """Who is compared when nobody is named."""
+    return [each.name for each in game.strategies if each.name not in game.left_out_of_compare]
 
-    command: str
-    game: Game
-    method: Method
-    entrants: Sequence[Entrant]
-    sources: Sources
-    setup: dict[str, Any]
-    axes: dict[str, list[Any]] = field(default_factory=dict)
-    cells: list[Cell] = field(default_factory=list)
-    skipped: list[dict[str, Any]] = field(default_factory=list)
+
+class Plan(GameExperiment):
+    """Its jobs are checkpointed as they go, and any game of a cell's first job can be replayed."""
+
+    in_studies = True
+    has_axes: ClassVar[bool] = False
+
+    def __init__(self, options: Options, sources: Sources) -> None:
+        compares = self.compares(options)
+        series = [name for name in SIZES if self.has_axes and is_series(options.get(name))]
+        self.setup = self.read_setup(Options(options | dict.fromkeys(series)), sources)
+        self.method = Method.read(options, compares, self.usual_games(self.setup.game), self.has_axes)
+        if compares:
+            self._check_has_rivals()
+        self.axes = (read_axes(options, self.setup) or {"decks": self._default_decks()}) if self.has_axes else {}
+        self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
+        self.cells: list[Cell] = []
+        self.skipped: list[Skipped] = []
+        for values in itertools.product(*self.axes.values()):
+            self._add_cell(dict(zip(self.axes, values, strict=True)))
+        self._check_size()
+        self._ledger: Ledger | None = None
+
+    @classmethod
+    def compares(cls, options: Options) -> bool:
+        return False
+
+    @classmethod
+    def study_keys(cls, options: Options | None = None) -> list[str]:
+        useless = () if options is None or cls.compares(options) else FOR_COMPARISONS
+        return [key for key in super().study_keys() if key not in useless]
+
+    def read_setup(self, options: Options, sources: Sources) -> Setup:
+        if self.compares(options):
+            return Setup.read(options, sources, default_field, PLAYERS.default)
+        return Setup.read(options, sources)
+
+    def usual_games(self, game: Game) -> int:
+        return game.default_games
+
+    def trial_at(self, at: dict[str, Any]) -> Trial:
+        """Raises BadInput if the cell cannot be played."""
+        return Trial.of(self.setup, self.setup.conditions(at), entrants_at(at, self.setup.entrants), self.method)
+
+    @abstractmethod
+    def document(self, standings: Sequence[Standing]) -> GameDocument:
+        """What was found, from a standing for each of `jobs`."""
+
+    def _check_has_rivals(self) -> None:
+        (first, *rivals), everyone = self.setup.entrants, default_field(self.setup.game)
+        if not rivals:
+            raise BadInput(
+                f"A comparison needs two or more strategies, but only {first.label} is given. "
+                f"Add another, such as -s {next((name for name in everyone if name != first.name), everyone[0])}."
+            )
+
+    def _default_decks(self) -> list[int]:
+        if self.setup.decks:
+            return [self.setup.decks]
+        fewest = self.setup.conditions().decks
+        return list(range(fewest, min(fewest + 3, MAX_DECKS) + 1))
+
+    def _add_cell(self, at: dict[str, Any]) -> None:
+        try:
+            self.cells.append(Cell(at, self.trial_at(at)))
+        except BadInput as error:
+            if not self.axes:
+                raise
+            self.skipped.append(Skipped(at=at, reason=str(error)))
+
+    def _check_size(self) -> None:
+        if not self.cells:
+            raise BadInput(f"No cell of this {self.command} can be played. {self.skipped[0].reason}")
+        count = len(self.setup.entrants)
+        if self.method.matchups and len(self.cells) * count * (count - 1) > MAX_JOBS:
+            raise BadInput(f"This sweep has more than {MAX_JOBS:,} matchups. Shorten an axis, or leave out --matchups.")
+        if self.method.keep_games and self.method.games * len(self.cells) > MAX_KEPT_GAMES:
+            raise BadInput("--keep-games stores at most 10^10 games. Lower --games, or leave it out.")
 
     @property
     def jobs(self) -> list[Job]:
         return [job for cell in self.cells for job in cell.trial.jobs]
 
-    @property
-    def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for cell in self.cells for note in cell.trial.notes))
-
-    @property
-    def header(self) -> dict[str, Any]:
-        return header_of(self.command, self.game, self.setup, self.entrants, self.sources)
-
-    def fields(self, standings: Sequence[Standing]) -> dict[str, Any]:
-        """What the command found."""
+    def by_cell(self, standings: Sequence[Standing]) -> list[list[Standing]]:
         remaining = iter(standings)
-        results = [cell.trial.fields([next(remaining) for _ in cell.trial.jobs]) for cell in self.cells]
-        if self.command != "sweep":
-            return results[0]
-        cells = [{"at": cell.at, **result} for cell, result in zip(self.cells, results, strict=True)]
-        return {"axes": list(self.axes), "cells": cells, "skipped": self.skipped}
+        return [[next(remaining) for _ in cell.trial.jobs] for cell in self.cells]
 
+    def results(self, standings: Sequence[Standing]) -> list[TrialResult]:
+        return [cell.trial.result(own) for cell, own in zip(self.cells, self.by_cell(standings), strict=True)]
 
-def header_of(
-    command: str, game: Game, setup: dict[str, Any], entrants: Sequence[Entrant], sources: Sources
-) -> dict[str, Any]:
-    """The fields of a document that are known before play."""
-    digests = sorted({(entrant.name, entrant.source_digest) for entrant in entrants})
-    return {
-        **opening(command, game.name, game.engine, setup["seed"]),
-        "setup": setup,
-        "sources": {"strategies": dict(digests), "presets": sources.presets},
-        "units": {"length": game.length_unit, "score": game.score_unit},
-    }
+    def stored_options(self) -> dict[str, Any]:
+        sweeping = {"vary": self.axes, "compare": self.has_axes and self.method.compares}
+        return super().stored_options() | sweeping | self.method.stored_options()
 
+    def local_facts(self) -> Json:
+        return {"keep_games": self.method.keep_games, **super().local_facts()}
 
-def make_plan(request: Request, sources: Sources) -> Plan:
-    """Check all of a request, or raise BadInput."""
-    game, sweeps = find_game(request.game), request.command == "sweep"
-    compares = request.command == "compare" or (sweeps and request.flag("compare"))
-    method, stored_method = read_method(
-        request, compares, -(-game.default_games // 10) if sweeps else game.default_games
-    )
-    rules = read_rules(game, request.rules)
-    sources.preset(game, request.preset)
-    entrants = _read_entrants(request, game, compares, sources)
-    axes = read_axes(request, game, entrants, rules, sources) if sweeps else {}
-    fixed = _read_table(request, axes, compares)
-    if sweeps and not axes:
-        axes = {"decks": _default_deck_axis(game, fixed, rules, sources)}
-        fixed.pop("decks", None)
+    def check_can_go_unsaved(self) -> None:
+        if self.method.keep_games:
+            raise BadInput("--keep-games needs a folder to write to. Leave out --no-save, or in Python give out=.")
 
-    in_order = sorted(entrants, key=lambda each: each.label) if request.command == "compare" else entrants
-    setup = {
-        "strategies": [entrant.as_typed for entrant in in_order],
-        **fixed,
-        "rules": dict(sorted(rules.items())),
-        "vary": axes,
-        "compare": sweeps and compares,
-        **stored_method,
-    }
-    plan = Plan(request.command, game, method, entrants, sources, without_unset(setup), axes)
-    for values in itertools.product(*axes.values()):
-        _add_cell(plan, dict(zip(axes, values, strict=True)), fixed, rules)
-    _check_size(plan)
-    return plan
+    def begin(self, folder: RunFolder) -> None:
+        self._ledger = self._saved_ledger(folder)
+        self._ledger.save()
+        self.remember_origin(folder)
 
+    def take_up(self, folder: RunFolder, checkpoint: Json) -> None:
+        self._ledger = ledger = self._saved_ledger(folder)
+        ledger.restore(checkpoint)
 
-def _read_entrants(request: Request, game: Game, compares: bool, sources: Sources) -> list[Entrant]:
-    everyone = [each.name for each in game.strategies if each.name not in game.left_out_of_compare]
-    entrants = sources.entrants(game, listed(request.strategies) or (everyone if compares else game.default_lineup))
-    if compares and len(entrants) < 2:
-        raise BadInput(
-            f"A comparison needs two or more strategies, but only {entrants[0].label} is given. "
-            f"Add another, such as -s {next((name for name in everyone if name != entrants[0].name), everyone[0])}."
-        )
-    return entrants
+    def _saved_ledger(self, folder: RunFolder) -> SavedLedger:
+        sources, place = {}, 0
+        for number, cell in enumerate(self.cells, 1):
+            lineup = cell.trial.jobs[0].lineup
+            labels, cell_number = [entrant.label for entrant in lineup.entrants], number if self.axes else None
+            sources[place] = Source(labels, lineup.conditions.players, lineup.games_per_deal, cell_number)
+            place += len(cell.trial.jobs)
+        rows = GameRows(folder.path, sources) if self.method.keep_games else None
+        return SavedLedger(folder, self.checkpoint_header(), self.jobs, rows)
 
+    def prepare(self, executor: Executor) -> None:
+        executor.prepare(self.jobs)
 
-def _read_table(request: Request, axes: Mapping[str, object], compares: bool) -> dict[str, Any]:
-    """The players, decks and preset that all cells share."""
-    fixed: dict[str, Any] = {}
-    named = len(listed(request.strategies))
-    if "players" not in axes:
-        fixed["players"] = named if named >= 2 and not compares else PLAYERS.default
-    for name, option in SIZES.items():
-        given = getattr(request, name)
-        if name not in axes and given is not None:
-            if is_series(given) and option.parse(given) is None:
-                raise BadInput(
-                    f"{name} cannot be {quoted(given)}: it must be {option.allowed}. For several, use sweep."
-                )
-            fixed[name] = option.read(name, given)
-    if request.preset is not None:
-        fixed["preset"] = preset_name(request.preset)
-    return fixed
+    def play(self, executor: Executor, folder: RunFolder | None) -> GameDocument:
+        for note in dict.fromkeys(note for cell in self.cells for note in cell.trial.notes):
+            executor.progress.notify(note)
+        if self.setup.no_jit:
+            executor.progress.notify(
+                "Plain Python is hundreds of times slower than compiled code, so keep --games small."
+            )
+        ledger = self._ledger or Ledger(len(self.jobs))
+        executor.play(self.jobs, ledger)
+        ledger.save()
+        document = self.document(ledger.standings)
+        document.timing = Timing.of(sum(each.tally["games"][()] for each in ledger.standings), ledger.seconds)
+        return document
 
+    def replay_unplayed(self, number: object, deal: object) -> Document:
+        """Game `number` as it would be played, or a deal with the entrants seated in the order given."""
+        lineup = self.jobs[0].lineup
+        if deal is None:
+            return replay_game(lineup, read_number("game", number))
+        if number is not None:
+            raise BadInput("--game and --deal each choose the game. Give only one of them.")
+        deal_number = read_number("deal", deal)
+        return replay_seated(replace(lineup, seating=AS_GIVEN), deal_number, deal_number)
 
-def _default_deck_axis(game: Game, fixed: Mapping[str, Any], rules: dict[str, Value], sources: Sources) -> list[int]:
-    if "decks" in fixed:
-        return [fixed["decks"]]
-    fewest = settle(game, fixed["players"], None, sources.preset(game, fixed.get("preset")) | rules).decks
-    return list(range(fewest, min(fewest + 3, MAX_DECKS) + 1))
+    def games_in(self, place: int, stored: Json) -> int:
+        """The games of a cell's first job: those that a result says were played, or else all that it may yet play."""
+        job, played = self.cells[place].trial.jobs[0], stored["cells"][place] if "cells" in stored else stored
+        return played.get("games", job.deals * job.lineup.games_per_deal)
 
-
-def _add_cell(plan: Plan, at: dict[str, Any], fixed: Mapping[str, Any], rules: dict[str, Value]) -> None:
-    game, table = plan.game, {**fixed, **at}
-    varied = {name: value for name, value in at.items() if name in game.rules}
-    try:
-        chosen = plan.sources.preset(game, table.get("preset")) | rules | varied
-        conditions = settle(game, table["players"], table.get("decks"), chosen)
-        plan.cells.append(Cell(at, Trial.of(game, conditions, entrants_at(at, plan.entrants), plan.method)))
-    except BadInput as error:
-        if not plan.axes:
-            raise
-        plan.skipped.append({"at": at, "reason": str(error)})
-
-
-def _check_size(plan: Plan) -> None:
-    if not plan.cells:
-        raise BadInput(f"No cell of this sweep can be played. {plan.skipped[0]['reason']}")
-    count = len(plan.entrants)
-    if plan.method.matchups and len(plan.cells) * count * (count - 1) > MAX_JOBS:
-        raise BadInput(f"This sweep has more than {MAX_JOBS:,} matchups. Shorten an axis, or leave out --matchups.")
-    if plan.method.keep_games and plan.method.games * len(plan.cells) > MAX_KEPT_GAMES:
-        raise BadInput("--keep-games stores at most 10^10 games. Lower --games, or leave it out.")
+    @classmethod
+    def replay(
+        cls, stored: Json, folder: RunFolder, objects: Sequence[Strategy], number: object, cell: object, no_jit: bool
+    ) -> Document:
+        plan = cls.restore(stored, folder, objects, no_jit)
+        if cell is not None and not plan.axes:
+            raise BadInput(f"--cell has no effect here: this is a {plan.command}, not a sweep.")
+        place = read_number("cell", cell, len(plan.cells)) - 1
+        chosen = plan.cells[place]
+        document = replay_game(chosen.trial.jobs[0].lineup, read_number("game", number, plan.games_in(place, stored)))
+        return replace(document, cell=place + 1, at=chosen.at) if plan.axes else document

@@ -2,59 +2,56 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from simulator.errors import BadInput, located, quoted, unknown
-from simulator.experiments.plan import Plan, make_plan
-from simulator.experiments.request import FLAG, Request, Sources, known_options, read_seed
+from simulator.experiments.experiment import GameExperiment
+from simulator.experiments.options import Options, known_options
+from simulator.experiments.setup import Sources, read_seed
 from simulator.inputs.files import read_toml, tidy_table
 from simulator.inputs.text import read_pairs, tidy
 
 MAX_EXPERIMENTS = 1_000
 MAX_NAME = 300
 
-COMMANDS = ("run", "compare", "sweep")
-_OPTIONS = [each.name for each in fields(Request)]
-_FOR_SWEEPS = {"vary", "compare"}
-_FOR_COMPARISONS = {"by", "margin", "until_decided", "matchups"}
 _MEANT_FOR_THE_COMMAND_LINE = ("out", "no_save", "json", "scheduler", "workers")
 
 
-@dataclass(frozen=True)
-class Experiment:
-    name: str
-    plan: Plan
+Kinds = Mapping[str, type[GameExperiment]]
 
 
 @dataclass(frozen=True)
 class Study:
     title: str
-    experiments: list[Experiment]
-    workers: object = None
+    experiments: dict[str, GameExperiment]
+    workers: object
 
 
-def read_study(path: Path, overrides: Mapping[str, Any]) -> Study:
+def read_study(path: Path, overrides: Mapping[str, Any], kinds: Kinds) -> Study:
     """Check the whole file. `overrides` are options of the command line, which hold for every experiment."""
     document = read_toml(path)
+    keys = ["command", *dict.fromkeys(key for kind in kinds.values() for key in kind.study_keys())]
     with located(str(path)):
-        defaults = _known_keys(document, ["title", "experiment", "workers", *_OPTIONS])
+        defaults = _known_keys(document, ["title", "experiment", "workers", *keys])
         title, workers = _read_name("title", defaults.pop("title", path.stem)), defaults.pop("workers", None)
         tables = _experiment_tables(defaults.pop("experiment", []))
         defaults["seed"] = read_seed(defaults.get("seed"))
-        experiments: list[Experiment] = []
-        unused = set(defaults) & (_FOR_SWEEPS | _FOR_COMPARISONS)
+        experiments: dict[str, GameExperiment] = {}
+        unused = set(defaults) - {"command"}
         for number, table in enumerate(tables, 1):
             name = next((value for key, value in table.items() if tidy(key) == "name"), f"experiment-{number}")
             with located(f"experiment {number}, {quoted(name)}"):
                 name = _read_name("name", name)
-                if any(name.casefold() == other.name.casefold() for other in experiments):
+                if any(name.casefold() == other.casefold() for other in experiments):
                     raise BadInput("Another experiment has this name. Give each its own.")
-                options = _with_defaults(_known_keys(table, ["name", *_OPTIONS]), defaults)
-                unused -= options.keys()
-                plan = make_plan(Request(**options | dict(overrides)), Sources(path.absolute().parent))
-            experiments.append(Experiment(name, plan))
+                own = _known_keys(table, ["name", *keys])
+                kind = _kind_of(defaults | own, kinds)
+                useful = kind.study_keys(Options(defaults | own))
+                unused -= {*useful}
+                options = _with_defaults(own, defaults, kind, useful)
+                experiments[name] = kind(Options(options | dict(overrides)), Sources(path.absolute().parent))
         if unused:
             raise BadInput(f"{min(unused)} has no effect on any experiment. Leave it out.")
     return Study(title, experiments, workers)
@@ -84,23 +81,26 @@ def _read_name(key: str, given: object) -> str:
     return name
 
 
-def _with_defaults(own: dict[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """An experiment's options. It takes those defaults that its command has a use for, and rules one by one."""
-    own.pop("name", None)
-    options = {**defaults, **own}
-    for key, example in (("command", "run, compare or sweep"), ("game", "such as shiesta")):
+def _kind_of(options: Mapping[str, Any], kinds: Kinds) -> type[GameExperiment]:
+    for key, example in (("command", f"one of {', '.join(kinds)}"), ("game", "such as shiesta")):
         if key not in options:
             raise BadInput(f"It needs a {key}: {example}.")
-    command = options["command"] = tidy(options["command"])
-    if command not in COMMANDS:
-        raise unknown("command", command, COMMANDS)
-    if command != "sweep" and (misplaced := own.keys() & _FOR_SWEEPS):
-        raise BadInput(f'{min(misplaced)} has no effect in a {command}. Set command = "sweep", or leave it out.')
-    compares = command == "compare" or (command == "sweep" and FLAG.read("compare", options.get("compare", False)))
-    useless = (set() if command == "sweep" else _FOR_SWEEPS) | (set() if compares else _FOR_COMPARISONS)
-    axes = {name for name, _ in read_pairs("axis", options.get("vary") if command == "sweep" else None, "equal=1,0")}
+    if (command := tidy(options["command"])) not in kinds:
+        raise unknown("command", command, kinds)
+    return kinds[command]
+
+
+def _with_defaults(
+    own: dict[str, Any], defaults: Mapping[str, Any], kind: type[GameExperiment], useful: list[str]
+) -> dict[str, Any]:
+    """An experiment's options. It takes those defaults that its command has a use for, and rules one by one."""
+    for key in sorted(own.keys() - {"name", "command", *kind.study_keys()}):
+        if own[key] is not False:
+            raise BadInput(f"{key} has no effect in a {kind.command}. Choose another command, or leave it out.")
+    options = {key: value for key, value in defaults.items() if key in useful} | own
+    axes = {name for name, _ in read_pairs("axis", options.get("vary"), "equal=1,0")}
     if "rules" in defaults:
         shared, mine = (read_pairs("rule", source.get("rules"), "equal=true") for source in (defaults, own))
         inherited = [(key, value) for key, value in shared if key not in axes and key not in dict(mine)]
         options["rules"] = [f"{key}={value}" for key, value in (*inherited, *mine)]
-    return {key: value for key, value in options.items() if key in own or key not in useless | axes}
+    return {key: value for key, value in options.items() if key in own or key not in axes}

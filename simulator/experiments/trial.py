@@ -7,55 +7,125 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from simulator.errors import BadInput
+from simulator.errors import BadInput, quoted
 from simulator.execution.driver import BALANCED, ROTATING
-from simulator.execution.jobs import Job, Lineup, Standing
-from simulator.experiments.method import Method
-from simulator.experiments.request import plain_python_strategies
-from simulator.experiments.verdicts import judge, lead_of
+from simulator.execution.jobs import Job, Standing
+from simulator.experiments.options import BY, Options
+from simulator.experiments.setup import Setup, fill_seats
 from simulator.games.conditions import table_fields
 from simulator.games.game import Conditions, Game
-from simulator.games.specs import Entrant, labelled
-from simulator.statistics.estimates import ByDeal, ByGame
-from simulator.statistics.intervals import ERROR, Estimate
+from simulator.games.specs import Entrant
+from simulator.inputs.text import exact_number, tidy
+from simulator.reporting.kinds.compare import CompareTrial, Matchup
+from simulator.reporting.kinds.run import RunTrial, SeatRates
+from simulator.reporting.trials import Lead, Pair, Performance, TrialResult
+from simulator.statistics.estimates import ByDeal, ByGame, Group
+from simulator.statistics.intervals import ERROR, Estimate, games_to_settle, verdict_on
 from simulator.statistics.looks import error_at_look, look_for
 from simulator.statistics.tally import Tally
 
+DEFAULT_MARGIN = 0.005
+SMALLEST_WIDTH = 1e-9
+FOR_COMPARISONS = ("margin", "until_decided", "matchups")
+_CAP_FACTOR = 100
 
-def fill_seats(entrants: Sequence[Entrant], players: int) -> tuple[Entrant, ...]:
-    """The last entrant takes the seats that are left."""
-    if len(entrants) > players:
-        raise BadInput(
-            f"{len(entrants)} strategies are given for {players} seats. "
-            f"Use --players {len(entrants)}, or `compare`, which takes more strategies than seats."
+
+@dataclass(frozen=True)
+class Method:
+    """How a trial is played and judged. `games_given` is None where the usual number holds."""
+
+    compares: bool
+    games_given: int | None
+    usual_games: int
+    by: str
+    margin: float
+    precision: float | None
+    until_decided: bool
+    matchups: bool
+    keep_games: bool
+
+    @classmethod
+    def read(cls, options: Options, compares: bool, usual_games: int, is_sweep: bool) -> "Method":
+        margin = _read_width(options, "margin")
+        method = cls(
+            compares=compares,
+            games_given=options.games(),
+            usual_games=usual_games,
+            by=options.read("by", BY),
+            margin=margin or DEFAULT_MARGIN,
+            precision=_read_width(options, "precision"),
+            until_decided=options.flag("until_decided"),
+            matchups=options.flag("matchups"),
+            keep_games=options.flag("keep_games"),
         )
-    return tuple(labelled([*entrants, *[entrants[-1]] * (players - len(entrants))]))
+        for name, is_given in zip(FOR_COMPARISONS, (margin, method.until_decided, method.matchups), strict=True):
+            if is_given and not compares:
+                option, remedy = name.replace("_", "-"), "Add --compare" if is_sweep else "Use compare"
+                raise BadInput(f"--{option} has no effect outside a comparison. {remedy}, or leave it out.")
+        return method
+
+    @property
+    def stops_early(self) -> bool:
+        return self.until_decided or self.precision is not None
+
+    @property
+    def games(self) -> int:
+        return self.games_given or self.usual_games * (_CAP_FACTOR if self.stops_early else 1)
+
+    @property
+    def matchup_games(self) -> int:
+        return -(-(self.games_given or self.usual_games) // 10)
+
+    def stored_options(self) -> dict[str, Any]:
+        return {
+            "games": self.games_given if self.stops_early else self.games,
+            "by": None if self.by == BY.default else self.by,
+            "margin": None if self.margin == DEFAULT_MARGIN else self.margin,
+            "precision": self.precision,
+            "until_decided": self.until_decided,
+            "matchups": self.matchups,
+        }
+
+
+def _read_width(options: Options, name: str) -> float | None:
+    if (given := options.get(name)) is None:
+        return None
+    is_percentage = tidy(given).endswith("%")
+    number = exact_number(tidy(given).removesuffix("%"))
+    width = None if number is None else float(number / 100 if is_percentage else number)
+    if width is None or not SMALLEST_WIDTH <= width < 1:
+        raise BadInput(
+            f"{name} cannot be {quoted(given)}: it must be a fraction above 0 (at least 1e-9) and below 1, "
+            "such as 0.005 for half a point."
+        )
+    return width
 
 
 @dataclass(frozen=True)
 class Trial:
-    game: Game
+    setup: Setup
     conditions: Conditions
     entrants: tuple[Entrant, ...]
     method: Method
 
     @classmethod
-    def of(cls, game: Game, conditions: Conditions, given: Sequence[Entrant], method: Method) -> "Trial":
+    def of(cls, setup: Setup, conditions: Conditions, given: Sequence[Entrant], method: Method) -> "Trial":
         """A comparison takes its entrants by label, so that the order in which they were given cannot matter."""
         by_label = tuple(sorted(given, key=lambda entrant: entrant.label))
-        return cls(game, conditions, by_label if method.compares else fill_seats(given, conditions.players), method)
+        return cls(setup, conditions, by_label if method.compares else fill_seats(given, conditions.players), method)
 
     @cached_property
     def jobs(self) -> list[Job]:
         """The main job, then any matchups."""
-        method = self.method
-        lineup = self._lineup(self.entrants, BALANCED if method.compares else ROTATING)
+        method, conditions = self.method, self.conditions
+        lineup = self.setup.lineup(conditions, self.entrants, BALANCED if method.compares else ROTATING, method.by)
         deals = -(-method.games // lineup.games_per_deal)
         main = Job(
             lineup, deals, stop=self._reason_to_stop if method.stops_early else None, keep_rows=method.keep_games
         )
-        tables = (fill_seats(pair, self.conditions.players) for pair in self._matchups)
-        return [main, *(Job(self._lineup(table, ROTATING), method.matchup_games) for table in tables)]
+        tables = (fill_seats(pair, conditions.players) for pair in self._matchups)
+        lineups = (self.setup.lineup(conditions, table, ROTATING, method.by) for table in tables)
+        return [main, *(Job(each, method.matchup_games) for each in lineups)]
 
     @property
     def notes(self) -> list[str]:
@@ -66,125 +136,146 @@ class Trial:
     def _matchups(self) -> list[tuple[Entrant, Entrant]]:
         return list(itertools.permutations(self.entrants, 2)) if self.method.matchups else []
 
-    def _lineup(self, seated: tuple[Entrant, ...], seating: int) -> Lineup:
-        plain = plain_python_strategies(self.entrants, self.method.no_jit)
-        in_python = frozenset(place for place, each in enumerate(seated) if each.strategy in plain)
-        return Lineup(self.game, self.conditions, seated, seating, self.method.seed, self.method.by, in_python)
+    @property
+    def _each_alone(self) -> list[Group]:
+        return [(place,) for place in range(len(self.entrants))]
+
+    @property
+    def _clones(self) -> list[Group]:
+        """The entrants, in groups that play the same way."""
+        ways = [(each.spec, each.source_digest) for each in self.entrants]
+        return [tuple(place for place, way in enumerate(ways) if way == own) for own in dict.fromkeys(ways)]
 
     def _estimates(self, tally: Tally, error: float) -> ByGame:
         if self.method.compares:
-            return ByDeal(tally, error, self.conditions.players, len(self.entrants))
+            return ByDeal(tally, error, self.conditions.players, len(self.entrants), self.method.by)
         return ByGame(tally, error)
 
     def _reason_to_stop(self, tally: Tally, look: int) -> str | None:
         method, estimates = self.method, self._estimates(tally, error_at_look(look))
-        if method.until_decided and any(pair["verdict"] == "undecided" for pair in self._pairs(estimates)):
+        if method.until_decided and any(pair.verdict == "undecided" for pair in self._pairs(estimates)):
             return None
         if method.precision and not all(_is_within(rate, method.precision) for rate in self._rates(estimates)):
             return None
         return "decided" if method.until_decided else "precision"
 
     def _rates(self, estimates: ByGame) -> list[Estimate]:
-        measures = {"win", self.method.by}
+        measures, players = {"win", self.method.by}, self.conditions.players
         rates = [estimates.rate(place, by) for place in range(len(self.entrants)) for by in measures]
-        return rates if self.method.compares else rates + estimates.seat_rates(self.conditions.players)
+        seats = [] if self.method.compares else [rate for by in measures for rate in estimates.seat_rates(players, by)]
+        return rates + seats
 
-    def _ranked(self, estimates: ByGame) -> list[int]:
-        """Places, best first. One who never had a seat comes last."""
-        sign = -1 if self.method.by == "win" else 1
+    def _pair(self, estimates: ByGame, better: Group, worse: Group, by: str, among: int) -> Lead:
+        """The gap is in favour of the better. Its interval holds together with those of all pairs `among` so many."""
+        gap = estimates.gap(*((better, worse) if by == "win" else (worse, better)), by, math.comb(among, 2))
+        estimate, margin = gap.estimate(), self.method.margin
+        assert estimate.low is not None and estimate.high is not None
+        return Lead(
+            a=self.entrants[better[0]].label,
+            b=self.entrants[worse[0]].label,
+            difference=estimate.value,
+            low=estimate.low,
+            high=estimate.high,
+            verdict=verdict_on(estimate, margin),
+            games_to_settle=games_to_settle(gap, estimates.games, margin),
+        )
 
-        def standing(place: int) -> Any:
-            return sign * estimates.exact_rate(place, self.method.by) if estimates.seats_played(place) else math.inf
+    def _pairs(self, estimates: ByGame) -> list[Pair]:
+        by, ranked = self.method.by, _ranked(estimates, self._each_alone, self.method.by)
+        return [self._pair(estimates, *two, by, len(ranked)).as_pair() for two in itertools.combinations(ranked, 2)]
 
-        return sorted(range(len(self.entrants)), key=standing)
-
-    def _pair(self, estimates: ByGame, better: int, worse: int) -> dict[str, Any]:
-        by, pairs = self.method.by, math.comb(len(self.entrants), 2)
-        gap = estimates.difference(*((better, worse) if by == "win" else (worse, better)), by, pairs)
-        labels = {"a": self.entrants[better].label, "b": self.entrants[worse].label}
-        return labels | judge(gap, self.method.margin)
-
-    def _pairs(self, estimates: ByGame) -> list[dict[str, Any]]:
-        return [self._pair(estimates, *pair) for pair in itertools.combinations(self._ranked(estimates), 2)]
-
-    def _lead(self, estimates: ByGame) -> dict[str, Any] | None:
-        """The best against the next best. In a run, one that plays the same way is no rival."""
-        best, *others = self._ranked(estimates)
-        spec = self.entrants[best].spec, self.entrants[best].source_digest
+    def _lead(self, estimates: ByGame) -> Lead | None:
+        """The best entrant against the next best. In a run, one that plays the same way is no rival."""
+        best, *others = _ranked(estimates, self._each_alone, self.method.by)
         if not self.method.compares:
-            others = [
-                place for place in others if (self.entrants[place].spec, self.entrants[place].source_digest) != spec
-            ]
-        if not others:
-            return None
-        return lead_of(self._pair(estimates, best, others[0]), estimates.games, self.method.margin)
+            clones = next(group for group in self._clones if best[0] in group)
+            others = [other for other in others if other[0] not in clones]
+        return self._pair(estimates, best, others[0], self.method.by, len(self.entrants)) if others else None
 
-    def fields(self, standings: Sequence[Standing]) -> dict[str, Any]:
-        """This trial's part of a document, from the standings of its jobs."""
-        main, conditions = standings[0], self.conditions
+    def _leads(self, estimates: ByGame, losses_matter: bool) -> dict[str, Lead]:
+        """By each measure, the best strategy against the next best, with clones taken together."""
+        measures = ["win", "loss"] if losses_matter else ["win"]
+        ranked = {by: _ranked(estimates, self._clones, by) for by in measures if len(self._clones) > 1}
+        return {by: self._pair(estimates, each[0], each[1], by, len(each)) for by, each in ranked.items()}
+
+    def result(self, standings: Sequence[Standing]) -> TrialResult:
+        """What it found, from the standings of its jobs."""
+        main, game, conditions, method = standings[0], self.setup.game, self.conditions, self.method
         look = look_for(main.deals, self.jobs[0].lineup.games_per_deal)
-        estimates = self._estimates(main.tally, error_at_look(look) if self.method.stops_early else ERROR)
-        common = {
-            **table_fields(self.game, conditions),
-            "losses_matter": self.game.losses_matter(conditions) or self.method.by == "loss",
+        estimates = self._estimates(main.tally, error_at_look(look) if method.stops_early else ERROR)
+        losses_matter = game.losses_matter(conditions) or method.by == "loss"
+        common: dict[str, Any] = {
+            **table_of(game, conditions),
+            "losses_matter": losses_matter,
             "notes": self.notes,
-            "games": estimates.games,
-            "unfinished": estimates.games - estimates.finished,
+            **_games_of(estimates),
             "stopped": main.stopped,
-            **estimates.mean_length(self.game.length_range(conditions)).fields("mean_length"),
+            **estimates.mean_length(game.length_range(conditions)).fields("mean_length"),
             "length_counts": _with_text_keys(estimates.length_counts),
+            "by": method.by,
             "lead": self._lead(estimates),
+            "leads": self._leads(estimates, losses_matter),
         }
-        return common | (self._compared(estimates, standings[1:]) if self.method.compares else self._run(estimates))
+        return self._compared(common, estimates, standings[1:]) if method.compares else self._run(common, estimates)
 
-    def _entrant(self, estimates: ByGame, place: int) -> dict[str, Any]:
+    def _performance(self, estimates: ByGame, place: int) -> Performance:
         entrant = self.entrants[place]
-        return {
-            "strategy": entrant.label,
-            "spec": entrant.spec,
+        figures: dict[str, Any] = {
             **({"seats_played": estimates.seats_played(place)} if self.method.compares else {}),
-            **estimates.rate(place, "win").fields("win_rate"),
-            **estimates.rate(place, "loss").fields("loss_rate"),
-            **estimates.mean_score(place, self.game.score_range(self.conditions)).fields("mean_score"),
+            **_rates_of(estimates, place),
+            **estimates.mean_score(place, self.setup.game.score_range(self.conditions)).fields("mean_score"),
             "score_counts": _with_text_keys(estimates.score_counts[place]),
         }
+        return Performance(strategy=entrant.label, spec=entrant.spec, **figures)
 
-    def _run(self, estimates: ByGame) -> dict[str, Any]:
-        rates = estimates.seat_rates(self.conditions.players)
-        return {
-            "entrants": [self._entrant(estimates, place) for place in range(len(self.entrants))],
-            "seats": [{"seat": seat, **rate.fields("win_rate")} for seat, rate in enumerate(rates, 1)],
-        }
+    def _run(self, common: dict[str, Any], estimates: ByGame) -> RunTrial:
+        rates = zip(*(estimates.seat_rates(self.conditions.players, by) for by in BY.words), strict=True)
+        seats = [
+            SeatRates(seat=seat, **wins.fields("win_rate"), **losses.fields("loss_rate"))
+            for seat, (wins, losses) in enumerate(rates, 1)
+        ]
+        entrants = [self._performance(estimates, place) for place in range(len(self.entrants))]
+        return RunTrial(**common, entrants=entrants, seats=seats)
 
-    def _compared(self, estimates: ByGame, matchups: Sequence[Standing]) -> dict[str, Any]:
-        fields = {
-            "by": self.method.by,
-            "margin": self.method.margin,
-            "ranking": [self._entrant(estimates, place) for place in self._ranked(estimates)],
-            "pairs": self._pairs(estimates),
-        }
+    def _compared(self, common: dict[str, Any], estimates: ByGame, matchups: Sequence[Standing]) -> CompareTrial:
+        ranked = _ranked(estimates, self._each_alone, self.method.by)
+        ranking = [self._performance(estimates, place) for (place,) in ranked]
+        trial = CompareTrial(**common, margin=self.method.margin, ranking=ranking, pairs=self._pairs(estimates))
         if self.method.matchups:
-            fields["matchups"] = [
-                {
-                    "strategy": one.label,
-                    "spec": one.spec,
-                    "against": other.label,
-                    **first_entrants_rates(standing.tally),
-                }
+            trial.matchups = [
+                Matchup(strategy=one.label, spec=one.spec, against=other.label, **first_entrants_rates(standing.tally))
                 for (one, other), standing in zip(self._matchups, matchups, strict=True)
             ]
-        return fields
+        return trial
+
+
+def _ranked(estimates: ByGame, groups: Sequence[Group], by: str) -> list[Group]:
+    """Best first. One who never had a seat comes last."""
+
+    def standing(group: Group) -> Any:
+        rate = estimates.pooled_rate(group, by)
+        return math.inf if rate is None else -rate if by == "win" else rate
+
+    return sorted(groups, key=standing)
+
+
+def table_of(game: Game, conditions: Conditions) -> dict[str, Any]:
+    """The fields of AtTable."""
+    return dict(table_fields(game, conditions))
 
 
 def first_entrants_rates(tally: Tally) -> dict[str, Any]:
     """How one player did against a table of others."""
     estimates = ByGame(tally, ERROR)
-    return {
-        "games": estimates.games,
-        "unfinished": estimates.games - estimates.finished,
-        **estimates.rate(0, "win").fields("win_rate"),
-        **estimates.rate(0, "loss").fields("loss_rate"),
-    }
+    return _games_of(estimates) | _rates_of(estimates, 0)
+
+
+def _games_of(estimates: ByGame) -> dict[str, Any]:
+    return {"games": estimates.games, "unfinished": estimates.games - estimates.finished, "void": estimates.void}
+
+
+def _rates_of(estimates: ByGame, place: int) -> dict[str, Any]:
+    return estimates.rate(place, "win").fields("win_rate") | estimates.rate(place, "loss").fields("loss_rate")
 
 
 def _is_within(rate: Estimate, precision: float) -> bool:

@@ -4,15 +4,20 @@ import csv
 import io
 from pathlib import Path
 
-from simulator.documents import Document
-from simulator.reporting.records import columns_of, records_of
+from simulator.reporting.documents import Document, Record
 from simulator.storage.disk import write_text
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_COLUMNS_OF_EMPTY = {"scores": ["strategy", "score", "count"], "lengths": ["length", "count"]}
+
+
+def columns_of(name: str, records: list[Record]) -> list[str]:
+    """A table's columns, also when it has no rows because no game finished."""
+    return list(records[0]) if records else _COLUMNS_OF_EMPTY.get(name, [])
 
 
 def write_tables(document: Document, folder: Path) -> None:
-    for name, records in records_of(document).items():
+    for name, records in document.records().items():
         columns, buffer = columns_of(name, records), io.StringIO()
         writer = csv.writer(buffer, lineterminator="\n")
         writer.writerow(columns)

@@ -8,11 +8,8 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from simulator.documents import Document
-from simulator.inputs.text import spell
-from simulator.reporting.plots import Drawings, drawings_by_part, save_plot
-from simulator.reporting.tables import tables_of
-from simulator.reporting.words import command_line, entrants_of, headline, table_of, trials_of
+from simulator.reporting.documents import Document, Drawings, GameDocument
+from simulator.reporting.plots import drawings_by_part, save_plot
 from simulator.storage.disk import write_text
 
 
@@ -33,11 +30,10 @@ def write_report(document: Document, folder: Path) -> list[Path]:
         keep_trailing_newline=True,
     )
     pages.filters["text"] = markdown_text
-    is_batch = document["command"] == "batch"
     content = {
-        "title": document["title"] if is_batch else f"{document['command'].capitalize()}: {table_of(document)}",
-        "version": document["version"],
-        "is_batch": is_batch,
+        "title": document.heading(),
+        "version": document.version,
+        "is_batch": "" not in document.parts(),
         "sections": [_section(part, drawings, folder) for part, drawings in drawings_by_part(document)],
     }
     paths = [folder / "report.html", folder / "report.md"]
@@ -46,7 +42,7 @@ def write_report(document: Document, folder: Path) -> list[Path]:
     return paths
 
 
-def _section(document: Document, drawings: Drawings, folder: Path) -> dict[str, Any]:
+def _section(document: GameDocument, drawings: Drawings, folder: Path) -> dict[str, Any]:
     plots = []
     for name, draw in drawings.items():
         plot = draw()
@@ -54,28 +50,22 @@ def _section(document: Document, drawings: Drawings, folder: Path) -> dict[str, 
         link = quote(save_plot(image, folder, name, "png").relative_to(folder).as_posix())
         plots.append({"description": plot.description, "link": link, "data": base64.b64encode(image).decode()})
     return {
-        "name": document.get("name"),
-        "finding": document["finding"],
-        "headline": headline(document),
+        "name": document.name,
+        "finding": document.finding,
+        "headline": document.headline(),
         "plots": plots,
-        "tables": tables_of(document),
+        "tables": document.tables(),
         "setup": _setup(document),
-        "command": " ".join(command_line(document).splitlines()),
+        "command": " ".join(document.command_line().splitlines()),
     }
 
 
-def _setup(document: Document) -> dict[str, str]:
-    trials = trials_of(document)
-    if document["command"] == "tune":
-        specs = [document["start"]["spec"], document["best"]["spec"], document["against"]]
-    else:
-        specs = [each["spec"] for trial in trials for each in entrants_of(trial)]
-    rules = {name: dict.fromkeys(spell(trial["rules"][name]) for trial in trials) for name in trials[0]["rules"]}
+def _setup(document: GameDocument) -> dict[str, str]:
     setup = {
-        "Game": f"{document['game']}, engine version {document['engine']}",
-        "Strategies": "; ".join(dict.fromkeys(specs)),
-        "Rules": ", ".join(f"{name}={' or '.join(values)}" for name, values in rules.items()),
-        "Seed": str(document["seed"]),
-        "Notes": " ".join(dict.fromkeys(note for trial in trials for note in trial.get("notes", []))),
+        "Game": f"{document.game}, engine version {document.engine}",
+        "Strategies": "; ".join(dict.fromkeys(document.specs())),
+        **document.rules_in_full(),
+        "Seed": str(document.seed),
+        "Notes": " ".join(dict.fromkeys(document.remarks())),
     }
     return {name: text for name, text in setup.items() if text}

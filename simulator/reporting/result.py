@@ -1,5 +1,7 @@
 """A result, as Python sees it."""
 
+import io
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 from simulator.errors import BadInput, unknown
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Choice
-from simulator.reporting.records import Record, columns_of, records_of
-from simulator.reporting.tables import tables_of
-from simulator.reporting.terminal import as_text
-from simulator.reporting.words import command_line, headline
+from simulator.reporting.csv_files import columns_of
+from simulator.reporting.documents import Document, Drawings, Record, read_document
+from simulator.reporting.tables import console_for
 from simulator.storage.disk import damaged, reporting_failure, to_json
 from simulator.storage.folder import RESULT, RunFolder, subfolder_names
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")
-
-_MAIN_TABLES = ("entrants", "ranking", "cells", "experiments", "tuning", "moves")
 
 
 class Result:
@@ -34,21 +33,34 @@ class Result:
         self.document = document
 
     @classmethod
+    def of(cls, document: Document) -> "Result":
+        result = cls(document.as_json())
+        result._typed = document
+        return result
+
+    @classmethod
     def of_folder(cls, folder: RunFolder) -> "Result":
-        document = folder.result()
+        """Its document is the stored one, with the folder as it is named now."""
+        result = cls(folder.result() | {"saved": str(folder.path)})
         try:
-            for part in document["experiments"] if document["command"] == "batch" else [document]:
-                records_of(part), tables_of(part), headline(part), command_line(part), part["finding"]
-            experiments = document.get("experiments", [])
+            experiments = result.document.get("experiments", [])
             for part, name in zip(experiments, subfolder_names(each["name"] for each in experiments), strict=True):
                 part["saved"] = str(folder.path / name)
+            for part in result._typed.parts().values():  # fields of the right types may still not fit together
+                part.records(), part.tables(), part.headline(), part.command_line(), part.rules_in_full()
+        except BadInput:
+            raise
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
             raise damaged(folder.path / RESULT, error) from None
-        return cls(document | {"saved": str(folder.path)})
+        return result
+
+    @cached_property
+    def _typed(self) -> Document:
+        return read_document(self.document)
 
     @cached_property
     def _records(self) -> dict[str, list[Record]]:
-        return {"moves": self.document["moves"]} if self.document["command"] == "replay" else records_of(self.document)
+        return self._typed.records()
 
     @property
     def tables(self) -> "dict[str, pd.DataFrame]":
@@ -58,7 +70,7 @@ class Result:
     @property
     def table(self) -> "pd.DataFrame":
         """The main table: a run's entrants, a comparison's ranking, or a sweep's row for each cell and strategy."""
-        return getattr(self, next(name for name in _MAIN_TABLES if name in self._records))
+        return getattr(self, self._typed.main_table)
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and name != "document":
@@ -79,8 +91,16 @@ class Result:
             raise KeyError(str(unknown("experiment", name, experiments)))
         return Result(experiments[name])
 
+    def __iter__(self) -> Iterator[str]:
+        """The names of a batch's experiments."""
+        if "experiments" not in self.document:
+            raise TypeError("Only the result of a batch has experiments to go through. See its `table` and `tables`.")
+        return (each["name"] for each in self.document["experiments"])
+
     def __repr__(self) -> str:
-        return as_text(self.document)
+        buffer = io.StringIO()
+        self._typed.show(console_for(buffer))
+        return buffer.getvalue()
 
     def to_json(self) -> str:
         """The document, as `--json` prints it."""
@@ -109,15 +129,16 @@ class Result:
         """Write report.html and report.md, in the run's own folder unless another is given."""
         from simulator.reporting.pages import write_report
 
-        self._drawings()
-        return write_report(self.document, self._target(folder))
+        if not self._typed.parts():
+            raise BadInput(f"A {self._typed.command} has no plots and no report.")
+        return write_report(self._typed, self._target(folder))
 
-    def _drawings(self) -> dict[str, Any]:
+    def _drawings(self) -> Drawings:
         from simulator.reporting.plots import drawings_of
 
-        if self.document["command"] == "replay":
-            raise BadInput("A replay has no plots and no report.")
-        return drawings_of(self.document)
+        if not (drawings := drawings_of(self._typed)):
+            raise BadInput(f"A {self._typed.command} has no plots.")
+        return drawings
 
     def _target(self, folder: str | Path | None) -> Path:
         if folder is None and self.document["saved"] is None:
@@ -126,6 +147,11 @@ class Result:
         with reporting_failure(target):
             target.mkdir(parents=True, exist_ok=True)
         return target
+
+
+def document_in(folder: RunFolder) -> Document:
+    """The typed result of a finished run."""
+    return Result.of_folder(folder)._typed
 
 
 def load(folder: str | Path | None = None) -> Result:

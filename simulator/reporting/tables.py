@@ -1,27 +1,18 @@
-"""A document as tables for people to read. The terminal and both kinds of report show the same ones."""
+"""Tables for people to read, and how a terminal of any width shows them without cutting a figure."""
 
-import bisect
-import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import IO
 
-from simulator.documents import Document
-from simulator.inputs.text import spell
-from simulator.reporting.records import edge_of
-from simulator.reporting.words import (
-    MISSING,
-    entrants_of,
-    figure,
-    interval,
-    percent,
-    place,
-    points,
-    share,
-    span,
-)
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
 
-_COLUMNS_OF_FIGURES = 5  # with the axes, these fit 80 characters
-_QUANTILES = {"least": 0.0, "10%": 0.1, "median": 0.5, "90%": 0.9, "99%": 0.99, "most": 1.0}
+_GAP = 2  # between columns
+_NARROWEST_LABEL = 14  # before figures move on to another part of the table
 
 
 @dataclass(frozen=True)
@@ -34,125 +25,71 @@ class Table:
     labels: int = 1
 
 
-def tables_of(document: Document) -> list[Table]:
-    return list({"run": _run, "compare": _compare, "sweep": _sweep, "tune": _tune}[document["command"]](document))
+def console_for(file: IO[str] | None = None) -> Console:
+    """Users' text is never taken for markup."""
+    return Console(file=file, markup=False, highlight=False, emoji=False)
 
 
-def _run(document: Document) -> Iterator[Table]:
-    yield _rates("Strategies", document["entrants"], document)
-    seats = [[str(seat["seat"]), *_rate_cells(seat, "win_rate")] for seat in document["seats"]]
-    yield Table("Seats", ["seat", "wins", "95% interval"], seats)
-    if document["length_counts"]:
-        scores = [_spread(each["strategy"], each, "mean_score", each["score_counts"]) for each in document["entrants"]]
-        yield Table(f"Scores, in {document['units']['score']}", ["strategy", "mean", *_QUANTILES], scores)
-    yield _lengths(document)
+def say(console: Console, text: str, style: str = "") -> None:
+    """A paragraph, broken at spaces only, so that a figure or a name stays whole."""
+    lines = textwrap.wrap(text, console.width, break_on_hyphens=False, break_long_words=False)
+    console.print(Text("\n".join(lines), style), soft_wrap=True)
 
 
-def _compare(document: Document) -> Iterator[Table]:
-    yield _rates(f"Ranking by {document['by']} rate", document["ranking"], document)
-    yield _lengths(document)
-    if "matchups" in document:
-        rate = f"{document['by']}_rate"
-        rows = [[each["strategy"], each["against"], *_rate_cells(each, rate)] for each in document["matchups"]]
-        columns = ["one", "against a table of", f"{document['by']} rate", "95% interval"]
-        yield Table("Matchups", columns, rows, labels=2)
-    pairs = [
-        [pair["a"], pair["b"], points(pair), span(pair["low"], pair["high"], 100), pair["verdict"]]
-        for pair in document["pairs"]
-    ]
-    title = f"Pairs, in points of {document['by']} rate (the intervals hold at 95% all together)"
-    yield Table(title, ["strategy", "over", "lead", "interval", "verdict"], pairs, labels=2)
+def print_table(console: Console, table: Table) -> None:
+    """Labels wrap. Figures never do: those that do not fit follow in further parts, each with the labels again."""
+    columns, labels = range(len(table.columns)), list(range(table.labels))
+    natural = [max(cell_len(row[each]) for row in (table.columns, *table.rows)) for each in columns]
+    least = [_least_width(table, each, natural[each]) for each in columns]
+    room = console.width + _GAP - sum(least[each] + _GAP for each in labels)
+    say(console, table.title, "bold")
+    if max((width + _GAP for width in least[table.labels :]), default=0) > room:
+        return _print_as_list(console, table)
+    for figures in _parts(table, least, room):
+        shown = [*labels, *figures]
+        widths = _widened({each: least[each] for each in shown}, natural, console.width)
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+        for each in shown:
+            header = Text(table.columns[each])
+            grid.add_column(header, justify="left" if each in labels else "right", overflow="fold", width=widths[each])
+        for row in table.rows:
+            grid.add_row(*(Text(row[each]) for each in shown))
+        console.print(grid, crop=False)
+        console.print()
+    return None
 
 
-def _rate_cells(fields: Document, name: str) -> list[str]:
-    return [percent(fields, name), interval(fields, name, 100)]
+def _least_width(table: Table, column: int, natural: int) -> int:
+    if column < table.labels:
+        return max(1, min(natural, _NARROWEST_LABEL))
+    header = min(_NARROWEST_LABEL, max(map(cell_len, table.columns[column].split()), default=1))
+    return max([header, *(cell_len(row[column]) for row in table.rows)])
 
 
-def _rates(title: str, entrants: Sequence[Document], trial: Document) -> Table:
-    both = trial["losses_matter"]
-    columns = ["strategy", "wins", "95% interval", "losses", "95% interval" if both else "mean score"]
-    rows = [
-        [
-            each["strategy"],
-            *_rate_cells(each, "win_rate"),
-            percent(each, "loss_rate"),
-            interval(each, "loss_rate", 100) if both else figure(each, "mean_score"),
-        ]
-        for each in entrants
-    ]
-    return Table(f"{title} (par is {1 / trial['players']:.2%})", columns, rows)
+def _parts(table: Table, widths: Sequence[int], room: int) -> Iterator[list[int]]:
+    """Columns of figures, as many at a time as fit. An interval stays with its figure if it can."""
+    part: list[int] = []
+    for column in range(table.labels, len(widths)):
+        following = range(column + 1, min(column + 2, len(widths)))
+        wanted = [column, *(each for each in following if "interval" in table.columns[each])]
+        if part and sum(widths[each] + _GAP for each in (*part, *wanted)) > room:
+            yield part
+            part = []
+        part.append(column)
+    yield part
 
 
-def _spread(label: str, fields: Document, mean: str, counts: Mapping[str, int]) -> list[str]:
-    values, reached = [int(value) for value in counts], list(itertools.accumulate(counts.values()))
-    quantiles = [
-        f"{values[bisect.bisect_left(reached, part * reached[-1])]:,}" if values else MISSING
-        for part in _QUANTILES.values()
-    ]
-    return [label, figure(fields, mean), *quantiles]
+def _widened(widths: dict[int, int], natural: Sequence[int], whole: int) -> dict[int, int]:
+    """Share out the room that is left, a character at a time to the narrowest column that wants more."""
+    for _ in range(whole + _GAP - sum(width + _GAP for width in widths.values())):
+        wanting = [each for each, width in widths.items() if width < natural[each]]
+        if wanting:
+            widths[min(wanting, key=widths.__getitem__)] += 1
+    return widths
 
 
-def _lengths(document: Document) -> Table:
-    unfinished = f"{document['unfinished']:,} unfinished, {share(document['unfinished'], document['games'])}"
-    finished = f"{document['games'] - document['unfinished']:,}"
-    row = _spread(finished, document, "mean_length", document["length_counts"])
-    return Table(f"Length, in {document['units']['length']} ({unfinished})", ["games", "mean", *_QUANTILES], [row], 0)
-
-
-def _sweep(document: Document) -> Iterator[Table]:
-    cells, axes, units = document["cells"], document["axes"], document["units"]
-
-    def edge(rate: str) -> Callable[[Document, Document], str]:
-        return lambda entrant, cell: _plus_or_minus(edge_of(entrant, cell["players"], rate))
-
-    yield from _by_strategy("Win rate over par, in points, with its 95% interval", document, edge("win_rate"))
-    if any(cell["losses_matter"] for cell in cells):
-        yield from _by_strategy("Loss rate over par, in points (lower is better)", document, edge("loss_rate"))
-    yield from _by_strategy(f"Mean score, in {units['score']}", document, lambda each, _: figure(each, "mean_score"))
-    rows = [
-        [
-            *map(spell, cell["at"].values()),
-            str(number),
-            f"{cell['games']:,}",
-            figure(cell, "mean_length"),
-            share(cell["unfinished"], cell["games"]),
-        ]
-        for number, cell in enumerate(cells, 1)
-    ]
-    yield Table("Games", [*axes, "cell", "games", f"mean {units['length']}", "unfinished"], rows, len(axes))
-    if document["skipped"]:
-        yield Table(
-            "Skipped", ["cell", "reason"], [[place(each["at"]), each["reason"]] for each in document["skipped"]], 2
-        )
-
-
-def _plus_or_minus(edge: Document) -> str:
-    if edge["edge"] is None:
-        return MISSING
-    half = max(edge["edge"] - edge["edge_low"], edge["edge_high"] - edge["edge"])
-    digits = 1 if half >= 0.001 else 2 if half >= 0.0001 else 3
-    return f"{100 * edge['edge']:+.{digits}f} ±{max(100 * half, 10**-digits):.{digits}f}"
-
-
-def _by_strategy(title: str, document: Document, show: Callable[[Document, Document], str]) -> Iterator[Table]:
-    """A row for each cell and a column for each strategy, in as many tables as the width calls for."""
-    cells, axes = document["cells"], document["axes"]
-    entrants = [{each["strategy"]: each for each in entrants_of(cell)} for cell in cells]
-    labels = list(dict.fromkeys(label for each in entrants for label in each))
-    width = max(2, _COLUMNS_OF_FIGURES - max(0, len(axes) - 2))
-    for start in range(0, len(labels), width):
-        shown = labels[start : start + width]
-        rows = [
-            [*map(spell, cell["at"].values()), *(show(own[label], cell) if label in own else "" for label in shown)]
-            for cell, own in zip(cells, entrants, strict=True)
-        ]
-        yield Table(f"{title}, continued" if start else title, [*axes, *shown], rows, len(axes))
-
-
-def _tune(document: Document) -> Iterator[Table]:
-    rows = [
-        [stage, *_rate_cells(document[stage], "win_rate"), *_rate_cells(document[stage], "loss_rate")]
-        for stage in ("start", "best")
-    ]
-    title = f"On {document['best']['games']:,} fresh deals (par is {1 / document['players']:.2%})"
-    yield Table(title, ["", "wins", "95% interval", "losses", "95% interval"], rows)
+def _print_as_list(console: Console, table: Table) -> None:
+    for row in table.rows:
+        for column, cell in zip(table.columns, row, strict=True):
+            say(console, f"{column}: {cell}" if column else cell)
+        console.print()

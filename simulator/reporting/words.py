@@ -1,10 +1,13 @@
-"""Figures and set-ups in words, the same on the terminal, in plots and on pages."""
+"""Figures in words, the same on the terminal, in plots and on pages."""
 
 import math
+import os
+import re
 import shlex
+from collections.abc import Iterable, Mapping, Sequence
 
-from simulator.documents import Document
-from simulator.inputs.text import counted, spell
+from simulator.inputs.text import spell
+from simulator.statistics.intervals import Estimate
 
 MISSING = "-"
 
@@ -14,34 +17,34 @@ def decimals_for(low: float, high: float) -> int:
     return 2 if high <= low else min(8, max(2, math.ceil(-math.log10(high - low))))
 
 
-def figure(fields: Document, name: str, scale: float = 1, unit: str = "") -> str:
+def figure(estimate: Estimate, scale: float = 1, unit: str = "") -> str:
     """A rate or a mean, to the precision of its interval."""
-    if fields[name] is None:
+    value, low, high = estimate
+    if value is None or low is None or high is None:
         return MISSING
-    digits = decimals_for(fields[f"{name}_low"] * scale, fields[f"{name}_high"] * scale)
-    return f"{fields[name] * scale:,.{digits}f}{unit}"
+    return f"{value * scale:z,.{decimals_for(low * scale, high * scale)}f}{unit}"
 
 
-def span(low: float | None, high: float | None, scale: float = 1) -> str:
+def interval(estimate: Estimate, scale: float = 1) -> str:
+    _, low, high = estimate
     if low is None or high is None:
         return MISSING
     digits = decimals_for(low * scale, high * scale)
     return f"{low * scale:,.{digits}f} to {high * scale:,.{digits}f}"
 
 
-def interval(fields: Document, name: str, scale: float = 1) -> str:
-    return span(fields[f"{name}_low"], fields[f"{name}_high"], scale)
+def percent(estimate: Estimate) -> str:
+    return figure(estimate, 100, "%")
 
 
-def percent(fields: Document, name: str) -> str:
-    return figure(fields, name, 100, "%")
-
-
-def points(pair: Document) -> str:
-    """A pair's difference, in percentage points."""
-    if pair["difference"] is None:
+def plus_or_minus(estimate: Estimate, scale: float = 1, sign: str = "") -> str:
+    """A figure with the wider side of its interval, where there is no room for both ends."""
+    value, low, high = estimate
+    if value is None or low is None or high is None:
         return MISSING
-    return f"{100 * pair['difference']:.{decimals_for(100 * pair['low'], 100 * pair['high'])}f}"
+    half = scale * max(value - low, high - value)
+    digits = 1 if half >= 0.1 else 2 if half >= 0.01 else 3
+    return f"{scale * value:{sign}z,.{digits}f} ±{max(half, 10**-digits):.{digits}f}"
 
 
 def share(part: int, whole: int) -> str:
@@ -51,60 +54,28 @@ def share(part: int, whole: int) -> str:
     return "<0.01%" if part / whole < 1e-4 else ">99.99%" if part / whole > 0.9999 else f"{part / whole:.2%}"
 
 
-def place(at: Document) -> str:
+def place(at: Mapping[str, object]) -> str:
     """A cell of a sweep."""
     return ", ".join(f"{axis}={spell(value)}" for axis, value in at.items())
 
 
-def trials_of(document: Document) -> list[Document]:
-    """The runs or comparisons in a document: its cells, or itself."""
-    return document["cells"] if document["command"] == "sweep" else [document]
+def joined(words: Sequence[str], last: str = "and") -> str:
+    """A, B and C."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def entrants_of(trial: Document) -> list[Document]:
-    return trial["ranking"] if "ranking" in trial else trial["entrants"]
+def without_repeat(label: str) -> str:
+    """The SPEC that a label such as `lowest #2` stands for."""
+    return re.sub(r" #\d+$", "", label)
 
 
-def labels_given(document: Document) -> list[str]:
-    """The label of each -s, in the order given."""
-    specs = document["setup"]["strategies"]
-    repeats = (specs[:place].count(spec) for place, spec in enumerate(specs))
-    return [f"{spec} #{repeat + 1}" if repeat else spec for spec, repeat in zip(specs, repeats, strict=True)]
+def shell_line(words: Iterable[str]) -> str:
+    """A command as this platform's shell takes it."""
+    return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, words))
 
 
-def games_of(document: Document) -> int:
-    return sum(trial["games"] for trial in trials_of(document))
-
-
-def table_of(document: Document) -> str:
-    """The game and the table, leaving out what a sweep varies."""
-    trials, axes = trials_of(document), document.get("axes", [])
-    parts = [document["game"].capitalize()]
-    for name, noun in (("players", "player"), ("decks", "deck")):
-        if name not in axes:
-            sizes = sorted({trial[name] for trial in trials})
-            parts.append(("" if len(sizes) == 1 else f"{sizes[0]} to ") + counted(sizes[-1], noun))
-    setup = document.get("setup")
-    if setup is None:
-        return ", ".join(parts + [f"{name}={spell(value)}" for name, value in document["changed_rules"].items()])
-    parts += [f"{setup['preset']} rules"] if "preset" in setup else []
-    return ", ".join(parts + [f"{name}={spell(value)}" for name, value in setup.get("rules", {}).items()])
-
-
-def headline(document: Document) -> str:
-    return f"{table_of(document)}: {counted(games_of(document), 'game')}, seed {document['seed']}"
-
-
-def command_line(document: Document) -> str:
-    """The command that gives this result again."""
-    setup = dict(document["setup"])
-    words = ["cardsim", document["command"], document["game"]]
-    for spec in setup.pop("strategies"):
-        words += [spec] if document["command"] == "tune" else ["-s", spec]
-    for name, value in setup.pop("rules", {}).items():
-        words += ["--rule", f"{name}={spell(value)}"]
-    for name, values in setup.pop("vary", {}).items():
-        words += ["--vary", f"{name}={','.join(map(spell, values))}"]
-    for name, value in setup.items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [spell(value)])]
-    return shlex.join(words)
+def _for_windows(word: str) -> str:
+    """Both cmd and PowerShell take double quotes. Unquoted, PowerShell would read `a,b` as a list."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    return '"' + re.sub(r"(\\+)$", r"\1\1", word).replace('"', '""') + '"'

@@ -1,7 +1,7 @@
 """From a chunk's rows to its tally.
 
-Its tables are `games` (), `lengths` (length), `scores` (entrant, score), `seats_played` (entrant), and `wins`, `losses`
-and `seat_wins`, each by (who, the number who tied). A comparison adds the sums of deal_sums.py.
+Its tables are `games` (), `lengths` (length), `scores` (entrant, score), `seats_played` (entrant), and `wins`,
+`losses`, `seat_wins` and `seat_losses`, each by (who, the number who tied). A comparison adds the sums of deal_sums.py.
 """
 
 import numpy as np
@@ -29,6 +29,7 @@ def count_games(rows: Rows, entrants: int) -> Tally:
         "wins": np.zeros((entrants, players + 1), np.int64),
         "losses": np.zeros((entrants, players + 1), np.int64),
         "seat_wins": np.zeros((players, players + 1), np.int64),
+        "seat_losses": np.zeros((players, players + 1), np.int64),
     }
     count_rows()(rows.seated, rows.scores, rows.outcomes, least, *tables.values())
     tally = Tally()
@@ -38,7 +39,7 @@ def count_games(rows: Rows, entrants: int) -> Tally:
     return tally
 
 
-@routine(*ROW_TYPES, types.int64, _LINE, _LINE, _GRID, _GRID, _GRID, _GRID)
+@routine(*ROW_TYPES, types.int64, _LINE, _LINE, _GRID, _GRID, _GRID, _GRID, _GRID)
 def count_rows(
     seated: ndarray,
     scores: ndarray,
@@ -50,6 +51,7 @@ def count_rows(
     wins: ndarray,
     losses: ndarray,
     seat_wins: ndarray,
+    seat_losses: ndarray,
 ) -> int:
     for row in range(len(outcomes)):
         game = index(row)
@@ -64,4 +66,5 @@ def count_rows(
             seat_wins[seat, how_many(winners)] += 1
         for seat in each(losers):
             losses[index(seated[game, seat]), how_many(losers)] += 1
+            seat_losses[seat, how_many(losers)] += 1
     return 0

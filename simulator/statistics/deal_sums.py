@@ -18,7 +18,8 @@ SHARE = 2**16  # a whole win or loss
 # What is added up for an entrant in a deal. Each rate is a ratio of two of them.
 WON, LOST, SEATS, SCORE, FINISHED_SEATS, PRESENT = range(6)
 # The table `own` holds the products of these pairs for each entrant. `crossed` holds, for two entrants, those of
-# the measure that ranks them and of SEATS. `deal_lengths` holds those of a deal's length and its finished games.
+# the measure that ranks them, of the other measure and of SEATS. `deal_lengths` holds those of a deal's length and
+# its finished games.
 OWN_PRODUCTS = (
     (WON, WON),
     (WON, SEATS),
@@ -32,7 +33,7 @@ OWN_PRODUCTS = (
     (LOST, PRESENT),
     (PRESENT, PRESENT),
 )
-MEASURE_BY_MEASURE, MEASURE_BY_SEATS, SEATS_BY_SEATS = range(3)
+MEASURE_BY_MEASURE, MEASURE_BY_SEATS, SEATS_BY_SEATS, OTHER_BY_OTHER, OTHER_BY_SEATS = range(5)
 
 MEASURES = {"win": WON, "loss": LOST}
 
@@ -42,11 +43,12 @@ def add_deal_sums(tally: Tally, rows: Rows, entrants: int, by: str) -> None:
     extreme_score = max(-int(rows.scores.min()), int(rows.scores.max()))
     largest = players * max(SHARE, players * extreme_score, int(rows.outcomes[:, LENGTH].max()))
     games_at_once = players * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
+    tally["crossed_both"][()] += len(rows)  # the games of an early checkpoint were crossed by one measure only
     for start in range(0, len(rows), games_at_once):
         part = slice(start, start + games_at_once)
         tables = {
             "own": np.zeros((entrants, len(OWN_PRODUCTS)), np.int64),
-            "crossed": np.zeros((entrants, entrants, 3), np.int64),
+            "crossed": np.zeros((entrants, entrants, OTHER_BY_SEATS + 1), np.int64),
             "deal_lengths": np.zeros(3, np.int64),
         }
         room = np.zeros((entrants, PRESENT + 1), np.int64)
@@ -104,6 +106,7 @@ _SHARES = np.array([0, *(round(SHARE / tied) for tied in range(1, 65))])
 
 @compiled
 def _add_products(deal: ndarray, present: int, measure: int, own: ndarray, crossed: ndarray) -> None:
+    second = index(WON + LOST - measure)
     for one in each(present):
         deal[one, PRESENT] = 1
         for product in range(len(OWN_PRODUCTS)):
@@ -113,3 +116,5 @@ def _add_products(deal: ndarray, present: int, measure: int, own: ndarray, cross
             crossed[one, other, MEASURE_BY_MEASURE] += deal[one, measure] * deal[other, measure]
             crossed[one, other, MEASURE_BY_SEATS] += deal[one, measure] * deal[other, SEATS]
             crossed[one, other, SEATS_BY_SEATS] += deal[one, SEATS] * deal[other, SEATS]
+            crossed[one, other, OTHER_BY_OTHER] += deal[one, second] * deal[other, second]
+            crossed[one, other, OTHER_BY_SEATS] += deal[one, second] * deal[other, SEATS]

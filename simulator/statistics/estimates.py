@@ -1,5 +1,6 @@
 """Rates and means, with their intervals, from a tally."""
 
+import math
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -10,6 +11,8 @@ from simulator.statistics.deal_sums import (
     MEASURE_BY_MEASURE,
     MEASURE_BY_SEATS,
     MEASURES,
+    OTHER_BY_OTHER,
+    OTHER_BY_SEATS,
     OWN_PRODUCTS,
     PRESENT,
     SCORE,
@@ -17,10 +20,11 @@ from simulator.statistics.deal_sums import (
     SEATS_BY_SEATS,
     SHARE,
 )
-from simulator.statistics.intervals import UNKNOWN, Estimate
+from simulator.statistics.intervals import UNKNOWN, Estimate, Gap
 from simulator.statistics.tally import Tally
 
 Range = tuple[int, int]
+Group = tuple[int, ...]  # entrants who are taken together
 
 
 def _shared(count_by_tied: Mapping[int, int]) -> Fraction:
@@ -47,6 +51,11 @@ class ByGame:
         self.finished = sum(self.length_counts.values())
         self._shares = {"win": tally.rows_of("wins"), "loss": tally.rows_of("losses")}
 
+    @property
+    def void(self) -> int:
+        """The unfinished games that nobody won or lost."""
+        return self.games - int(sum(map(_shared, self._shares["loss"].values())))
+
     @cached_property
     def score_counts(self) -> Mapping[int, dict[int, int]]:
         return self.tally.rows_of("scores")
@@ -61,16 +70,22 @@ class ByGame:
     def rate(self, entrant: int, by: str) -> Estimate:
         return intervals.wilson(float(self.exact_rate(entrant, by)), self.games, self.error)
 
-    def seat_rates(self, players: int) -> list[Estimate]:
-        wins = self.tally.rows_of("seat_wins")
-        rates = (float(_shared(wins[seat]) / self.games) for seat in range(players))
+    def pooled_rate(self, group: Group, by: str) -> Fraction | None:
+        """The same for some entrants together. None if they never had a seat."""
+        seats = sum(map(self.seats_played, group))
+        return sum((_shared(self._shares[by][each]) for each in group), Fraction()) / seats if seats else None
+
+    def seat_rates(self, players: int, by: str = "win") -> list[Estimate]:
+        shares = self.tally.rows_of("seat_wins" if by == "win" else "seat_losses")
+        rates = (float(_shared(shares[seat]) / self.games) for seat in range(players))
         return [intervals.wilson(rate, self.games, self.error) for rate in rates]
 
-    def difference(self, one: int, other: int, by: str, pairs: int) -> Estimate:
-        """One's rate less the other's, in an interval that holds together with those of `pairs` such pairs."""
-        first, second = self.exact_rate(one, by), self.exact_rate(other, by)
-        variance = (first + second - (first - second) ** 2) / self.games  # exact without ties, and too large with
-        return intervals.difference(float(first - second), float(variance), self.games, 1, self.error / pairs)
+    def gap(self, one: Group, other: Group, by: str, pairs: int) -> Gap:
+        """One's rate less the other's, for an interval that holds together with those of `pairs` such pairs."""
+        first, second = (self.pooled_rate(group, by) or Fraction() for group in (one, other))
+        squares = first / len(one) + second / len(other)  # exact without ties, and too large with
+        variance, reach = (squares - (first - second) ** 2) / self.games, 1 / min(len(one), len(other))
+        return Gap(float(first - second), float(variance), self.games, reach, self.error / pairs)
 
     def mean_score(self, entrant: int, possible: Range) -> Estimate:
         return self._mean(self.score_counts[entrant], possible)
@@ -89,8 +104,9 @@ class ByGame:
 class ByDeal(ByGame):
     """Estimates from deals played in every rotation, as those of `compare` are."""
 
-    def __init__(self, tally: Tally, error: float, players: int, entrants: int) -> None:
+    def __init__(self, tally: Tally, error: float, players: int, entrants: int, by: str = "win") -> None:
         super().__init__(tally, error)
+        self.by = by  # the measure that the deals were summed for
         self.highest_rate = 1 / max(1, players // entrants)  # a game has one win, however many seats one holds
 
     def _own(self, entrant: int, left: int, right: int) -> int:
@@ -108,14 +124,19 @@ class ByDeal(ByGame):
         return self._own_variance(entrant, MEASURES[by], shares, SEATS, self.seats_played(entrant)) / SHARE**2
 
     def _covariance(self, one: int, other: int, by: str) -> Fraction:
+        if one == other:
+            return self._rate_variance(one, by)
         crossed = self.tally["crossed"]
+        squared, by_seats = (
+            (MEASURE_BY_MEASURE, MEASURE_BY_SEATS) if by == self.by else (OTHER_BY_OTHER, OTHER_BY_SEATS)
+        )
         first, second = (
             Fraction(self._own(each, MEASURES[by], PRESENT), self.seats_played(each)) for each in (one, other)
         )
         residuals = (
-            crossed[one, other, MEASURE_BY_MEASURE]
-            - second * crossed[one, other, MEASURE_BY_SEATS]
-            - first * crossed[other, one, MEASURE_BY_SEATS]
+            crossed[one, other, squared]
+            - second * crossed[one, other, by_seats]
+            - first * crossed[other, one, by_seats]
             + first * second * crossed[one, other, SEATS_BY_SEATS]
         )
         return residuals / (self.seats_played(one) * self.seats_played(other) * SHARE**2)
@@ -126,14 +147,26 @@ class ByDeal(ByGame):
         rate, variance = float(self.exact_rate(entrant, by)), float(self._rate_variance(entrant, by))
         return intervals.clustered_rate(rate, variance, self._deals(entrant), self.highest_rate, self.error)
 
-    def difference(self, one: int, other: int, by: str, pairs: int) -> Estimate:
-        """`by` must be the measure for which the deals were summed."""
-        deals = min(self._deals(one), self._deals(other))
-        if not deals:
-            return Estimate(None, -1.0, 1.0)
-        value = self.exact_rate(one, by) - self.exact_rate(other, by)
-        variance = self._rate_variance(one, by) + self._rate_variance(other, by) - 2 * self._covariance(one, other, by)
-        return intervals.difference(float(value), float(variance), deals, self.highest_rate, self.error / pairs)
+    def gap(self, one: Group, other: Group, by: str, pairs: int) -> Gap:
+        first, second = self.pooled_rate(one, by), self.pooled_rate(other, by)
+        if first is None or second is None:
+            return Gap(None, 0.0, 0, self.highest_rate, self.error / pairs)
+        weights = {
+            each: Fraction(sign * self.seats_played(each), sum(map(self.seats_played, group)))
+            for sign, group in ((1, one), (-1, other))
+            for each in group
+            if self.seats_played(each)
+        }
+        if by == self.by or self.tally["crossed_both"][()] == self.games:
+            variance = float(
+                sum(weights[a] * weights[b] * self._covariance(a, b, by) for a in weights for b in weights)
+            )
+        else:  # an early checkpoint lacks these covariances, so take them at their worst
+            variance = (
+                sum(abs(share) * math.sqrt(self._rate_variance(each, by)) for each, share in weights.items()) ** 2
+            )
+        deals = min(max(map(self._deals, group)) for group in (one, other))
+        return Gap(float(first - second), variance, deals, self.highest_rate, self.error / pairs)
 
     def mean_score(self, entrant: int, possible: Range) -> Estimate:
         number, total = (_moment(self.score_counts[entrant], power) for power in range(2))

@@ -2,9 +2,10 @@
 
 import math
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ERROR = 0.05
+_FOR_GOOD_ODDS = 2  # twice the games at which an interval would just clear gives about four chances in five
 
 
 class Estimate(NamedTuple):
@@ -14,8 +15,16 @@ class Estimate(NamedTuple):
     low: float | None
     high: float | None
 
-    def fields(self, name: str) -> dict[str, float | None]:
+    def fields(self, name: str) -> dict[str, Any]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    @classmethod
+    def of(cls, holder: object, name: str) -> "Estimate":
+        """From the three attributes that `fields` names."""
+        return cls(*(getattr(holder, name + end) for end in ("", "_low", "_high")))
+
+    def shifted(self, by: float) -> "Estimate":
+        return Estimate(*(None if each is None else each + by for each in self))
 
 
 UNKNOWN = Estimate(None, None, None)
@@ -72,6 +81,41 @@ def difference(value: float, variance: float, units: int, reach: float, error: f
     """The interval for a difference of two rates."""
     half = normal_quantile(error) * math.sqrt(floored(variance, units, reach, error))
     return Estimate(value, max(-1.0, value - half), min(1.0, value + half))
+
+
+class Gap(NamedTuple):
+    """A difference of two rates, with the arguments of its interval. Its value is None if one side never played."""
+
+    value: float | None
+    variance: float
+    units: int
+    reach: float
+    error: float
+
+    def estimate(self) -> Estimate:
+        if self.value is None:
+            return Estimate(None, -1.0, 1.0)
+        return difference(self.value, self.variance, self.units, self.reach, self.error)
+
+
+def verdict_on(gap: Estimate, margin: float) -> str:
+    """The gap is positive where the first of a pair is the better."""
+    assert gap.low is not None and gap.high is not None
+    return "better" if gap.low > 0 else "even" if -margin <= gap.low and gap.high <= margin else "undecided"
+
+
+def games_to_settle(gap: Gap, games: int, margin: float) -> int | None:
+    """About how many games in all would decide an undecided pair, if its difference is as it seems.
+
+    The sampled part of an interval shrinks with the root of the games, but its floor shrinks with the games themselves.
+    """
+    if gap.value is None or verdict_on(gap.estimate(), margin) != "undecided":
+        return None
+    z, wanted_width = normal_quantile(gap.error), max(gap.value, margin - gap.value)
+    sampled = _FOR_GOOD_ODDS * gap.variance * (z / wanted_width) ** 2
+    needed = max(games + 1, games * max(sampled, z * z * gap.reach / gap.units / wanted_width))
+    step = 10 ** max(0, int(math.log10(needed)) - 1)
+    return math.ceil(needed / step) * step
 
 
 def mean(value: float, variance: float, units: int, possible: tuple[int, int], error: float) -> Estimate:

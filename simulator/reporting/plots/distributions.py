@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from simulator.documents import Document
-from simulator.reporting.plots.style import INK, MOST_STRATEGIES, NEUTRAL, Look, Plot, grid_of, new_plot, panels, plain
-from simulator.reporting.words import entrants_of, figure, headline, share
+from simulator.reporting.plots.style import INK, MOST_STRATEGIES, NEUTRAL, Looks, Plot, grid_of, new_plot, panels, plain
+from simulator.reporting.trials import TrialDocument
+from simulator.reporting.words import figure
 
 _MOST_BARS = 60
 _SHOWN = 0.995  # of the games; a long thin tail would squeeze the rest into a corner
@@ -34,11 +34,11 @@ def _edges(distributions: Sequence[Counts]) -> np.ndarray:
     return np.arange(least, most + width + 1, width) - 0.5
 
 
-def _histogram(axes: Axes, counts: Counts, edges: np.ndarray, mean: float, colour: str) -> None:
+def _histogram(axes: Axes, counts: Counts, edges: np.ndarray, mean: float | None, colour: str) -> None:
     weights = np.array([*counts.values()], dtype=float)
     heights, _ = np.histogram([int(value) for value in counts], edges, weights=weights / weights.sum())
     axes.bar(edges[:-1], heights, np.diff(edges), align="edge", color=colour, edgecolor="white", linewidth=0.3)
-    axes.axvline(mean, color=INK, linestyle="--", linewidth=1)
+    axes.axvline(mean or 0, color=INK, linestyle="--", linewidth=1)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
@@ -57,28 +57,28 @@ def _share_label(edges: np.ndarray) -> str:
     return "share of games" + (f" (bars of {width})" if width > 1 else "")
 
 
-def scores(document: Document, looks: Mapping[str, Look]) -> Plot:
-    scored = [each for each in entrants_of(document) if each["score_counts"]]
+def scores(document: TrialDocument, looks: Looks) -> Plot:
+    scored = [each for each in document.performances if each.score_counts]
     shown = scored[:MOST_STRATEGIES]
-    distributions = [each["score_counts"] for each in shown]
+    distributions = [each.score_counts for each in shown]
     edges = _edges(distributions)
     title = "Scores by strategy" + (f": the first {len(shown)} of {len(scored)}" if shown != scored else "")
-    plot = new_plot(title, f"{headline(document)}.{_tail(distributions, edges)}", 1.3 + 1.8 * grid_of(len(shown))[0])
+    plot = new_plot(title, f"{document.headline()}.{_tail(distributions, edges)}", 1.3 + 1.8 * grid_of(len(shown))[0])
     for axes, entrant in zip(panels(plot, len(shown)), shown, strict=True):
-        _histogram(axes, entrant["score_counts"], edges, entrant["mean_score"], looks[entrant["strategy"]].colour)
-        axes.set_title(f"{plain(entrant['strategy'], 30)}\nmean {figure(entrant, 'mean_score')}", size=9)
-    plot.supxlabel(f"score, in {document['units']['score']} (lower is better; dashed: mean)", size=10)
+        _histogram(axes, entrant.score_counts, edges, entrant.mean_score, looks[entrant.strategy].colour)
+        axes.set_title(f"{plain(entrant.strategy, 30)}\nmean {figure(entrant.score)}", size=9)
+    plot.supxlabel(f"score, in {document.units.score} (dashed: mean)", size=10)
     plot.supylabel(_share_label(edges), size=10)
     return plot
 
 
-def lengths(document: Document) -> Plot:
-    counts, unit = document["length_counts"], document["units"]["length"]
+def lengths(document: TrialDocument) -> Plot:
+    counts, unit = document.length_counts, document.units.length
     edges = _edges([counts])
-    unfinished = f" Unfinished: {share(document['unfinished'], document['games'])}." if document["unfinished"] else ""
-    title = f"Length of a game: {figure(document, 'mean_length')} {unit} on average"
-    plot = new_plot(title, f"{headline(document)}.{unfinished}{_tail([counts], edges)}", 3.4)
+    unfinished = f" Unfinished: {document.unfinished_share}." if document.unfinished else ""
+    title = f"Length of a game: {figure(document.length)} {unit} on average"
+    plot = new_plot(title, f"{document.headline()}.{unfinished}{_tail([counts], edges)}", 3.4)
     (axes,) = panels(plot, 1)
-    _histogram(axes, counts, edges, document["mean_length"], NEUTRAL)
+    _histogram(axes, counts, edges, document.mean_length, NEUTRAL)
     axes.set(xlabel=f"length, in {unit} (dashed: mean)", ylabel=_share_label(edges))
     return plot

@@ -1,69 +1,82 @@
 """Plots of win and loss rates at one table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from simulator.documents import Document
-from simulator.reporting.plots.style import FAINT, INK, NEUTRAL, Look, Plot, new_plot, panels, plain
-from simulator.reporting.words import entrants_of, headline, percent
+from simulator.reporting.kinds.compare import Comparison
+from simulator.reporting.kinds.run import Run
+from simulator.reporting.kinds.tune import Tuned
+from simulator.reporting.plots.style import FAINT, INK, NEUTRAL, Look, Looks, Plot, new_plot, panels, plain
+from simulator.reporting.trials import TrialDocument
+from simulator.reporting.words import percent
+from simulator.statistics.intervals import Estimate
 
 _PLATE = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # keeps the line of par out of a figure
 
 
-def _whiskers(fields: Document, rate: str) -> list[list[float]]:
-    return [[fields[rate] - fields[f"{rate}_low"]], [fields[f"{rate}_high"] - fields[rate]]]
+def whiskers(estimate: Estimate) -> list[list[float]]:
+    """Its interval, as `errorbar` takes it."""
+    value, low, high = (each or 0 for each in estimate)
+    return [[max(0, value - low)], [max(0, high - value)]]
 
 
-def _dots(axes: Axes, rows: Sequence[Document], looks: Sequence[Look], rate: str, par: float) -> None:
-    """A dot and its interval for each row, joined to the line of par."""
+def _dots(axes: Axes, rates: Sequence[Estimate], looks: Sequence[Look], by: str, par: float) -> None:
+    """A dot and its interval for each rate, joined to the line of par."""
     axes.axvline(par, color=FAINT, linestyle="--", linewidth=1)
-    for place, (row, look) in enumerate(zip(rows, looks, strict=True)):
-        if row[rate] is not None:
-            axes.hlines(place, par, row[rate], color=look.colour, alpha=0.25, linewidth=5)
-            axes.errorbar(row[rate], place, xerr=_whiskers(row, rate), color=look.colour, marker=look.marker, capsize=4)
-            label = percent(row, rate)
+    for place, (rate, look) in enumerate(zip(rates, looks, strict=True)):
+        if rate.value is not None:
+            axes.hlines(place, par, rate.value, color=look.colour, alpha=0.25, linewidth=5)
+            axes.errorbar(rate.value, place, xerr=whiskers(rate), color=look.colour, marker=look.marker, capsize=4)
             axes.annotate(
-                label, (row[rate], place), (0, 7), textcoords="offset points", ha="center", size=8, bbox=_PLATE
+                percent(rate), (rate.value, place), (0, 7), textcoords="offset points", ha="center", size=8, bbox=_PLATE
             )
-    axes.set_ylim(len(rows) - 0.5, -0.7)
+    axes.set_ylim(len(rates) - 0.5, -0.7)
     axes.margins(x=0.12)
     axes.grid(axis="y", visible=False)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_xlabel(f"{rate.replace('_', ' ')} (dashed: par, {par:.1%})")
+    axes.set_xlabel(f"{by} rate (dashed: par, {par:.1%})")
 
 
-def win_rates(document: Document, looks: Mapping[str, Look]) -> Plot:
-    entrants = entrants_of(document)
-    rates = ["win_rate", "loss_rate"] if document["losses_matter"] else ["win_rate"]
-    title = f"{'Win and loss rates' if len(rates) == 2 else 'Win rates'} against par, with 95% intervals"
-    plot = new_plot(title, headline(document), 0.9 + 0.5 * len(entrants))
-    for axes, rate in zip(panels(plot, len(rates), share_x=False), rates, strict=True):
-        _dots(axes, entrants, [looks[each["strategy"]] for each in entrants], rate, 1 / document["players"])
-    plot.axes[0].set_yticks(range(len(entrants)), [plain(each["strategy"]) for each in entrants])
+def _subtitle(document: TrialDocument) -> str:
+    return document.headline() + f". Unfinished: {document.unfinished_share}." * document.is_notably_unfinished
+
+
+def win_rates(document: TrialDocument, looks: Looks) -> Plot:
+    entrants, measures = document.performances, document.measures
+    title = f"{' and '.join(measures).capitalize()} rates against par, with 95% intervals"
+    plot = new_plot(title, _subtitle(document), 0.9 + 0.5 * len(entrants))
+    for axes, by in zip(panels(plot, len(measures), share_x=False), measures, strict=True):
+        _dots(axes, [each.rate(by) for each in entrants], [looks[each.strategy] for each in entrants], by, document.par)
+    plot.axes[0].set_yticks(range(len(entrants)), [plain(each.strategy) for each in entrants])
     plot.axes[0].set_ylabel("strategy")
     return plot
 
 
-def seat_advantage(document: Document) -> Plot:
-    seats = document["seats"]
-    plot = new_plot("Win rate by seat, with 95% intervals", headline(document), 0.9 + 0.4 * len(seats))
-    (axes,) = panels(plot, 1)
-    _dots(axes, seats, [Look(NEUTRAL, "o", "-")] * len(seats), "win_rate", 1 / len(seats))
-    axes.set_yticks(range(len(seats)), [str(seat["seat"]) for seat in seats])
-    axes.set_ylabel("seat")
+def seat_advantage(document: Run) -> Plot:
+    seats, measures = document.seats, document.seat_measures
+    title = f"{' and '.join(measures).capitalize()} rates by seat, with 95% intervals"
+    plot = new_plot(title, _subtitle(document), 0.9 + 0.4 * len(seats))
+    for axes, by in zip(panels(plot, len(measures), share_x=False), measures, strict=True):
+        _dots(axes, [seat.rate(by) for seat in seats], [Look(NEUTRAL, "o", "-")] * len(seats), by, document.par)
+    plot.axes[0].set_yticks(range(len(seats)), [str(seat.seat) for seat in seats])
+    plot.axes[0].set_ylabel("seat")
     return plot
 
 
-def matchups(document: Document) -> Plot:
-    labels, by = [each["strategy"] for each in document["ranking"]], document["by"]
-    rates, par = np.full((len(labels), len(labels)), np.nan), 1 / document["players"]
-    for each in document["matchups"]:
-        rates[labels.index(each["strategy"]), labels.index(each["against"])] = each[f"{by}_rate"]
-    subtitle = f"{headline(document)}. Each matchup has {document['matchups'][0]['games']:,} games more."
+def matchups(document: Comparison) -> Plot:
+    labels, by, par = document.labels(), document.measures[0], document.par
+    rates, stalled = np.full((len(labels), len(labels)), np.nan), {}
+    for each in document.meetings:
+        where = labels.index(each.strategy), labels.index(each.against)
+        rates[where], stalled[where] = each.rate(by).value, each.is_notably_unfinished
+    subtitle = f"{document.headline()}. Each matchup has {document.meetings[0].games:,} games more."
+    if any(stalled.values()):
+        most = max(document.meetings, key=lambda each: each.unfinished).unfinished_share
+        subtitle += f" A star marks those in which more than 1% never finished (up to {most})."
     plot = new_plot(
         f"{by.capitalize()} rate of one player against a table of another", subtitle, min(9, 2.6 + 0.45 * len(labels))
     )
@@ -76,9 +89,8 @@ def matchups(document: Document) -> Plot:
     for (row, column), rate in np.ndenumerate(rates):
         if row != column and len(labels) <= 16:
             ink = "white" if abs(rate - par) > 0.6 * reach else INK
-            axes.text(
-                column, row, f"{100 * rate:.1f}", ha="center", va="center", size=9 if len(labels) < 9 else 7, color=ink
-            )
+            text = f"{100 * rate:.1f}{'*' * stalled[row, column]}"
+            axes.text(column, row, text, ha="center", va="center", size=9 if len(labels) < 9 else 7, color=ink)
     names = [plain(label, 24, 3) for label in labels]
     size = 9 if len(labels) < 9 else 7
     axes.set_xticks(range(len(labels)), names, rotation=50, ha="right", rotation_mode="anchor", size=size)
@@ -88,18 +100,17 @@ def matchups(document: Document) -> Plot:
     return plot
 
 
-def tuning(document: Document) -> Plot:
-    rate, generations = f"{document['by']}_rate", document["generations"]
-    plot = new_plot(f"Tuning against {document['against']}", headline(document), 3.6)
+def tuning(document: Tuned) -> Plot:
+    plot = new_plot(f"Tuning against {document.against}", document.headline(), 3.6)
     (axes,) = panels(plot, 1)
-    numbers = [each["generation"] for each in generations]
-    axes.plot(numbers, [each["mean_rate"] for each in generations], ".-", color=NEUTRAL, label="mean of the candidates")
+    numbers, means = zip(*((each.generation, each.mean_rate) for each in document.generations), strict=True)
+    axes.plot(numbers, means, ".-", color=NEUTRAL, label="mean of the candidates")
     for stage, place, look in (("start", 0, "sk"), ("best", numbers[-1] + 1, "Dk")):
-        measured = document[stage]
+        measured = document.stages[stage].objective(document.by)
         axes.errorbar(
-            place, measured[rate], _whiskers(measured, rate), fmt=look, capsize=4, label=f"{stage}, on fresh deals"
+            place, measured.value or 0, whiskers(measured), fmt=look, capsize=4, label=f"{stage}, on fresh deals"
         )
-    axes.set(xlabel="generation", ylabel=rate.replace("_", " "))
+    axes.set(xlabel="generation", ylabel=document.objective_name)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     plot.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)

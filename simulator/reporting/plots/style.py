@@ -6,7 +6,7 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
@@ -29,7 +29,10 @@ class Look(NamedTuple):
     dashes: Any
 
 
-def looks_for(labels: Iterable[str]) -> dict[str, Look]:
+Looks = Mapping[str, Look]
+
+
+def looks_for(labels: Iterable[str]) -> Looks:
     """A look for each strategy, which depends on the set of labels and not on their ranking."""
     in_order = sorted(set(labels), key=lambda label: (" #" in label, ":" in label, label))  # plain names first
     looks = zip(*map(itertools.cycle, (_COLOURS, _MARKERS, _DASHES)), strict=False)
@@ -38,6 +41,7 @@ def looks_for(labels: Iterable[str]) -> dict[str, Look]:
 
 def plain(text: str, width: int = 28, lines: int = 3) -> str:
     """Users' text for a label: wrapped, cut in the middle if it is very long, and never taken for a formula."""
+    text = text.encode(errors="backslashreplace").decode()  # a file's name need not be UTF-8
     wrapper = textwrap.TextWrapper(width)
     wrapper.wordsep_re = _BREAKS
     wrapped = wrapper.wrap(text)

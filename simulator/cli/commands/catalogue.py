@@ -1,7 +1,6 @@
 """The commands that say what can be chosen, and the one that starts a new strategy."""
 
 import re
-import shlex
 import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simulator.cli import options
+from simulator.cli.commands import command
 from simulator.cli.output import show_json_without_play
 from simulator.errors import BadInput
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option
 from simulator.inputs.text import spell
+from simulator.reporting.words import shell_line
 from simulator.storage.disk import reporting_failure
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _WIDTH = 80
 
 
+@command(place=140)
 def strategies(
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Default: all.", show_default=False)] = None,
     as_json: options.Json = False,
@@ -32,9 +34,9 @@ def strategies(
     Example:
       cardsim strategies shiesta
     """
-    from simulator.games import find_game, game_names
+    from simulator.games.registry import find_game, usable_games
 
-    games = [find_game(name) for name in (game_names() if game is None else [game])]
+    games = usable_games() if game is None else [find_game(game)]
     if as_json:
         entries = [
             {
@@ -64,6 +66,7 @@ def strategies(
     return None
 
 
+@command(place=150)
 def rules(game: options.Game, as_json: options.Json = False) -> None:
     """List a game's rule options and presets.
 
@@ -90,6 +93,7 @@ def rules(game: options.Game, as_json: options.Json = False) -> None:
     return None
 
 
+@command(place=160)
 def new(
     game: options.Game,
     file: Annotated[str, typer.Argument(metavar="FILE", help="The Python file to write.")],
@@ -108,7 +112,7 @@ def new(
         raise BadInput(f"{found.name} has no template for a new strategy.")
     if path.suffix.lower() != ".py":
         raise BadInput(f"A strategy's file must end in .py, as {path.stem or 'mine'}.py does, and {file!r} does not.")
-    name = shlex.quote(str(path))
+    name = shell_line([str(path)])
     # The name stands in a docstring and a comment, which a backslash or a quote could end.
     text = found.template.read_text().replace("THIS_FILE", name if name == str(path) and name.isascii() else "FILE.py")
     try:

@@ -3,27 +3,27 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, Unpack
 
 import numpy as np
 
-from simulator.documents import Document
 from simulator.errors import BadInput
+from simulator.execution.driver import ROTATING
 from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job
 from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger
-from simulator.experiments.execute import complete, store
-from simulator.experiments.plan import header_of, make_plan
-from simulator.experiments.request import BY, Request, Sources, without_unset
-from simulator.experiments.trial import first_entrants_rates
-from simulator.games.conditions import PLAYERS, table_fields
+from simulator.experiments.experiment import GameExperiment, perform
+from simulator.experiments.options import BY, Options, Playing, Spec, TableOptions
+from simulator.experiments.setup import Setup, Sources, fill_seats
+from simulator.experiments.trial import first_entrants_rates, table_of
+from simulator.games.conditions import PLAYERS
 from simulator.games.game import Game
-from simulator.games.registry import find_game
 from simulator.games.specs import Entrant
 from simulator.inputs.options import Option, Real, Value, Whole
-from simulator.inputs.text import read_games
+from simulator.reporting.documents import Timing
+from simulator.reporting.kinds.tune import Generation, Measured, Tuned
+from simulator.reporting.result import Result
 from simulator.statistics.estimates import ByGame
 from simulator.statistics.intervals import ERROR
 from simulator.statistics.tally import Tally
@@ -36,20 +36,33 @@ _MOST_GENERATIONS = 60
 _LEAST_GAMES_EACH = 10
 
 
-class Tuning:
-    """Making one checks everything.
+class TuneOptions(TableOptions, Playing, total=False):
+    against: Spec | None
+    by: str | None
 
-    `best` is the centre of the search, averaged over its latest quarter, which is steadier than the luckiest candidate.
-    """
 
-    def __init__(self, request: Request, against: object, sources: Sources) -> None:
-        self.game = game = find_game(request.game)
-        self.by = BY.read("by", BY.default if request.by is None else request.by)
-        self.budget = BUDGET_FACTOR * game.default_games if request.games is None else read_games(request.games)
-        pair = [request.strategies or _first_tunable(game), game.default_lineup[0] if against is None else against]
-        players = PLAYERS.default if request.players is None else request.players
-        self.plan = make_plan(replace(request, command="run", strategies=pair, players=players, by=None), sources)
-        self.lineup = self.plan.jobs[0].lineup
+def tune(game: str, strategy: Spec | None = None, **options: Unpack[TuneOptions]) -> Result:
+    """Search a strategy's parameters (default: tactician's), one player against a table of `against`."""
+    return perform(Tuning, options, game=game, strategy=strategy)
+
+
+class Tuning(GameExperiment):
+    """`best` is the search's centre, averaged over its latest quarter: that is steadier than the luckiest candidate."""
+
+    command = "tune"
+    keywords = TuneOptions
+    resumes = False
+    instead_of_replay = "holds a tuning, which keeps no games. Replay its SPEC: cardsim replay GAME -s SPEC"
+
+    def __init__(self, options: Options, sources: Sources) -> None:
+        def pair(game: Game) -> list[object]:
+            return [options.get("strategy") or _first_tunable(game), options.get("against", game.default_lineup[0])]
+
+        self.setup = setup = Setup.read(options, sources, pair, PLAYERS.default)
+        self.by = options.read("by", BY)
+        self.budget = options.games() or BUDGET_FACTOR * setup.game.default_games
+        conditions = setup.conditions()
+        self.lineup = setup.lineup(conditions, fill_seats(setup.entrants, conditions.players), ROTATING)
         self.start = self.best = self.lineup.entrants[0]
         self.ranges = _tunable(self.start)
         self.population = 4 + int(3 * math.log(max(2, len(self.ranges))))
@@ -61,17 +74,14 @@ class Tuning:
         # More games go first into telling candidates apart, and then into more generations.
         self.generations = max(3, min(_MOST_GENERATIONS, round(math.sqrt(searching / self.population) / 15)))
         self.games_each = searching // (self.generations * self.population)
-        self.history: list[dict[str, Any]] = []
+        self.history: list[Generation] = []
         self.games, self.seconds = 0, 0.0
 
-    def execute(self, executor: Executor, out: str | Path | None) -> Document:
-        if out is None:
-            return self._tune(executor, None)
-        folder = RunFolder.for_new_run(out)
-        with folder.claimed():
-            return store(self._tune(executor, folder), folder)
+    def stored_options(self) -> dict[str, Any]:
+        own = {"strategies": [self.start.as_typed], "against": self.setup.entrants[1].as_typed, "games": self.budget}
+        return super().stored_options() | own | {"by": None if self.by == BY.default else self.by}
 
-    def _tune(self, executor: Executor, folder: RunFolder | None) -> Document:
+    def play(self, executor: Executor, folder: RunFolder | None) -> Tuned:
         try:
             self._search(executor)
             skip = self.generations * self.games_each
@@ -82,7 +92,7 @@ class Tuning:
             interruption.add_note("It has not been measured, and nothing was saved.")
             interruption.best_so_far = self.best.as_typed  # type: ignore[attr-defined]
             raise
-        return complete(self._document(measured), self.games, self.seconds, folder)
+        return self._document(measured)
 
     def _search(self, executor: Executor) -> None:
         from cmaes import CMA
@@ -108,8 +118,8 @@ class Tuning:
             centres.append(search.mean.copy())
             self.best = self._candidate(np.mean(centres[-1 - generation // 4 :], axis=0))
             rate = float(np.mean(failures))
-            row = {"generation": generation + 1, "mean_rate": 1 - rate if self.by == "win" else rate}
-            self.history.append(row | {"strategy": self.best.as_typed})
+            mean_rate = 1 - rate if self.by == "win" else rate
+            self.history.append(Generation(generation=generation + 1, mean_rate=mean_rate, strategy=self.best.as_typed))
 
     def _candidate(self, point: np.ndarray) -> Entrant:
         values: dict[str, Value] = {}
@@ -130,30 +140,29 @@ class Tuning:
         return [standing.tally for standing in ledger.standings]
 
     def _failure_rate(self, tally: Tally) -> float:
-        """What the search lowers. An unfinished game counts as lost, so that stalling does not pay."""
+        """What the search lowers. A game without a result counts as lost, so that stalling does not pay."""
         estimates = ByGame(tally, ERROR)
         if self.by == "win":
             return float(1 - estimates.exact_rate(0, "win"))
-        return float(estimates.exact_rate(0, "loss")) + 1 - estimates.finished / estimates.games
+        return float(estimates.exact_rate(0, "loss")) + 1 - (estimates.games - estimates.void) / estimates.games
 
-    def _document(self, measured: Sequence[Tally]) -> Document:
-        plan, conditions, against = self.plan, self.lineup.conditions, self.plan.entrants[1]
-        setup = plan.setup | {"strategies": [self.start.as_typed], "against": against.as_typed, "games": self.budget}
-        setup = without_unset(setup | {"by": None if self.by == BY.default else self.by})
+    def _document(self, measured: Sequence[Tally]) -> Tuned:
         start, best = (
-            {"strategy": each.as_typed, "spec": each.spec, **first_entrants_rates(tally)}
+            Measured(strategy=each.as_typed, spec=each.spec, **first_entrants_rates(tally))
             for each, tally in zip((self.start, self.best), measured, strict=True)
         )
-        return header_of("tune", self.game, setup, plan.entrants, plan.sources) | {
-            **table_fields(self.game, conditions),
-            "by": self.by,
-            "against": against.as_typed,
-            "games": self.games,
-            "tuned": list(self.ranges),
-            "generations": self.history,
-            "start": start,
-            "best": best,
-        }
+        return Tuned(
+            **self.header(),
+            **table_of(self.setup.game, self.lineup.conditions),
+            by=self.by,
+            against=self.setup.entrants[1].as_typed,
+            games=self.games,
+            tuned=list(self.ranges),
+            generations=self.history,
+            start=start,
+            best=best,
+            timing=Timing.of(self.games, self.seconds),
+        )
 
 
 def _first_tunable(game: Game) -> str:
@@ -189,3 +198,6 @@ class _PartOfBudget(Progress):
 
     def show(self, done: int, total: int, rate: float, is_cap: bool) -> None:
         self._whole.show(self._before + done, self._budget, rate, is_cap)
+
+
+EXPERIMENT = Tuning

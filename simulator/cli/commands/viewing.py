@@ -8,9 +8,11 @@ import typer
 
 import simulator
 from simulator.cli import options
+from simulator.cli.commands import command
 from simulator.cli.output import call_api, show_json_without_play
 
 
+@command(place=120)
 def plot(
     folder: options.Folder = None, image_format: options.ImageFormat = "png", as_json: options.Json = False
 ) -> None:
@@ -24,6 +26,7 @@ def plot(
     _list_files("plot", result, result.save_plots(format=image_format), as_json)
 
 
+@command(place=130)
 def report(folder: options.Folder = None, as_json: options.Json = False) -> None:
     """Write one page to share: report.html, and report.md.
 
@@ -35,14 +38,15 @@ def report(folder: options.Folder = None, as_json: options.Json = False) -> None
     _list_files("report", result, result.report(), as_json)
 
 
-def _list_files(command: str, result: "simulator.Result", paths: Sequence[Path], as_json: bool) -> None:
+def _list_files(name: str, result: "simulator.Result", paths: Sequence[Path], as_json: bool) -> None:
     if as_json:
-        about = {name: result.document[name] for name in ("game", "engine", "seed", "saved")}
-        show_json_without_play(command, about | {"files": [str(path) for path in paths]})
+        about = {key: result.document[key] for key in ("game", "engine", "seed", "saved")}
+        show_json_without_play(name, about | {"files": [str(path) for path in paths]})
     else:
         print(*paths, sep="\n")
 
 
+@command(place=170)
 def replay(
     source: Annotated[str, typer.Argument(metavar="GAME|DIR", help="A game, or the folder of a run.")],
     strategies: options.Strategies = None,

@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 from simulator.cli import options
+from simulator.cli.commands import command
 from simulator.cli.output import call_api
 
 
+@command(place=10)
 def run(
     game: options.Game,
     strategies: options.Strategies = None,
@@ -17,6 +19,7 @@ def run(
     preset: options.Preset = None,
     games: options.Games = None,
     seed: options.Seed = None,
+    by: options.By = None,
     precision: options.Precision = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
@@ -39,6 +42,7 @@ def run(
     call_api("run", "game", locals())
 
 
+@command(place=20)
 def compare(
     game: options.Game,
     strategies: options.Strategies = None,
@@ -62,7 +66,7 @@ def compare(
     no_save: options.NoSave = False,
     as_json: options.Json = False,
 ) -> None:
-    """Which strategy is best, and is that certain?
+    """Which strategy is best, and could that be chance?
 
     Seats are drawn fairly, and each deal is played in every rotation. With no -s, the quick built-in strategies meet.
 
@@ -73,6 +77,7 @@ def compare(
     call_api("compare", "game", locals())
 
 
+@command(place=30)
 def sweep(
     game: options.Game,
     strategies: options.Strategies = None,
@@ -109,6 +114,7 @@ def sweep(
     call_api("sweep", "game", locals())
 
 
+@command(place=100)
 def batch(
     study: Annotated[str, typer.Argument(metavar="STUDY.toml", help="A study file.")],
     games: options.BatchGames = None,
@@ -131,6 +137,7 @@ def batch(
     call_api("batch", "study", locals())
 
 
+@command(place=110)
 def resume(
     folder: Annotated[str, typer.Argument(metavar="DIR", help="The folder of a run that was stopped.")],
     workers: options.Workers = None,
@@ -149,6 +156,7 @@ def resume(
     call_api("resume", "folder", locals())
 
 
+@command(place=200)
 def tune(
     game: options.Game,
     strategy: Annotated[

@@ -1,0 +1,158 @@
+"""The checked set-up that every command starts from: a game, its table, who plays, and a seed."""
+
+import re
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from simulator.errors import BadInput, quoted
+from simulator.execution.jobs import Lineup
+from simulator.experiments.options import Options
+from simulator.games.conditions import DECKS, PLAYERS, preset_name, read_preset, read_rules, settle
+from simulator.games.game import Conditions, Game
+from simulator.games.registry import find_game
+from simulator.games.specs import Entrant, labelled, read_specs
+from simulator.inputs.options import Value, Whole
+from simulator.inputs.text import listed
+from simulator.kernel.match import MAX_ENTRANTS
+from simulator.reporting.documents import Provenance, Units, opening
+from simulator.usercode.strategy import Strategy
+
+SEED = Whole(low=0, high=2**64 - 1, default=None)
+SIZES = {"players": PLAYERS, "decks": DECKS}
+
+
+@dataclass
+class Sources:
+    """Where names lead. Presets are read once and remembered, so that a stored set-up needs no file for them."""
+
+    folder: Path = field(default_factory=Path.cwd)
+    objects: Mapping[str, Strategy] = field(default_factory=dict)
+    presets: dict[str, dict[str, Value]] = field(default_factory=dict)
+
+    def preset(self, game: Game, given: object) -> dict[str, Value]:
+        if given is None:
+            return {}
+        name = preset_name(given)
+        if name not in self.presets:
+            self.presets[name] = read_preset(game, given, self.folder)
+        return self.presets[name]
+
+    def entrants(self, game: Game, given: object) -> list[Entrant]:
+        specs = listed(given)
+        if len(specs) > MAX_ENTRANTS:
+            raise BadInput(f"{len(specs)} strategies are given, and the limit is {MAX_ENTRANTS}.")
+        return read_specs(game, specs, self.folder, self.objects)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`rules` are those given one by one. `decks` is None where the rules choose, and `players` where it is an axis."""
+
+    game: Game
+    entrants: tuple[Entrant, ...]
+    players: int | None
+    decks: int | None
+    preset: str | None
+    rules: dict[str, Value]
+    seed: int
+    no_jit: bool
+    sources: Sources
+
+    @classmethod
+    def read(
+        cls,
+        options: Options,
+        sources: Sources,
+        default_strategies: Callable[[Game], Sequence[object]] = lambda game: game.default_lineup,
+        players: int | None = None,
+    ) -> "Setup":
+        """`players` is the table's size if none is given. Without it, that is the number of strategies given, or 4."""
+        game, named = find_game(options.get("game")), listed(options.get("strategies"))
+        seed, rules, preset = (
+            read_seed(options.get("seed")),
+            read_rules(game, options.get("rules")),
+            options.get("preset"),
+        )
+        sources.preset(game, preset)
+        return cls(
+            game=game,
+            entrants=tuple(sources.entrants(game, named or default_strategies(game))),
+            players=_read_size(options, "players") or players or (len(named) if len(named) >= 2 else PLAYERS.default),
+            decks=_read_size(options, "decks"),
+            preset=None if preset is None else preset_name(preset),
+            rules=rules,
+            seed=seed,
+            no_jit=options.flag("no_jit"),
+            sources=sources,
+        )
+
+    def conditions(self, at: Mapping[str, Any] | None = None) -> Conditions:
+        """The table, or that of the cell with these values on its axes. One that cannot be played raises BadInput."""
+        table = {"players": self.players, "decks": self.decks, "preset": self.preset, **(at or {})}
+        varied = {name: value for name, value in (at or {}).items() if name in self.game.rules}
+        rules = self.sources.preset(self.game, table["preset"]) | self.rules | varied
+        return settle(self.game, table["players"], table["decks"], rules)
+
+    def lineup(self, conditions: Conditions, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
+        """--no-jit is for users' strategies, and applies to built-in ones only where there is no other."""
+        own = [each for each in self.entrants if not each.is_built_in]
+        plain = {each.strategy for each in own or self.entrants} if self.no_jit else set()
+        in_python = frozenset(place for place, each in enumerate(seated) if each.strategy in plain)
+        return Lineup(self.game, conditions, tuple(seated), seating, self.seed, by, in_python)
+
+    def stored_options(self) -> dict[str, Any]:
+        """The options from which it can be read again."""
+        return {
+            "strategies": [entrant.as_typed for entrant in self.entrants],
+            "players": self.players,
+            "decks": self.decks,
+            "preset": self.preset,
+            "rules": dict(sorted(self.rules.items())),
+            "seed": self.seed,
+        }
+
+    def header(self, command: str, options: Mapping[str, Any], others: Sequence[Entrant] = ()) -> dict[str, Any]:
+        """The fields of a GameDocument that are known before play. `others` play too, but were not given by -s."""
+        game, digests = self.game, sorted({(each.name, each.source_digest) for each in (*self.entrants, *others)})
+        return {
+            **opening(command, game.name, game.engine, self.seed),
+            "setup": {key: value for key, value in options.items() if _is_set(value)},
+            "sources": Provenance(strategies=dict(digests), presets=self.sources.presets),
+            "units": Units(length=game.length_unit, score=game.score_unit),
+        }
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False and value not in ({}, [])
+
+
+def read_seed(given: object) -> int:
+    """A seed that was not given is drawn at random, short enough to type."""
+    return secrets.randbelow(10**9) if given is None else SEED.read("seed", given)
+
+
+def is_series(given: object) -> bool:
+    """Whether --players or --decks names an axis rather than one value."""
+    if isinstance(given, str):
+        return bool(re.search(r",|\.\.|\d\s*-", given))
+    return given is not None and not (len(listed(given)) == 1 and listed(given)[0] is given)
+
+
+def _read_size(options: Options, name: str) -> int | None:
+    given, option = options.get(name), SIZES[name]
+    if is_series(given) and option.parse(given) is None:
+        raise BadInput(f"{name} cannot be {quoted(given)}: it must be {option.allowed}. For several, use sweep.")
+    return None if given is None else option.read(name, given)
+
+
+def fill_seats(entrants: Sequence[Entrant], players: int) -> tuple[Entrant, ...]:
+    """The last entrant takes the seats that are left."""
+    if len(entrants) > players:
+        raise BadInput(
+            f"{len(entrants)} strategies are given for {players} seats. "
+            f"Use --players {len(entrants)}, or `compare`, which takes more strategies than seats."
+        )
+    return tuple(labelled([*entrants, *[entrants[-1]] * (players - len(entrants))]))

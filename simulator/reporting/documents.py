@@ -1,0 +1,274 @@
+"""Typed results. Each command's kind is a dataclass in `kinds/`, in the module of the command's name.
+
+A kind's fields are those of its JSON, which docs/reference/json.md explains, and msgspec checks a stored file against
+them. A field that early files lack has a default. One that is UNSET stays out of the JSON.
+"""
+
+import importlib
+import importlib.util
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from simulator.errors import BadInput, quoted
+from simulator.inputs.options import Value
+from simulator.inputs.text import counted, spell
+from simulator.reporting.tables import Table, print_table, say
+from simulator.reporting.words import shell_line
+from simulator.version import FORMAT, __version__
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from simulator.reporting.plots.style import Looks, Plot
+
+Json = dict[str, Any]
+Record = dict[str, Any]  # a row of a tidy table
+Drawings = dict[str, Callable[[], "Plot"]]  # how to draw each plot, by file name; the main one is first
+
+_LARGEST_SAFE_INTEGER = 2**53  # JavaScript and jq round what lies above
+_CLOSING_FIELDS = ("finding", "timing", "saved")
+_OFF = ("false", "none", "0")
+
+
+def as_builtins(value: object) -> Any:
+    """Dataclasses as dicts, at any depth."""
+    return msgspec.to_builtins(value)
+
+
+def opening(command: str, game: str | None = None, engine: int | None = None, seed: int | None = None) -> Json:
+    """The fields with which every document starts."""
+    fields = {
+        "format": FORMAT,
+        "command": command,
+        "version": __version__,
+        "game": game,
+        "engine": engine,
+        "seed": seed,
+    }
+    return fields | ({"seed_text": str(seed)} if seed and seed >= _LARGEST_SAFE_INTEGER else {})
+
+
+@dataclass(kw_only=True)
+class Timing:
+    seconds: float = 0.0
+    games_per_second: float | None = None
+
+    @classmethod
+    def of(cls, games: int, seconds: float) -> Self:
+        return cls(seconds=seconds, games_per_second=games / max(seconds, 1e-9))
+
+
+@dataclass(kw_only=True)
+class Units:
+    length: str
+    score: str
+
+
+@dataclass(kw_only=True)
+class Provenance:
+    strategies: dict[str, str]
+    presets: dict[str, dict[str, Value]]
+
+
+@dataclass(kw_only=True)
+class AtTable:
+    """The table at which games were played."""
+
+    players: int
+    decks: int
+    rules: dict[str, Value | None]
+    changed_rules: dict[str, Value | None]
+
+    @property
+    def par(self) -> float:
+        return 1 / self.players
+
+
+@dataclass(kw_only=True)
+class Document:
+    """What any command found, and how to show it."""
+
+    format: int
+    command: str
+    version: str
+    game: str | None
+    engine: int | None
+    seed: int | None
+    seed_text: str | UnsetType = UNSET
+    timing: Timing = field(default_factory=Timing)
+    saved: str | None = None
+
+    main_table: ClassVar[str]  # which of `records` is Result.table
+
+    @classmethod
+    def read(cls, fields: Json) -> Self:
+        """Raises ValueError if a field is missing or of the wrong type."""
+        return msgspec.convert(fields, cls)
+
+    def as_json(self) -> Json:
+        fields = as_builtins(self)
+        closing = {name: fields.pop(name) for name in _CLOSING_FIELDS if name in fields}
+        return fields | closing
+
+    def concluded(self) -> Self:
+        """Itself, with what follows from its figures filled in."""
+        return self
+
+    def records(self) -> dict[str, list[Record]]:
+        """Its tidy tables by name, which become CSV files and DataFrames."""
+        raise NotImplementedError
+
+    def show(self, console: "Console") -> None:
+        raise NotImplementedError
+
+    def parts(self) -> "dict[str, GameDocument]":
+        """The sections of its report, by the prefix of their plots' names."""
+        return {}
+
+    def heading(self) -> str:
+        """The title of its report."""
+        return self.command.capitalize()
+
+
+@dataclass(kw_only=True)
+class GameDocument(Document):
+    """An experiment on one game. It is shown as a headline, tables and a finding. `name` is its name in a batch."""
+
+    game: str
+    engine: int
+    seed: int
+    setup: dict[str, Any]
+    sources: Provenance
+    units: Units
+    finding: str = ""
+    name: str | UnsetType = UNSET
+
+    def conclusion(self) -> str:
+        """What it comes to, in a few plain sentences. This is stored, as `finding`."""
+        raise NotImplementedError
+
+    def tables(self) -> list[Table]:
+        """For people to read, on the terminal and in reports. The main one is first."""
+        raise NotImplementedError
+
+    def tables_played(self) -> Sequence[AtTable]:
+        raise NotImplementedError
+
+    def games_played(self) -> int:
+        raise NotImplementedError
+
+    def drawings(self, looks: "Looks") -> Drawings:
+        """Import the plotting code in here, so that matplotlib is loaded only when it is needed."""
+        return {}
+
+    def postscript(self) -> list[str]:
+        """Lines to print after the finding. They are never wrapped, so they can be pasted."""
+        return []
+
+    def labels(self) -> list[str]:
+        """The strategies that its plots colour."""
+        return []
+
+    def specs(self) -> list[str]:
+        """Who played, for the set-up in a report."""
+        return self.setup.get("strategies", [])
+
+    def remarks(self) -> list[str]:
+        """Notices about the set-up, for a report."""
+        return []
+
+    def varied(self) -> Sequence[str]:
+        """Its axes."""
+        return []
+
+    def concluded(self) -> Self:
+        self.finding = self.conclusion()
+        return self
+
+    def parts(self) -> "dict[str, GameDocument]":
+        return {"": self}
+
+    def heading(self) -> str:
+        return f"{self.command.capitalize()}: {self.table_words()}"
+
+    def table_words(self) -> str:
+        """The game and the table, leaving out what is varied."""
+        parts = [self.game.capitalize()]
+        for name, noun in (("players", "player"), ("decks", "deck")):
+            if name not in self.varied():
+                sizes = sorted({getattr(table, name) for table in self.tables_played()})
+                parts.append(("" if len(sizes) == 1 else f"{sizes[0]} to ") + counted(sizes[-1], noun))
+        parts += [f"{self.setup['preset']} rules"] if "preset" in self.setup else []
+        return ", ".join(parts + [f"{name}={spell(value)}" for name, value in self.setup.get("rules", {}).items()])
+
+    def headline(self) -> str:
+        return f"{self.table_words()}: {counted(self.games_played(), 'game')}, seed {self.seed}"
+
+    def rule_sets(self) -> dict[str, Sequence[AtTable]]:
+        """The tables played, under the name of their preset if those differ."""
+        return {"Rules": self.tables_played()}
+
+    def rules_in_full(self, leave_out_off: bool = False) -> dict[str, str]:
+        return {name: _rules_of(tables, leave_out_off) for name, tables in self.rule_sets().items()}
+
+    def show(self, console: "Console") -> None:
+        """Tables first, and the finding last, where the eye rests."""
+        say(console, self.headline())
+        if self.sources.presets:  # its name does not tell what a preset leaves as published
+            for name, rules in self.rules_in_full(leave_out_off=True).items():
+                say(console, f"{name}: {rules}", "dim")
+        console.print()
+        for table in self.tables():
+            print_table(console, table)
+        say(console, self.finding, "bold")
+        for line in self.postscript():
+            console.print(line, soft_wrap=True)
+
+    def strategy_words(self, specs: Sequence[str]) -> list[str]:
+        """How the command line names the strategies of `setup`."""
+        return [word for spec in specs for word in ("-s", spec)]
+
+    def command_line(self) -> str:
+        """The command that gives this result again."""
+        setup = dict(self.setup)
+        words = ["cardsim", self.command, self.game, *self.strategy_words(setup.pop("strategies", []))]
+        for name, value in setup.pop("rules", {}).items():
+            words += ["--rule", f"{name}={spell(value)}"]
+        for name, values in setup.pop("vary", {}).items():
+            words += ["--vary", f"{name}={','.join(map(spell, values))}"]
+        for name, values in setup.items():
+            for value in values if isinstance(values, list) else [values]:
+                words += [f"--{name.replace('_', '-')}", *([] if value is True else [spell(value)])]
+        return shell_line(words)
+
+
+@dataclass(kw_only=True)
+class TableDocument(AtTable, GameDocument):
+    """An experiment at one table."""
+
+    games: int
+
+    def tables_played(self) -> Sequence[AtTable]:
+        return [self]
+
+    def games_played(self) -> int:
+        return self.games
+
+
+def _rules_of(tables: Sequence[AtTable], leave_out_off: bool) -> str:
+    values = {name: " or ".join(dict.fromkeys(spell(each.rules[name]) for each in tables)) for name in tables[0].rules}
+    shown = [f"{name}={value}" for name, value in values.items() if not (leave_out_off and value in _OFF)]
+    return ", ".join(shown) + ("; the others are off" if len(shown) < len(values) else "")
+
+
+def read_document(fields: Json) -> Document:
+    """The typed document for these fields, of the kind that their `command` names."""
+    command = fields["command"]
+    module = f"simulator.reporting.kinds.{command}"
+    if not (isinstance(command, str) and command.isalpha() and importlib.util.find_spec(module)):
+        raise BadInput(f"This is the result of a {quoted(command)}, which this version of cardsim does not have.")
+    return importlib.import_module(module).KIND.read(fields)

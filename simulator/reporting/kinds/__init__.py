@@ -1,0 +1,1 @@
+"""A module for each command's result, which names its Document class as KIND."""
