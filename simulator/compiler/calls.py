@@ -2,6 +2,7 @@
 
 import ctypes
 import dataclasses
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -9,82 +10,80 @@ from typing import Any, TypeVar
 from numba import types
 from numba.core import cgutils
 
-from simulator.compiler.compiling import primitive
+from simulator.compiler.compiling import compiled, primitive
 from simulator.compiler.structs import field_classes
 
 Answer = TypeVar("Answer")
-Record = TypeVar("Record", bound=ctypes.Structure)
 
 _RETURNED, _RAISED = 0, 1  # the status that a function in Numba's calling convention gives
 
 
-def _emit_call(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    address, argument, fallback = arguments
-    answer_type, argument_types = signature.return_type, signature.args[1:2]
+def _emit_attempt(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    address, argument, _ = arguments
+    answer_type, argument_types = signature.args[2], signature.args[1:2]
     function_type = context.call_conv.get_function_type(answer_type, argument_types)
     function = builder.inttoptr(address, function_type.as_pointer())
     status, answer = context.call_conv.call_function(builder, function, answer_type, argument_types, [argument])
-    result = cgutils.alloca_once_value(builder, answer)
-    with cgutils.if_unlikely(builder, builder.icmp_signed("!=", status.code, status.code.type(_RETURNED))):
-        builder.store(fallback, result)
-    return builder.load(result)
+    returned = builder.icmp_signed("==", status.code, status.code.type(_RETURNED))
+    expect = cgutils.get_or_insert_function(builder.module, _EXPECT, "llvm.expect.i1")
+    return context.make_tuple(
+        builder, signature.return_type, [builder.call(expect, [returned, cgutils.true_bit]), answer]
+    )
 
 
-@primitive(
-    lambda address, argument, fallback: types.unliteral(fallback)(types.int64, argument, types.unliteral(fallback)),
-    _emit_call,
-)
-def call(address: int, argument: Any, fallback: Answer) -> Answer:
-    """Call the code at `address`. It answers in the type of `fallback`, which is the answer if it raises."""
+_EXPECT = cgutils.ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+
+
+def _type_attempt(address: Any, argument: Any, example: Any) -> Any:
+    answer = types.unliteral(example)
+    return types.Tuple([types.boolean, answer])(types.int64, argument, answer)
+
+
+@primitive(_type_attempt, _emit_attempt)
+def attempt(address: int, argument: Any, example: Answer) -> tuple[bool, Answer]:
+    """Call the code at `address`. Gives whether it returned, and if so its answer, which has the type of `example`.
+
+    A tuple stands for several arguments.
+    """
     raise TypeError("Only compiled code can call an address.")
 
 
-class Callback:
-    """A Python function that compiled code can `call`. It takes a struct, and gives a struct or an integer."""
+@compiled
+def call(address: int, argument: Any, fallback: Answer) -> Answer:
+    """Call the code at `address`. It answers in the type of `fallback`, which is the answer if it raises."""
+    returned, answer = attempt(address, argument, fallback)
+    return answer if returned else fallback
 
-    def __init__(self, function: Callable[[Any], Any], argument_class: type) -> None:
+
+class Callback:
+    """A Python function that compiled code can `call`. It takes structs, and gives a struct or an integer."""
+
+    def __init__(self, function: Callable[..., Any], *argument_classes: type) -> None:
         self.error: BaseException | None = None
-        kinds = field_classes(argument_class).values()
+        revive = functools.lru_cache(maxsize=64)(lambda kind, address: kind.from_address(address))
+        shapes = [(each, list(field_classes(each).values())) for each in argument_classes]
 
         def enter(answer: Any, _exception: int, *fields: int) -> int:
             try:
-                values = (_revive(kind, field) for kind, field in zip(kinds, fields, strict=True))
-                for place, number in enumerate(_flatten(function(argument_class(*values)))):
+                left = iter(fields)
+                arguments = [
+                    make(*[next(left) if issubclass(kind, int) else revive(kind, next(left)) for kind in kinds])
+                    for make, kinds in shapes
+                ]
+                for place, number in enumerate(words_of(function(*arguments))):
                     answer[place] = number
             except BaseException as error:  # nothing may unwind through machine code
                 self.error = error
                 return _RAISED
             return _RETURNED
 
-        words = [ctypes.c_int64] * len(kinds)
+        words = [ctypes.c_int64] * sum(len(kinds) for _, kinds in shapes)
         self._code = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_int64), ctypes.c_void_p, *words)(enter)
         self.address = ctypes.cast(self._code, ctypes.c_void_p).value or 0
 
 
-def _revive(kind: Any, field: int) -> Any:
-    return field if issubclass(kind, int) else kind.from_address(field)
-
-
-def _flatten(answer: Any) -> list[int]:
-    numbers = vars(answer).values() if dataclasses.is_dataclass(answer) else [answer]
-    return [operator.index(number) for number in numbers]
-
-
-@primitive(
-    lambda record: record(record),
-    lambda context, builder, signature, arguments: builder.gep(arguments[0], [cgutils.intp_t(1)]),
-)
-def following(record: Record) -> Record:
-    """The next record in the array that holds this one."""
-    return type(record).from_address(ctypes.addressof(record) + ctypes.sizeof(record))
-
-
-def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    cgutils.raw_memcpy(builder, arguments[0], arguments[1], cgutils.intp_t(signature.args[0].size), 1)
-    return context.get_dummy_value()
-
-
-@primitive(lambda into, source: types.none(into, source) if into == source else None, _emit_copy)
-def copy_record(into: Record, source: Record) -> None:
-    """Overwrite one record with another of its kind."""
-    ctypes.memmove(ctypes.addressof(into), ctypes.addressof(source), ctypes.sizeof(source))
+def words_of(answer: Any) -> list[int]:
+    """The whole numbers that make up a struct or a tuple, or the number itself."""
+    if dataclasses.is_dataclass(answer):
+        answer = tuple(vars(answer).values())
+    return [operator.index(number) for number in (answer if isinstance(answer, tuple) else [answer])]

@@ -9,7 +9,7 @@ import numpy as np
 from numba import from_dtype, njit, types
 from numba.core.errors import TypingError
 from numba.core.typing.templates import AbstractTemplate, infer, infer_global
-from numba.extending import lower_builtin, register_jitable
+from numba.extending import lower_builtin, overload, register_jitable
 
 from simulator.compiler import cache
 
@@ -27,6 +27,22 @@ def compiled(function: Function) -> Function:
     """Let compiled code call `function`, inlined. From Python it stays a plain function."""
     register_jitable(**INLINED)(function)
     return mark_as_known(function)
+
+
+def compiled_with_arrays(function: Function) -> Function:
+    """As `compiled`, but with Numba's runtime, without which no function may make or return an array."""
+    register_jitable(**INLINED | {"_nrt": True})(function)
+    return mark_as_known(function)
+
+
+def compiled_as(twin: Callable[..., Any], allocates: bool = False) -> Callable[[Function], Function]:
+    """Compile `twin` for calls of the decorated function, whose own body is then only for plain Python."""
+
+    def register(function: Function) -> Function:
+        overload(function, jit_options=INLINED | {"_nrt": allocates}, strict=False)(lambda *arguments: twin)
+        return mark_as_known(function)
+
+    return register
 
 
 def mark_as_known(function: Function) -> Function:
@@ -100,8 +116,18 @@ class Routine:
             dispatcher = njit(signature, no_cfunc_wrapper=True, **options)(function)
             return dispatcher.overloads[signature.args]
 
+        self.digest = digest
         self._result = cache.load_or_compile(digest, compile_now)
-        self.address: int = self._result.library.get_pointer_to_function(self._result.fndesc.llvm_func_name)
+        self.address: int = self._result.library.get_pointer_to_function(self.symbol)
+
+    @property
+    def symbol(self) -> str:
+        return self._result.fndesc.llvm_func_name
+
+    @property
+    def module(self) -> Any:
+        """Its LLVM IR, with all that it calls."""
+        return self._result.library._get_module_for_linking()
 
     def __call__(self, *arguments: Any) -> Any:
         """Call it from Python. The arguments must have the signature's types, which are not checked."""

@@ -44,7 +44,7 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
     end, step = chunk.first_deal + chunk.deals, deals_at_once(lineup)
     for first in range(chunk.first_deal, end, step):
         started = time.perf_counter()
-        rows = _thread.worker.play(first, min(step, end - first))
+        rows = _thread.worker.play(first, min(step, end - first), with_details=chunk.keep_rows or lineup.counts_events)
         seconds += time.perf_counter() - started
         tally.add(count_games(rows, len(lineup.entrants)))
         if lineup.seating == BALANCED:

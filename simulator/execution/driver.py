@@ -3,12 +3,13 @@
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.calls import call, copy_record
+from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled, record_type, routine
-from simulator.kernel.bits import index, only
+from simulator.compiler.records import copy_record, fixed
+from simulator.kernel.bits import index, rarely
 from simulator.kernel.chance import bits_at, draw_below
-from simulator.kernel.match import FAULT, NOBODY, UNFINISHED, Match, start_streams
-from simulator.statistics.rows import LENGTH, LOSERS, WINNERS
+from simulator.kernel.match import FAULT, MAX_COUNTERS, NOBODY, Match, start_streams, winners_and_losers
+from simulator.statistics.rows import LENGTH, LOSERS, PLACE, WINNERS
 
 # How entrants are seated.
 ROTATING = 0  # one game a deal; the line-up moves on one seat with each
@@ -25,6 +26,7 @@ _NUMBER = types.int64
     types.int8[:, ::1],
     types.int32[:, ::1],
     types.int64[:, ::1],
+    types.int32[:, :, ::1],
 )
 def play_deals(
     match: Match,
@@ -37,22 +39,25 @@ def play_deals(
     seated: ndarray,
     scores: ndarray,
     outcomes: ndarray,
+    details: ndarray,
 ) -> int:
-    """Fill the rows of `seated`, `scores` and `outcomes`. Gives how many were filled, which is all but for a fault.
+    """Fill the rows of `seated`, `scores` and `outcomes`, and any of `details`. Gives how many were filled.
 
-    `lineup` starts as 0, 1, 2..., with a place for each seat and each entrant.
+    That is all of them, but for a fault. `lineup` starts as 0, 1, 2..., with a place for each seat and each entrant.
     """
-    players, deal = match.players, first_deal
+    players, deal = fixed(match).players, first_deal
     rotation = first_rotation(seating, deal, players)
     for game in range(len(outcomes)):
         start_streams(match, bits_at(key, deal))
         if seating == BALANCED and rotation == 0:
             draw_seating(match, entrants, lineup)
         _take_seats(match, lineup, rotation, seated[index(game)])
-        length = call(engine, match, FAULT)
-        if length == FAULT:
+        length = call(fixed(match).linked.engine or engine, match, FAULT)
+        if rarely(length == FAULT or match.at_fault != NOBODY):
             return game
         _record(match, length, scores[index(game)], outcomes[index(game)])
+        if rarely(len(details)):
+            _record_details(match, details[index(game)])
         if seating != AS_GIVEN:
             rotation = rotation + 1 if rotation + 1 < players else 0
         deal += seating != BALANCED or rotation == 0
@@ -73,9 +78,9 @@ def draw_seating(match: Match, entrants: int, lineup: ndarray) -> None:
     for entrant in range(entrants):
         lineup[index(entrant)] = entrant
     _shuffle(match, lineup, entrants)
-    for seat in range(entrants, match.players):
+    for seat in range(entrants, fixed(match).players):
         lineup[index(seat)] = lineup[index(seat - entrants)]
-    _shuffle(match, lineup, match.players)
+    _shuffle(match, lineup, fixed(match).players)
 
 
 @compiled
@@ -88,25 +93,24 @@ def _shuffle(match: Match, items: ndarray, count: int) -> None:
 @compiled
 def _take_seats(match: Match, lineup: ndarray, rotation: int, seated: ndarray) -> None:
     place = rotation
-    for seat in range(match.players):
+    for seat in range(fixed(match).players):
         entrant = index(lineup[index(place)])
         seated[index(seat)] = match.seats[index(seat)].entrant = entrant
         copy_record(match.seats[index(seat)].agent, match.entrants[entrant].agent)
-        place = place + 1 if place + 1 < match.players else 0
+        place = place + 1 if place + 1 < fixed(match).players else 0
 
 
 @compiled
 def _record(match: Match, length: int, scores: ndarray, outcome: ndarray) -> None:
-    least = most = match.seats[0].score
-    for seat in range(match.players):
-        score = scores[index(seat)] = match.seats[index(seat)].score
-        least, most = min(least, score), max(most, score)
-    winners = losers = 0
-    for seat in range(match.players):
-        winners |= only(seat) * (match.seats[index(seat)].score == least)
-        losers |= only(seat) * (match.seats[index(seat)].score == most)
-    if match.winner != NOBODY:
-        winners = only(match.winner)
-    if length == UNFINISHED:
-        winners, losers = only(match.winner) * (match.losers != 0), match.losers
-    outcome[LENGTH], outcome[WINNERS], outcome[LOSERS] = length, winners, losers
+    for seat in range(fixed(match).players):
+        scores[index(seat)] = match.seats[index(seat)].score
+    outcome[LENGTH] = length
+    outcome[WINNERS], outcome[LOSERS] = winners_and_losers(match, length)
+
+
+@compiled
+def _record_details(match: Match, details: ndarray) -> None:
+    for seat in range(fixed(match).players):
+        details[index(seat), PLACE] = match.seats[index(seat)].place
+        for counter in range(MAX_COUNTERS):
+            details[index(seat), counter] = match.counts[index(seat)].of[counter]

@@ -21,6 +21,7 @@ class Lineup:
     seed: int
     by: str = "win"
     in_python: frozenset[int] = frozenset()
+    counts_events: bool = False
     token: str = field(default_factory=secrets.token_hex, init=False)  # lets a worker keep its table between chunks
 
     @property

@@ -9,14 +9,19 @@ from simulator.compiler.calls import Callback
 from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals
 from simulator.execution.jobs import Lineup
 from simulator.games.agents import Agents
-from simulator.games.tables import new_table
+from simulator.games.game import new_state
+from simulator.games.listening import watch
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Event, Match, start_streams
+from simulator.kernel.states import furnish
 from simulator.statistics.rows import Rows
 
 
 class Fault(Exception):
-    """A strategy broke off a game. `order` gives the entrant in each seat."""
+    """A game was broken off by the strategy in `seat`, or by the engine if that is NOBODY.
+
+    `order` gives the entrant in each seat.
+    """
 
     def __init__(self, deal: int, order: list[int], seat: int) -> None:
         super().__init__(deal, order, seat)
@@ -28,31 +33,29 @@ class Worker:
 
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
-        self.state = new_table(lineup.game, lineup.conditions)
-        self.listener: Callback | None = None
+        self.state = new_state(lineup.game, lineup.conditions)
+        self.watcher: Callback | None = None
         self.agents = Agents(lineup.game, lineup.conditions, self.state, lineup.entrants, lineup.in_python)
+        match, agents = self.state.match, [each.agent for each in self.state.match.entrants[: len(lineup.entrants)]]
+        furnish(self.state, max(agent.memory_size for agent in agents))
+        match.is_counted, match.is_observed = lineup.counts_events, any(agent.observer for agent in agents)
+        match.listener = lineup.game.listener_code.address if match.is_counted or match.is_observed else 0
         self._engine = lineup.game.engine_code.address
         self._play_deals = play_deals()
 
     def watch(self, on_event: Callable[[Any, Event], None]) -> None:
-        """Show every event, with the table as it then is, to `on_event`."""
+        """Show every event, with the state as it then is, to `on_event`. Clearing `match.watcher` ends that."""
+        self.watcher = watch(self.state, self.lineup.game.listener_code, on_event)
 
-        def listen(event: Event) -> int:
-            on_event(self.state, event)
-            return 0
-
-        self.listener = Callback(listen, Event)
-        self.state.match.listener = self.listener.address
-
-    def play(self, first_deal: int, deals: int) -> Rows:
+    def play(self, first_deal: int, deals: int, with_details: bool = False) -> Rows:
         """Play these deals, counted from 1, or raise a Fault."""
         lineup, match = self.lineup, self.state.match
-        rows = Rows.blank(deals * lineup.games_per_deal, lineup.conditions.players)
+        rows = Rows.blank(deals * lineup.games_per_deal, lineup.conditions.players, with_details)
 
         numbers = self._engine, key_of(lineup.seed), first_deal, lineup.seating, len(lineup.entrants)
-        played = self._play_deals(match, *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes)
-        if self.listener and self.listener.error:
-            raise self.listener.error
+        played = self._play_deals(match, *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes, rows.details)
+        if self.watcher and self.watcher.error:
+            raise self.watcher.error
         if played < len(rows):
             raise Fault(first_deal + played // lineup.games_per_deal, rows.seated[played].tolist(), match.at_fault)
         return rows

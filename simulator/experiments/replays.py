@@ -39,7 +39,7 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
         if len(moves) < MAX_MOVES:
             moves.append({"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(table, event)})
         else:
-            table.match.listener = 0
+            table.match.watcher = 0
 
     document = Replay(
         **opening("replay", game.name, game.engine, seated.seed),
@@ -60,7 +60,7 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
     seconds, outcome = time.perf_counter() - started, rows.outcomes[0].tolist()
     return replace(
         document,
-        moves_complete=bool(worker.state.match.listener),
+        moves_complete=bool(worker.state.match.watcher),
         scores=rows.scores[0].tolist() if outcome[LENGTH] else None,
         winners=[seat + 1 for seat in each(outcome[WINNERS])],
         losers=[seat + 1 for seat in each(outcome[LOSERS])],

@@ -2,16 +2,58 @@
 
 from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled
-from simulator.compiler.structs import struct
+from simulator.compiler.records import copy_record, fixed
+from simulator.compiler.structs import showing, struct
 from simulator.games.game import Conditions, Game, Preset
 from simulator.games.registry import find_game, game_names, register_game
+from simulator.games.steps import Step, Steps
+from simulator.games.worlds import copy_to_imagine, world_of
 from simulator.inputs.options import Choice, Flag, Real, Whole
-from simulator.kernel.chance import draw_below
-from simulator.kernel.match import UNFINISHED, Event, Match, SeatView, fault, tell
+from simulator.kernel.bags import Bag, copies, copy_bag, empty, put, put_all, ranks_in, size_of, take, take_all
+from simulator.kernel.bits import (
+    BitSet,
+    above,
+    below,
+    each,
+    first,
+    has,
+    highest,
+    how_many,
+    index,
+    lowest,
+    only,
+    without,
+)
+from simulator.kernel.chance import draw_below, draw_exponential, draw_member, draw_normal, draw_uniform
+from simulator.kernel.match import (
+    ASKED,
+    ENDED,
+    MAX_DECKS,
+    MAX_PLAYERS,
+    NOBODY,
+    UNFINISHED,
+    UNSEEN,
+    Event,
+    Match,
+    decide,
+    fault,
+    finish,
+    tell,
+)
+from simulator.kernel.views import SeatView
+from simulator.usercode.decorator import strategy_for
 from simulator.usercode.strategy import Decision, Strategy, between
 
 __all__ = [
+    "ASKED",
+    "ENDED",
+    "MAX_DECKS",
+    "MAX_PLAYERS",
+    "NOBODY",
     "UNFINISHED",
+    "UNSEEN",
+    "Bag",
+    "BitSet",
     "Choice",
     "Conditions",
     "Decision",
@@ -22,16 +64,50 @@ __all__ = [
     "Preset",
     "Real",
     "SeatView",
+    "Step",
+    "Steps",
     "Strategy",
     "Whole",
+    "above",
+    "below",
     "between",
     "call",
     "compiled",
+    "copies",
+    "copy_bag",
+    "copy_record",
+    "copy_to_imagine",
+    "decide",
     "draw_below",
+    "draw_exponential",
+    "draw_member",
+    "draw_normal",
+    "draw_uniform",
+    "each",
+    "empty",
     "fault",
     "find_game",
+    "finish",
+    "first",
+    "fixed",
     "game_names",
+    "has",
+    "highest",
+    "how_many",
+    "index",
+    "lowest",
+    "only",
+    "put",
+    "put_all",
+    "ranks_in",
     "register_game",
+    "showing",
+    "size_of",
+    "strategy_for",
     "struct",
+    "take",
+    "take_all",
     "tell",
+    "without",
+    "world_of",
 ]

@@ -74,9 +74,19 @@ def _is_file(given: object) -> bool:
 
 def settle(game: Game, players: int, decks: int | None, rules: dict[str, Value]) -> Conditions:
     """A playable table, with the default for every rule not given."""
+    if not game.fewest_players <= players <= game.most_players:
+        raise BadInput(
+            f"{game.name} is for {game.fewest_players} to {game.most_players} players, not {players}. Set --players."
+        )
     every_rule = {name: rules.get(name, option.default) for name, option in game.rules.items()}
     game.check_rules(every_rule)
     return game.settle(players, decks, every_rule)
+
+
+def read_table(game: Game, players: object, decks: object, rules: object, preset: object) -> Conditions:
+    """One table, from its options as they were given."""
+    chosen = read_preset(game, preset, Path()) | read_rules(game, rules)
+    return settle(game, PLAYERS.read("players", players), None if decks is None else DECKS.read("decks", decks), chosen)
 
 
 def changed_rules(game: Game, conditions: Conditions) -> dict[str, Value]:

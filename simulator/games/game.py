@@ -14,8 +14,11 @@ from numba import types
 
 from simulator.compiler.cache import digest_of, digest_of_files
 from simulator.compiler.compiling import INLINED, Routine, record_type
+from simulator.compiler.structs import numba_type
+from simulator.games.listening import count_nothing, listener_for
+from simulator.games.steps import Steps
 from simulator.inputs.options import Option, Value
-from simulator.kernel.match import Event
+from simulator.kernel.match import MAX_PLAYERS, Event
 from simulator.usercode.strategy import Decision, Strategy
 
 
@@ -38,11 +41,16 @@ class Preset:
 
 
 class Game(ABC):
-    """One game. The lowest score wins, unless the engine names a winner, and the highest loses."""
+    """One game. The best score wins, unless the engine names a winner, and the worst loses.
+
+    It gives its `steps`. A game that gives `table`, `play` and `decisions` instead can only be played to its end.
+    """
 
     name: ClassVar[str]
     engine: ClassVar[int]  # raised whenever a seed's games change
-    table: ClassVar[type[Structure]]  # a record whose first field is `match`
+    steps: ClassVar[Steps | None] = None
+    state: ClassVar[type[Structure]]  # a record whose first field is `match`
+    table: ClassVar[type[Structure]]  # the same, by its name in the first release
     play: ClassVar[Callable[..., int]]  # a compiled static method: plays one game, and gives its length
     decisions: ClassVar[Sequence[Decision]]  # in the order of an agent's `code`
     strategies: ClassVar[Sequence[Strategy]]
@@ -56,6 +64,18 @@ class Game(ABC):
     length_unit: ClassVar[str] = "turns"
     score_unit: ClassVar[str] = "points"
     template: ClassVar[Path | None] = None  # what `new` writes
+    highlights: ClassVar[Sequence[str]] = ()  # the events by which `replay` sums up each `round` of its moves
+    fewest_players: ClassVar[int] = 2
+    most_players: ClassVar[int] = MAX_PLAYERS
+    highest_wins: ClassVar[bool] = False
+    counters: ClassVar[Sequence[str]] = ()  # the names of what `count` counts, in `match.counts`
+    count: ClassVar[Callable[..., None]] = staticmethod(count_nothing)  # compiled: takes the state and each Event
+
+    def __init_subclass__(cls) -> None:
+        if steps := vars(cls).get("steps"):
+            cls.state, cls.decisions, cls.play = steps.state, steps.decisions, staticmethod(steps.play)
+        if record := vars(cls).get("state") or vars(cls).get("table"):
+            cls.state = cls.table = record
 
     @property
     def default_lineup(self) -> list[str]:
@@ -71,7 +91,7 @@ class Game(ABC):
 
     @abstractmethod
     def lay_out(self, table: Any, conditions: Conditions) -> None:
-        """Write the rules into a fresh table. `table.match` is already set."""
+        """Write the rules into a fresh state, whose `match` is already set."""
 
     @abstractmethod
     def score_range(self, conditions: Conditions) -> tuple[int, int]:
@@ -89,6 +109,14 @@ class Game(ABC):
         """An event for `replay`: its `text`, and any fields for programs."""
         return {"event": event.kind, "text": f"event {event.kind}: {event.what}, {event.amount}"}
 
+    def describe(self, state: Any) -> str:
+        """A state in a player's words, with every card showing."""
+        return f"A game of {self.name}. Scores: {[seat.score for seat in state.match.seats[: state.match.players]]}"
+
+    def fault_hint(self, conditions: Conditions) -> str:
+        """What about this table a strategy that fails at it may have overlooked."""
+        return ""
+
     def strategy(self, name: str) -> Strategy | None:
         """The built-in strategy of this name."""
         return next((strategy for strategy in self.strategies if strategy.name == name), None)
@@ -96,7 +124,7 @@ class Game(ABC):
     @functools.cached_property
     def digest(self) -> str:
         """Covers the engine's source, also when that lies outside this package."""
-        source = Path(inspect.getfile(type(self).play))
+        source = Path(inspect.getfile(self.steps.advance if self.steps else type(self).play))
         if not source.is_file():  # a notebook's game is compiled afresh in each process
             return secrets.token_hex()
         is_package = (source.parent / "__init__.py").exists()
@@ -105,11 +133,28 @@ class Game(ABC):
     @functools.cached_property
     def engine_code(self) -> Routine:
         """`play`, in machine code."""
-        signature = types.int64(record_type(self.table))
-        return Routine(lambda: type(self).play, signature, self.digest, no_cpython_wrapper=True, **INLINED)
+        return self.routine("play", lambda: type(self).play)
+
+    @functools.cached_property
+    def listener_code(self) -> Routine:
+        """What passes each event on to those who want it."""
+        return self.routine("listen", lambda: listener_for(type(self).count, self.steps), numba_type(Event))
+
+    def routine(self, name: str, build: Callable[[], Callable[..., int]], *more_types: Any) -> Routine:
+        """A function of this game's state, and of any further arguments, in machine code. It releases the GIL."""
+        signature = types.int64(record_type(self.state), *more_types)
+        return Routine(build, signature, digest_of(self.digest, name), nogil=True, **INLINED)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _instance_of, (type(self),)
+
+
+def new_state(game: Game, conditions: Conditions) -> Any:
+    """A state under these conditions, before any deal."""
+    state = game.state()
+    state.match.players, state.match.highest_wins = conditions.players, game.highest_wins
+    game.lay_out(state, conditions)
+    return state
 
 
 @functools.cache

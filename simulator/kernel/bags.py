@@ -29,14 +29,16 @@ def _load(builder: Any, bag: Any) -> Any:
     return builder.load(builder.bitcast(bag, _VECTOR.as_pointer()), align=1)
 
 
-def _everywhere(builder: Any, number: Any) -> Any:
-    first = builder.insert_element(_NO_CARDS, builder.trunc(number, _BYTE), ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), SLOTS), None))
-
-
 def _cards(builder: Any, rank: Any, count: Any) -> Any:
-    is_rank = builder.icmp_signed("==", _everywhere(builder, rank), ir.Constant(_VECTOR, list(range(SLOTS))))
-    return builder.select(is_rank, _everywhere(builder, count), _NO_CARDS)
+    """A bag of `count` cards of one rank, in a single load: a window onto a strip in which counts lie a bag apart."""
+    name, module = "cards_by_count", builder.module
+    if name not in module.globals:
+        strip = bytearray(b"".join(bytes(SLOTS - 1) + bytes([each]) for each in range(128)) + bytes(SLOTS))
+        constant = ir.GlobalVariable(module, ir.ArrayType(_BYTE, len(strip)), name)
+        constant.initializer, constant.global_constant = ir.Constant(constant.value_type, strip), True
+        constant.linkage = "linkonce_odr"
+    start = builder.sub(builder.add(builder.mul(count, _WORD(SLOTS)), _WORD(SLOTS - 1)), rank)
+    return _load(builder, builder.gep(module.globals[name], [_WORD(0), start], inbounds=True))
 
 
 def _less(builder: Any, held: Any, removed: Any) -> Any:
@@ -106,6 +108,11 @@ def put_all(bag: Bag, more: Bag) -> None:
 def take_all(bag: Bag, fewer: Bag) -> None:
     """Remove these cards, as far as they are there."""
     bag.count[:] = [max(0, held - removed) for held, removed in zip(bag.count, fewer.count, strict=True)]
+
+
+@_operation(lambda builder, bag, source: source, changes_bag=True)
+def copy_bag(bag: Bag, source: Bag) -> None:
+    bag.count[:] = source.count
 
 
 @_operation(lambda builder, bag: _NO_CARDS, changes_bag=True)

@@ -1,19 +1,17 @@
-"""What every game has in common: entrants, seats, random streams and the outcome.
+"""What every game has in common: seats, who is to decide, random streams, events and the outcome.
 
-A game's table is a record whose first field is a `Match`.
+A game's state is a record whose first field is a `Match`.
 """
 
 from ctypes import Structure, c_double, c_int64
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numba import types
+from typing import Any
 
 from simulator.compiler.calls import call
-from simulator.compiler.compiling import compiled, primitive
+from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed, floats_at
 from simulator.compiler.structs import struct
-from simulator.kernel.bits import index, rarely
-from simulator.kernel.chance import Stream, bits_at, draw_below, draw_member, draw_uniform
+from simulator.kernel.bits import bit, index, only, rarely
+from simulator.kernel.chance import Stream, bits_at
 
 MAX_PLAYERS = 64
 MAX_ENTRANTS = 64
@@ -21,21 +19,35 @@ MAX_DECKS = 16
 MAX_DECISIONS = 4
 MAX_PARAMETERS = 32
 MAX_TRAITS = 4
+MAX_COUNTERS = 12
+MAX_ANSWER_WORDS = 4
 MEMORY_SIZE = 8
 
-# What a game's `play` gives in place of a length.
+# What playing a game gives in place of a length.
 UNFINISHED = 0
 FAULT = -1
 
 NOBODY = -1
 
+# What `Match.decision` holds while no decision is waiting.
+OVER, MOVED, UNDEALT = -1, -2, -3
+
+# Events of every game, which only its counters hear. A game's own kinds run from 0.
+ASKED, ENDED, UNSEEN = -1, -2, -3
+
 _CARDS, _TIMING, _SEATING, _FIRST_SEAT = 1, 2, 3, 4
 
 
 class Agent(Structure):
-    """Who plays: the address of the code for each of the game's decisions (0 for none), and the player's traits."""
+    """What an entrant brings to a seat. An address of 0 means none."""
 
-    _fields_ = [("code", c_int64 * MAX_DECISIONS), ("traits", c_double * MAX_TRAITS), ("data", c_int64)]
+    _fields_ = [
+        ("code", c_int64 * MAX_DECISIONS),  # an address for each of the game's decisions
+        ("traits", c_double * MAX_TRAITS),
+        ("data", c_int64),
+        ("observer", c_int64),  # the address of code that takes a view and an Event
+        ("memory_size", c_int64),  # 0 for the usual
+    ]
 
 
 class CompiledEntrant(Structure):
@@ -49,20 +61,49 @@ class Seat(Structure):
         ("stream", Stream),
         ("entrant", c_int64),
         ("score", c_int64),
+        ("bot", c_int64),  # names the object of a strategy that is a class; 0 until it has one in this game
+        ("place", c_int64),  # in the order of going out, from 1, in games that have one
     ]
+
+
+class Counts(Structure):
+    _fields_ = [("of", c_int64 * MAX_COUNTERS)]
+
+
+class Linked(Structure):
+    """In specialised code, the functions that were linked in, which take the place of those behind addresses."""
+
+    _fields_ = [("engine", c_int64), ("listener", c_int64), ("code", c_int64 * MAX_DECISIONS)]
 
 
 class Match(Structure):
     _fields_ = [
         ("players", c_int64),
-        ("listener", c_int64),  # the address of code that is told each Event, or 0
-        ("winner", c_int64),  # NOBODY leaves the win to the lowest score
+        ("highest_wins", c_int64),
+        ("seat", c_int64),  # who is to decide
+        ("decision", c_int64),  # its place among the game's
+        ("length", c_int64),
+        ("winner", c_int64),  # NOBODY leaves the win to the best score
         ("losers", c_int64),  # a set of seats, which stands even if the game is unfinished, as the winner then does
         ("at_fault", c_int64),
+        ("imagined_by", c_int64),
         ("cards", Stream),
         ("timing", Stream),
         ("seating", Stream),
         ("seats", Seat * MAX_PLAYERS),
+        # The rest ties a state to one process and one job, and is no part of a copy.
+        ("listener", c_int64),  # the address of the game's code that passes events on, if anyone wants them
+        ("watcher", c_int64),  # the address of code that takes every Event
+        ("is_observed", c_int64),
+        ("is_counted", c_int64),
+        ("games_begun", c_int64),
+        ("spare_at", c_int64),  # the address of a state in which to imagine games
+        ("memory_at", c_int64),  # the address of a row for each seat, for memories too large for the seat itself
+        ("memory_row", c_int64),
+        ("answer", c_int64 * MAX_ANSWER_WORDS),  # a move on its way into or out of the engine
+        ("linked", Linked),
+        ("counting_notes", c_int64 * 8),  # for the game's counters to remember things in
+        ("counts", Counts * MAX_PLAYERS),
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
     ]
 
@@ -79,84 +120,81 @@ class Event:
 
 @compiled
 def tell(match: Match, kind: int, seat: int, what: int, amount: int) -> None:
-    """Report an event, if anyone is watching."""
-    if rarely(match.listener):
-        call(match.listener, Event(kind, seat, what, amount), 0)
+    """Report an event, if anyone is listening."""
+    if rarely(fixed(match).listener) and match.listener:
+        call(fixed(match).linked.listener or match.listener, (match, Event(kind, seat, what, amount)), 0)
+
+
+@compiled
+def decide(match: Match, seat: int, decision: int) -> int:
+    """Put a decision to a seat. `advance` must return the result."""
+    match.seat = seat
+    tell(match, ASKED, seat, decision, 0)
+    return decision
+
+
+@compiled
+def finish(match: Match, length: int) -> int:
+    """End a game whose scores are set, with its length or UNFINISHED. `advance` must return the result."""
+    match.length = length
+    tell(match, ENDED, NOBODY, 0, length)
+    return OVER
 
 
 @compiled
 def fault(match: Match, seat: int) -> int:
-    """Blame a seat for an exception or an illegal move. `play` must return the result."""
+    """Blame a seat for an exception or an illegal move. A game's own `play` must return the result."""
     match.at_fault = seat
     return FAULT
 
 
 @compiled
+def reseed(match: Match, key: int) -> None:
+    """Set every random stream to where this key starts it."""
+    match.cards.state = bits_at(key, _CARDS)
+    match.timing.state = bits_at(key, _TIMING)
+    match.seating.state = bits_at(key, _SEATING)
+    for seat in range(fixed(match).players):
+        match.seats[index(seat)].stream.state = bits_at(key, _FIRST_SEAT + seat)
+
+
+@compiled
 def start_streams(match: Match, deal_key: int) -> None:
-    """Set every random stream to where this deal starts it, and wipe what the last game left."""
-    match.cards.state = bits_at(deal_key, _CARDS)
-    match.timing.state = bits_at(deal_key, _TIMING)
-    match.seating.state = bits_at(deal_key, _SEATING)
-    match.winner, match.losers = NOBODY, 0
-    for seat in range(match.players):
+    """Make ready for a new deal, and wipe what the last game left."""
+    reseed(match, deal_key)
+    match.decision, match.losers = UNDEALT, 0
+    match.winner = match.at_fault = match.imagined_by = NOBODY
+    match.games_begun += 1
+    for seat in range(fixed(match).players):
         place = match.seats[index(seat)]
-        place.stream.state = bits_at(deal_key, _FIRST_SEAT + seat)
-        place.score = 0
+        place.score = place.place = place.bot = 0
         for slot in range(MEMORY_SIZE):
             place.memory[slot] = 0.0
+    if rarely(fixed(match).memory_row):
+        _wipe(floats_at(match.memory_at, match.players * match.memory_row))
+    if rarely(fixed(match).is_counted):
+        _wipe(match.counting_notes)
+        for seat in range(fixed(match).players):
+            _wipe(match.counts[index(seat)].of)
 
 
-def _emit_array(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return arguments[0]  # Numba holds an array inside a record just as it holds any other
+@compiled
+def _wipe(numbers: Any) -> None:
+    for place in range(len(numbers)):
+        numbers[index(place)] = 0
 
 
-@primitive(lambda field: types.Array(field.dtype, 1, "C")(field), _emit_array)
-def _as_array(field: Any) -> np.ndarray:
-    return np.ctypeslib.as_array(field)
-
-
-class SeatView:
-    """What a view of any game offers. A subclass is a struct with the fields `_state` and `seat`."""
-
-    if TYPE_CHECKING:
-
-        @property
-        def _state(self) -> Any: ...
-        @property
-        def seat(self) -> int: ...
-
-    @property
-    def players(self) -> int:
-        """The number of seats."""
-        return self._state.match.players
-
-    @property
-    def memory(self) -> np.ndarray:
-        """Eight floats to keep from one decision to the next. They are 0 at the start of each game."""
-        return _as_array(self._state.match.seats[index(self.seat)].memory)
-
-    def random(self) -> float:
-        """A number from 0 up to 1, from this seat's stream."""
-        return draw_uniform(self._state.match.seats[index(self.seat)].stream)
-
-    def random_below(self, limit: int) -> int:
-        """A whole number from 0 to `limit` - 1, from this seat's stream."""
-        if limit < 1:
-            raise ValueError("random_below needs a limit of 1 or more")
-        return draw_below(self._state.match.seats[index(self.seat)].stream, limit)
-
-    def random_member(self, members: int) -> int:
-        """One member of a set, such as `view.legal`, from this seat's stream."""
-        if not members:
-            raise ValueError("random_member needs a set that is not empty")
-        return draw_member(self._state.match.seats[index(self.seat)].stream, members)
-
-    @property
-    def _data(self) -> int:
-        """The address of the array that this seat's strategy asked for with `data_for`, or 0."""
-        return self._state.match.seats[index(self.seat)].agent.data
-
-    def _checked(self, seat: int) -> int:
-        if not 0 <= seat < self._state.match.players:
-            raise IndexError("there is no such seat: seats run from 0 to view.players - 1")
-        return index(seat)
+@compiled
+def winners_and_losers(match: Match, length: int) -> tuple[int, int]:
+    """Two sets of seats, for a game that has ended with this length."""
+    if length == UNFINISHED:
+        return only(match.winner) * (match.losers != 0), match.losers
+    least = most = match.seats[0].score
+    for seat in range(fixed(match).players):
+        least, most = min(least, match.seats[index(seat)].score), max(most, match.seats[index(seat)].score)
+    best, worst = (most, least) if fixed(match).highest_wins else (least, most)
+    winners = losers = 0
+    for seat in range(fixed(match).players):
+        winners |= bit(seat) * (match.seats[index(seat)].score == best)
+        losers |= bit(seat) * (match.seats[index(seat)].score == worst)
+    return winners if match.winner == NOBODY else bit(match.winner), losers

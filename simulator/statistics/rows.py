@@ -8,17 +8,22 @@ import numpy as np
 # and neither winners nor losers unless its rules give them, as playing out does.
 LENGTH, WINNERS, LOSERS = 0, 1, 2
 
+# The last column of `details`: the order of going out, from 1, or 0. The game's counters come before it.
+PLACE = 12
+
 
 @dataclass(frozen=True)
 class Rows:
     seated: np.ndarray  # by game and seat: the entrant
     scores: np.ndarray  # by game and seat
     outcomes: np.ndarray
+    details: np.ndarray  # by game and seat; of no games at all, unless they were asked for
 
     @classmethod
-    def blank(cls, games: int, players: int) -> "Rows":
+    def blank(cls, games: int, players: int, with_details: bool = False) -> "Rows":
         shape = games, players
-        return cls(np.empty(shape, np.int8), np.empty(shape, np.int32), np.empty((games, 3), np.int64))
+        details = np.empty((games * with_details, players, PLACE + 1), np.int32)
+        return cls(np.empty(shape, np.int8), np.empty(shape, np.int32), np.empty((games, 3), np.int64), details)
 
     def __len__(self) -> int:
         return len(self.outcomes)

@@ -1,12 +1,16 @@
 """All that an Abroasta strategy needs. docs/reference/abroasta-view.md describes it."""
 
 from simulator.games.abroasta.decisions import strategy
+from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.game import GAME
 from simulator.games.abroasta.position import position, slap_position
 from simulator.games.abroasta.ranks import OPEN, Rank, Suit
+from simulator.games.abroasta.state import REACH, SLAP
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking
+from simulator.games.abroasta.worlds import World, imagine
 from simulator.games.registry import register_game
 from simulator.kernel.bits import above, below, each, has, highest, how_many, lowest, only, without
+from simulator.kernel.match import Event
 from simulator.usercode.strategy import between
 
 register_game(GAME)
@@ -14,13 +18,18 @@ register_game(GAME)
 __all__ = [
     "LARGEST",
     "OPEN",
+    "REACH",
+    "SLAP",
     "SMALLEST",
     "WAIT",
+    "Event",
+    "EventKind",
     "Rank",
     "Reach",
     "SlapView",
     "Suit",
     "View",
+    "World",
     "above",
     "below",
     "between",
@@ -28,6 +37,7 @@ __all__ = [
     "has",
     "highest",
     "how_many",
+    "imagine",
     "lowest",
     "only",
     "position",

@@ -1,25 +1,26 @@
 """Abroasta's cards: the deal, which moves are legal, and how a card goes from a hand to a pile."""
 
 from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, Centre, Player, State
 from simulator.games.abroasta.view import LARGEST
-from simulator.kernel.bits import each, index, lowest, only, without
+from simulator.kernel.bits import bit, each, index, lowest
 from simulator.kernel.chance import draw_below
 from simulator.kernel.match import tell
 
-_ACE_MOVES = only(OPEN) | only(ACE)
-_OTHER_MOVES = only(KING + 1) - 1 & ~_ACE_MOVES
+_ACE_MOVES = bit(OPEN) | bit(ACE)
+_OTHER_MOVES = bit(KING + 1) - 1 & ~_ACE_MOVES
 
 
 @compiled
 def clear_centre(centre: Centre, players: int) -> None:
     """No piles yet, and a starter place for each player, given to the suits in turn."""
-    centre.piles, centre.wanted, centre.free_suits = 0, only(OPEN), 0
+    centre.piles, centre.wanted, centre.free_suits = 0, bit(OPEN), 0
     for suit in range(4):
         centre.free_places[suit] = players + 3 - suit >> 2
-        centre.free_suits |= only(suit) * (suit < players)
+        centre.free_suits |= bit(suit) * (suit < players)
     for rank in range(KING + 1):
         centre.wanting[rank] = 0
     for kind in range(KINDS):
@@ -27,30 +28,37 @@ def clear_centre(centre: Centre, players: int) -> None:
 
 
 @compiled
-def deal(table: State) -> None:
+def deal(state: State) -> None:
     """Each round starts one seat further on, and the first seats dealt hold any odd cards.
 
     A shuffled deck dealt hand by hand gives the same chances as one dealt card by card.
     """
-    players, left = table.match.players, 52 * table.rules.decks
-    share, odd = divmod(table.rules.dealt, players)
+    rules, players = fixed(state).rules, fixed(state).match.players
+    left, (share, odd) = 52 * rules.decks, divmod(rules.dealt, players)
     for place in range(left):
-        table.deck[index(place)] = table.rules.fresh_deck[index(place)]
-    seat = (table.centre.round - 1) % players
+        state.deck[index(place)] = rules.fresh_deck[index(place)]
+    seat = (state.centre.round - 1) % players
     for turn in range(players):
-        player, held = table.players[index(seat)], 0
-        for kind in range(KINDS):
-            player.count[kind] = 0
-        player.size = share + (turn < odd)
-        for _ in range(player.size):
-            place = draw_below(table.match.cards, left)
-            kind = index(table.deck[place])
-            left -= 1
-            table.deck[place] = table.deck[index(left)]
-            player.count[kind] += 1
-            held |= only(kind)
-        sort_hand(player, held, table.centre)
+        state.players[index(seat)].size = share + (turn < odd)
+        left = deal_hand(state, state.players[index(seat)], left)
         seat = seat + 1 if seat + 1 < players else 0
+
+
+@compiled
+def deal_hand(state: State, player: Player, left: int) -> int:
+    """Give a player a new hand of the same size, from the first `left` cards of the deck. Gives how many remain."""
+    held = 0
+    for kind in range(KINDS):
+        player.count[kind] = 0
+    for _ in range(player.size):
+        place = draw_below(state.match.cards, left)
+        kind = index(state.deck[place])
+        left -= 1
+        state.deck[place] = state.deck[index(left)]
+        player.count[kind] += 1
+        held |= bit(kind)
+    sort_hand(player, held, state.centre)
+    return left
 
 
 @compiled
@@ -60,7 +68,7 @@ def sort_hand(player: Player, kinds_held: int, centre: Centre) -> None:
         player.count[ACE] += player.count[FIRST_ACE + suit]
     player.count[FOUR] += player.count[CLUB_FOUR]
     player.ace_suits = kinds_held >> FIRST_ACE
-    player.moves = kinds_held & _OTHER_MOVES | only(FOUR) * (player.count[FOUR] > 0)
+    player.moves = kinds_held & _OTHER_MOVES | bit(FOUR) * (player.count[FOUR] > 0)
     review_aces(player, centre)
 
 
@@ -69,31 +77,31 @@ def review_aces(player: Player, centre: Centre) -> None:
     """An ace opens if its suit has a free place, and only otherwise builds on a king."""
     opens = player.ace_suits & centre.free_suits != 0
     builds = player.ace_suits & ~centre.free_suits != 0
-    player.moves = player.moves & _OTHER_MOVES | only(OPEN) * opens | only(ACE) * builds
+    player.moves = player.moves & _OTHER_MOVES | bit(OPEN) * opens | bit(ACE) * builds
 
 
 @compiled
-def legal_moves(table: State, seat: int) -> int:
-    return table.players[seat].moves & table.centre.wanted
+def legal_moves(state: State, seat: int) -> int:
+    return state.players[seat].moves & state.centre.wanted
 
 
 @compiled
-def lay(table: State, seat: int, move: int, which: int) -> None:
+def lay(state: State, seat: int, move: int, which: int) -> None:
     """Make a legal move."""
-    player, centre = table.players[seat], table.centre
+    player, centre = state.players[seat], state.centre
     if move > ACE:
         kind = CLUB_FOUR if (move == FOUR) & (player.count[CLUB_FOUR] > 0) else move
         _release(player, centre, move, kind)
-        player.moves ^= only(move) * (player.count[index(move)] == 0)
+        player.moves ^= bit(move) * (player.count[index(move)] == 0)
         pile = _build(centre, move, which)
     else:
         suit = lowest(player.ace_suits & (centre.free_suits if move == OPEN else ~centre.free_suits))
         kind = FIRST_ACE + suit
         _release(player, centre, ACE, kind)
-        player.ace_suits ^= only(suit) * (player.count[kind] == 0)
-        pile = _open(table, suit) if move == OPEN else _build(centre, ACE, which)
+        player.ace_suits ^= bit(suit) * (player.count[kind] == 0)
+        pile = _open(state, suit) if move == OPEN else _build(centre, ACE, which)
         review_aces(player, centre)
-    tell(table.match, EventKind.LAID, seat, kind, pile)
+    tell(state.match, EventKind.LAID, seat, kind, pile)
 
 
 @compiled
@@ -107,13 +115,13 @@ def _release(player: Player, centre: Centre, rank: int, kind: int) -> None:
 
 
 @compiled
-def _open(table: State, suit: int) -> int:
-    centre = table.centre
+def _open(state: State, suit: int) -> int:
+    centre = state.centre
     centre.free_places[suit] -= 1
     if not centre.free_places[suit]:
-        centre.free_suits = without(centre.free_suits, suit)
-        for seat in range(table.match.players):
-            review_aces(table.players[index(seat)], centre)
+        centre.free_suits = centre.free_suits & ~bit(suit)
+        for seat in range(fixed(state).match.players):
+            review_aces(state.players[index(seat)], centre)
     pile = index(centre.piles)
     centre.piles += 1
     centre.pile_size[pile] = 0
@@ -125,10 +133,10 @@ def _open(table: State, suit: int) -> int:
 def _build(centre: Centre, rank: int, which: int) -> int:
     fitting = centre.wanting[index(rank)]
     pile = lowest(fitting)
-    for other in each(without(fitting, pile)):
+    for other in each(fitting & ~bit(pile)):
         pile = other if (centre.pile_size[other] > centre.pile_size[pile]) == (which == LARGEST) else pile
-    centre.wanting[index(rank)] = without(fitting, pile)
-    centre.wanted ^= only(rank) * (fitting == only(pile))
+    centre.wanting[index(rank)] = fitting & ~bit(pile)
+    centre.wanted ^= bit(rank) * (fitting == bit(pile))
     add_to_pile(centre, pile, rank)
     return pile
 
@@ -137,5 +145,5 @@ def _build(centre: Centre, rank: int, which: int) -> int:
 def add_to_pile(centre: Centre, pile: int, rank: int) -> None:
     following = ACE if rank == KING else rank + 1
     centre.pile_size[pile] += 1
-    centre.wanting[index(following)] |= only(pile)
-    centre.wanted |= only(following)
+    centre.wanting[index(following)] |= bit(pile)
+    centre.wanted |= bit(following)

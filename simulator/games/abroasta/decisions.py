@@ -1,12 +1,26 @@
 """The two questions that Abroasta puts to a strategy, and the decorator that makes one."""
 
-from collections.abc import Callable
-from typing import Any, overload
-
+from simulator.games.abroasta.engine import (
+    advance,
+    aim,
+    look_at_race,
+    look_at_slap,
+    may_aim,
+    may_reach,
+    onlook,
+    reset,
+    start_reach,
+)
+from simulator.games.abroasta.events import conceal
+from simulator.games.abroasta.guessing import determinize
 from simulator.games.abroasta.ranks import MOVE_NAMES
-from simulator.games.abroasta.view import WAIT, Reach, SlapView, View
+from simulator.games.abroasta.state import State
+from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking
+from simulator.games.steps import Step, Steps
 from simulator.kernel.bits import each
-from simulator.usercode.strategy import Decision, Strategy
+from simulator.usercode.decorator import strategy_for
+
+_EVERY_REACH = (*(Reach(move, pile) for move in range(len(MOVE_NAMES)) for pile in (SMALLEST, LARGEST)), WAIT)
 
 
 def _legal_reaches(view: View) -> str:
@@ -14,29 +28,40 @@ def _legal_reaches(view: View) -> str:
     return f"{moves}, for SMALLEST or LARGEST; {'not WAIT, since view.must_move' if view.must_move else 'or WAIT'}"
 
 
-def _show_reach(reach: Reach) -> str:
-    return "WAIT" if reach == WAIT else f"Reach({reach.move}, {reach.pile})"
-
-
-DECISIONS = (
-    Decision("reach", View, Reach, "Reach(move, pile) or WAIT", _legal_reaches, _show_reach),
-    Decision("slap", SlapView, int, "a pile's number", lambda view: f"0 to {view.piles - 1}", "pile {}".format),
+STEPS = Steps(
+    State,
+    [
+        Step(
+            "reach",
+            View,
+            Reach,
+            "Reach(move, pile) or WAIT",
+            _legal_reaches,
+            lambda reach: "WAIT" if reach == WAIT else f"Reach({reach.move}, {reach.pile})",
+            look=look_at_race,
+            is_legal=may_reach,
+            apply=start_reach,
+            moves=lambda view: _EVERY_REACH,
+        ),
+        Step(
+            "slap",
+            SlapView,
+            int,
+            "a pile's number",
+            lambda view: f"0 to {view.piles - 1}",
+            "pile {}".format,
+            look=look_at_slap,
+            is_legal=may_aim,
+            apply=aim,
+            moves=lambda view: range(view.players),
+            usual=smallest_looking,
+        ),
+    ],
+    reset=reset,
+    advance=advance,
+    determinize=determinize,
+    onlook=onlook,
+    conceal=conceal,
 )
 
-Function = Callable[..., Any]
-
-
-@overload
-def strategy(reach: Function, /) -> Strategy: ...
-@overload
-def strategy(*, slap: Function | None = None) -> Callable[[Function], Strategy]: ...
-def strategy(reach: Function | None = None, /, *, slap: Function | None = None) -> Any:
-    """Make an Abroasta strategy of a function that takes a view and returns a Reach.
-
-    `slap` is asked which free pile to aim at. Without it the player aims at the one that looks smallest.
-    """
-
-    def make(function: Function) -> Strategy:
-        return Strategy("abroasta", {"reach": function} | ({"slap": slap} if slap else {}))
-
-    return make(reach) if reach else make
+strategy = strategy_for("abroasta", ["reach", "slap"])

@@ -5,169 +5,205 @@ The cards in the pile taken count against you. docs/reference/abroasta.md has th
 
 import math
 
-from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
 from simulator.games.abroasta.cards import clear_centre, deal, lay, legal_moves
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import KING
-from simulator.games.abroasta.state import CLUB_FOUR, EYE, State
+from simulator.games.abroasta.state import BETWEEN_ROUNDS, CLUB_FOUR, EYE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import land_next, restart_clock, start_action
-from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking
-from simulator.kernel.bits import each, first, has, index, only, without
+from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View
+from simulator.kernel.bits import bit, each, first, has_bit, index, lowest, rarely
 from simulator.kernel.chance import draw_below, draw_member, draw_normal
-from simulator.kernel.match import FAULT, NOBODY, fault, tell
-
-REACH, SLAP = 0, 1  # the decisions' places in an agent's code
-_NO_REACH = Reach(-2, SMALLEST)
-_NO_PILE = -1
-
-# What comes of asking a player, and what a race gives in place of a finisher.
-REACHES, WAITS, ILLEGAL = 0, 1, -2
+from simulator.kernel.match import NOBODY, decide, finish, tell
 
 
 @compiled
-def play(table: State) -> int:
-    """Play rounds until a total reaches the target. Gives their number, or a fault."""
-    table.centre.round = highest_total = 0
-    while highest_total < table.rules.target:
-        table.centre.round += 1
-        clear_centre(table.centre, table.match.players)
-        deal(table)
-        restart_clock(table)
-        for seat in range(table.match.players):
-            tell(table.match, EventKind.DEALT, seat, 0, 0)
-        finisher = race(table)
-        if finisher == ILLEGAL or not slap(table, finisher):
-            return FAULT
-        highest_total = score(table)
-    return table.centre.round
+def reset(state: State) -> None:
+    state.centre.round = 0
+    state.progress.phase = BETWEEN_ROUNDS
 
 
 @compiled
-def race(table: State) -> int:
-    """Gives the finisher, NOBODY if the race is blocked, or ILLEGAL."""
-    reaching = 0
+def advance(state: State) -> int:
+    """Play on until a hand is free to reach or to aim. Rounds follow each other until a total reaches the target."""
+    match, progress = state.match, state.progress
     while True:
-        able = seats_with_a_move(table) & ~reaching
-        for seat in each(able):
-            answer = ask_for_reach(table, seat, False)
-            if answer == ILLEGAL:
-                return ILLEGAL
-            reaching |= only(seat) * (answer == REACHES)
-        if not reaching:
-            if not able:
-                tell(table.match, EventKind.BLOCKED, NOBODY, 0, 0)
-                return NOBODY
-            seat = draw_member(table.match.timing, able)
-            tell(table.match, EventKind.WAS_FORCED, seat, 0, 0)
-            if ask_for_reach(table, seat, True) == ILLEGAL:
-                return ILLEGAL
-        seat = land_next(table)
-        reaching = without(reaching, seat)
-        player = table.players[seat]
-        if not has(legal_moves(table, seat), player.reach):
-            tell(table.match, EventKind.MISSED, seat, player.reach, 0)
-            continue
-        lay(table, seat, player.reach, player.reach_pile)
-        if not player.size:
-            tell(table.match, EventKind.FINISHED, seat, 0, 0)
-            return seat
+        if not rarely(progress.phase != REACH):
+            if progress.to_ask:
+                return decide(match, lowest(progress.to_ask), REACH)
+            race_on(state)
+        elif progress.phase == SLAP:
+            if progress.to_ask:
+                glance(state, lowest(progress.to_ask))
+                return decide(match, lowest(progress.to_ask), SLAP)
+            slap_on(state)
+        elif highest_total(state) < fixed(state).rules.target:
+            begin_round(state)
+        else:
+            return finish(match, state.centre.round)
 
 
 @compiled
-def seats_with_a_move(table: State) -> int:
+def begin_round(state: State) -> None:
+    progress, players = state.progress, fixed(state).match.players
+    state.centre.round += 1
+    clear_centre(state.centre, players)
+    deal(state)
+    restart_clock(state)
+    progress.phase, progress.reaching, progress.must_move = REACH, 0, False
+    for seat in range(players):
+        tell(state.match, EventKind.DEALT, seat, 0, 0)
+    progress.to_ask = seats_with_a_move(state)
+
+
+@compiled
+def race_on(state: State) -> None:
+    """Everyone idle has been asked. The earliest reach lands, or else somebody is made to move."""
+    match, progress = state.match, state.progress
+    if rarely(not progress.reaching):
+        waiting = seats_with_a_move(state)
+        if not waiting:
+            tell(match, EventKind.BLOCKED, NOBODY, 0, 0)
+            return begin_slap(state, NOBODY)
+        seat = draw_member(match.timing, waiting)
+        progress.to_ask, progress.must_move = bit(seat), True
+        return tell(match, EventKind.WAS_FORCED, seat, 0, 0)
+    seat = land_next(state)
+    player = state.players[seat]
+    progress.reaching &= ~bit(seat)
+    if has_bit(legal_moves(state, seat), player.reach):
+        lay(state, seat, player.reach, player.reach_pile)
+        if rarely(not player.size):
+            tell(match, EventKind.FINISHED, seat, 0, 0)
+            return begin_slap(state, seat)
+    else:
+        tell(match, EventKind.MISSED, seat, player.reach, 0)
+    progress.to_ask = seats_with_a_move(state) & ~progress.reaching
+    return None
+
+
+@compiled
+def seats_with_a_move(state: State) -> int:
     seats = 0
-    for seat in range(table.match.players):
-        seats |= only(seat) * (legal_moves(table, index(seat)) != 0)
+    for seat in range(fixed(state).match.players):
+        seats |= bit(seat) * (legal_moves(state, index(seat)) != 0)
     return seats
 
 
 @compiled
-def ask_for_reach(table: State, seat: int, must_move: bool) -> int:
-    legal = legal_moves(table, seat)
-    reach = call(table.match.seats[seat].agent.code[REACH], View(table, seat, legal, must_move), _NO_REACH)
-    if not (0 <= reach.move <= KING and has(legal, reach.move) and SMALLEST <= reach.pile <= LARGEST):
-        if reach == WAIT and not must_move:
-            tell(table.match, EventKind.WAITED, seat, 0, 0)
-            return WAITS
-        fault(table.match, seat)
-        return ILLEGAL
-    table.players[seat].reach, table.players[seat].reach_pile = reach.move, reach.pile
-    start_action(table, seat)
-    tell(table.match, EventKind.REACHED, seat, reach.move, reach.pile)
-    return REACHES
+def look_at_race(state: State) -> View:
+    seat = index(state.match.seat)
+    return View(state, seat, legal_moves(state, seat), state.progress.must_move)
 
 
 @compiled
-def slap(table: State, finisher: int) -> bool:
-    """Everyone takes a pile: the finisher first, then the others as their hands land. False after a fault."""
-    restart_clock(table)
-    for place in range(table.centre.piles, table.match.players):
-        table.centre.pile_size[index(place)] = 1
-    free = aiming = first(table.match.players)
-    if finisher != NOBODY:
-        if not aim(table, index(finisher), free):
-            return False
-        free, aiming = take_pile(table, index(finisher), free), without(aiming, finisher)
-    while free:
-        for seat in each(aiming):
-            if not aim(table, seat, free):
-                return False
-            start_action(table, seat)
-        seat = land_next(table)
-        if has(free, table.players[seat].reach_pile):
-            free, aiming = take_pile(table, seat, free), 0
-        else:
-            tell(table.match, EventKind.TOO_LATE, seat, table.players[seat].reach_pile, 0)
-            aiming = only(seat)
-    return True
+def may_reach(view: View, reach: Reach) -> bool:
+    if 0 <= reach.move <= KING and has_bit(view.legal, reach.move):
+        return SMALLEST <= reach.pile <= LARGEST
+    return reach == WAIT and not view.must_move
 
 
 @compiled
-def aim(table: State, seat: int, free: int) -> bool:
-    """Let a seat choose among the free piles. False after a fault."""
-    view = SlapView(table, seat, glance_at(table, seat, free))
-    code = table.match.seats[seat].agent.code[SLAP]
-    choice = call(code, view, _NO_PILE) if code else smallest_looking(view)
-    if not 0 <= choice < view.piles:
-        fault(table.match, seat)
-        return False
-    table.players[seat].reach_pile = table.glance.pile[index(choice)]
-    tell(table.match, EventKind.AIMED, seat, table.players[seat].reach_pile, 0)
-    return True
+def start_reach(state: State, reach: Reach) -> None:
+    seat, progress = index(state.match.seat), state.progress
+    progress.to_ask &= ~bit(seat)
+    progress.must_move = False
+    if reach == WAIT:
+        return tell(state.match, EventKind.WAITED, seat, 0, 0)
+    state.players[seat].reach, state.players[seat].reach_pile = reach.move, reach.pile
+    progress.reaching |= bit(seat)
+    start_action(state, seat)
+    return tell(state.match, EventKind.REACHED, seat, reach.move, reach.pile)
 
 
 @compiled
-def glance_at(table: State, seat: int, free: int) -> int:
-    """Shuffle the free piles, since older ones are larger, and judge their sizes. Gives their number."""
-    glance, eye, piles = table.glance, table.match.seats[seat].agent.traits[EYE], 0
-    for pile in each(free):
-        looks = 1.0 * table.centre.pile_size[pile]
+def begin_slap(state: State, finisher: int) -> None:
+    """Each starter place still free counts as a pile of one card. The finisher chooses first, unopposed."""
+    progress, players = state.progress, fixed(state).match.players
+    restart_clock(state)
+    for place in range(state.centre.piles, players):
+        state.centre.pile_size[index(place)] = 1
+    progress.phase, progress.finisher, progress.free_piles = SLAP, finisher, first(players)
+    progress.to_ask = first(players) if finisher == NOBODY else bit(finisher)
+
+
+@compiled
+def glance(state: State, seat: int) -> None:
+    """Shuffle the free piles, since older ones are larger, and judge their sizes."""
+    seen, eye, piles = state.glance, state.match.seats[seat].agent.traits[EYE], 0
+    for pile in each(state.progress.free_piles):
+        looks = 1.0 * state.centre.pile_size[pile]
         if eye:
-            looks *= math.exp(eye * draw_normal(table.match.timing))
-        place = draw_below(table.match.timing, piles + 1)
-        glance.pile[index(piles)], glance.looks[index(piles)] = glance.pile[place], glance.looks[place]
-        glance.pile[place], glance.looks[place] = pile, looks
+            looks *= math.exp(eye * draw_normal(state.match.timing))
+        place = draw_below(state.match.timing, piles + 1)
+        seen.pile[index(piles)], seen.looks[index(piles)] = seen.pile[place], seen.looks[place]
+        seen.pile[place], seen.looks[place] = pile, looks
         piles += 1
-    return piles
+    seen.piles = piles
 
 
 @compiled
-def take_pile(table: State, seat: int, free: int) -> int:
-    """Gives the piles still free."""
-    tell(table.match, EventKind.TOOK, seat, table.players[seat].reach_pile, 0)
-    return without(free, table.players[seat].reach_pile)
+def look_at_slap(state: State) -> SlapView:
+    return SlapView(state, index(state.match.seat), state.glance.piles)
 
 
 @compiled
-def score(table: State) -> int:
-    """Add the round's points. Gives the highest total."""
-    highest_total = 0
-    for seat in range(table.match.players):
-        player, place = table.players[index(seat)], table.match.seats[index(seat)]
-        cards = table.centre.pile_size[index(player.reach_pile)]
-        penalty = table.rules.penalty * player.count[CLUB_FOUR]
-        place.score += cards + penalty
-        highest_total = max(highest_total, place.score)
-        tell(table.match, EventKind.SCORED, seat, cards, penalty)
-    return highest_total
+def may_aim(view: SlapView, choice: int) -> bool:
+    return 0 <= choice < view.piles
+
+
+@compiled
+def aim(state: State, choice: int) -> None:
+    seat, progress = index(state.match.seat), state.progress
+    state.players[seat].reach_pile = state.glance.pile[index(choice)]
+    tell(state.match, EventKind.AIMED, seat, state.players[seat].reach_pile, 0)
+    if seat == progress.finisher:
+        take_pile(state, seat)
+        progress.to_ask = first(fixed(state).match.players)
+    else:
+        start_action(state, seat)
+    progress.to_ask &= ~bit(seat)
+
+
+@compiled
+def slap_on(state: State) -> None:
+    """The earliest hand lands. On a pile that is taken, it aims again."""
+    progress, seat = state.progress, land_next(state)
+    if not has_bit(progress.free_piles, state.players[seat].reach_pile):
+        tell(state.match, EventKind.TOO_LATE, seat, state.players[seat].reach_pile, 0)
+        progress.to_ask = bit(seat)
+        return
+    take_pile(state, seat)
+    if not progress.free_piles:
+        score(state)
+        progress.phase = BETWEEN_ROUNDS
+
+
+@compiled
+def take_pile(state: State, seat: int) -> None:
+    state.progress.free_piles &= ~bit(state.players[seat].reach_pile)
+    tell(state.match, EventKind.TOOK, seat, state.players[seat].reach_pile, 0)
+
+
+@compiled
+def score(state: State) -> None:
+    for seat in range(fixed(state).match.players):
+        player = state.players[index(seat)]
+        cards = state.centre.pile_size[index(player.reach_pile)]
+        penalty = fixed(state).rules.penalty * player.count[CLUB_FOUR]
+        state.match.seats[index(seat)].score += cards + penalty
+        tell(state.match, EventKind.SCORED, seat, cards, penalty)
+
+
+@compiled
+def highest_total(state: State) -> int:
+    total = 0
+    for seat in range(fixed(state).match.players):
+        total = max(total, state.match.seats[index(seat)].score)
+    return total
+
+
+@compiled
+def onlook(state: State, seat: int) -> View:
+    return View(state, seat, 0, False)

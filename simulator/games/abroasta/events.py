@@ -1,6 +1,10 @@
-"""What the Abroasta engine reports to a watcher."""
+"""What the Abroasta engine reports."""
 
 from enum import IntEnum
+
+from simulator.compiler.compiling import compiled
+from simulator.games.abroasta.state import State
+from simulator.kernel.match import UNSEEN, Event
 
 
 class EventKind(IntEnum):
@@ -18,3 +22,15 @@ class EventKind(IntEnum):
     TOO_LATE = 9  # the pile
     TOOK = 10  # the pile
     SCORED = 11  # the pile's cards, and the penalty
+
+
+@compiled
+def conceal(state: State, seat: int, event: Event) -> Event:
+    """Another's hand shows only when it lands, and a miss does not show its card."""
+    kind = event.kind
+    if event.seat == seat:
+        return event
+    is_intent = kind in (EventKind.REACHED, EventKind.WAITED, EventKind.WAS_FORCED, EventKind.AIMED)
+    if is_intent or kind == EventKind.MISSED:
+        return Event(UNSEEN if is_intent else int(kind), event.seat, 0, 0)
+    return event

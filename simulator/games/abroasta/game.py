@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from simulator.games.abroasta.decisions import DECISIONS
-from simulator.games.abroasta.engine import play
-from simulator.games.abroasta.narration import narrate
+from simulator.games.abroasta.decisions import STEPS
+from simulator.games.abroasta.narration import describe, narrate
 from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
@@ -16,9 +15,7 @@ from simulator.kernel.match import Event
 class Abroasta(Game):
     name = "abroasta"
     engine = 1
-    table = State
-    play = staticmethod(play)
-    decisions = DECISIONS
+    steps = STEPS
     strategies = STRATEGIES
     left_out_of_compare = LEFT_OUT_OF_COMPARE
     features = FEATURES
@@ -27,13 +24,14 @@ class Abroasta(Game):
     default_games = 100_000
     length_unit = "rounds"
     score_unit = "points"
+    highlights = ("finished", "blocked", "took", "scored")
     template = Path(__file__).with_name("new_strategy.txt")
 
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
         return settle(players, decks, rules)
 
-    def lay_out(self, table: State, conditions: Conditions) -> None:
-        write_rules(table.rules, conditions)
+    def lay_out(self, state: State, conditions: Conditions) -> None:
+        write_rules(state.rules, conditions)
 
     def score_range(self, conditions: Conditions) -> tuple[int, int]:
         worst_round = (52 + conditions.rules["penalty"]) * conditions.decks
@@ -42,8 +40,11 @@ class Abroasta(Game):
     def length_range(self, conditions: Conditions) -> tuple[int, int]:
         return 1, conditions.rules["target"]  # every pile has a card
 
-    def narrate(self, table: State, event: Event) -> dict[str, Any]:
-        return narrate(table, event)
+    def narrate(self, state: State, event: Event) -> dict[str, Any]:
+        return narrate(state, event)
+
+    def describe(self, state: State) -> str:
+        return describe(state)
 
 
 GAME = Abroasta()

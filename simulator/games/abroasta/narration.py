@@ -4,12 +4,12 @@ from typing import Any
 
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, MOVE_NAMES, OPEN, SUIT_LETTERS
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, Player, State
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, SLAP, Player, State
 from simulator.games.abroasta.view import LARGEST
 from simulator.inputs.text import counted
-from simulator.kernel.match import NOBODY, Event
+from simulator.kernel.match import NOBODY, OVER, Event
 
-_CARD_NAMES = (
+CARD_NAMES = (
     {FIRST_ACE + suit: f"A{letter}" for suit, letter in enumerate(SUIT_LETTERS)}
     | {rank: MOVE_NAMES[rank] for rank in range(ACE + 1, FOUR)}
     | {CLUB_FOUR: "4C"}
@@ -19,30 +19,30 @@ _CARD_NAMES = (
 
 def cards_in(player: Player) -> list[str]:
     """A hand, with suits where they matter: AS, 4C."""
-    counts = {kind: player.count[kind] for kind in _CARD_NAMES}
+    counts = {kind: player.count[kind] for kind in CARD_NAMES}
     counts[FOUR] -= counts[CLUB_FOUR]
-    return [_CARD_NAMES[kind] for kind, count in counts.items() for _ in range(count)]
+    return [CARD_NAMES[kind] for kind, count in counts.items() for _ in range(count)]
 
 
-def narrate(table: State, event: Event) -> dict[str, Any]:
+def narrate(state: State, event: Event) -> dict[str, Any]:
     """The event's text, with the seat's hand at that moment."""
     kind = EventKind(event.kind)
-    hand = [] if event.seat == NOBODY else cards_in(table.players[event.seat])
+    hand = [] if event.seat == NOBODY else cards_in(state.players[event.seat])
     phase = "slap" if kind >= EventKind.AIMED else "race"
     return {
-        "when": f"round {table.centre.round}, {phase} {table.clock:.2f}s",
-        "round": table.centre.round,
-        "seconds": round(table.clock, 6),
+        "when": f"round {state.centre.round}, {phase} {state.clock:.2f}s",
+        "round": state.centre.round,
+        "seconds": round(state.clock, 6),
         "event": kind.name.lower(),
-        "cards": [_CARD_NAMES[event.what]] if kind == EventKind.LAID else [],
+        "cards": [CARD_NAMES[event.what]] if kind == EventKind.LAID else [],
         "hand": hand,
-        "text": _text(table, event, hand),
+        "text": _text(state, event, hand),
     }
 
 
-def _text(table: State, event: Event, hand: list[str]) -> str:
+def _text(state: State, event: Event, hand: list[str]) -> str:
     def pile(number: int) -> str:
-        return f"pile {number + 1} ({counted(table.centre.pile_size[number], 'card')})"
+        return f"pile {number + 1} ({counted(state.centre.pile_size[number], 'card')})"
 
     match EventKind(event.kind):
         case EventKind.DEALT:
@@ -59,7 +59,7 @@ def _text(table: State, event: Event, hand: list[str]) -> str:
         case EventKind.MISSED:
             return "misses: the place is taken" if event.what == OPEN else f"misses with {MOVE_NAMES[event.what]}"
         case EventKind.LAID:
-            return f"lays {_CARD_NAMES[event.what]} on {pile(event.amount)}; {len(hand)} left"
+            return f"lays {CARD_NAMES[event.what]} on {pile(event.amount)}; {len(hand)} left"
         case EventKind.FINISHED:
             return "has no cards left, and ends the race"
         case EventKind.BLOCKED:
@@ -72,4 +72,18 @@ def _text(table: State, event: Event, hand: list[str]) -> str:
             return f"takes {pile(event.what)}"
         case EventKind.SCORED:
             penalty = f" and {event.amount} for the 4 of clubs" if event.amount else ""
-            return f"scores {event.what}{penalty}; total {table.match.seats[event.seat].score}"
+            return f"scores {event.what}{penalty}; total {state.match.seats[event.seat].score}"
+
+
+def describe(state: State, viewer: int | None = None) -> str:
+    """The table as one seat knows it, or with every card showing."""
+    centre, match = state.centre, state.match
+    phase = "the game is over" if match.decision == OVER else "the slap" if match.decision == SLAP else "the race"
+    piles = [f"{MOVE_NAMES[(size - 1) % KING + 1]} on {size - 1}" for size in centre.pile_size[: centre.piles]]
+    places = "".join(letter * free for letter, free in zip(SUIT_LETTERS, centre.free_places, strict=True))
+    lines = [f"Round {centre.round}, {phase}. Piles: {', '.join(piles) or 'none'}. Free places: {places or 'none'}."]
+    for seat, player in enumerate(state.players[: match.players]):
+        hand = " ".join(cards_in(player)) or "empty" if viewer in (None, seat) else counted(player.size, "card")
+        who = " (you)" if seat == viewer else " (to decide)" if seat == match.seat and match.decision != OVER else ""
+        lines.append(f"Seat {seat}{who}: total {match.seats[seat].score}, hand {hand}")
+    return "\n".join(lines)

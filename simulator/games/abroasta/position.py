@@ -4,18 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simulator.errors import BadInput, quoted
-from simulator.games.abroasta.cards import add_to_pile, clear_centre, legal_moves, sort_hand
+from simulator.games.abroasta.cards import add_to_pile, clear_centre, sort_hand
+from simulator.games.abroasta.engine import look_at_race, look_at_slap
 from simulator.games.abroasta.game import GAME
+from simulator.games.abroasta.narration import CARD_NAMES
 from simulator.games.abroasta.ranks import ACE, KING, MOVE_NAMES, SUIT_LETTERS, Suit
 from simulator.games.abroasta.rules import kind_of
-from simulator.games.abroasta.state import FIRST_ACE, State
+from simulator.games.abroasta.state import FIRST_ACE, KINDS, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import SlapView, View
 from simulator.games.conditions import DECKS, PLAYERS, read_rules, settle
-from simulator.games.tables import new_table
-from simulator.kernel.bits import has, only, without
+from simulator.games.game import new_state
+from simulator.kernel.bits import first, has, only, without
 from simulator.kernel.chance import key_of
-from simulator.kernel.match import start_streams
+from simulator.kernel.match import NOBODY, start_streams
 
 
 def position(
@@ -33,41 +35,49 @@ def position(
 
     A pile is the suit of its starter place and its size, such as ("S", 5).
     """
-    table = _empty_state(1 + len(others), totals, decks, rules, seed)
+    state = _empty_state(1 + len(others), totals, decks, rules, seed)
     for suit, size in piles:
-        _start_pile(table, suit, size)
-    for player, text in zip(table.players, (hand, *others), strict=False):
+        _start_pile(state, suit, size)
+    for player, text in zip(state.players, (hand, *others), strict=False):
         kinds = [_kind(word) for word in text.replace(",", " ").split()]
         for kind in kinds:
             player.count[kind] += 1
         player.size = len(kinds)
-        sort_hand(player, sum(map(only, set(kinds))), table.centre)
-    return View(table, 0, legal_moves(table, 0), int(must_move))
+        sort_hand(player, sum(map(only, set(kinds))), state.centre)
+    _check_copies(state)
+    state.match.decision = state.progress.phase = REACH
+    state.progress.to_ask, state.progress.must_move = only(0), bool(must_move)
+    return look_at_race(state)
 
 
 def slap_position(
     looks: Sequence[float], *, totals: Sequence[int] = (), rules: Mapping[str, Any] | None = None, seed: int = 0
 ) -> SlapView:
     """The view of seat 0 at the slap, when the free piles look this large."""
-    table = _empty_state(max(2, len(looks), len(totals)), totals, None, rules, seed)
-    table.glance.looks[: len(looks)] = looks
-    return SlapView(table, 0, len(looks))
+    state = _empty_state(max(2, len(looks), len(totals)), totals, None, rules, seed)
+    state.glance.looks[: len(looks)] = looks
+    state.glance.piles = state.centre.piles = len(looks)
+    state.glance.pile[: len(looks)] = range(len(looks))
+    progress, state.match.decision = state.progress, SLAP
+    progress.phase, progress.finisher = SLAP, NOBODY
+    progress.to_ask = progress.free_piles = first(len(looks))
+    return look_at_slap(state)
 
 
 def _empty_state(players: int, totals: Sequence[int], decks: int | None, rules: object, seed: int) -> State:
     decks = None if decks is None else DECKS.read("decks", decks)
-    table = new_table(GAME, settle(GAME, PLAYERS.read("players", players), decks, read_rules(GAME, rules)))
-    start_streams(table.match, key_of(seed))
-    clear_centre(table.centre, players)
-    restart_clock(table)
-    table.centre.round = 1
-    for seat, total in zip(table.match.seats, totals, strict=False):
+    state = new_state(GAME, settle(GAME, PLAYERS.read("players", players), decks, read_rules(GAME, rules)))
+    start_streams(state.match, key_of(seed))
+    clear_centre(state.centre, players)
+    restart_clock(state)
+    state.centre.round = 1
+    for seat, total in zip(state.match.seats, totals, strict=False):
         seat.score = total
-    return table
+    return state
 
 
-def _start_pile(table: State, suit_name: str, size: int) -> None:
-    centre, suit = table.centre, SUIT_LETTERS.find(suit_name.strip().upper()[:1] or "?")
+def _start_pile(state: State, suit_name: str, size: int) -> None:
+    centre, suit = state.centre, SUIT_LETTERS.find(suit_name.strip().upper()[:1] or "?")
     if suit < 0 or not has(centre.free_suits, suit) or size < 1:
         raise BadInput(f"There is no free place for the pile {quoted((suit_name, size))}. Places go S, D, H, C, S...")
     centre.free_places[suit] -= 1
@@ -79,6 +89,18 @@ def _start_pile(table: State, suit_name: str, size: int) -> None:
     centre.pile_size[centre.piles] = size - 1
     add_to_pile(centre, centre.piles, (size - 1) % KING + 1)
     centre.piles += 1
+
+
+def _check_copies(state: State) -> None:
+    players, decks = state.players[: state.match.players], state.rules.decks
+    for kind in range(ACE, KINDS):
+        named = state.centre.laid[kind] + sum(player.count[kind] for player in players)
+        most = 4 * decks if kind <= KING else decks
+        if named > most:
+            raise BadInput(
+                f"The position has {named} of the card {CARD_NAMES.get(kind, 'A')}, the piles included, and there "
+                f"{'is' if most == 1 else 'are'} only {most}. Give more decks."
+            )
 
 
 def _kind(word: str) -> int:

@@ -12,6 +12,10 @@ KINDS = 20
 # The places of a player's traits.
 REACTION, EYE = 0, 1
 
+# The decisions, each of which is also a phase of a round.
+REACH, SLAP = 0, 1
+BETWEEN_ROUNDS = 2
+
 
 class Rules(Structure):
     _fields_ = [
@@ -56,16 +60,30 @@ class Centre(Structure):
 class Glance(Structure):
     """The free piles as the player who is aiming sees them, in an order that gives nothing away."""
 
-    _fields_ = [("pile", c_int64 * MAX_PLAYERS), ("looks", c_double * MAX_PLAYERS)]
+    _fields_ = [("piles", c_int64), ("pile", c_int64 * MAX_PLAYERS), ("looks", c_double * MAX_PLAYERS)]
+
+
+class Progress(Structure):
+    """How far the round has come."""
+
+    _fields_ = [
+        ("phase", c_int64),
+        ("to_ask", c_int64),  # the set of seats that decide before the next hand lands
+        ("reaching", c_int64),  # the set of seats whose reach is under way
+        ("must_move", c_int64),
+        ("finisher", c_int64),
+        ("free_piles", c_int64),  # in the slap, the set of piles not yet taken
+    ]
 
 
 class State(Structure):
     _fields_ = [
         ("match", Match),
-        ("centre", Centre),
-        ("players", Player * MAX_PLAYERS),
-        ("glance", Glance),
+        ("progress", Progress),
         ("clock", c_double),  # seconds into the race or the slap
-        ("deck", c_int8 * (52 * MAX_DECKS)),
+        ("centre", Centre),
+        ("glance", Glance),
         ("rules", Rules),
+        ("players", Player * MAX_PLAYERS),
+        ("deck", c_int8 * (52 * MAX_DECKS)),
     ]

@@ -10,6 +10,7 @@ from typing import Any
 from numba import types
 
 from simulator.compiler.compiling import compiled, primitive
+from simulator.compiler.records import fixed
 from simulator.games.abroasta.state import REACTION, State
 from simulator.kernel.bits import index
 from simulator.kernel.chance import draw_exponential
@@ -34,35 +35,35 @@ def _time_of(bits: int) -> float:
 
 
 @compiled
-def start_action(table: State, seat: int) -> None:
+def start_action(state: State, seat: int) -> None:
     """The seat's hand lands one action from now."""
-    player = table.players[seat]
-    player.lands_at = _bits_of(table.clock + player.next_action) & ~_SEAT_BITS | seat
-    _draw_next_action(table, seat)
+    player = state.players[seat]
+    player.lands_at = _bits_of(state.clock + player.next_action) & ~_SEAT_BITS | seat
+    draw_next_action(state, seat)
 
 
 @compiled
-def _draw_next_action(table: State, seat: int) -> None:
+def draw_next_action(state: State, seat: int) -> None:
     """Each time is drawn one action ahead, so that the race never waits for the arithmetic."""
-    floor, reaction = table.rules.reaction_floor, table.match.seats[seat].agent.traits[REACTION]
-    table.players[seat].next_action = reaction * (floor + (1 - floor) * draw_exponential(table.match.timing))
+    floor, reaction = fixed(state).rules.reaction_floor, state.match.seats[seat].agent.traits[REACTION]
+    state.players[seat].next_action = reaction * (floor + (1 - floor) * draw_exponential(state.match.timing))
 
 
 @compiled
-def land_next(table: State) -> int:
+def land_next(state: State) -> int:
     """Move the clock to the earliest landing, and give its seat. Some hand must be under way."""
     earliest = NEVER
-    for seat in range(table.match.players):
-        earliest = min(earliest, table.players[index(seat)].lands_at)
-    table.clock = _time_of(earliest)
-    table.players[earliest & _SEAT_BITS].lands_at = NEVER
+    for seat in range(fixed(state).match.players):
+        earliest = min(earliest, state.players[index(seat)].lands_at)
+    state.clock = _time_of(earliest)
+    state.players[earliest & _SEAT_BITS].lands_at = NEVER
     return earliest & _SEAT_BITS
 
 
 @compiled
-def restart_clock(table: State) -> None:
+def restart_clock(state: State) -> None:
     """Drop every action under way."""
-    table.clock = 0.0
-    for seat in range(table.match.players):
-        table.players[index(seat)].lands_at = NEVER
-        _draw_next_action(table, index(seat))
+    state.clock = 0.0
+    for seat in range(fixed(state).match.players):
+        state.players[index(seat)].lands_at = NEVER
+        draw_next_action(state, index(seat))

@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
 from simulator.compiler.structs import showing, struct
 from simulator.games.abroasta import state
 from simulator.games.abroasta.ranks import ACE, KING
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, State
-from simulator.kernel.bits import index
-from simulator.kernel.match import SeatView
+from simulator.kernel.bits import BitSet, index
+from simulator.kernel.views import SeatView
 
 SMALLEST, LARGEST = 0, 1
 
@@ -56,7 +57,7 @@ class _RoundView(SeatView):
     @property
     def rules(self) -> Rules:
         """The rules of this table."""
-        return Rules(self._state.rules)
+        return Rules(fixed(self._state).rules)
 
     @property
     def round(self) -> int:
@@ -77,7 +78,7 @@ class View(_RoundView):
 
     _state: State
     seat: int
-    legal: int
+    legal: BitSet
     must_move: int
 
     def copies(self, rank: int) -> int:
@@ -112,7 +113,7 @@ class View(_RoundView):
 
     def unseen(self, rank: int) -> int:
         """Copies of a rank that are in other hands, or set aside."""
-        return 4 * self._state.rules.decks - self.laid(rank) - self.copies(rank)
+        return 4 * fixed(self._state).rules.decks - self.laid(rank) - self.copies(rank)
 
     def free_places(self, suit: int) -> int:
         """Starter places of a suit that are still free."""
@@ -133,9 +134,14 @@ class View(_RoundView):
         """The rank on top of a pile."""
         return (self.pile_size(pile) - 1) % KING + 1
 
-    def wanting(self, rank: int) -> int:
+    def wanting(self, rank: int) -> BitSet:
         """The set of piles that take this rank next."""
         return self._state.centre.wanting[_checked_rank(rank)]
+
+    def __str__(self) -> str:
+        from simulator.games.abroasta.narration import describe
+
+        return describe(self._state, self.seat)
 
 
 @struct
@@ -151,6 +157,11 @@ class SlapView(_RoundView):
         if not 0 <= pile < self.piles:
             raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
         return self._state.glance.looks[index(pile)]
+
+    def __str__(self) -> str:
+        looks = ", ".join(f"pile {pile}: {round(self.looks(pile), 1):g}" for pile in range(self.piles))
+        totals = ", ".join(str(self.total(seat)) for seat in range(self.players))
+        return f"Round {self.round}, the slap, in seat {self.seat}. Totals: {totals}.\nThe piles look like {looks}."
 
 
 @compiled

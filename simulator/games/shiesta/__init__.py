@@ -2,13 +2,16 @@
 
 from simulator.games.registry import register_game
 from simulator.games.shiesta.decisions import strategy
+from simulator.games.shiesta.engine import LAY, SWAP
+from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.position import Holding, position
 from simulator.games.shiesta.ranks import ALL_RANKS, Rank
-from simulator.games.shiesta.rollouts import rollout
 from simulator.games.shiesta.strategies.baselines import lay_cheapest, lay_usual, save_dearest
-from simulator.games.shiesta.view import KEEP, PICK_UP, Lay, View, cheapest, dearest
+from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View, cheapest, dearest
+from simulator.games.shiesta.worlds import World, imagine, rollout
 from simulator.kernel.bits import above, below, each, has, highest, how_many, lowest, only, without
+from simulator.kernel.match import Event
 from simulator.usercode.strategy import between
 
 register_game(GAME)
@@ -16,11 +19,17 @@ register_game(GAME)
 __all__ = [
     "ALL_RANKS",
     "KEEP",
+    "LAY",
     "PICK_UP",
+    "SWAP",
+    "TRY_STOCK",
+    "Event",
+    "EventKind",
     "Holding",
     "Lay",
     "Rank",
     "View",
+    "World",
     "above",
     "below",
     "between",
@@ -30,6 +39,7 @@ __all__ = [
     "has",
     "highest",
     "how_many",
+    "imagine",
     "lay_cheapest",
     "lay_usual",
     "lowest",

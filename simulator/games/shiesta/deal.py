@@ -1,123 +1,139 @@
 """The start of a game of Shiesta: the deal, the swap and the choice of who opens."""
 
-from simulator.compiler.calls import call, copy_record
 from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
+from simulator.games.shiesta.cards import clear_pile, draw, review_zone
 from simulator.games.shiesta.events import EventKind
-from simulator.games.shiesta.ranks import ALL_RANKS, NO_RANK
-from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, Centre, Player, State
-from simulator.games.shiesta.view import KEEP, View, review_zone
-from simulator.kernel.bags import empty, put, put_all, ranks_in, take, take_all
-from simulator.kernel.bits import each, has, index, lowest, only
-from simulator.kernel.chance import draw_below
-from simulator.kernel.match import NOBODY, tell
-
-SWAP = 1  # the decision's place in an agent's code
-_NO_ANSWER = -2
+from simulator.games.shiesta.ranks import NO_RANK
+from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, Player, State
+from simulator.games.shiesta.view import KEEP, View
+from simulator.kernel.bags import SLOTS, copy_bag, empty, put, put_all, ranks_in, size_of, take, take_all
+from simulator.kernel.bits import bit, each, first, has_bit, index, lowest
+from simulator.kernel.chance import draw_member
+from simulator.kernel.match import tell
 
 
 @compiled
-def draw(table: State) -> int:
-    """The next card of the stock. Shuffling as we draw gives the same order whoever draws."""
-    size = table.centre.stock_size
-    place = draw_below(table.match.cards, size)
-    rank = index(table.stock[place])
-    table.stock[place] = table.stock[index(size - 1)]
-    table.centre.stock_size = size - 1
-    return rank
-
-
-@compiled
-def clear_pile(centre: Centre) -> None:
-    empty(centre.pile)
-    centre.top = centre.run_rank = NO_RANK
-    centre.run = 0
-    centre.allowed = ALL_RANKS
-
-
-@compiled
-def deal(table: State) -> None:
-    rules, centre, players = table.rules, table.centre, table.match.players
-    clear_pile(centre)
+def deal(state: State) -> None:
+    rules, centre, players = fixed(state).rules, state.centre, fixed(state).match.players
+    clear_pile(state)
     empty(centre.gone)
-    centre.direction, centre.turn, centre.still_in = CLOCKWISE, 0, players
-    centre.stock_size = 52 * rules.decks
-    for place in range(centre.stock_size):
-        table.stock[index(place)] = rules.fresh_stock[index(place)]
+    centre.direction, centre.still_in = CLOCKWISE, players
+    centre.turn, centre.forced_turn, centre.last_turn, centre.turn_limit = 0, 0, BEFORE_PLAY, rules.max_turns
+    state.swap.waiting = first(players) if rules.swap and rules.table_size else 0
+    state.swap.changed = state.swap.places_left = 0
+    centre.stock_size = rules.cards
+    for place in range(rules.cards):
+        state.stock[index(place)] = rules.fresh_stock[index(place)]
     for seat in range(players):
-        player = table.players[index(seat)]
+        player = state.players[index(seat)]
         player.neighbour[CLOCKWISE] = seat + 1 if seat + 1 < players else 0
         player.neighbour[ANTICLOCKWISE] = seat - 1 if seat else players - 1
-        _deal_to(table, player)
+        _deal_to(state, player)
     for seat in range(players):
-        review_zone(table.players[index(seat)])
-        tell(table.match, EventKind.DEALT, seat, NO_RANK, 0)
+        tell(state.match, EventKind.DEALT, seat, NO_RANK, 0)
 
 
 @compiled
-def _deal_to(table: State, player: Player) -> None:
+def _deal_to(state: State, player: Player) -> None:
+    rules = fixed(state).rules
     empty(player.hand)
     empty(player.face_up)
     empty(player.seen)
-    empty(player.chosen)
-    player.face_down_size = table.rules.table_size
-    for place in range(table.rules.table_size):
-        player.face_down[index(place)] = draw(table)
-        player.face_up.count[draw(table)] += 1
-    for _ in range(table.rules.hand_dealt):
-        player.hand.count[draw(table)] += 1
-
-
-@compiled
-def swap(table: State) -> int:
-    """Let everyone choose a face-up row, and only then show the new rows. Gives the seat at fault, or NOBODY."""
-    swappers = 0
-    for seat in range(table.match.players):
-        code = table.match.seats[index(seat)].agent.code[SWAP]
-        if code:
-            answer = _choose_row(table, seat, code)
-            if answer == _NO_ANSWER:
-                return seat
-            swappers |= only(seat) * (answer != KEEP)
-    for seat in each(swappers):
-        player = table.players[seat]
-        copy_record(player.seen, player.face_up)
-        take_all(player.seen, player.chosen)
-        copy_record(player.face_up, player.chosen)
-    for seat in each(swappers):
-        tell(table.match, EventKind.SWAPPED, seat, NO_RANK, 0)
-    return NOBODY
-
-
-@compiled
-def _choose_row(table: State, seat: int, code: int) -> int:
-    """With hand and row held together, ask for the new row card by card. Gives the last answer."""
-    player = table.players[index(seat)]
-    copy_record(table.dealt_hand, player.hand)
-    put_all(player.hand, player.face_up)
-    rank = KEEP
-    for _ in range(table.rules.table_size):
-        rank = call(code, View(table, seat, ranks_in(player.hand)), _NO_ANSWER)
-        if rank == KEEP:
-            break
-        if not (0 <= rank < 16 and has(ranks_in(player.hand), rank)):
-            return _NO_ANSWER
-        take(player.hand, rank, 1)
-        put(player.chosen, rank, 1)
-    if rank == KEEP:
-        copy_record(player.hand, table.dealt_hand)
+    empty(player.row)
+    player.face_down_size = rules.table_size
+    for place in range(rules.table_size):
+        player.face_down[index(place)] = draw(state)
+        put(player.row, draw(state), 1)
+    for _ in range(rules.hand_dealt):
+        put(player.hand, draw(state), 1)
+    if rules.swap_seen or not rules.swap:
+        copy_bag(player.face_up, player.row)
     review_zone(player)
-    return rank
 
 
 @compiled
-def choose_opener(table: State) -> None:
-    """The opener must lay their lowest normal rank. If nobody has one, seat 1 takes an ordinary turn."""
-    opener, opening = 0, lowest(0)
-    for seat in range(table.match.players):
-        rank = lowest(ranks_in(table.players[index(seat)].hand) & table.rules.normal)
-        if rank < opening:
-            opener, opening = seat, rank
-        if opening < lowest(0) and not table.rules.lowest_starts:
-            break
-    table.centre.seat = opener
-    table.centre.allowed = only(opening) if opening < lowest(0) else ALL_RANKS
+def start_swap(state: State, seat: int) -> None:
+    """The player holds hand and row together, and is asked for the new row card by card."""
+    swap, player = state.swap, state.players[index(seat)]
+    state.match.seat = seat
+    swap.places_left = size_of(player.row)
+    copy_bag(swap.dealt_hand, player.hand)
+    copy_bag(swap.dealt_row, player.row)
+    put_all(player.hand, player.row)
+    empty(player.row)
+
+
+@compiled
+def look_at_swap(state: State) -> View:
+    seat = index(state.match.seat)
+    return View(state, seat, ranks_in(state.players[seat].hand))
+
+
+@compiled
+def may_place(view: View, rank: int) -> bool:
+    return (0 <= rank < SLOTS and has_bit(view.legal, rank)) or rank == KEEP
+
+
+@compiled
+def keep(view: View) -> int:
+    return KEEP
+
+
+@compiled
+def place_face_up(state: State, rank: int) -> None:
+    seat, swap = index(state.match.seat), state.swap
+    player = state.players[seat]
+    if rank == KEEP:
+        copy_bag(player.hand, swap.dealt_hand)
+        copy_bag(player.row, swap.dealt_row)
+        swap.places_left = 0
+    else:
+        take(player.hand, rank, 1)
+        put(player.row, rank, 1)
+        swap.places_left -= 1
+    if not swap.places_left:
+        swap.waiting &= ~bit(seat)
+        swap.changed |= bit(seat) * (rank != KEEP)
+
+
+@compiled
+def begin_play(state: State) -> None:
+    """Show the new rows, all at once, and find who opens."""
+    for seat in range(fixed(state).match.players):
+        player = state.players[index(seat)]
+        copy_bag(player.seen, player.face_up)
+        take_all(player.seen, player.row)
+        copy_bag(player.face_up, player.row)
+        review_zone(player)
+    for seat in each(state.swap.changed):
+        tell(state.match, EventKind.SWAPPED, seat, NO_RANK, 0)
+    give_opening(state, _starter(state))
+    state.centre.last_turn = state.centre.turn_limit
+
+
+@compiled
+def _starter(state: State) -> int:
+    rules, players = fixed(state).rules, fixed(state).match.players
+    if not (rules.lowest_starts or rules.face_up_starts):
+        for seat in range(0 if rules.free_opening else players):
+            if ranks_in(state.players[index(seat)].hand) & rules.normal:
+                return seat
+        return 0
+    tied, least = 0, lowest(0)
+    for seat in range(players):
+        player = state.players[index(seat)]
+        rank = lowest(ranks_in(player.hand if rules.lowest_starts else player.face_up) & rules.normal)
+        tied = tied * (rank >= least) | bit(seat) * (rank <= least)
+        least = min(least, rank)
+    return draw_member(state.match.timing, tied) if rules.tie_by_lot else lowest(tied)
+
+
+@compiled
+def give_opening(state: State, seat: int) -> None:
+    """The opener must lay their lowest normal rank. Without one, or with a free opening, it is an ordinary turn."""
+    rules, centre = fixed(state).rules, state.centre
+    normal = 0 if rules.free_opening else ranks_in(state.players[index(seat)].hand) & rules.normal
+    state.match.seat = seat
+    centre.forced_turn = normal != 0
+    centre.allowed = normal & -normal if normal else rules.legal_on[NO_RANK]

@@ -1,49 +1,63 @@
 """The two questions that Shiesta puts to a strategy, and the decorator that makes one."""
 
-from collections.abc import Callable
-from typing import Any, overload
-
+from simulator.games.shiesta.deal import deal, keep, look_at_swap, may_place, place_face_up
+from simulator.games.shiesta.engine import advance, look_at_turn, make_move, may_lay, onlook
+from simulator.games.shiesta.events import conceal
+from simulator.games.shiesta.guessing import determinize
 from simulator.games.shiesta.ranks import NAMES, names_of
-from simulator.games.shiesta.view import KEEP, PICK_UP, Lay, View
+from simulator.games.shiesta.state import State
+from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
+from simulator.games.steps import Step, Steps
 from simulator.kernel.bits import each
-from simulator.usercode.strategy import Decision, Strategy
+from simulator.usercode.decorator import strategy_for
+
+_NAMED_MOVES = {PICK_UP: "PICK_UP", TRY_STOCK: "TRY_STOCK"}
+
+
+def _every_lay(view: View) -> list[Lay]:
+    lays = [Lay(rank, count + 1) for rank in each(view.rules.ranks) for count in range(view.in_deck(rank))]
+    return [*lays, *_NAMED_MOVES]
 
 
 def _legal_lays(view: View) -> str:
     lays = [f"{NAMES[rank]} (up to {view.copies(rank)})" for rank in each(view.legal)]
-    return ", ".join([*lays, "PICK_UP"] if view.may_pick_up else lays)
+    return ", ".join([*lays, *(name for move, name in _NAMED_MOVES.items() if may_lay(view, move))])
 
 
-def _show_lay(move: Lay) -> str:
-    return "PICK_UP" if move == PICK_UP else f"Lay({move.rank}, {move.count})"
-
-
-DECISIONS = (
-    Decision("lay", View, Lay, "Lay(rank, count) or PICK_UP", _legal_lays, _show_lay),
-    Decision(
-        "swap",
-        View,
-        int,
-        "a rank or KEEP",
-        lambda view: ", ".join([*names_of(each(view.legal)), "KEEP"]),
-        lambda rank: "KEEP" if rank == KEEP else f"rank {rank}",
-    ),
+STEPS = Steps(
+    State,
+    [
+        Step(
+            "lay",
+            View,
+            Lay,
+            "Lay(rank, count) or PICK_UP",
+            _legal_lays,
+            lambda move: _NAMED_MOVES.get(move, f"Lay({move.rank}, {move.count})"),
+            look=look_at_turn,
+            is_legal=may_lay,
+            apply=make_move,
+            moves=_every_lay,
+        ),
+        Step(
+            "swap",
+            View,
+            int,
+            "a rank or KEEP",
+            lambda view: ", ".join([*names_of(each(view.legal)), "KEEP"]),
+            lambda rank: "KEEP" if rank == KEEP else f"rank {rank}",
+            look=look_at_swap,
+            is_legal=may_place,
+            apply=place_face_up,
+            moves=lambda view: [*each(view.rules.ranks), KEEP],
+            usual=keep,
+        ),
+    ],
+    reset=deal,
+    advance=advance,
+    determinize=determinize,
+    onlook=onlook,
+    conceal=conceal,
 )
 
-Function = Callable[..., Any]
-
-
-@overload
-def strategy(lay: Function, /) -> Strategy: ...
-@overload
-def strategy(*, swap: Function | None = None) -> Callable[[Function], Strategy]: ...
-def strategy(lay: Function | None = None, /, *, swap: Function | None = None) -> Any:
-    """Make a Shiesta strategy of a function that takes a view and returns a Lay.
-
-    `swap` is asked for the face-up row, one rank at a time. Without it the cards stay as dealt.
-    """
-
-    def make(function: Function) -> Strategy:
-        return Strategy("shiesta", {"lay": function} | ({"swap": swap} if swap else {}))
-
-    return make(lay) if lay else make
+strategy = strategy_for("shiesta", ["lay", "swap"])

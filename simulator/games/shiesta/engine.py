@@ -4,193 +4,233 @@ Cards come from the hand, then from the face-up row, then blind from the face-do
 has the rules in full.
 """
 
-from collections.abc import Callable
-
-from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled
-from simulator.games.shiesta.deal import choose_opener, clear_pile, deal, draw, swap
+from simulator.compiler.records import fixed
+from simulator.games.shiesta.cards import (
+    add_to_pile,
+    cards_held,
+    cheapest_of,
+    clear_pile,
+    copies_to_lay,
+    cover,
+    draw,
+    is_out,
+    legal_ranks,
+    review_zone,
+    take_pile,
+    zone_of,
+)
+from simulator.games.shiesta.deal import begin_play, start_swap
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, Player, State
-from simulator.games.shiesta.view import PICK_UP, Lay, View, cards_held, is_out, review_zone, zone_of
-from simulator.kernel.bags import SLOTS, copies, put, put_all, size_of, take
-from simulator.kernel.bits import has, index, only, rarely
-from simulator.kernel.match import NOBODY, UNFINISHED, fault, tell
+from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, DECIDED, State
+from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
+from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
+from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
+from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
-LAY = 0  # the decision's place in an agent's code
-_NO_ANSWER = Lay(NO_RANK, 0)
-
-# How a turn leaves the game.
-GOES_ON, OVER, ILLEGAL = 0, 1, 2
+LAY, SWAP = 0, 1  # the decisions
 
 
 @compiled
-def play(table: State) -> int:
-    """Play one game. Gives its length, UNFINISHED, or a fault."""
-    deal(table)
-    if table.rules.swap:
-        at_fault = swap(table)
-        if at_fault != NOBODY:
-            return fault(table.match, at_fault)
-    choose_opener(table)
-    state = play_on(table, ask_strategy, table.rules.max_turns)
-    if state == ILLEGAL:
-        return fault(table.match, table.centre.seat)
-    for seat in range(table.match.players):
-        table.match.seats[index(seat)].score = cards_held(table.players[index(seat)])
-        if state != OVER and table.rules.play_out and not is_out(table.players[index(seat)]):
-            table.match.losers |= only(seat)
-    return table.centre.turn if state == OVER else UNFINISHED
+def advance(state: State) -> int:
+    """Play on until somebody has a legal card to choose, or a row."""
+    match, centre = state.match, state.centre
+    while True:
+        if rarely(centre.turn >= centre.last_turn):
+            if centre.last_turn != BEFORE_PLAY:
+                return end(state)
+            if state.swap.waiting:
+                if not state.swap.places_left:
+                    start_swap(state, lowest(state.swap.waiting))
+                return decide(match, match.seat, SWAP)
+            begin_play(state)
+        centre.turn += 1
+        seat = index(match.seat)
+        player = state.players[seat]
+        if legal_ranks(state, player):
+            return decide(match, seat, LAY)
+        if player.zone_ranks and not (fixed(state).rules.stock_try and centre.stock_size):
+            pick_up(state, seat, EventKind.PICKED_UP)
+        else:
+            turn_blind(state, seat, player.zone_ranks != 0)
 
 
 @compiled
-def ask_strategy(view: View) -> Lay:
-    return call(view._state.match.seats[index(view.seat)].agent.code[LAY], view, _NO_ANSWER)
+def look_at_turn(state: State) -> View:
+    seat = index(state.match.seat)
+    return View(state, seat, legal_ranks(state, state.players[seat]))
 
 
 @compiled
-def play_on(table: State, choose: Callable[[View], Lay], last_turn: int) -> int:
-    """Take turns until the game is over, or `last_turn` has been played."""
-    while table.centre.turn < last_turn:
-        table.centre.turn += 1
-        state = take_turn(table, choose)
-        if state != GOES_ON:
-            return state
-    return GOES_ON
+def may_lay(view: View, move: Lay) -> bool:
+    state, rank = view._state, move.rank
+    if 0 <= rank < SLOTS and has_bit(view.legal, rank):
+        return 1 <= move.count <= copies_to_lay(state, state.players[index(view.seat)], rank)
+    return (move == PICK_UP and view.may_pick_up) or (move == TRY_STOCK and view.may_try_stock)
 
 
 @compiled
-def take_turn(table: State, choose: Callable[[View], Lay]) -> int:
-    seat = index(table.centre.seat)
-    player = table.players[seat]
-    legal = legal_ranks(table, player)
-    if legal:
-        return make_move(table, seat, legal, choose(View(table, seat, legal)))
-    if player.zone_ranks:
-        return pick_up(table, seat, EventKind.PICKED_UP)
-    return play_blind(table, seat)
+def make_move(state: State, move: Lay) -> None:
+    seat = index(state.match.seat)
+    if rarely(move == PICK_UP):
+        pick_up(state, seat, EventKind.CHOSE_TO_PICK_UP)
+    elif rarely(move == TRY_STOCK):
+        turn_blind(state, seat, True)
+    else:
+        lay(state, seat, index(move.rank), index(move.count))
 
 
 @compiled
-def legal_ranks(table: State, player: Player) -> int:
-    legal = player.zone_ranks & table.centre.allowed
-    if rarely(not table.rules.special_lead) and not table.centre.run and legal & table.rules.normal:
-        return legal & table.rules.normal
-    return legal
-
-
-@compiled
-def make_move(table: State, seat: int, legal: int, move: Lay) -> int:
-    """Check a player's choice, and carry it out."""
-    player, rank, count = table.players[seat], move.rank, move.count
-    if rarely(not (0 <= rank < SLOTS and has(legal, rank) and 1 <= count <= copies(zone_of(player), rank))):
-        if move == PICK_UP and table.rules.voluntary_pickup and table.centre.run:
-            return pick_up(table, seat, EventKind.CHOSE_TO_PICK_UP)
-        return ILLEGAL
+def lay(state: State, seat: int, rank: int, count: int) -> None:
+    player = state.players[seat]
+    if rarely(fixed(state).rules.hand_with_face_up) and player.has_hand:
+        take(player.face_up, rank, max(0, count - copies(player.hand, rank)))
     take(zone_of(player), rank, count)
     take(player.seen, rank, count)
-    add_to_pile(table, rank, count)
-    tell(table.match, EventKind.LAID, seat, rank, count)
-    if table.centre.stock_size:
-        for _ in range(min(table.centre.stock_size, table.rules.hand_size - size_of(player.hand))):
-            drawn = draw(table)
+    add_to_pile(state, rank, count)
+    tell(state.match, EventKind.LAID, seat, rank, count)
+    finish_lay(state, seat, rank, count)
+
+
+@compiled
+def turn_blind(state: State, seat: int, from_stock: bool) -> None:
+    """Turn a face-down card, or the top of the stock. If it is not legal, it joins the hand with the pile."""
+    player = state.players[seat]
+    if from_stock:
+        rank, stands, fails = draw(state), EventKind.LAID_FROM_STOCK, EventKind.FAILED_FROM_STOCK
+    else:
+        player.face_down_size -= 1
+        rank = index(player.face_down[index(player.face_down_size)])
+        stands, fails = EventKind.LAID_BLIND, EventKind.FAILED_BLIND
+    add_to_pile(state, rank, 1)
+    if has_bit(state.centre.allowed, rank):
+        tell(state.match, stands, seat, rank, 1)
+        finish_lay(state, seat, rank, 1)
+    else:
+        tell(state.match, fails, seat, rank, size_of(state.centre.pile))
+        take_pile(state, player)
+        state.match.seat = after(state, seat)
+
+
+@compiled
+def pick_up(state: State, seat: int, how: EventKind) -> None:
+    player = state.players[seat]
+    adds_from_row = fixed(state).rules.face_up_pickup and not player.has_hand
+    tell(state.match, how, seat, NO_RANK, size_of(state.centre.pile))
+    take_pile(state, player)
+    if rarely(adds_from_row):
+        rank = cheapest_of(state, ranks_in(player.face_up))
+        take(player.face_up, rank, 1)
+        put(player.hand, rank, 1)
+        put(player.seen, rank, 1)
+        review_zone(player)
+        tell(state.match, EventKind.TOOK_FACE_UP, seat, rank, 1)
+    state.match.seat = after(state, seat)
+
+
+@compiled
+def finish_lay(state: State, seat: int, rank: int, count: int) -> None:
+    """The player draws, and may be out. Then what they laid has its effect."""
+    rules, centre, player = fixed(state).rules, state.centre, state.players[seat]
+    if centre.stock_size:
+        for _ in range(min(centre.stock_size, rules.hand_size - size_of(player.hand))):
+            drawn = draw(state)
             put(player.hand, drawn, 1)
-            tell(table.match, EventKind.DREW, seat, drawn, 1)
+            tell(state.match, EventKind.DREW, seat, drawn, 1)
     review_zone(player)
-    return finish_lay(table, seat, rank, count)
-
-
-@compiled
-def play_blind(table: State, seat: int) -> int:
-    player = table.players[seat]
-    player.face_down_size -= 1
-    rank = index(player.face_down[index(player.face_down_size)])
-    add_to_pile(table, rank, 1)
-    if not has(table.centre.allowed, rank):
-        tell(table.match, EventKind.FAILED_BLIND, seat, rank, 1)
-        take_pile(table, player)
-        return pass_turn(table, after(table, seat))
-    tell(table.match, EventKind.LAID_BLIND, seat, rank, 1)
-    return finish_lay(table, seat, rank, 1)
-
-
-@compiled
-def pick_up(table: State, seat: int, how: EventKind) -> int:
-    tell(table.match, how, seat, NO_RANK, 0)
-    take_pile(table, table.players[seat])
-    return pass_turn(table, after(table, seat))
-
-
-@compiled
-def finish_lay(table: State, seat: int, rank: int, count: int) -> int:
-    """See whether the player is out, then apply the effect of what they laid."""
-    rules, centre = table.rules, table.centre
-    if rarely(is_out(table.players[seat])):
-        go_out(table, seat)
+    if rarely(is_out(player)):
+        go_out(state, seat)
         if not rules.play_out or centre.still_in == 1:
-            return OVER
-    if rank == rules.attack:
-        return attack(table, after(table, seat), rank, count)
-    if rank == rules.burn or centre.run >= rules.burning_run:
-        tell(table.match, EventKind.BURNED, seat, rank, 0)
-        put_all(centre.gone, centre.pile)
-        clear_pile(centre)
-        return pass_turn(table, seat if rules.burn_again and not is_out(table.players[seat]) else after(table, seat))
-    if rank != rules.glass:
-        centre.top = rank
-    centre.allowed = rules.legal_on[index(centre.top)]
-    if rank == rules.reversing:
-        centre.direction ^= 1
-        tell(table.match, EventKind.REVERSED, seat, rank, 0)
-    if rank == rules.skip:
-        seat = after(table, seat)
-        tell(table.match, EventKind.SKIPPED, seat, rank, 0)
-    return pass_turn(table, after(table, seat))
+            centre.last_turn = DECIDED
+            return
+    if rarely(rules.four_burns and makes_four(state, rank)):
+        state.match.seat = burn(state, seat, rank)
+    elif has_bit(rules.eventful, rank):
+        state.match.seat = take_effect(state, seat, rank, count)
+    else:
+        cover(state, rank)
+        state.match.seat = after(state, seat)
 
 
 @compiled
-def attack(table: State, victim: int, rank: int, count: int) -> int:
-    take(table.centre.pile, rank, count)
-    put(table.centre.gone, rank, count)
-    tell(table.match, EventKind.ATTACKED, victim, rank, 0)
-    take_pile(table, table.players[victim])
-    return pass_turn(table, after(table, victim) if table.rules.attack_skips else victim)
+def makes_four(state: State, rank: int) -> bool:
+    rules, centre = fixed(state).rules, state.centre
+    passes_glass = rules.four_through_glass and not has_bit(rules.glass_ranks, rank)
+    return (centre.run_of_top if passes_glass else centre.run) >= 4 and not has_bit(rules.attack_ranks, rank)
 
 
 @compiled
-def go_out(table: State, seat: int) -> None:
+def take_effect(state: State, seat: int, rank: int, count: int) -> int:
+    """Reverse, then the role, then going again. Gives the seat whose turn is next."""
+    rules, match = fixed(state).rules, state.match
+    if has_bit(rules.reversing, rank):
+        state.centre.direction ^= 1
+        tell(match, EventKind.REVERSED, seat, rank, 0)
+    if has_bit(rules.attack_ranks, rank):
+        following = attack(state, after(state, seat), rank, count)
+    elif has_bit(rules.burn_ranks, rank):
+        following = burn(state, seat, rank)
+    else:
+        cover(state, rank)
+        following = after(state, seat)
+        if has_bit(rules.skip_ranks, rank):
+            for _ in range(count if rules.skip_each else 1):
+                tell(match, EventKind.SKIPPED, following, rank, 0)
+                following = after(state, following)
+    if has_bit(rules.again_ranks, rank) and not is_out(state.players[seat]):
+        tell(match, EventKind.GOES_AGAIN, seat, rank, 0)
+        return seat
+    return following
+
+
+@compiled
+def attack(state: State, victim: int, rank: int, count: int) -> int:
+    take(state.centre.pile, rank, count)
+    put(state.centre.gone, rank, count)
+    tell(state.match, EventKind.ATTACKED, victim, rank, size_of(state.centre.pile))
+    take_pile(state, state.players[victim])
+    return after(state, victim) if fixed(state).rules.attack_skips else victim
+
+
+@compiled
+def burn(state: State, seat: int, rank: int) -> int:
+    tell(state.match, EventKind.BURNED, seat, rank, size_of(state.centre.pile))
+    put_all(state.centre.gone, state.centre.pile)
+    clear_pile(state)
+    return seat if fixed(state).rules.burn_again and not is_out(state.players[seat]) else after(state, seat)
+
+
+@compiled
+def go_out(state: State, seat: int) -> None:
     """The first player out wins. Their neighbours become each other's."""
-    if table.match.winner == NOBODY:
-        table.match.winner = seat
-    table.centre.still_in -= 1
-    left, right = table.players[seat].neighbour[CLOCKWISE], table.players[seat].neighbour[ANTICLOCKWISE]
-    table.players[index(left)].neighbour[ANTICLOCKWISE] = right
-    table.players[index(right)].neighbour[CLOCKWISE] = left
-    tell(table.match, EventKind.WENT_OUT, seat, NO_RANK, 0)
+    match = state.match
+    if match.winner == NOBODY:
+        match.winner = seat
+    state.centre.still_in -= 1
+    match.seats[seat].place = fixed(match).players - state.centre.still_in
+    left, right = state.players[seat].neighbour[CLOCKWISE], state.players[seat].neighbour[ANTICLOCKWISE]
+    state.players[index(left)].neighbour[ANTICLOCKWISE] = right
+    state.players[index(right)].neighbour[CLOCKWISE] = left
+    tell(match, EventKind.WENT_OUT, seat, NO_RANK, 0)
 
 
 @compiled
-def add_to_pile(table: State, rank: int, count: int) -> None:
-    centre = table.centre
-    put(centre.pile, rank, count)
-    centre.run = count + centre.run * (rank == centre.run_rank)
-    centre.run_rank = rank
+def end(state: State) -> int:
+    """If a played-out game runs out of turns, the first out keeps the win, and those still in share the loss."""
+    match, is_decided = state.match, state.centre.last_turn == DECIDED
+    for seat in range(fixed(match).players):
+        held = match.seats[index(seat)].score = cards_held(state.players[index(seat)])
+        if fixed(state).rules.play_out and not is_decided and held:
+            match.losers |= bit(seat)
+    return finish(match, state.centre.turn if is_decided else UNFINISHED)
 
 
 @compiled
-def take_pile(table: State, player: Player) -> None:
-    put_all(player.hand, table.centre.pile)
-    put_all(player.seen, table.centre.pile)
-    review_zone(player)
-    clear_pile(table.centre)
+def after(state: State, seat: int) -> int:
+    return index(state.players[seat].neighbour[index(state.centre.direction)])
 
 
 @compiled
-def after(table: State, seat: int) -> int:
-    return index(table.players[seat].neighbour[index(table.centre.direction)])
-
-
-@compiled
-def pass_turn(table: State, seat: int) -> int:
-    table.centre.seat = seat
-    return GOES_ON
+def onlook(state: State, seat: int) -> View:
+    return View(state, seat, 0)

@@ -1,9 +1,16 @@
-"""What the Shiesta engine reports to a watcher. An event's `what` is a rank, and its `amount` a number of cards."""
+"""What the Shiesta engine reports. An event's `what` is a rank, and its `amount` a number of cards."""
 
 from enum import IntEnum
 
+from simulator.compiler.compiling import compiled
+from simulator.games.shiesta.ranks import NO_RANK
+from simulator.games.shiesta.state import State
+from simulator.kernel.match import UNSEEN, Event
+
 
 class EventKind(IntEnum):
+    """Where a pile is taken or burnt, the event comes first, and `amount` is the pile's size."""
+
     DEALT = 0
     SWAPPED = 1
     LAID = 2
@@ -12,8 +19,23 @@ class EventKind(IntEnum):
     PICKED_UP = 5
     CHOSE_TO_PICK_UP = 6
     DREW = 7
-    ATTACKED = 8
+    ATTACKED = 8  # its seat is the victim's
     BURNED = 9
     REVERSED = 10
     SKIPPED = 11
     WENT_OUT = 12
+    LAID_FROM_STOCK = 13
+    FAILED_FROM_STOCK = 14
+    TOOK_FACE_UP = 15
+    GOES_AGAIN = 16
+
+
+@compiled
+def conceal(state: State, seat: int, event: Event) -> Event:
+    """Nobody sees what another draws. Nor whether they swapped, beyond what their row shows."""
+    is_anothers = event.seat != seat
+    if is_anothers and event.kind == EventKind.SWAPPED:
+        return Event(UNSEEN, event.seat, NO_RANK, 0)
+    return (
+        Event(event.kind, event.seat, NO_RANK, event.amount) if is_anothers and event.kind == EventKind.DREW else event
+    )

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from simulator.games.game import Conditions, Game
-from simulator.games.shiesta.decisions import DECISIONS
-from simulator.games.shiesta.engine import play
-from simulator.games.shiesta.narration import narrate
-from simulator.games.shiesta.rules import OPTIONS, PRESETS, check_roles, settle, write_rules
+from simulator.games.shiesta.decisions import STEPS
+from simulator.games.shiesta.layout import write_rules
+from simulator.games.shiesta.narration import describe, narrate
+from simulator.games.shiesta.presets import PRESETS
+from simulator.games.shiesta.ranks import JOKER
+from simulator.games.shiesta.rules import OPTIONS, check_rules, one_deck, settle
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.kernel.match import Event
@@ -17,9 +19,7 @@ from simulator.kernel.match import Event
 class Shiesta(Game):
     name = "shiesta"
     engine = 1
-    table = State
-    play = staticmethod(play)
-    decisions = DECISIONS
+    steps = STEPS
     strategies = STRATEGIES
     left_out_of_compare = LEFT_OUT_OF_COMPARE
     features = FEATURES
@@ -31,16 +31,16 @@ class Shiesta(Game):
     template = Path(__file__).with_name("new_strategy.txt")
 
     def check_rules(self, rules: Mapping[str, Any]) -> None:
-        check_roles(rules)
+        check_rules(rules)
 
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
         return settle(players, decks, rules)
 
-    def lay_out(self, table: State, conditions: Conditions) -> None:
-        write_rules(table.rules, conditions)
+    def lay_out(self, state: State, conditions: Conditions) -> None:
+        write_rules(state.rules, conditions)
 
     def score_range(self, conditions: Conditions) -> tuple[int, int]:
-        return 0, 52 * conditions.decks - 1
+        return 0, sum(one_deck(conditions.rules).values()) * conditions.decks - 1
 
     def length_range(self, conditions: Conditions) -> tuple[int, int]:
         return 1, conditions.rules["max_turns"]
@@ -48,8 +48,19 @@ class Shiesta(Game):
     def losses_matter(self, conditions: Conditions) -> bool:
         return conditions.rules["play_out"]
 
-    def narrate(self, table: State, event: Event) -> dict[str, Any]:
-        return narrate(table, event)
+    def narrate(self, state: State, event: Event) -> dict[str, Any]:
+        return narrate(state, event)
+
+    def describe(self, state: State) -> str:
+        return describe(state)
+
+    def fault_hint(self, conditions: Conditions) -> str:
+        if JOKER not in one_deck(conditions.rules):
+            return ""
+        return (
+            "This table has jokers, a 14th rank: Rank.JOKER is 15. A strategy that spells out 13 ranks, or uses "
+            "ALL_RANKS, cannot play them. Add the joker, or go by view.legal and view.rules.ranks."
+        )
 
 
 GAME = Shiesta()

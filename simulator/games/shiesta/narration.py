@@ -1,27 +1,31 @@
-"""Shiesta's events in a player's words."""
+"""Shiesta's events and positions in a player's words."""
 
 from typing import Any
 
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NAMES, RANKS, names_of
-from simulator.games.shiesta.state import State
+from simulator.games.shiesta.state import CLOCKWISE, Player, State
 from simulator.inputs.text import counted
 from simulator.kernel.bags import Bag, copies, size_of
-from simulator.kernel.match import Event
+from simulator.kernel.bits import has
+from simulator.kernel.match import OVER, Event
+
+_MOVES_THE_PILE = (EventKind.PICKED_UP, EventKind.CHOSE_TO_PICK_UP, EventKind.ATTACKED, EventKind.BURNED)
+_FAILS = (EventKind.FAILED_BLIND, EventKind.FAILED_FROM_STOCK)
 
 
 def cards_in(bag: Bag) -> list[str]:
     return names_of(rank for rank in RANKS for _ in range(copies(bag, rank)))
 
 
-def narrate(table: State, event: Event) -> dict[str, Any]:
+def narrate(state: State, event: Event) -> dict[str, Any]:
     """The event's text, with the cards that it moved and the seat's cards at that moment."""
-    kind, player = EventKind(event.kind), table.players[event.seat]
-    hand, face_up = cards_in(player.hand), cards_in(player.face_up)
-    face_down = names_of(reversed(player.face_down[: player.face_down_size]))
-    rank, pile = NAMES[event.what], counted(size_of(table.centre.pile), "card")
-    cards = [rank] * event.amount
-    top = f"on {NAMES[table.centre.top]}" if table.centre.top else "with nothing to beat"
+    kind, player, centre = EventKind(event.kind), state.players[event.seat], state.centre
+    hand, face_up = cards_in(player.hand), cards_in(player.face_up if centre.turn else player.row)
+    face_down = _face_down(player)
+    rank, pile = NAMES[event.what], counted(size_of(centre.pile), "card")
+    cards = cards_in(centre.pile) if kind in _MOVES_THE_PILE else [rank] * (1 if kind in _FAILS else event.amount)
+    top = f"on {NAMES[centre.top]}" if centre.top else "with nothing to beat"
     holding = f"hand {_row(hand)}, face up {_row(face_up)}"
     left = f"hand {_row(hand)}" if hand or not face_up else f"face up {_row(face_up)}"
     text = {
@@ -30,26 +34,63 @@ def narrate(table: State, event: Event) -> dict[str, Any]:
         EventKind.LAID: f"lays {_row(cards)} {top}; {left}",
         EventKind.LAID_BLIND: f"turns {rank} blind {top}, and it stands",
         EventKind.FAILED_BLIND: f"turns {rank} blind {top}, and takes it with the pile: {pile}",
+        EventKind.LAID_FROM_STOCK: f"turns {rank} from the stock {top}, and it stands",
+        EventKind.FAILED_FROM_STOCK: f"turns {rank} from the stock {top}, and takes it with the pile: {pile}",
         EventKind.PICKED_UP: f"has nothing to lay {top}, and takes the pile: {pile}",
         EventKind.CHOSE_TO_PICK_UP: f"chooses to take the pile: {pile}",
+        EventKind.TOOK_FACE_UP: f"also takes {rank} from the face-up row",
         EventKind.DREW: f"draws {rank}",
         EventKind.ATTACKED: f"is attacked, and takes the pile: {pile}",
-        EventKind.BURNED: f"burns {pile}" + (" with four of a kind" if event.what != table.rules.burn else ""),
+        EventKind.BURNED: f"burns {pile}" + ("" if has(state.rules.burn_ranks, event.what) else " with four of a kind"),
         EventKind.REVERSED: "reverses the direction of play",
         EventKind.SKIPPED: "is skipped",
-        EventKind.WENT_OUT: "is out" + (" first" if table.centre.still_in == table.match.players - 1 else ""),
+        EventKind.GOES_AGAIN: "goes again",
+        EventKind.WENT_OUT: "is out" + (" first" if centre.still_in == state.match.players - 1 else ""),
     }[kind]
     return {
-        "when": f"turn {table.centre.turn}" if table.centre.turn else "deal",
-        "turn": table.centre.turn,
+        "when": f"turn {centre.turn}" if centre.turn else "deal",
+        "turn": centre.turn,
         "event": kind.name.lower(),
         "cards": cards,
+        **({"taken": cards_in(centre.pile)} if kind in _FAILS else {}),
         "hand": hand,
         "face_up": face_up,
         "face_down": face_down,
-        "pile_size": size_of(table.centre.pile),
+        "pile_size": size_of(centre.pile),
         "text": text,
     }
+
+
+def describe(state: State, viewer: int | None = None) -> str:
+    """The table as one seat knows it, or with every card showing."""
+    centre, match = state.centre, state.match
+    direction = "clockwise" if centre.direction == CLOCKWISE else "anticlockwise"
+    when = "The game is over" if match.decision == OVER else f"Turn {centre.turn}, {direction}"
+    top = f", top {NAMES[centre.top]}" if centre.top else ""
+    lines = [
+        f"{when if centre.turn else 'The swap'}. Pile: {_row(cards_in(centre.pile))}{top}. "
+        f"Stock: {counted(centre.stock_size, 'card')}."
+    ]
+    for seat, player in enumerate(state.players[: match.players]):
+        is_known = viewer in (None, seat)
+        row = player.row if is_known and not centre.turn else player.face_up
+        zones = (
+            _partly(cards_in(player.hand if is_known else player.seen), size_of(player.hand)),
+            _partly(cards_in(row), size_of(player.face_up if centre.turn else player.row)),
+            _partly(_face_down(player) if viewer is None else [], player.face_down_size),
+        )
+        who = " (you)" if seat == viewer else " (to decide)" if seat == match.seat and match.decision != OVER else ""
+        lines.append("Seat {}{}: hand {}, face up {}, face down {}".format(seat, who, *zones))
+    return "\n".join(lines)
+
+
+def _face_down(player: Player) -> list[str]:
+    return names_of(reversed(player.face_down[: player.face_down_size]))
+
+
+def _partly(known: list[str], size: int) -> str:
+    unknown = size - len(known)
+    return _row([*known, *([f"?{unknown}" if unknown > 1 else "?"] if unknown > 0 else [])])
 
 
 def _row(cards: list[str]) -> str:

@@ -7,14 +7,16 @@ from typing import Any
 
 from simulator.errors import BadInput, quoted
 from simulator.games.conditions import DECKS, PLAYERS, read_preset, read_rules, settle
-from simulator.games.shiesta.deal import clear_pile
-from simulator.games.shiesta.engine import add_to_pile, legal_ranks
+from simulator.games.game import new_state
+from simulator.games.shiesta.cards import add_to_pile, cards_held, clear_pile, cover, review_zone
+from simulator.games.shiesta.deal import look_at_swap, start_swap
+from simulator.games.shiesta.engine import LAY, SWAP, look_at_turn
 from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.ranks import NAMES, RANKS, find_rank
-from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, MAX_TABLE_SIZE, Player, State
-from simulator.games.shiesta.view import View, cards_held, review_zone
-from simulator.games.tables import new_table
-from simulator.kernel.bags import put, put_all, ranks_in
+from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, MAX_TABLE_SIZE, Player, State
+from simulator.games.shiesta.view import View
+from simulator.kernel.bags import copies, copy_bag, empty, put
+from simulator.kernel.bits import first
 from simulator.kernel.chance import key_of
 from simulator.kernel.match import start_streams
 
@@ -55,20 +57,29 @@ def position(
     holdings = [Holding(hand, face_up, face_down), *(others or [Holding("6 9 Q")])]
     chosen = read_preset(GAME, preset, Path()) | read_rules(GAME, rules)
     players = PLAYERS.read("players", len(holdings))
-    table = new_table(GAME, settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen))
-    start_streams(table.match, key_of(seed))
-    _set_aside_the_rest(table, [pile, stock, *(f"{each.hand} {each.face_up} {each.face_down}" for each in holdings)])
-    for player, holding in zip(table.players, holdings, strict=False):
+    state = new_state(GAME, settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen))
+    start_streams(state.match, key_of(seed))
+    _set_aside_the_rest(state, [pile, stock, *(f"{each.hand} {each.face_up} {each.face_down}" for each in holdings)])
+    for player, holding in zip(state.players, holdings, strict=False):
         _give(player, holding)
-    _link_seats(table)
-    _set_centre(table, _cards(pile), _cards(stock))
-    table.centre.direction = CLOCKWISE if clockwise else ANTICLOCKWISE
-    table.centre.turn = 0 if swapping else 2
-    me = table.players[0]
+    _link_seats(state)
+    _set_centre(state, _cards(pile), _cards(stock))
+    state.centre.direction = CLOCKWISE if clockwise else ANTICLOCKWISE
+    state.centre.turn_limit = state.rules.max_turns
     if swapping:
-        put_all(me.hand, me.face_up)
-        review_zone(me)
-    return View(table, 0, ranks_in(me.hand) if swapping else legal_ranks(table, me))
+        return _start_swapping(state)
+    state.centre.turn, state.centre.last_turn, state.match.decision = 2, state.rules.max_turns, LAY
+    return look_at_turn(state)
+
+
+def _start_swapping(state: State) -> View:
+    state.centre.last_turn, state.match.decision, state.swap.waiting = BEFORE_PLAY, SWAP, first(state.match.players)
+    for player in state.players[: state.match.players]:
+        copy_bag(player.row, player.face_up)
+        if not state.rules.swap_seen:
+            empty(player.face_up)
+    start_swap(state, 0)
+    return look_at_swap(state)
 
 
 def _cards(text: str) -> list[int]:
@@ -79,13 +90,13 @@ def _cards(text: str) -> list[int]:
     return [find_rank(word) or 0 for word in words]
 
 
-def _set_aside_the_rest(table: State, zones: Sequence[str]) -> None:
+def _set_aside_the_rest(state: State, zones: Sequence[str]) -> None:
     named = [rank for zone in zones for rank in _cards(zone)]
     for rank in RANKS:
-        rest = 4 * table.rules.decks - named.count(rank)
+        rest = copies(state.rules.deck, rank) - named.count(rank)
         if rest < 0:
             raise BadInput(f"The position has {named.count(rank)} cards of rank {NAMES[rank]}. Give more decks.")
-        put(table.centre.gone, rank, rest)
+        put(state.centre.gone, rank, rest)
 
 
 def _give(player: Player, holding: Holding) -> None:
@@ -102,25 +113,24 @@ def _give(player: Player, holding: Holding) -> None:
     review_zone(player)
 
 
-def _link_seats(table: State) -> None:
-    seats = range(table.match.players)
-    still_in = [seat for seat in seats if cards_held(table.players[seat])]
+def _link_seats(state: State) -> None:
+    seats = range(state.match.players)
+    still_in = [seat for seat in seats if cards_held(state.players[seat])]
     if len(still_in) < 2 or still_in[0] != 0:
         raise BadInput("You and at least one other player must have cards.")
     for seat in seats:
-        links = table.players[seat].neighbour
+        links = state.players[seat].neighbour
         links[CLOCKWISE] = next((other for other in still_in if other > seat), still_in[0])
         links[ANTICLOCKWISE] = next((other for other in reversed(still_in) if other < seat), still_in[-1])
-    table.centre.still_in = len(still_in)
-    table.match.winner = next((seat for seat in seats if seat not in still_in), table.match.winner)
+    state.centre.still_in = len(still_in)
+    state.match.winner = next((seat for seat in seats if seat not in still_in), state.match.winner)
 
 
-def _set_centre(table: State, pile: Sequence[int], stock: Sequence[int]) -> None:
-    centre = table.centre
-    clear_pile(centre)
+def _set_centre(state: State, pile: Sequence[int], stock: Sequence[int]) -> None:
+    centre = state.centre
+    clear_pile(state)
     for rank in pile:
-        add_to_pile(table, rank, 1)
-        centre.top = centre.top if rank == table.rules.glass else rank
-    centre.allowed = table.rules.legal_on[centre.top]
-    table.stock[: len(stock)] = stock
+        add_to_pile(state, rank, 1)
+        cover(state, rank)
+    state.stock[: len(stock)] = stock
     centre.stock_size = len(stock)

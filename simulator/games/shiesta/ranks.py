@@ -6,11 +6,12 @@ from enum import IntEnum
 from typing import Any
 
 from simulator.inputs.options import Option, Value
-from simulator.inputs.text import tidy
+from simulator.inputs.text import listed, tidy
+from simulator.kernel.bits import as_set
 
 
 class Rank(IntEnum):
-    """A rank is the number on the card, going on to 14 for an ace."""
+    """A rank is the number on the card, going on to 14 for an ace and 15 for a joker."""
 
     TWO = 2
     THREE = 3
@@ -25,14 +26,16 @@ class Rank(IntEnum):
     QUEEN = 12
     KING = 13
     ACE = 14
+    JOKER = 15
 
 
-NO_RANK = 0
-RANKS = range(Rank.TWO, Rank.ACE + 1)
-ALL_RANKS = sum(1 << rank for rank in RANKS)
+NO_RANK, JOKER = 0, int(Rank.JOKER)
+RANKS = range(Rank.TWO, JOKER + 1)
+SUITED_RANKS = RANKS[:-1]
+ALL_RANKS = as_set(sum(1 << rank for rank in SUITED_RANKS))
 
-NAMES = {NO_RANK: "none"} | dict(zip(RANKS, [*"23456789", "10", *"JQKA"], strict=True))
-LETTERS = dict(zip(RANKS, "23456789TJQKA", strict=True))
+NAMES = {NO_RANK: "none"} | dict(zip(RANKS, [*"23456789", "10", *"JQKA", "joker"], strict=True))
+LETTERS = dict(zip(RANKS, "23456789TJQKAX", strict=True))
 
 _BY_WORD = {tidy(name): rank for names in (NAMES, LETTERS) for rank, name in names.items()} | {
     tidy(rank.name): int(rank) for rank in Rank
@@ -48,40 +51,69 @@ def names_of(ranks: Iterable[int]) -> list[str]:
     return [NAMES.get(rank, f"rank {rank}") for rank in ranks]
 
 
+def ranks_named(value: str) -> list[int]:
+    """The ranks in the value of a `RanksOption`."""
+    return [_BY_WORD[tidy(name)] for name in value.split("+") if name != "none"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class RankOption(Option):
-    """A rank, or none."""
+    """One rank of a suit."""
 
     @property
     def allowed(self) -> str:
-        return "a rank (2 to 10, J, Q, K, A) or none"
+        return "a rank (2 to 10, J, Q, K, A)"
 
     def parse(self, given: object) -> Value | None:
         rank = find_rank(given)
-        return None if rank is None else NAMES[rank]
+        return NAMES[rank] if rank is not None and rank in SUITED_RANKS else None
 
     def encode(self, value: Any) -> float:
         return _BY_WORD[tidy(value)]
 
 
+@dataclass(frozen=True, kw_only=True)
+class RanksOption(Option):
+    """Any number of ranks. Their value is their names in rising order, joined by +."""
+
+    @property
+    def allowed(self) -> str:
+        return "a rank (2 to 10, J, Q, K, A, joker), several joined by +, or none"
+
+    def parse(self, given: object) -> Value | None:
+        parts = [] if given is None else listed(given) or ["none"]
+        ranks = {
+            find_rank(word) for part in parts for word in ([part] if isinstance(part, Rank) else str(part).split("+"))
+        }
+        if not ranks or None in ranks or (NO_RANK in ranks and len(ranks) > 1):
+            return None
+        return "+".join(names_of(sorted(rank or NO_RANK for rank in ranks)))
+
+
 CHEAP_FIRST = 0
+ORDER_PLACES = 13
 
 
 @dataclass(frozen=True, kw_only=True)
 class OrderOption(Option):
-    """An order of all the ranks. Compiled code gets four bits for each, the first one lowest, or CHEAP_FIRST."""
+    """An order of all the ranks, in which the joker is last unless it is named.
+
+    Compiled code gets CHEAP_FIRST, or four bits for each rank, the first one lowest. The last rank is left out, since
+    a parameter has 53 bits.
+    """
 
     @property
     def allowed(self) -> str:
-        return "all 13 ranks once each, as in 345689JQK27AT, or cheap"
+        return "all 13 ranks once each, as in 345689JQK27AT, with X for the joker if you like, or cheap"
 
     def parse(self, given: object) -> Value | None:
         if tidy(given) == "cheap":
             return "cheap"
         letters = "".join(str(given).upper().replace("10", "T").split())
-        return letters if sorted(letters) == sorted(LETTERS.values()) else None
+        with_joker = letters if LETTERS[JOKER] in letters else letters + LETTERS[JOKER]
+        return letters if sorted(with_joker) == sorted(LETTERS.values()) else None
 
     def encode(self, value: Any) -> float:
         if value == "cheap":
             return CHEAP_FIRST
-        return sum(_BY_WORD[tidy(letter)] << 4 * place for place, letter in enumerate(value))
+        return sum(_BY_WORD[tidy(letter)] << 4 * place for place, letter in enumerate(value[:ORDER_PLACES]))

@@ -1,19 +1,15 @@
-"""Shiesta's options and presets, and the tables that the engine reads in their place."""
+"""Shiesta's options, and which of their values can be played together."""
 
-import functools
 import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from simulator.errors import BadInput
-from simulator.games.game import Conditions, Preset
-from simulator.games.shiesta.ranks import ALL_RANKS, NO_RANK, RANKS, RankOption
-from simulator.games.shiesta.state import FLAGS, MAX_TABLE_SIZE, RANK_SETS, ROLES, SIZES, Rules
-from simulator.inputs.options import Choice, Flag, Option, Value, Whole
+from simulator.games.game import Conditions
+from simulator.games.shiesta.ranks import JOKER, NAMES, SUITED_RANKS, RankOption, RanksOption, ranks_named
+from simulator.games.shiesta.state import MAX_JOKERS, MAX_TABLE_SIZE, ROLES
+from simulator.inputs.options import Choice, Flag, Option, Whole
 from simulator.inputs.text import counted
-from simulator.kernel.bits import above, only, without
 from simulator.kernel.match import MAX_DECKS
 
 TURNS_PER_DECK = 5_000
@@ -30,120 +26,97 @@ OPTIONS: dict[str, Option] = {
     "max_turns": Whole(
         low=1, high=10_000_000, default=None, meaning="A longer game is unfinished. Default: 5,000 for each deck."
     ),
-    "wild": RankOption(default="2", meaning="Goes on anything, and anything may follow."),
-    "attack": RankOption(default="3", meaning="Goes on anything; the next player takes the pile."),
-    "burn": RankOption(default="10", meaning="Goes on anything but the low card; the pile leaves the game."),
-    "glass": RankOption(default="none", meaning="Goes on anything; the card below it still counts."),
-    "low": RankOption(default="7", meaning="Only ranks up to its own may follow."),
-    "skip": RankOption(default="none", meaning="The next player is skipped."),
+    "wild": RanksOption(default="2", meaning="Goes on anything, and anything may follow."),
+    "attack": RanksOption(default="3", meaning="Goes on anything; the next player takes the pile."),
+    "burn": RanksOption(default="10", meaning="Goes on anything but the low card; the pile leaves the game."),
+    "glass": RanksOption(default="none", meaning="Goes on anything; the card below it still counts."),
+    "low": RanksOption(default="7", meaning="Only ranks up to its own may follow."),
+    "skip": RanksOption(default="none", meaning="The next player is skipped."),
     "burn_again": Flag(default=False, meaning="Whoever burns the pile leads."),
     "four_burns": Flag(default=False, meaning="Four of a rank on top of the pile burn it."),
     "starter": Choice(
-        words={"first": 0, "lowest": 1}, default="first", meaning="Seat 1 opens, or the lowest normal card does."
+        words={"first": 0, "lowest": 1, "face_up": 2},
+        default="first",
+        meaning="Seat 1 opens, or the lowest normal card in hand does, or the lowest face up.",
     ),
     "voluntary_pickup": Flag(default=False, meaning="A player may take the pile instead of laying."),
     "play_out": Flag(default=False, meaning="Play goes on until one player is left."),
-}
-
-_RELATIVE: dict[str, Value] = {
-    "hand_size": 3,
-    "equal": True,
-    "attack": "none",
-    "low": "none",
-    "burn_again": True,
-    "four_burns": True,
-    "starter": "lowest",
-    "play_out": True,
-}
-
-# docs/reference/shiesta.md credits the sources, and says where each preset departs from them.
-PRESETS = {
-    "shithead": Preset(_RELATIVE | {"glass": "7", "skip": "8"}, "Shithead, with glass sevens and skipping eights."),
-    "palace": Preset(
-        _RELATIVE | {"low": "9", "low_reverses": False, "burn_on_low": True, "voluntary_pickup": True},
-        "Palace, in which a nine sends play lower and the pile may be taken by choice.",
+    "jokers": Whole(low=0, high=MAX_JOKERS, default=0, meaning="Jokers in each deck: wild, unless a role names them."),
+    "without": RanksOption(default="none", meaning="Ranks left out of each deck."),
+    "opening": Choice(
+        words={"lowest": 0, "free": 1}, default="lowest", meaning="The opener lays their lowest normal rank, or any."
     ),
-    "karma": Preset(
-        _RELATIVE | {"voluntary_pickup": True},
-        "Karma with an ordinary deck: only twos, tens and fours of a kind are special.",
+    "starter_tie": Choice(
+        words={"first": 0, "lot": 1},
+        default="first",
+        meaning="A tie for the opening goes to the earliest seat, or by lot.",
     ),
+    "swap_seen": Flag(default=True, meaning="Everyone sees the face-up rows as they were dealt."),
+    "skip_each": Flag(default=False, meaning="Each skip card laid skips one more player."),
+    "low_on_any": Flag(default=False, meaning="The low card is legal on any top."),
+    "low_strict": Flag(default=False, meaning="A ranked card on the low card must be lower than it."),
+    "burn_up_to": RankOption(default="A", meaning="The burn card is not legal on a ranked top above this."),
+    "reverse": RanksOption(default="none", meaning="Reverses the direction of play, beside any role."),
+    "again": RanksOption(default="none", meaning="Whoever lays it takes the next turn too, beside any role."),
+    "four_through_glass": Flag(default=False, meaning="Glass cards are passed over in looking for four of a rank."),
+    "stock_try": Flag(default=False, meaning="A player may turn the top of the stock, and one who is stuck does."),
+    "face_up_pickup": Flag(default=False, meaning="Picking up from the face-up row also takes its cheapest card."),
+    "hand_with_face_up": Flag(default=False, meaning="The last cards of a hand may be laid with face-up ones."),
 }
 
 
-def check_roles(rules: Mapping[str, Any]) -> None:
-    """A rank has at most one role."""
-    role_of: dict[str, str] = {}
+def check_rules(rules: Mapping[str, Any]) -> None:
+    """Refuse rules that conflict at any table."""
+    role_of: dict[int, str] = {}
     for role in ROLES:
-        rank = rules[role]
-        if rank != "none" and role_of.setdefault(rank, role) != role:
+        for rank in ranks_named(rules[role]):
+            if role_of.setdefault(rank, role) != role:
+                raise BadInput(
+                    f"The rank {NAMES[rank]} cannot be both {role_of[rank]} and {role}. "
+                    f"Give one of them another rank, or none, as in --rule {role_of[rank]}=none."
+                )
+    if role_of.get(JOKER) in ("low", "skip"):
+        raise BadInput(
+            f"The joker cannot be {role_of[JOKER]}, which is a ranked card, since a joker is always free. "
+            "It can be wild, attack, burn or glass."
+        )
+    for rank in ranks_named(rules["again"]):
+        if role_of.get(rank) == "skip":
             raise BadInput(
-                f"The rank {rank} cannot be both {role_of[rank]} and {role}. "
-                f"Give one of them another rank, or none, as in --rule {role_of[rank]}=none."
+                f"The rank {NAMES[rank]} cannot be both again and skip, since each says who plays next. "
+                "Take it out of one of them."
             )
+    if len(counts := one_deck(rules)) < 2:
+        raise BadInput(
+            f"without={rules['without']} leaves {counted(len(counts), 'rank')} in the deck, and a game needs 2. "
+            "Leave out fewer."
+        )
+
+
+def one_deck(rules: Mapping[str, Any]) -> dict[int, int]:
+    """The copies of each rank that a deck has."""
+    counts, left_out = dict.fromkeys(SUITED_RANKS, 4) | {JOKER: rules["jokers"]}, ranks_named(rules["without"])
+    return {rank: count for rank, count in counts.items() if count and rank not in left_out}
+
+
+def full_deal(players: int, rules: Mapping[str, Any]) -> int:
+    return players * (rules["hand_size"] + 2 * rules["table_size"])
 
 
 def settle(players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
     """Find the decks that serve, dealing each hand one card short where that is enough."""
-    full_deal = _full_deal(players, rules)
-    least = full_deal - players if rules["hand_size"] > 1 else full_deal
-    needed = math.ceil(least / 52)
+    wanted, deck = full_deal(players, rules), sum(one_deck(rules).values())
+    least = wanted - players if rules["hand_size"] > 1 else wanted
+    needed = math.ceil(least / deck)
     if needed > (decks or MAX_DECKS):
-        most = decks or MAX_DECKS
+        most, lacking = decks or MAX_DECKS, "" if rules["without"] == "none" else f" without {rules['without']}"
         remedy = f"Use --decks {needed} or more" if needed <= MAX_DECKS else "Lower hand_size or table_size"
         raise BadInput(
-            f"Too few cards: {players} players need {full_deal} cards ({least} at the least), and "
-            f"{counted(most, 'deck')} {'holds' if most == 1 else 'hold'} {52 * most}. {remedy}, or seat fewer players."
+            f"Too few cards: {players} players need {wanted} cards ({least} at the least), and "
+            f"{counted(most, 'deck')}{lacking} {'holds' if most == 1 else 'hold'} {deck * most}. "
+            f"{remedy}, or seat fewer players."
         )
     decks = decks or needed
-    short = (
-        f"{players} players need {full_deal} cards and there are {52 * decks}, so each hand is dealt one card short."
-    )
+    short = f"{players} players need {wanted} cards and there are {deck * decks}, so each hand is dealt one card short."
     rules = rules | {"max_turns": rules["max_turns"] or TURNS_PER_DECK * decks}
-    return Conditions(players, decks, rules, (short,) if full_deal > 52 * decks else ())
-
-
-def _full_deal(players: int, rules: Mapping[str, Any]) -> int:
-    return players * (rules["hand_size"] + 2 * rules["table_size"])
-
-
-def write_rules(rules: Rules, conditions: Conditions) -> None:
-    """Turn the options into the engine's tables."""
-    for name in (*ROLES, *SIZES, *FLAGS):
-        setattr(rules, name, OPTIONS[name].encode(conditions.rules[name]))
-    rules.decks = conditions.decks
-    rules.hand_dealt = rules.hand_size - (_full_deal(conditions.players, conditions.rules) > 52 * rules.decks)
-    rules.lowest_starts = conditions.rules["starter"] == "lowest"
-    rules.reversing = rules.low if rules.low_reverses else NO_RANK
-    rules.burning_run = 4 if rules.four_burns else 52 * MAX_DECKS
-
-    free_ranks = [rank for rank in (rules.wild, rules.glass, rules.burn, rules.attack) if rank != NO_RANK]
-    rules.free = sum(map(only, free_ranks))
-    rules.ranked = ALL_RANKS & ~rules.free
-    rules.normal = without(rules.ranked, rules.low)
-    for top in (NO_RANK, *RANKS):
-        rules.legal_on[top] = _legal_on(rules, top)
-
-    cheap_first = (*(rank for rank in RANKS if rank not in free_ranks), *free_ranks)
-    for place, rank in enumerate(cheap_first):
-        rules.cost[rank] = place
-    np.frombuffer(rules.cheapest, np.int8)[:] = _first_of_each_set(cheap_first)
-    np.frombuffer(rules.dearest, np.int8)[:] = _first_of_each_set(cheap_first[::-1])
-    rules.fresh_stock[:] = [*RANKS] * 4 * MAX_DECKS
-
-
-def _legal_on(rules: Rules, top: int) -> int:
-    if top in (NO_RANK, rules.wild):
-        return ALL_RANKS
-    if top == rules.low:
-        legal = rules.free | rules.ranked & ~above(ALL_RANKS, top)
-        return legal if rules.burn_on_low else without(legal, rules.burn)
-    return rules.free | above(rules.ranked, top - 1 if rules.equal else top)
-
-
-@functools.lru_cache(maxsize=64)
-def _first_of_each_set(order: tuple[int, ...]) -> np.ndarray:
-    sets = np.arange(RANK_SETS) << RANKS[0]
-    first = np.zeros(RANK_SETS, np.int8)
-    for rank in reversed(order):
-        first[sets & only(rank) != 0] = rank
-    return first
+    return Conditions(players, decks, rules, (short,) if wanted > deck * decks else ())

@@ -1,15 +1,19 @@
 """Everything on a Shiesta table, hidden or not. Only the engine reads all of it."""
 
-from ctypes import Structure, c_bool, c_int8, c_int64
+from ctypes import Structure, c_bool, c_int8, c_int64, c_uint8
 
-from simulator.kernel.bags import Bag
+from simulator.kernel.bags import SLOTS, Bag
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
 
 MAX_TABLE_SIZE = 10
-RANK_SETS = 1 << 13
+MAX_JOKERS = 4
+MAX_CARDS = (52 + MAX_JOKERS) * MAX_DECKS
 
+FREE_ROLES = ("wild", "glass", "burn", "attack")  # cheapest first
 ROLES = ("wild", "attack", "burn", "glass", "low", "skip")
-SIZES = ("hand_size", "table_size", "max_turns")
+MARKS = ("reverse", "again")
+RANK_SETS = (*(f"{name}_ranks" for name in (*ROLES, *MARKS)), "ranks", "free", "ranked", "normal")
+NUMBERS = ("hand_size", "table_size", "max_turns", "jokers", "burn_up_to")
 FLAGS = (
     "swap",
     "equal",
@@ -21,31 +25,56 @@ FLAGS = (
     "four_burns",
     "voluntary_pickup",
     "play_out",
+    "swap_seen",
+    "skip_each",
+    "low_on_any",
+    "low_strict",
+    "four_through_glass",
+    "stock_try",
+    "face_up_pickup",
+    "hand_with_face_up",
 )
+# The options that are words, as flags.
+CHOICES = {
+    "lowest_starts": ("starter", "lowest"),
+    "face_up_starts": ("starter", "face_up"),
+    "free_opening": ("opening", "free"),
+    "tie_by_lot": ("starter_tie", "lot"),
+}
 
 CLOCKWISE, ANTICLOCKWISE = 0, 1
 
+# What `Centre.last_turn` holds outside play.
+BEFORE_PLAY, DECIDED = 0, -1
+
+
+class Order(Structure):
+    """Finds one end of a set of ranks from its two bytes. An entry holds a rank's cost, above the rank itself."""
+
+    _fields_ = [("low", c_uint8 * 256), ("high", c_uint8 * 256)]
+
 
 class Rules(Structure):
-    """The options, and the tables worked out from them, so that a house rule costs nothing a turn."""
+    """The options, and the tables worked out from them."""
 
     _fields_ = [
-        *[(name, c_int64) for name in (*ROLES, *SIZES, "decks", "hand_dealt")],
-        ("free", c_int64),  # these three are sets of ranks
-        ("ranked", c_int64),
-        ("normal", c_int64),
-        ("reversing", c_int64),  # the rank that turns play round, if any
-        ("burning_run", c_int64),  # so many of a rank on top burn the pile
-        ("legal_on", c_int64 * 16),  # by top
-        ("cost", c_int64 * 16),  # by rank: its place in cheap-first order
-        *[(name, c_bool) for name in (*FLAGS, "lowest_starts")],
-        ("cheapest", c_int8 * RANK_SETS),  # by set of ranks, without its two unused bits
-        ("dearest", c_int8 * RANK_SETS),
-        ("fresh_stock", c_int8 * (52 * MAX_DECKS)),
+        *[(name, c_int64) for name in (*ROLES, *MARKS)],  # the lowest rank of each, or 0
+        *[(name, c_int64) for name in (*RANK_SETS, *NUMBERS, "decks", "cards", "hand_dealt")],
+        ("reversing", c_int64),  # the set of ranks that turn play round
+        ("eventful", c_int64),  # the set of ranks that do more than become the top
+        ("legal_on", c_int64 * SLOTS),  # by top
+        ("cost", c_int64 * SLOTS),  # by rank: its place in cheap-first order
+        ("deck", Bag),  # of all decks together
+        *[(name, c_bool) for name in (*FLAGS, *CHOICES)],
+        ("cheapest", Order),
+        ("dearest", Order),
+        ("fresh_stock", c_int8 * MAX_CARDS),
     ]
 
 
 class Player(Structure):
+    """128 bytes, so that a seat's place is found by a shift."""
+
     _fields_ = [
         ("hand", Bag),
         ("face_up", Bag),
@@ -55,13 +84,13 @@ class Player(Structure):
         ("zone_ranks", c_int64),  # the set of ranks in the zone played from; none means playing blind
         ("has_hand", c_int64),
         ("neighbour", c_int64 * 2),  # by direction: the nearest seat that is still in
-        ("chosen", Bag),  # the new face-up row, hidden until all have swapped
-        ("padding", c_int64),  # 128 bytes, so that a seat's place is found by a shift
+        ("row", Bag),  # before play, the true row, which `face_up` shows only once all have swapped
+        ("to_guess", c_int64),  # while determinizing, the cards that the hand lacks
     ]
 
 
 class Centre(Structure):
-    """The middle of the table, and whose turn it is."""
+    """The middle of the table, and how far play has come."""
 
     _fields_ = [
         ("pile", Bag),
@@ -70,11 +99,24 @@ class Centre(Structure):
         ("allowed", c_int64),  # the ranks that may be laid now
         ("run_rank", c_int64),  # the pile's uppermost card, even if it is glass
         ("run", c_int64),  # how many of that rank lie together on top; 0 only for an empty pile
-        ("seat", c_int64),
+        ("run_of_top", c_int64),  # the same for `top`, passing over glass; kept only under four_through_glass
         ("direction", c_int64),
         ("turn", c_int64),
+        ("last_turn", c_int64),  # play stops after it
+        ("turn_limit", c_int64),  # what `last_turn` is during play
+        ("forced_turn", c_int64),  # 1 if the opening is forced, and otherwise 0
         ("still_in", c_int64),
         ("stock_size", c_int64),
+    ]
+
+
+class Swap(Structure):
+    _fields_ = [
+        ("waiting", c_int64),  # the set of seats that have yet to choose a row
+        ("changed", c_int64),  # the set of those who did not keep their cards as dealt
+        ("places_left", c_int64),  # in the row of the seat that is choosing; 0 between seats
+        ("dealt_hand", Bag),  # of that seat
+        ("dealt_row", Bag),
     ]
 
 
@@ -82,9 +124,8 @@ class State(Structure):
     _fields_ = [
         ("match", Match),
         ("centre", Centre),
-        ("players", Player * MAX_PLAYERS),
-        ("stock", c_int8 * (52 * MAX_DECKS)),  # unshuffled: each draw picks at random
-        ("dealt_hand", Bag),  # of the player who is swapping
-        ("is_imagined", c_int64),
+        ("swap", Swap),
         ("rules", Rules),
+        ("players", Player * MAX_PLAYERS),
+        ("stock", c_int8 * MAX_CARDS),  # unshuffled: each draw picks at random
     ]

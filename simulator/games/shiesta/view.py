@@ -3,12 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
 from simulator.compiler.structs import showing, struct
 from simulator.games.shiesta import state
-from simulator.games.shiesta.state import CLOCKWISE, FLAGS, RANK_SETS, ROLES, SIZES, Player, State
-from simulator.kernel.bags import Bag, copies, ranks_in, size_of
-from simulator.kernel.bits import index, rarely
-from simulator.kernel.match import SeatView
+from simulator.games.shiesta.cards import cards_held, cheapest_of, copies_to_lay, dearest_of, is_out
+from simulator.games.shiesta.ranks import JOKER
+from simulator.games.shiesta.state import CHOICES, CLOCKWISE, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, Player, State
+from simulator.kernel.bags import copies, ranks_in, size_of
+from simulator.kernel.bits import BitSet, HandSet, index, rarely
+from simulator.kernel.views import SeatView
 
 
 @struct
@@ -20,44 +23,22 @@ class Lay:
 
 
 PICK_UP = Lay(-1, 0)  # take the pile, where `view.may_pick_up`
+TRY_STOCK = Lay(-2, 0)  # turn the top card of the stock, where `view.may_try_stock`
 KEEP = -1  # in the swap: leave the cards as they were dealt
 
 
 @compiled
-def zone_of(player: Player) -> Bag:
-    """Where a player's next cards come from. If this is empty too, they play blind."""
-    return player.hand if player.has_hand else player.face_up
-
-
-@compiled
-def review_zone(player: Player) -> None:
-    """Call this whenever a hand or a face-up row has changed."""
-    hand, face_up = ranks_in(player.hand), ranks_in(player.face_up)
-    player.has_hand = hand != 0
-    player.zone_ranks = hand | face_up * (hand == 0)
-
-
-@compiled
-def is_out(player: Player) -> bool:
-    return not player.zone_ranks | player.face_down_size
-
-
-@compiled
-def cards_held(player: Player) -> int:
-    return size_of(player.hand) + size_of(player.face_up) + player.face_down_size
-
-
-@compiled
 def checked_rank(rank: int) -> int:
-    if not 0 <= rank <= 14:
-        raise IndexError("there is no such rank: ranks run from 2 to 14")
+    if not 0 <= rank <= JOKER:
+        raise IndexError("there is no such rank: ranks run from 2 to 14, and the joker is 15")
     return index(rank)
 
 
 @struct
-@showing("_rules", *ROLES, *SIZES, *FLAGS, "decks", "lowest_starts", "free", "ranked", "normal")
+@showing("_rules", *ROLES, *MARKS, *NUMBERS, *FLAGS, *CHOICES, "decks", "cards")
+@showing("_rules", *RANK_SETS, kind=BitSet)
 class Rules:
-    """Every option by its name. A role is a rank, or 0. `free`, `ranked` and `normal` are sets of ranks."""
+    """Every option by its name. A role or a mark is its lowest rank, or 0, and `wild_ranks` and its kin are sets."""
 
     _rules: state.Rules
 
@@ -72,34 +53,44 @@ class View(SeatView):
 
     _state: State
     seat: int
-    legal: int
+    legal: BitSet
 
     @property
     def rules(self) -> Rules:
         """The rules of this table."""
-        return Rules(self._state.rules)
+        return Rules(fixed(self._state).rules)
 
     def copies(self, rank: int) -> int:
         """Your copies of a rank where you now play from: the hand, or else the face-up row."""
-        return copies(zone_of(self._state.players[index(self.seat)]), checked_rank(rank))
+        return copies_to_lay(self._state, self._state.players[index(self.seat)], checked_rank(rank))
 
     @property
-    def hand(self) -> int:
+    def hand(self) -> HandSet:
         """The set of ranks in your hand."""
         return ranks_in(self._state.players[index(self.seat)].hand)
 
     @property
     def may_pick_up(self) -> bool:
         """Whether PICK_UP is a legal answer."""
-        return self._state.rules.voluntary_pickup and self._state.centre.run > 0
+        return fixed(self._state).rules.voluntary_pickup and self._state.centre.run > 0
 
-    def legal_on(self, top: int) -> int:
+    @property
+    def may_try_stock(self) -> bool:
+        """Whether TRY_STOCK is a legal answer."""
+        centre = self._state.centre
+        return fixed(self._state).rules.stock_try and centre.stock_size > 0 and centre.turn > centre.forced_turn
+
+    def in_deck(self, rank: int) -> int:
+        """Copies of a rank in the whole game."""
+        return copies(fixed(self._state).rules.deck, checked_rank(rank))
+
+    def legal_on(self, top: int) -> BitSet:
         """The set of ranks that may be laid on this top."""
-        return self._state.rules.legal_on[checked_rank(top)]
+        return fixed(self._state).rules.legal_on[checked_rank(top)]
 
     def cost(self, rank: int) -> int:
-        """A rank's place in cheap-first order, from 0 to 12."""
-        return self._state.rules.cost[checked_rank(rank)]
+        """A rank's place in cheap-first order, from 0 to 12, or to 13 with jokers."""
+        return fixed(self._state).rules.cost[checked_rank(rank)]
 
     @property
     def top(self) -> int:
@@ -112,7 +103,7 @@ class View(SeatView):
         return size_of(self._state.centre.pile)
 
     @property
-    def pile(self) -> int:
+    def pile(self) -> BitSet:
         """The set of ranks in the pile."""
         return ranks_in(self._state.centre.pile)
 
@@ -177,15 +168,15 @@ class View(SeatView):
     def cards_left(self, seat: int) -> int:
         """A seat's cards in all three zones."""
         player = self._player(seat)
-        if rarely(self.turn == 0) and seat == self.seat:  # the row as dealt is then part of the hand
-            return size_of(player.hand) + size_of(player.chosen) + player.face_down_size
+        if rarely(self.turn == 0):
+            return size_of(player.hand) + size_of(player.row) + player.face_down_size
         return cards_held(player)
 
     def face_up(self, seat: int, rank: int) -> int:
         """Copies of a rank in a seat's face-up row."""
         return copies(self._player(seat).face_up, checked_rank(rank))
 
-    def face_up_ranks(self, seat: int) -> int:
+    def face_up_ranks(self, seat: int) -> BitSet:
         """The set of ranks in a seat's face-up row."""
         return ranks_in(self._player(seat).face_up)
 
@@ -193,7 +184,7 @@ class View(SeatView):
         """Copies of a rank that all saw enter a seat's hand, and that it has not laid since."""
         return copies(self._player(seat).seen, checked_rank(rank))
 
-    def seen_ranks(self, seat: int) -> int:
+    def seen_ranks(self, seat: int) -> BitSet:
         """The set of ranks for which `seen` is not 0."""
         return ranks_in(self._player(seat).seen)
 
@@ -203,27 +194,30 @@ class View(SeatView):
 
     def unseen(self, rank: int) -> int:
         """Copies of a rank whose place you do not know: in the stock, face down, or in another hand."""
-        if checked_rank(rank) < 2:
-            return 0
         known = self.in_pile(rank) + self.gone(rank) + copies(self._player(self.seat).hand, rank)
         for seat in range(self.players):
             is_mine = seat == self.seat
             known += 0 if is_mine else self.seen(seat, rank)
             in_swap = is_mine and self.turn == 0  # the row as dealt is then part of the hand
-            known += copies(self._player(seat).chosen, rank) if in_swap else self.face_up(seat, rank)
-        return 4 * self._state.rules.decks - known
+            known += copies(self._player(seat).row, rank) if in_swap else self.face_up(seat, rank)
+        return self.in_deck(rank) - known
 
     def _player(self, seat: int) -> Player:
         return self._state.players[self._checked(seat)]
+
+    def __str__(self) -> str:
+        from simulator.games.shiesta.narration import describe
+
+        return describe(self._state, self.seat)
 
 
 @compiled
 def cheapest(view: View, ranks: int) -> int:
     """The first of a set in cheap-first order: ranked cards upward, then wild, glass, burn, attack. Of none, 0."""
-    return index(view._state.rules.cheapest[ranks >> 2 & RANK_SETS - 1])
+    return cheapest_of(view._state, ranks)
 
 
 @compiled
 def dearest(view: View, ranks: int) -> int:
     """The last of a set in cheap-first order. Of none, 0."""
-    return index(view._state.rules.dearest[ranks >> 2 & RANK_SETS - 1])
+    return dearest_of(view._state, ranks)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from simulator.games.shiesta.decisions import strategy
-from simulator.games.shiesta.ranks import CHEAP_FIRST, OrderOption
+from simulator.games.shiesta.ranks import CHEAP_FIRST, ORDER_PLACES, OrderOption
 from simulator.games.shiesta.view import KEEP, Lay, View, cheapest, dearest
 from simulator.kernel import bits
 
@@ -51,18 +51,24 @@ def saver(view: View) -> Lay:
     return lay_cheapest(view)
 
 
-def _first_in_order(ranks: int, order: int, places: range) -> int:
-    for place in places:
+def _first_in_order(ranks: int, order: int) -> int:
+    for place in range(ORDER_PLACES):
         rank = order >> 4 * place & 0xF
         if bits.has(ranks, rank):
             return rank
-    return 0
+    return bits.lowest(ranks)  # the last rank of all
+
+
+def _last_in_order(ranks: int, order: int) -> int:
+    for place in range(ORDER_PLACES):
+        ranks = bits.without(ranks, order >> 4 * place & 0xF) or ranks
+    return bits.lowest(ranks)
 
 
 def _save_latest(view: View, order: int, swap: bool = False) -> int:
     if not swap:
         return KEEP
-    return save_dearest(view) if order == CHEAP_FIRST else _first_in_order(view.legal, order, range(12, -1, -1))
+    return save_dearest(view) if order == CHEAP_FIRST else _last_in_order(view.legal, order)
 
 
 @strategy(swap=_save_latest)
@@ -70,4 +76,4 @@ def priority(view: View, order: int = _ORDER) -> Lay:
     """Lay the first legal rank in your own order. With swap=true, the cards latest in it go face up."""
     if order == CHEAP_FIRST:
         return lay_cheapest(view)
-    return lay_usual(view, _first_in_order(view.legal, order, range(13)))
+    return lay_usual(view, _first_in_order(view.legal, order))

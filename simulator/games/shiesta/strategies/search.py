@@ -3,9 +3,9 @@
 from enum import IntEnum
 
 from simulator.games.shiesta.decisions import strategy
-from simulator.games.shiesta.rollouts import rollout
 from simulator.games.shiesta.strategies.baselines import lay_cheapest, save_dearest
-from simulator.games.shiesta.view import PICK_UP, Lay, View
+from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
+from simulator.games.shiesta.worlds import rollout
 from simulator.kernel.bits import each, how_many
 from simulator.usercode.strategy import between
 
@@ -34,14 +34,15 @@ def search(
     goal: Goal = Goal.WIN,
     remember: bool = True,
 ) -> Lay:
-    """Try each move in imagined games, and make the one that goes best.
+    """Try each move in imagined games, in which everyone plays as `saver`, and make the one that goes best.
 
-    Guess the unseen cards, make the move, and let everyone finish as `saver` would. Every move meets the same guesses.
-    The moves tried are one copy and all copies of each legal rank, and picking up. A tie goes to `saver`'s move.
+    That assumption makes it very strong against `saver`, and much less so against anyone else.
+    It guesses the unseen cards, and every move meets the same guesses. The moves tried are one copy and all copies of
+    each legal rank, picking up, and trying the stock. A tie goes to `saver`'s move.
     goal=survive avoids the loss instead of seeking the win. remember=false forgets what others picked up.
     """
     usual = lay_cheapest(view)
-    if how_many(view.legal) == 1 and view.copies(usual.rank) == 1 and not view.may_pick_up:
+    if how_many(view.legal) == 1 and view.copies(usual.rank) == 1 and not (view.may_pick_up or view.may_try_stock):
         return usual
     first_guess = view.random_below(2**62)
     guesses = range(first_guess, first_guess + rollouts)
@@ -52,6 +53,9 @@ def search(
                 worth = _worth(view, Lay(rank, count), guesses, goal, remember)
                 if worth > best_worth:
                     best, best_worth = Lay(rank, count), worth
-    if view.may_pick_up and _worth(view, PICK_UP, guesses, goal, remember) > best_worth:
-        return PICK_UP
+    for move, is_legal in ((PICK_UP, view.may_pick_up), (TRY_STOCK, view.may_try_stock)):
+        if is_legal:
+            worth = _worth(view, move, guesses, goal, remember)
+            if worth > best_worth:
+                best, best_worth = move, worth
     return best

@@ -6,12 +6,22 @@ It multiplies by conditions where it could branch on them, since these are branc
 import numpy as np
 
 from simulator.games.shiesta.decisions import strategy
+from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.view import Lay, View, cheapest, dearest
 from simulator.kernel.bits import has, how_many, only, without
 from simulator.usercode.strategy import between
 
 # The chance that none of so many unknown cards (up to 7) has one of so many ranks.
 _ALL_MISS = np.array([[max(0, 1 - ranks / 13) ** cards for ranks in range(16)] for cards in range(8)])
+
+
+def _is(rank: int, role: int) -> bool:
+    """Whether a rank has a role. No rank at all, which is a seat with no answer, matches a role that no rank has."""
+    return has(role or only(NO_RANK), rank)
+
+
+def _reverses(view: View, rank: int) -> bool:
+    return _is(rank, view.rules.low_ranks) & view.rules.low_reverses | has(view.rules.reverse_ranks, rank)
 
 
 def _reply(view: View, seat: int, top: int) -> tuple[float, int]:
@@ -29,18 +39,20 @@ def _foresee(view: View, rank: int, first: int, second: int, mine: int) -> tuple
     rules = view.rules
     first_stuck, top = _reply(view, first, rank)
     second_stuck, next_top = _reply(view, second, top)
-    comes_back = (top == rules.low) & rules.low_reverses | (second == view.seat)
-    second_stuck = max(second_stuck * (top != rules.burn), 1.0 * (top == rules.attack)) * (not comes_back)
+    comes_back = _reverses(view, top) | (second == view.seat)
+    second_stuck = max(second_stuck * (not _is(top, rules.burn_ranks)), 1.0 * _is(top, rules.attack_ranks)) * (
+        not comes_back
+    )
     last_top = next_top + (top - next_top) * comes_back
-    no_answer = (last_top == rules.attack) | (without(mine, rank) & view.legal_on(last_top) == 0)
-    caught = no_answer & (top != rules.burn) & (last_top != rules.burn)
+    no_answer = _is(last_top, rules.attack_ranks) | (without(mine, rank) & view.legal_on(last_top) == 0)
+    caught = no_answer & (not _is(top, rules.burn_ranks)) & (not _is(last_top, rules.burn_ranks))
     return first_stuck, (1 - first_stuck) * second_stuck, (1 - first_stuck) * (1 - second_stuck) * caught
 
 
 def _save_dearest_but_attack(
     view: View, short_stock: int = between(0, 20, default=5, meaning="Stock for each player that counts as short.")
 ) -> int:
-    others = without(view.legal, view.rules.attack)
+    others = view.legal & ~view.rules.attack_ranks
     return dearest(view, others if others and view.stock_size < short_stock * view.players else view.legal)
 
 
@@ -77,12 +89,12 @@ def tactician(
         hope = alarm * (view.cards_left(view.after(me)) <= 2)  # the most that a dearer card is expected to gain
         rank, untried, best_worth = best, view.legal, -1e9
         while untried and hope - view.cost(rank) > best_worth:
-            reverses = (rank == rules.low) & rules.low_reverses
+            reverses = _reverses(view, rank)
             first = view.before(me) if reverses else view.after(me)
             second = view.before(first) if reverses else view.after(first)
             stake = pile_worth + danger / view.cards_left(first)
             if has(rules.free, rank):
-                worth = attack + stake if rank == rules.attack else free
+                worth = attack + stake if has(rules.attack_ranks, rank) else free
             else:
                 to_first, to_second, to_me = _foresee(view, rank, first, second, mine)
                 worth = to_first * stake + to_second * weight * (pile_worth + danger / view.cards_left(second))

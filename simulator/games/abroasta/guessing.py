@@ -1,0 +1,49 @@
+"""Dealing afresh all that one seat cannot know."""
+
+from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
+from simulator.games.abroasta.cards import deal_hand, legal_moves
+from simulator.games.abroasta.engine import seats_with_a_move
+from simulator.games.abroasta.ranks import ACE, FOUR, KING
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, REACH, State
+from simulator.games.abroasta.timeline import NEVER, draw_next_action
+from simulator.kernel.bits import bit, index
+
+
+@compiled
+def determinize(state: State, me: int) -> None:
+    """Whoever was to decide still is. Nobody's reach or aim shows, so the others drop theirs, and decide again."""
+    match, progress, players = state.match, state.progress, fixed(state).match.players
+    while True:
+        left = _gather_unseen_cards(state, me)
+        for seat in range(players):
+            if seat != me:
+                left = deal_hand(state, state.players[index(seat)], left)
+        if match.seat == me or match.decision != REACH or legal_moves(state, index(match.seat)):
+            break
+    under_way = 0
+    for seat in range(players):
+        draw_next_action(state, index(seat))
+        if seat != me:
+            under_way |= bit(seat) * (state.players[index(seat)].lands_at != NEVER)
+            state.players[index(seat)].lands_at = NEVER
+    if progress.phase != REACH:
+        progress.to_ask |= under_way
+    elif not progress.must_move:
+        progress.reaching &= bit(me)
+        progress.to_ask = progress.to_ask & bit(me) | seats_with_a_move(state) & ~bit(me)
+
+
+@compiled
+def _gather_unseen_cards(state: State, me: int) -> int:
+    """Put them in the deck, and give their number."""
+    mine, laid, decks, size = state.players[me].count, state.centre.laid, fixed(state).rules.decks, 0
+    for kind in range(ACE + 1, KINDS):
+        copies = 4 * decks if kind <= KING else decks * (kind == CLUB_FOUR or kind >= FIRST_ACE)
+        unseen = copies - laid[index(kind)] - mine[index(kind)]
+        if kind == FOUR:
+            unseen -= decks - laid[CLUB_FOUR] - mine[CLUB_FOUR]
+        for _ in range(unseen):
+            state.deck[index(size)] = kind
+            size += 1
+    return size

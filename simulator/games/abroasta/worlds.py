@@ -1,0 +1,47 @@
+"""Imagined games of Abroasta: a guess at the hidden cards, played on by the engine's own steps."""
+
+from simulator.compiler.compiling import compiled
+from simulator.compiler.structs import struct
+from simulator.games.abroasta.decisions import STEPS
+from simulator.games.abroasta.engine import look_at_race, look_at_slap
+from simulator.games.abroasta.guessing import determinize
+from simulator.games.abroasta.state import REACH, SLAP, State
+from simulator.games.abroasta.view import SlapView, View
+from simulator.games.worlds import copy_to_imagine, world_of
+from simulator.kernel.bits import index
+
+
+@struct
+class World(world_of(STEPS)):  # type: ignore[misc]
+    _state: State
+    _number: int
+
+    def look(self) -> View:
+        """What the seat that is to reach knows."""
+        if self.decision != REACH:
+            raise ValueError("nobody is to reach in this world: see world.decision")
+        return look_at_race(self._state)
+
+    def look_at_slap(self) -> SlapView:
+        """What the seat that is to aim knows."""
+        if self.decision != SLAP:
+            raise ValueError("nobody is to slap in this world: see world.decision")
+        return look_at_slap(self._state)
+
+    @property
+    def round(self) -> int:
+        return self._live.centre.round
+
+
+@compiled
+def imagine(view: View | SlapView, guess: int) -> World:
+    """The game as it might be, given the view. `guess` is any whole number, and fixes the unseen cards and times."""
+    if view.seat != view._state.match.seat or view._state.match.decision < 0:
+        raise ValueError("a game can be imagined only from a view that has a decision to make")
+    state = copy_to_imagine(view, guess)
+    if state.match.decision == SLAP:  # the piles are as large as they look
+        for pile in range(state.glance.piles):
+            size = max(1, int(min(state.glance.looks[index(pile)], 1e6) + 0.5))
+            state.centre.pile_size[index(state.glance.pile[index(pile)])] = size
+    determinize(state, index(view.seat))
+    return World(state, state.match.games_begun)

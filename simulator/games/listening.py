@@ -1,0 +1,59 @@
+"""Events are told to one listener, which passes them on to a game's counters, its seats' observers and a watcher."""
+
+from collections.abc import Callable
+from typing import Any
+
+from simulator.compiler.calls import Callback, attempt, call
+from simulator.compiler.compiling import Routine, compiled
+from simulator.compiler.records import fixed
+from simulator.games.steps import Steps
+from simulator.kernel.bits import index, rarely
+from simulator.kernel.match import NOBODY, UNSEEN, Event
+
+
+@compiled
+def count_nothing(state: Any, event: Event) -> None:
+    return
+
+
+def listener_for(count: Callable[[Any, Event], None], steps: Steps | None) -> Callable[[Any, Event], int]:
+    show_to_seats = _showing(steps) if steps else count_nothing
+
+    def listen(state: Any, event: Event) -> int:
+        if fixed(state).match.is_counted:
+            count(state, event)
+        if rarely(fixed(state).match.is_observed) and event.kind >= 0:
+            show_to_seats(state, event)
+        if rarely(fixed(state).match.watcher) and event.kind >= 0:
+            call(state.match.watcher, event, 0)
+        return 0
+
+    return listen
+
+
+def _showing(steps: Steps) -> Callable[[Any, Event], None]:
+    onlook, conceal = steps.onlook, steps.conceal
+
+    def show_to_seats(state: Any, event: Event) -> None:
+        """An observer that raises is blamed, and hears no more. The fault is reported when the game ends."""
+        match = state.match
+        for seat in range(fixed(match).players):
+            observer = match.seats[index(seat)].agent.observer
+            if observer and match.at_fault == NOBODY:
+                seen = conceal(state, index(seat), event)
+                if seen.kind != UNSEEN and not attempt(observer, (onlook(state, index(seat)), seen), 0)[0]:
+                    match.at_fault = seat
+
+    return steps.compiled(show_to_seats)
+
+
+def watch(state: Any, listener: Routine, on_event: Callable[[Any, Event], None]) -> Callback:
+    """Have each event shown to `on_event`, with the state as it then is. Keep the result for as long as that lasts."""
+
+    def pass_on(event: Event) -> int:
+        on_event(state, event)
+        return 0
+
+    watcher = Callback(pass_on, Event)
+    state.match.listener, state.match.watcher = listener.address, watcher.address
+    return watcher

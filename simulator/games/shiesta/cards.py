@@ -1,0 +1,107 @@
+"""Where Shiesta's cards lie: the zones of a player, the stock and the pile."""
+
+from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
+from simulator.games.shiesta.ranks import NO_RANK
+from simulator.games.shiesta.state import Player, State
+from simulator.kernel.bags import Bag, copies, empty, put, put_all, ranks_in, size_of
+from simulator.kernel.bits import bit, has_bit, index, rarely
+from simulator.kernel.chance import draw_below
+
+
+@compiled
+def zone_of(player: Player) -> Bag:
+    """Where a player's next cards come from. If this is empty too, they play blind."""
+    return player.hand if player.has_hand else player.face_up
+
+
+@compiled
+def review_zone(player: Player) -> None:
+    """Call this whenever a hand or a face-up row has changed."""
+    hand, face_up = ranks_in(player.hand), ranks_in(player.face_up)
+    player.has_hand = hand != 0
+    player.zone_ranks = hand | face_up * (hand == 0)
+
+
+@compiled
+def copies_to_lay(state: State, player: Player, rank: int) -> int:
+    held, centre = copies(zone_of(player), rank), state.centre
+    if rarely(fixed(state).rules.hand_with_face_up) and centre.turn and not centre.stock_size:
+        return held + copies(player.face_up, rank) * (ranks_in(player.hand) == bit(rank))
+    return held
+
+
+@compiled
+def legal_ranks(state: State, player: Player) -> int:
+    legal, rules = player.zone_ranks & state.centre.allowed, fixed(state).rules
+    if rarely(not rules.special_lead) and not state.centre.run and legal & rules.normal:
+        return legal & rules.normal
+    return legal
+
+
+@compiled
+def is_out(player: Player) -> bool:
+    return not player.zone_ranks | player.face_down_size
+
+
+@compiled
+def cards_held(player: Player) -> int:
+    return size_of(player.hand) + size_of(player.face_up) + player.face_down_size
+
+
+@compiled
+def cheapest_of(state: State, ranks: int) -> int:
+    order = fixed(state).rules.cheapest
+    return index(min(order.low[ranks & 0xFF], order.high[ranks >> 8 & 0xFF]) & 0xF)
+
+
+@compiled
+def dearest_of(state: State, ranks: int) -> int:
+    order = fixed(state).rules.dearest
+    return index(max(order.low[ranks & 0xFF], order.high[ranks >> 8 & 0xFF]) & 0xF)
+
+
+@compiled
+def draw(state: State) -> int:
+    """The next card of the stock. Shuffling as we draw gives the same order whoever draws."""
+    size = state.centre.stock_size
+    place = draw_below(state.match.cards, size)
+    rank = index(state.stock[place])
+    state.stock[place] = state.stock[index(size - 1)]
+    state.centre.stock_size = size - 1
+    return rank
+
+
+@compiled
+def add_to_pile(state: State, rank: int, count: int) -> None:
+    centre, rules = state.centre, fixed(state).rules
+    put(centre.pile, rank, count)
+    centre.run = count + centre.run * (rank == centre.run_rank)
+    centre.run_rank = rank
+    if rarely(rules.four_through_glass) and not has_bit(rules.glass_ranks, rank):
+        centre.run_of_top = count + centre.run_of_top * (rank == centre.top)
+
+
+@compiled
+def cover(state: State, rank: int) -> None:
+    """What was laid becomes the top, unless it is glass."""
+    centre, rules = state.centre, fixed(state).rules
+    centre.top = centre.top if has_bit(rules.glass_ranks, rank) else rank
+    centre.allowed = rules.legal_on[index(centre.top)]
+
+
+@compiled
+def clear_pile(state: State) -> None:
+    centre = state.centre
+    empty(centre.pile)
+    centre.top = centre.run_rank = NO_RANK
+    centre.run = 0
+    centre.allowed = fixed(state).rules.legal_on[NO_RANK]
+
+
+@compiled
+def take_pile(state: State, player: Player) -> None:
+    put_all(player.hand, state.centre.pile)
+    put_all(player.seen, state.centre.pile)
+    review_zone(player)
+    clear_pile(state)

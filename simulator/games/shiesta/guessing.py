@@ -1,0 +1,73 @@
+"""Dealing afresh all that one seat cannot know."""
+
+from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
+from simulator.games.shiesta.cards import draw, legal_ranks, review_zone
+from simulator.games.shiesta.deal import give_opening, start_swap
+from simulator.games.shiesta.engine import LAY
+from simulator.games.shiesta.state import BEFORE_PLAY, State
+from simulator.kernel.bags import SLOTS, copies, copy_bag, put, size_of
+from simulator.kernel.bits import bit, first, index
+
+
+@compiled
+def determinize(state: State, me: int) -> None:
+    """Whoever was to decide still is. In the swap, all the others choose their rows again."""
+    match, swap, decider = state.match, state.swap, index(state.match.seat)
+    is_swapping = state.centre.last_turn == BEFORE_PLAY
+    if is_swapping:
+        if decider != me:
+            copy_bag(state.players[decider].hand, swap.dealt_hand)
+            copy_bag(state.players[decider].row, swap.dealt_row)
+        swap.waiting |= first(match.players) & ~bit(me)
+        swap.changed &= bit(me)
+    while True:
+        _redeal(state, me, is_swapping)
+        if decider == me or match.decision != LAY:
+            break
+        if state.centre.turn == 1:
+            give_opening(state, decider)
+        if legal_ranks(state, state.players[decider]):  # or else they would not have been asked
+            break
+    if is_swapping and decider != me:
+        start_swap(state, decider)
+
+
+@compiled
+def _redeal(state: State, me: int, is_swapping: bool) -> None:
+    players, stock_size = fixed(state).match.players, state.centre.stock_size
+    for seat in range(players):
+        player = state.players[index(seat)]
+        player.to_guess = 0 if seat == me else size_of(player.hand) - size_of(player.seen)
+        if seat != me:
+            copy_bag(player.hand, player.seen)
+    _stock_unplaced_cards(state, me, is_swapping)
+    for seat in range(players):
+        player = state.players[index(seat)]
+        for place in range(player.face_down_size):
+            player.face_down[index(place)] = draw(state)
+        for _ in range(player.to_guess):
+            put(player.hand, draw(state), 1)
+        if is_swapping and seat != me:
+            unshown = size_of(player.row) - size_of(player.face_up)
+            copy_bag(player.row, player.face_up)
+            for _ in range(unshown):
+                put(player.row, draw(state), 1)
+        review_zone(player)
+    while state.centre.stock_size > stock_size:  # in a position by hand, nobody may know which cards have gone
+        draw(state)
+
+
+@compiled
+def _stock_unplaced_cards(state: State, me: int, is_swapping: bool) -> None:
+    centre, size = state.centre, 0
+    for rank in range(SLOTS):
+        unplaced = copies(fixed(state).rules.deck, rank) - copies(centre.pile, rank) - copies(centre.gone, rank)
+        for seat in range(fixed(state).match.players):
+            player = state.players[index(seat)]
+            unplaced -= copies(player.hand, rank)
+            unplaced -= copies(player.row if is_swapping and seat == me else player.face_up, rank)
+        for _ in range(unplaced):
+            state.stock[index(size)] = rank
+            size += 1
+    centre.stock_size = size

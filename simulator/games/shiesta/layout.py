@@ -1,0 +1,78 @@
+"""From Shiesta's options to the tables that its engine reads."""
+
+import functools
+
+from simulator.games.game import Conditions
+from simulator.games.shiesta.ranks import JOKER, NO_RANK, SUITED_RANKS, ranks_named
+from simulator.games.shiesta.rules import OPTIONS, full_deal, one_deck
+from simulator.games.shiesta.state import CHOICES, FLAGS, FREE_ROLES, MARKS, NUMBERS, ROLES, Order, Rules
+from simulator.kernel.bits import above, below, each, has, lowest, only
+
+_NO_COST = 15
+
+
+def write_rules(rules: Rules, conditions: Conditions) -> None:
+    for name in (*NUMBERS, *FLAGS):
+        setattr(rules, name, OPTIONS[name].encode(conditions.rules[name]))
+    for flag, (name, word) in CHOICES.items():
+        setattr(rules, flag, conditions.rules[name] == word)
+    _write_deck(rules, conditions)
+    _write_roles(rules, conditions)
+    for top in (NO_RANK, *each(rules.ranks)):
+        rules.legal_on[top] = _legal_on(rules, top)
+    _write_costs(rules)
+
+
+def _write_deck(rules: Rules, conditions: Conditions) -> None:
+    counts = one_deck(conditions.rules)
+    deck = [rank for copy in range(4) for rank, count in counts.items() if copy < count]
+    rules.decks, rules.cards, rules.ranks = conditions.decks, len(deck) * conditions.decks, sum(map(only, counts))
+    rules.hand_dealt = rules.hand_size - (full_deal(conditions.players, conditions.rules) > rules.cards)
+    rules.fresh_stock[: rules.cards] = deck * conditions.decks
+    for rank, count in counts.items():
+        rules.deck.count[rank] = count * conditions.decks
+
+
+def _write_roles(rules: Rules, conditions: Conditions) -> None:
+    named = {name: sum(map(only, ranks_named(conditions.rules[name]))) for name in (*ROLES, *MARKS)}
+    if not any(has(named[role], JOKER) for role in FREE_ROLES):
+        named["wild"] |= only(JOKER)
+    for name, ranks in named.items():
+        setattr(rules, f"{name}_ranks", ranks & rules.ranks)
+        setattr(rules, name, lowest(ranks & rules.ranks) if ranks & rules.ranks else NO_RANK)
+    rules.free = rules.wild_ranks | rules.glass_ranks | rules.burn_ranks | rules.attack_ranks
+    rules.ranked = rules.ranks & ~rules.free
+    rules.normal = rules.ranked & ~rules.low_ranks
+    rules.reversing = rules.reverse_ranks | (rules.low_ranks if rules.low_reverses else 0)
+    rules.eventful = rules.reversing | rules.attack_ranks | rules.burn_ranks | rules.skip_ranks | rules.again_ranks
+
+
+def _legal_on(rules: Rules, top: int) -> int:
+    if top == NO_RANK or has(rules.wild_ranks, top):
+        return rules.ranks
+    is_low = has(rules.low_ranks, top)
+    ranked = below(rules.ranked, top + (not rules.low_strict)) if is_low else above(rules.ranked, top - rules.equal)
+    may_burn = (rules.burn_on_low or not is_low) and not (has(rules.ranked, top) and top > rules.burn_up_to)
+    free = rules.free if may_burn else rules.free & ~rules.burn_ranks
+    return free | ranked | (rules.low_ranks if rules.low_on_any else 0)
+
+
+def _write_costs(rules: Rules) -> None:
+    """Ranks that the deck lacks keep their places, as ranked cards, so that costs mean the same at every table."""
+    free = [rank for role in FREE_ROLES for rank in each(getattr(rules, f"{role}_ranks"))]
+    cheap_first = (*(rank for rank in SUITED_RANKS if rank not in free), *free)
+    for place, rank in enumerate(cheap_first):
+        rules.cost[rank] = place
+    rules.cheapest, rules.dearest = _orders(cheap_first)
+
+
+@functools.lru_cache(maxsize=64)
+def _orders(cheap_first: tuple[int, ...]) -> tuple[Order, Order]:
+    entries = {rank: cost << 4 | rank for cost, rank in enumerate(cheap_first)}
+    cheapest, dearest = Order(), Order()
+    for byte in range(256):
+        for half, shift in (("low", 0), ("high", 8)):
+            present = [entries[rank] for rank in each(byte << shift) if rank in entries]
+            getattr(cheapest, half)[byte] = min(present, default=_NO_COST << 4)
+            getattr(dearest, half)[byte] = max(present, default=0)
+    return cheapest, dearest

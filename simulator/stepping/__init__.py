@@ -1,0 +1,1 @@
+"""Games that Python steps, one decision at a time."""
