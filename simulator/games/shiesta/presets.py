@@ -13,6 +13,7 @@ _RELATIVE: dict[str, Value] = {
     "starter": "lowest",
     "play_out": True,
 }
+_CLASSIC = _RELATIVE | {"starter": "face_up", "voluntary_pickup": True, "opening": "free", "face_up_pickup": True}
 
 # docs/reference/shiesta.md credits the sources, and says where each preset departs from them.
 PRESETS = {
@@ -24,5 +25,14 @@ PRESETS = {
     "karma": Preset(
         _RELATIVE | {"voluntary_pickup": True},
         "Karma with an ordinary deck: only twos, tens and fours of a kind are special.",
+    ),
+    "classic": Preset(_CLASSIC, "The main game at pagat.com: the lowest card face up opens, with any rank."),
+    "vandtia": Preset(
+        _RELATIVE | {"starter_tie": "lot", "stock_try": True},
+        "Vändtia, from Sweden, in which a player may chance the top card of the stock.",
+    ),
+    "jokers": Preset(
+        _CLASSIC | {"jokers": 2, "glass": "joker", "reverse": "joker"},
+        "The classic game with two jokers, which only reverse play.",
     ),
 }
