@@ -13,7 +13,7 @@ from typing import Any
 
 from simulator.compiler.cache import PACKAGE_DIGEST
 from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
-from simulator.execution.chunks import Chunk, Played, play_chunk, warm_up
+from simulator.execution.chunks import warm_up
 from simulator.execution.jobs import Lineup
 from simulator.execution.local_cluster import start_local_cluster
 from simulator.execution.pools import POLL_SECONDS, Pool, in_background
@@ -84,16 +84,16 @@ class Cluster(Pool):
     def chunk_seconds(self) -> float:
         return max(0.5, self.slots / _TASKS_A_SECOND)
 
-    def submit(self, lineup: Lineup, chunk: Chunk) -> Any:
+    def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Any:
         with self._guarded(ClusterFailed):
-            letter = self._parcel(lineup), chunk.first_deal, chunk.deals, chunk.keep_rows
-            return _Ticket(self._client.submit(_envelope(), "_play_parcel", *letter, pure=False))
+            letter = self._parcel(lineup), pickle.dumps((task, arguments))
+            return _Ticket(self._client.submit(_envelope(), "_run_on_parcel", *letter, pure=False))
 
-    def collect(self, ticket: Any) -> Played | None:
+    def collect(self, ticket: Any) -> Any:
         with self._guarded(ClusterFailed):
             if self._client.status != "running":
                 raise ConnectionError
-            return ticket.played()
+            return ticket.result()
 
     def _parcel(self, lineup: Lineup) -> bytes:
         """The line-up with its strategies' code, which workers therefore need no file for."""
@@ -132,7 +132,7 @@ class _Ticket:
         self.future = future
         self._fetching: Future[bytes] | None = None
 
-    def played(self) -> Played | None:
+    def result(self) -> Any:
         """Even a finished task can keep us waiting: if its worker dies, it has to be played again."""
         self._fetching = self._fetching or in_background(self.future.result)
         return pickle.loads(self._fetching.result()) if wait([self._fetching], POLL_SECONDS).done else None
@@ -174,5 +174,6 @@ def _warm_up_parcels(parcels: Sequence[bytes]) -> None:
         warm_up(_open_parcel(parcel))
 
 
-def _play_parcel(parcel: bytes, first_deal: int, deals: int, keep_rows: bool) -> bytes:
-    return pickle.dumps(play_chunk(_open_parcel(parcel), Chunk(first_deal, deals, keep_rows)))
+def _run_on_parcel(parcel: bytes, order: bytes) -> bytes:
+    task, arguments = pickle.loads(order)
+    return pickle.dumps(task(_open_parcel(parcel), *arguments))

@@ -11,7 +11,7 @@ from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from simulator.errors import CardsimError
-from simulator.execution.chunks import Chunk, Played, play_chunk
+from simulator.execution.chunks import Chunk, play_chunk
 from simulator.execution.jobs import Lineup
 
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ POLL_SECONDS = 0.05
 
 
 class Pool(ABC):
-    """Workers. A ticket stands for a chunk that was submitted, and has a `cancel` method."""
+    """Workers. A ticket stands for a task that was submitted, and has a `cancel` method."""
 
     @property
     @abstractmethod
@@ -32,12 +32,16 @@ class Pool(ABC):
     def chunk_seconds(self) -> float:
         """How long a chunk should take."""
 
-    @abstractmethod
-    def submit(self, lineup: Lineup, chunk: Chunk) -> Any: ...
+    def submit(self, lineup: Lineup, chunk: Chunk) -> Any:
+        return self.submit_task(lineup, play_chunk, chunk)
 
     @abstractmethod
-    def collect(self, ticket: Any) -> Played | None:
-        """The chunk's result, or None if it does not come within a moment."""
+    def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Any:
+        """Have a worker call `task(lineup, *arguments)`, a function of this package that never gives None."""
+
+    @abstractmethod
+    def collect(self, ticket: Any) -> Any:
+        """The task's result, or None if it does not come within a moment."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -72,12 +76,12 @@ class Threads(Pool):
     def chunk_seconds(self) -> float:
         return 0.05
 
-    def submit(self, lineup: Lineup, chunk: Chunk) -> Future[Played]:
-        future: Future[Played] = Future()
-        self._tasks.put((future, lambda: play_chunk(lineup, chunk)))
+    def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._tasks.put((future, lambda: task(lineup, *arguments)))
         return future
 
-    def collect(self, ticket: Future[Played]) -> Played | None:
+    def collect(self, ticket: Future[Any]) -> Any:
         return ticket.result() if wait([ticket], POLL_SECONDS).done else None
 
     def close(self) -> None:

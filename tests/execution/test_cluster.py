@@ -153,9 +153,9 @@ def test_waiting_for_a_result_that_died_with_its_worker_can_be_interrupted(clust
         ticket = _Ticket(client.submit(pickle.dumps, "played"))
         wait_for(ticket.future.done)
         worker.kill()
-        assert ticket.played() is None  # so the runner gets to look at its signals
+        assert ticket.result() is None  # so the runner gets to look at its signals
         cluster.add_worker()
-        assert wait_for(ticket.played) == "played"
+        assert wait_for(ticket.result) == "played"
 
 
 def test_an_address_where_nothing_listens_is_named(monkeypatch):
