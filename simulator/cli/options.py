@@ -46,7 +46,7 @@ PlayersAxis = Annotated[str | None, text("--players", "N", "One table size, or a
 DecksAxis = Annotated[str | None, text("--decks", "N", "One deck count, or an axis such as 1,2,4.")]
 Vary = Annotated[
     list[str] | None,
-    text("--vary", "KEY=A,B", "Repeatable. An axis: a rule, preset, or N.KEY for a parameter of the Nth -s."),
+    text("--vary", "KEY=A,B", "Repeatable. An axis: a rule, a trait, preset, or N.KEY for a parameter of the Nth -s."),
 ]
 CellGames = Annotated[str | None, text("--games", "N", "For each cell. Default: a tenth of the game's usual number.")]
 Compare = Annotated[bool, typer.Option("--compare", help="Make each cell a comparison, not a run.")]
@@ -59,6 +59,7 @@ BatchSeed = Annotated[str | None, text("--seed", "N", "For every experiment, in 
 Number = Annotated[str | None, text("--game", "K", "The game's number. Default: 1.")]
 Deal = Annotated[str | None, text("--deal", "D", "Play this deal with the -s seated in the order given.")]
 Cell = Annotated[str | None, text("--cell", "N", "The cell of a stored sweep. Default: 1.")]
+Round = Annotated[str | None, text("--round", "N", "Show this round in full, in a game that has rounds.")]
 ImageFormat = Annotated[str, text("--format", "png|svg", "Default: png.")]
 
 Workers = Annotated[str | None, text("--workers", "N", "Default: the cores that this process may use.")]

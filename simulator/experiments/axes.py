@@ -22,12 +22,17 @@ def read_axes(options: Options, setup: Setup) -> dict[str, list[Any]]:
     fixed |= dict.fromkeys(setup.rules, "--rule")
     for number, entrant in enumerate(entrants, 1):
         fixed |= {f"{number}.{key}": f"-s {entrant.as_typed}" for key in entrant.given}
+        fixed |= {key: f"-s {entrant.as_typed}" for key in entrant.given if key in game.traits}
     for name, values in read_pairs("axis", _flattened(options.get("vary")), "equal=true,false"):
         if name in fixed:
             raise BadInput(f"{name} is an axis, but is also fixed by {fixed[name]}. Leave out one of them.")
         if name in dict(given):
             raise BadInput(f"The axis {name} is given twice. List all its values once, as in {name}=a,b,c.")
         given.append((name, values))
+
+    for name, _ in given:
+        if (trait := name.partition(".")[2]) in game.traits and trait in dict(given):
+            raise BadInput(f"The axis {trait} sets that for the whole table, so {name} cannot be one too.")
 
     series = {name: read_series(name, values) for name, values in given}
     if (cells := math.prod(map(len, series.values()))) > MAX_CELLS:
@@ -57,7 +62,7 @@ def _flattened(vary: object) -> object:
 
 
 def _option_on_axis(name: str, game: Game, entrants: Sequence[Entrant]) -> Option:
-    options: dict[str, Option] = {**SIZES, **game.rules}
+    options: dict[str, Option] = {**SIZES, **game.rules, **game.traits}
     for number, entrant in enumerate(entrants, 1):
         options |= {f"{number}.{key}": option for key, option in entrant.options.items()}
     if name in options:
@@ -72,9 +77,10 @@ def _option_on_axis(name: str, game: Game, entrants: Sequence[Entrant]) -> Optio
     raise unknown("axis", name, [*options, "preset"])
 
 
-def entrants_at(at: Mapping[str, Any], entrants: Sequence[Entrant]) -> list[Entrant]:
-    """The entrants with the parameters of one cell. Their labels stay the same in all cells."""
+def entrants_at(at: Mapping[str, Any], setup: Setup) -> list[Entrant]:
+    """The entrants with the traits and parameters of one cell. Their labels stay the same in all cells."""
+    traits = {key: at[key] for key in setup.game.traits if key in at}
     return [
-        entrant.with_values({key: at[f"{number}.{key}"] for key in entrant.options if f"{number}.{key}" in at})
-        for number, entrant in enumerate(entrants, 1)
+        entrant.with_values(traits | {key: at[f"{number}.{key}"] for key in entrant.options if f"{number}.{key}" in at})
+        for number, entrant in enumerate(setup.entrants, 1)
     ]

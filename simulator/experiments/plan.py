@@ -83,7 +83,7 @@ class Plan(GameExperiment):
 
     def trial_at(self, at: dict[str, Any]) -> Trial:
         """Raises BadInput if the cell cannot be played."""
-        return Trial.of(self.setup, self.setup.conditions(at), entrants_at(at, self.setup.entrants), self.method)
+        return Trial.of(self.setup, self.setup.conditions(at), entrants_at(at, self.setup), self.method)
 
     @abstractmethod
     def document(self, standings: Sequence[Standing]) -> GameDocument:

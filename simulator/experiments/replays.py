@@ -49,6 +49,7 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
         deal=deal,
         seats=[Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(seated.entrants, 1)],
         moves=moves,
+        highlights=list(game.highlights),
     )
     worker = interruptibly(lambda: Worker(seated))
     worker.watch(note)

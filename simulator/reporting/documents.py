@@ -165,8 +165,16 @@ class GameDocument(Document):
         """Import the plotting code in here, so that matplotlib is loaded only when it is needed."""
         return {}
 
+    def plot_of_main_table(self) -> str | None:
+        """The plot that leads a report, if that is not the first."""
+        return None
+
+    def afterword(self) -> str:
+        """Where to look next, printed after the finding."""
+        return ""
+
     def postscript(self) -> list[str]:
-        """Lines to print after the finding. They are never wrapped, so they can be pasted."""
+        """Lines to print last. They are never wrapped, so they can be pasted."""
         return []
 
     def labels(self) -> list[str]:
@@ -225,6 +233,8 @@ class GameDocument(Document):
         for table in self.tables():
             print_table(console, table)
         say(console, self.finding, "bold")
+        if afterword := self.afterword():
+            say(console, afterword)
         for line in self.postscript():
             console.print(line, soft_wrap=True)
 

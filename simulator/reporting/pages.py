@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from simulator.reporting.documents import Document, Drawings, GameDocument
-from simulator.reporting.plots import drawings_by_part, save_plot
+from simulator.reporting.documents import Document, GameDocument
+from simulator.reporting.plots import drawings_by_part, drawings_of, each_drawn, save_plot
+from simulator.reporting.plots.style import Plot
 from simulator.storage.disk import write_text
 
 
@@ -30,11 +31,14 @@ def write_report(document: Document, folder: Path) -> list[Path]:
         keep_trailing_newline=True,
     )
     pages.filters["text"] = markdown_text
+    images = {name: _image(plot, name, folder) for name, plot in each_drawn(drawings_of(document))}
     content = {
         "title": document.heading(),
         "version": document.version,
         "is_batch": "" not in document.parts(),
-        "sections": [_section(part, drawings, folder) for part, drawings in drawings_by_part(document)],
+        "sections": [
+            _section(part, [images[name] for name in drawings]) for part, drawings in drawings_by_part(document)
+        ],
     }
     paths = [folder / "report.html", folder / "report.md"]
     for path in paths:
@@ -42,13 +46,15 @@ def write_report(document: Document, folder: Path) -> list[Path]:
     return paths
 
 
-def _section(document: GameDocument, drawings: Drawings, folder: Path) -> dict[str, Any]:
-    plots = []
-    for name, draw in drawings.items():
-        plot = draw()
-        image = plot.render("png")
-        link = quote(save_plot(image, folder, name, "png").relative_to(folder).as_posix())
-        plots.append({"description": plot.description, "link": link, "data": base64.b64encode(image).decode()})
+def _image(plot: Plot, name: str, folder: Path) -> dict[str, str]:
+    image = plot.render("png")
+    link = quote(save_plot(image, folder, name, "png").relative_to(folder).as_posix())
+    return {"name": name, "description": plot.description, "link": link, "data": base64.b64encode(image).decode()}
+
+
+def _section(document: GameDocument, plots: list[dict[str, str]]) -> dict[str, Any]:
+    """The first table and the first plot lead the section."""
+    plots.sort(key=lambda plot: plot["name"].rpartition(".")[2] != document.plot_of_main_table())
     return {
         "name": document.name,
         "finding": document.finding,

@@ -119,11 +119,11 @@ class Result:
 
     def save_plots(self, folder: str | Path | None = None, format: str = "png") -> list[Path]:
         """Write every plot into `plots/`, under the run's own folder unless another is given."""
-        from simulator.reporting.plots import save_plot
+        from simulator.reporting.plots import each_drawn, save_plot
 
         kind, drawings = IMAGE_FORMAT.read("format", format), self._drawings()
         target = self._target(folder)
-        return [save_plot(draw().render(kind), target, name, kind) for name, draw in drawings.items()]
+        return [save_plot(plot.render(kind), target, name, kind) for name, plot in each_drawn(drawings)]
 
     def report(self, folder: str | Path | None = None) -> list[Path]:
         """Write report.html and report.md, in the run's own folder unless another is given."""

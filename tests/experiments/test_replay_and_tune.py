@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -55,8 +56,21 @@ def test_a_replay_tells_every_kind_of_event():
         "blind",
     ]
     assert all(event in text for event in [*events, "is out first", "the loss to"])
-    text = cli("replay", "abroasta", "-s", "hoarder", "--seed", 1).stdout
+    text = "".join(
+        cli("replay", "abroasta", "-s", "hoarder", "--seed", 1, "--round", each).stdout for each in (1, 2, 3)
+    )
     assert all(event in text for event in ["reaches", "waits", "misses", "ends the race", "too late", "scores"])
+
+
+def test_a_round_is_chosen_for_printing_only():
+    whole, second = (simulator.replay("abroasta", seed=1, round=number) for number in (None, 2))
+    assert whole.document["moves"] == second.document["moves"]
+    assert set(re.findall(r"^round (\d+)", repr(second), re.M)) == {"2"}
+    assert len(re.findall(r"^round \d+ ", repr(whole), re.M)) == whole.length
+    with pytest.raises(BadInput, match=f"1 to {whole.length}"):
+        simulator.replay("abroasta", seed=1, round=whole.length + 1)
+    with pytest.raises(BadInput, match="not played in rounds"):
+        simulator.replay("shiesta", round=1)
 
 
 def test_a_replay_refuses_a_strategy_that_has_changed():

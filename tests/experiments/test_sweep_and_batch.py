@@ -66,6 +66,15 @@ def test_an_axis_named_as_a_column_of_pairs_is_kept():
     assert (list(pairs.at_low), pairs.low.dtype) == (["7", "9"], float)
 
 
+def test_a_trait_as_an_axis_is_set_for_the_whole_table():
+    swept = simulator.sweep("abroasta", ["lowest", "highest"], players=3, vary={"eye": [0, 0.5]}, games=50, seed=1)
+    alone = simulator.run("abroasta", ["lowest:eye=0.5", "highest:eye=0.5"], players=3, games=50, seed=1)
+    assert (
+        swept.cells.query("eye == 0.5")[["spec", "win_rate"]].values.tolist()
+        == alone.entrants[["spec", "win_rate"]].values.tolist()
+    )
+
+
 def test_an_axis_may_be_a_generator():
     assert list(simulator.sweep("shiesta", decks=iter([1, 3]), games=1).summary.decks) == [1, 3]
 

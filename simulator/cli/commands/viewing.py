@@ -1,6 +1,9 @@
 """The commands that show what was played."""
 
-from collections.abc import Sequence
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +26,9 @@ def plot(
       cardsim plot results/runs/decks --format svg
     """
     result = simulator.load(folder)
-    _list_files("plot", result, result.save_plots(format=image_format), as_json)
+    with _warnings_as_notices():
+        paths = result.save_plots(format=image_format)
+    _list_files("plot", result, paths, as_json)
 
 
 @command(place=130)
@@ -35,7 +40,19 @@ def report(folder: options.Folder = None, as_json: options.Json = False) -> None
       cardsim report results/runs/decks
     """
     result = simulator.load(folder)
-    _list_files("report", result, result.report(), as_json)
+    with _warnings_as_notices():
+        paths = result.report()
+    _list_files("report", result, paths, as_json)
+
+
+@contextmanager
+def _warnings_as_notices() -> Iterator[None]:
+    """Each is said once, without a file and a line."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield
+    for message in dict.fromkeys(str(each.message) for each in caught):
+        print(message, file=sys.stderr)
 
 
 def _list_files(name: str, result: "simulator.Result", paths: Sequence[Path], as_json: bool) -> None:
@@ -58,11 +75,14 @@ def replay(
     game: options.Number = None,
     deal: options.Deal = None,
     cell: options.Cell = None,
+    round: options.Round = None,
     no_jit: options.NoJit = False,
     no_save: Annotated[bool, typer.Option("--no-save", hidden=True)] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show one game, move by move.
+
+    A loop is shown once. A game in rounds is summed up round by round. --json has every move.
 
     \b
     Example:

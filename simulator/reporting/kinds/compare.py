@@ -169,10 +169,13 @@ class Comparison(CompareTrial, TrialDocument):
         columns = ["one", "against a table of", PLURALS[by], "95% interval", *["unfinished"] * stalls]
         return Table(f"{title} (par is {self.par:.2%})", columns, rows, labels=2)
 
-    def postscript(self) -> list[str]:
+    def afterword(self) -> str:
         if not self.stronger:
-            return []
-        return [f"Stronger but slower, so left out: {joined(self.stronger)}. Enter with -s."]
+            return ""
+        return f"Left out as slow, but stronger: {joined(self.stronger)}. Enter one with -s."
+
+    def plot_of_main_table(self) -> str | None:
+        return "matchups" if self.meetings else None
 
     def own_drawings(self) -> Drawings:
         from simulator.reporting.plots import rates

@@ -178,9 +178,9 @@ class Sweep(GameDocument):
 
         return sweep_plots(self, looks)
 
-    def postscript(self) -> list[str]:
+    def afterword(self) -> str:
         of_the_game = len(self.cells) > 1 and any("." not in axis for axis in self.axes)
-        return ["For what this does to the game itself, give `cardsim effect` the same axes."] * of_the_game
+        return "For what this does to the game itself, give `cardsim effect` the same axes." * of_the_game
 
     def conclusion(self) -> str:
         cells = self.cells
@@ -216,7 +216,10 @@ class Sweep(GameDocument):
 
     def _leader(self, leader: str, led: list[Cell], by: str) -> str:
         least, *_, most = sorted(led * 2, key=lambda cell: cell.leads[by].difference or 0)
-        where = f"all {len(led)} cells" if len(led) == len(self.cells) else f"{len(led)} of {len(self.cells)} cells"
+        judged = sum(by == "win" or cell.losses_matter for cell in self.cells)
+        everywhere = {1: "the one cell", 2: "both cells"}.get(judged, f"all {judged} cells")
+        where = everywhere if len(led) == judged else f"{len(led)} of {judged} cells"
+        where += " where losses matter" * (judged < len(self.cells))
         rivals = list(dict.fromkeys(_name_in(cell, cell.leads[by].b) for cell in led))
         gaps = f"{figure(least.leads[by].gap, 100)} points ({place(least.at)})"
         if least is not most:

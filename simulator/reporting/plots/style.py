@@ -5,12 +5,17 @@ import itertools
 import math
 import re
 import textwrap
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from rich.cells import cell_len
+
+from simulator.reporting.plots.fonts import drawable, families_for
+from simulator.reporting.words import without_repeat
 
 WIDTH = 8.0
 MOST_STRATEGIES = 12  # in one plot of lines or panels
@@ -33,15 +38,17 @@ Looks = Mapping[str, Look]
 
 
 def looks_for(labels: Iterable[str]) -> Looks:
-    """A look for each strategy, which depends on the set of labels and not on their ranking."""
+    """A look for each label, whatever their ranking. Clones share a colour, and differ in marker and dashes."""
     in_order = sorted(set(labels), key=lambda label: (" #" in label, ":" in label, label))  # plain names first
-    looks = zip(*map(itertools.cycle, (_COLOURS, _MARKERS, _DASHES)), strict=False)
-    return {label: Look(*look) for label, look in zip(in_order, looks, strict=False)}
+    colours = dict(zip(dict.fromkeys(map(without_repeat, in_order)), itertools.cycle(_COLOURS)))
+    shapes = zip(in_order, itertools.cycle(_MARKERS), itertools.cycle(_DASHES))
+    return {label: Look(colours[without_repeat(label)], marker, dashes) for label, marker, dashes in shapes}
 
 
 def plain(text: str, width: int = 28, lines: int = 3) -> str:
     """Users' text for a label: wrapped, cut in the middle if it is very long, and never taken for a formula."""
-    text = text.encode(errors="backslashreplace").decode()  # a file's name need not be UTF-8
+    text = drawable(text.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
+    width = max(2, width * max(1, len(text)) // max(1, len(text), cell_len(text)))  # some characters are twice as wide
     wrapper = textwrap.TextWrapper(width)
     wrapper.wordsep_re = _BREAKS
     wrapped = wrapper.wrap(text)
@@ -55,11 +62,15 @@ class Plot(Figure):
 
     description = ""
 
+    def draw(self, renderer: RendererBase) -> None:
+        for text in self.findobj(Text):
+            if families := families_for(text.get_text()):
+                text.set_fontfamily(families)
+        super().draw(renderer)
+
     def render(self, file_format: str) -> bytes:
         buffer = io.BytesIO()
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            self.savefig(buffer, format=file_format, dpi=130, metadata={"Date": None} if file_format == "svg" else None)
+        self.savefig(buffer, format=file_format, dpi=130, metadata={"Date": None} if file_format == "svg" else None)
         return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:

@@ -1,8 +1,11 @@
-"""Lines with bands along each axis of a sweep, in a panel for each value of the other axes."""
+"""Each measure along each axis of a sweep, in a panel for each value of the other axes.
+
+Numbers are joined by lines with bands. Other values have no order, and get dots with whiskers.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -95,7 +98,8 @@ def _along(document: Sweep, axis: str, measure: Measure, looks: Looks) -> Plot:
     shown = list(by_panel)[:_MOST_PANELS]
     labels = list(dict.fromkeys(label for cell in document.cells for label in measure.bands(cell)))
     drawn = labels[:MOST_STRATEGIES]
-    subtitle = f"{document.headline()}. Bands are 95% intervals."
+    values = list(dict.fromkeys(cell.at[axis] for cell in document.cells))
+    subtitle = f"{document.headline()}. {'Bands' if _are_numbers(values) else 'Whiskers'} are 95% intervals."
     subtitle += f" The first {len(shown)} of {len(by_panel)} panels." if len(shown) < len(by_panel) else ""
     subtitle += f" The first {len(drawn)} of {len(labels)} strategies." if drawn != labels else ""
     legend_columns = 5 if max(map(len, drawn)) < 12 else 3
@@ -104,7 +108,6 @@ def _along(document: Sweep, axis: str, measure: Measure, looks: Looks) -> Plot:
     )
     height = 1.6 + 2.0 * grid_of(len(shown))[0] + legend_height
     plot = new_plot(f"{measure.title} by {document.axis_name(axis)}", subtitle, height)
-    values = list(dict.fromkeys(cell.at[axis] for cell in document.cells))
     lines: dict[str, Any] = {}
     for axes, name in zip(panels(plot, len(shown)), shown, strict=True):
         lines |= _panel(axes, by_panel[name], axis, _positions(axes, values), measure, drawn, looks)
@@ -119,11 +122,16 @@ def _along(document: Sweep, axis: str, measure: Measure, looks: Looks) -> Plot:
     return plot
 
 
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return not any(isinstance(value, bool | str) for value in values)
+
+
 def _positions(axes: Axes, values: Sequence[Any]) -> dict[Any, float]:
     """Numbers lie on their own scale, and other values evenly apart."""
-    if any(isinstance(value, bool | str) for value in values):
+    if not _are_numbers(values):
         axes.set_xticks(range(len(values)), [plain(spell(value), 12) for value in values])
-        axes.set_xlim(-0.4, len(values) - 0.6)
+        axes.set_xlim(-0.5, len(values) - 0.5)
+        axes.grid(axis="x", visible=False)
         return {value: place for place, value in enumerate(values)}
     are_whole = all(isinstance(value, int) for value in values)
     axes.xaxis.set_major_locator(MaxNLocator("auto" if are_whole else 4, integer=are_whole, min_n_ticks=1))
@@ -141,16 +149,17 @@ def _panel(
 ) -> dict[str, Any]:
     """Gives the line drawn for each label."""
     ordered = sorted(cells, key=lambda cell: positions[cell.at[axis]])
-    x, figures = [positions[cell.at[axis]] for cell in ordered], [measure.bands(cell) for cell in ordered]
-    lines = {}
-    for label in labels:
-        look = looks.get(label, Look(NEUTRAL, "o", "-"))
+    places, figures = np.array([positions[cell.at[axis]] for cell in ordered]), list(map(measure.bands, ordered))
+    lines, is_joined = {}, _are_numbers(positions)
+    step = 0 if is_joined else min(0.12, 0.6 / len(labels))  # dots stand side by side
+    for number, label in enumerate(labels):
+        look, x = looks.get(label, Look(NEUTRAL, "o", "-")), places + step * (number - (len(labels) - 1) / 2)
         value, low, high = np.array([each.get(label, UNKNOWN) for each in figures], dtype=float).T
-        axes.fill_between(x, low, high, color=look.colour, alpha=0.2, linewidth=0)
+        if is_joined:
+            axes.fill_between(x, low, high, color=look.colour, alpha=0.2, linewidth=0)
         axes.vlines(x, low, high, color=look.colour, linewidth=1)  # a lone point has no band
-        (lines[label],) = axes.plot(
-            x, value, color=look.colour, marker=look.marker, linestyle=look.dashes, markersize=4
-        )
+        dashes, size = (look.dashes, 4) if is_joined else ("none", 5)
+        (lines[label],) = axes.plot(x, value, color=look.colour, marker=look.marker, linestyle=dashes, markersize=size)
     if measure.par is not None:
         axes.axhline(measure.par, color=FAINT, linestyle="--", linewidth=1)
     if measure.is_rate:
