@@ -11,7 +11,7 @@ from msgspec import UNSET, UnsetType
 from simulator.inputs.text import counted
 from simulator.reporting.documents import AtTable, Drawings, Record, TableDocument, Units, as_builtins
 from simulator.reporting.tables import Table
-from simulator.reporting.words import MISSING, figure, interval, percent, share, without_repeat
+from simulator.reporting.words import MISSING, figure, interval, percent, plus_or_minus, share, without_repeat
 from simulator.statistics.intervals import Estimate
 
 if TYPE_CHECKING:
@@ -36,6 +36,19 @@ class Rated:
 
 
 @dataclass(kw_only=True)
+class Mean:
+    """How often something happens in a finished game."""
+
+    mean: float | None
+    mean_low: float | None
+    mean_high: float | None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate.of(self, "mean")
+
+
+@dataclass(kw_only=True)
 class Performance(Rated):
     """How one entrant did."""
 
@@ -52,6 +65,7 @@ class Performance(Rated):
     mean_score_low: float | None
     mean_score_high: float | None
     score_counts: dict[str, int]
+    events: dict[str, Mean] | UnsetType = UNSET
 
     @property
     def score(self) -> Estimate:
@@ -126,6 +140,7 @@ class TrialResult(Counted, AtTable):
     by: By = "win"
     lead: Lead | None
     leads: dict[str, Lead] = field(default_factory=dict)
+    events: dict[str, Mean] | UnsetType = UNSET
 
     @property
     def performances(self) -> list[Performance]:
@@ -159,7 +174,15 @@ class TrialResult(Counted, AtTable):
                 for score, count in each.score_counts.items()
             ],
             "lengths": [{"length": int(length), "count": count} for length, count in self.length_counts.items()],
+            **(self._event_records() if self.events else {}),
         }
+
+    def _event_records(self) -> dict[str, list[Record]]:
+        def rows(holder: Performance | TrialResult) -> list[Record]:
+            return [{"event": name, **each.fields("mean")} for name, each in events_of(holder).items()]
+
+        own = [{"strategy": each.strategy, **row} for each in self.performances for row in rows(each)]
+        return {"events": rows(self), "entrant_events": own}
 
     def own_records(self) -> dict[str, list[Record]]:
         """The tidy tables of this kind of trial, that of its entrants first."""
@@ -185,6 +208,14 @@ class TrialResult(Counted, AtTable):
         title = f"Length, in {units.length} ({self.unfinished:,} unfinished, {self.unfinished_share})"
         row = [f"{self.games - self.unfinished:,}", *_spread(self.length, self.length_counts)]
         return Table(title, ["games", "mean", *_QUANTILES], [row], 0)
+
+    def events_tables(self) -> list[Table]:
+        """Clones would only repeat their share of the whole."""
+        holders = {"all seats": events_of(self)}
+        holders |= {} if self.all_alike else {each.strategy: events_of(each) for each in self.performances}
+        rows = [[name, *(plus_or_minus(each[name]) for each in holders.values())] for name in events_of(self)]
+        title = "Events in a finished game" + ", and in one seat of it" * (not self.all_alike)
+        return [Table(f"{title}, with 95% intervals", ["event", *holders], rows)] if rows else []
 
     def trial_finding(self) -> str:
         """What was found comes first, and then what limits it."""
@@ -226,6 +257,11 @@ class TrialResult(Counted, AtTable):
             f"These games do not show whether {one} {does_better} than {other}: {gap}. "
             f"If that is the truth, about {lead.games_to_settle:,} games would settle it."
         )
+
+
+def events_of(holder: Performance | TrialResult) -> dict[str, Estimate]:
+    """Empty unless they were counted."""
+    return {name: each.estimate for name, each in (holder.events or {}).items()}
 
 
 def _spread(mean: Estimate, counts: Mapping[str, int]) -> list[str]:
@@ -271,4 +307,6 @@ class TrialDocument(TrialResult, TableDocument):
         if self.length_counts:
             drawings["scores"] = lambda: distributions.scores(self, looks)
             drawings["lengths"] = lambda: distributions.lengths(self)
+        if self.length_counts and self.events:
+            drawings["events"] = lambda: rates.events(self, looks)
         return drawings

@@ -154,6 +154,7 @@ class Comparison(CompareTrial, TrialDocument):
         tables = [
             self.rates_table(f"Ranking by {self.by} rate"),
             self.lengths_table(self.units),
+            *self.events_tables(),
             Table(title, ["strategy", "over", "lead", "interval", "verdict"], pairs, labels=2),
         ]
         if self.meetings:

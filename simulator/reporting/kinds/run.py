@@ -71,6 +71,7 @@ class Run(RunTrial, TrialDocument):
             Table("Seats", ["seat", *columns], seats),
             *([self.scores_table(self.units)] if self.length_counts else []),
             self.lengths_table(self.units),
+            *self.events_tables(),
         ]
 
     def own_drawings(self) -> Drawings:

@@ -13,7 +13,7 @@ from simulator.reporting.documents import AtTable, Drawings, GameDocument, Json,
 from simulator.reporting.kinds.compare import CompareTrial
 from simulator.reporting.kinds.run import RunTrial
 from simulator.reporting.tables import Table
-from simulator.reporting.trials import PLURALS, Performance, TrialResult
+from simulator.reporting.trials import PLURALS, Performance, TrialResult, events_of
 from simulator.reporting.words import figure, joined, place, plus_or_minus
 
 if TYPE_CHECKING:
@@ -135,6 +135,7 @@ class Sweep(GameDocument):
         return [
             *([] if self.all_alike else self._strategy_tables()),
             self._games_table(),
+            *self._events_tables(),
             *skipped_tables(self.skipped),
         ]
 
@@ -172,6 +173,11 @@ class Sweep(GameDocument):
         ]
         columns = [*self.axes, "cell", "games", f"mean {self.units.length}", "unfinished"]
         return Table("Games, and their length with its 95% interval", columns, rows, len(self.axes))
+
+    def _events_tables(self) -> list[Table]:
+        rows = [[*map(spell, cell.at.values()), *map(plus_or_minus, events_of(cell).values())] for cell in self.cells]
+        names, title = events_of(self.cells[0]), "Events in a finished game, with 95% intervals"
+        return [Table(title, [*self.axes, *names], rows, len(self.axes))] if names else []
 
     def drawings(self, looks: "Looks") -> Drawings:
         from simulator.reporting.plots.sweeps import sweep_plots

@@ -1,4 +1,4 @@
-"""Plots of win and loss rates at one table."""
+"""Plots of rates and of events at one table."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,21 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from simulator.reporting.kinds.compare import Comparison
 from simulator.reporting.kinds.run import Run
 from simulator.reporting.kinds.tune import Tuned
-from simulator.reporting.plots.style import FAINT, INK, NEUTRAL, Look, Looks, Plot, new_plot, panels, plain
-from simulator.reporting.trials import TrialDocument
-from simulator.reporting.words import percent
+from simulator.reporting.plots.style import (
+    FAINT,
+    INK,
+    MOST_STRATEGIES,
+    NEUTRAL,
+    Look,
+    Looks,
+    Plot,
+    grid_of,
+    new_plot,
+    panels,
+    plain,
+)
+from simulator.reporting.trials import TrialDocument, events_of
+from simulator.reporting.words import figure, percent
 from simulator.statistics.intervals import Estimate
 
 _PLATE = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # keeps the line of par out of a figure
@@ -64,6 +76,31 @@ def seat_advantage(document: Run) -> Plot:
         _dots(axes, [seat.rate(by) for seat in seats], [Look(NEUTRAL, "o", "-")] * len(seats), by, document.par)
     plot.axes[0].set_yticks(range(len(seats)), [str(seat.seat) for seat in seats])
     plot.axes[0].set_ylabel("seat")
+    return plot
+
+
+def events(document: TrialDocument, looks: Looks) -> Plot:
+    """A panel for each event, on a scale of its own that starts at 0."""
+    whole, entrants = events_of(document), document.performances[:MOST_STRATEGIES]
+    subtitle = f"{document.headline()}. Whiskers are 95% intervals."
+    if entrants != document.performances:
+        subtitle += f" The first {len(entrants)} of {len(document.performances)} strategies."
+    plot = new_plot("Events in one seat", subtitle, 0.4 + grid_of(len(whole))[0] * (0.85 + 0.22 * len(entrants)))
+    for axes, name in zip(panels(plot, len(whole), share_x=False), whole, strict=True):
+        means = [events_of(each)[name] for each in entrants]
+        for place, (entrant, mean) in enumerate(zip(entrants, means, strict=True)):
+            if mean.value is not None:
+                look = looks[entrant.strategy]
+                axes.hlines(place, 0, mean.value, color=look.colour, alpha=0.25, linewidth=5)
+                axes.errorbar(mean.value, place, xerr=whiskers(mean), color=look.colour, marker=look.marker, capsize=3)
+        axes.set_title(f"{plain(name.replace('_', ' '))}\n{figure(whole[name])} in all seats", size=9)
+        axes.set(xlim=(0, 1.1 * max(mean.high or 0 for mean in means) or 1), ylim=(len(entrants) - 0.5, -0.5))
+        axes.set_yticks(range(len(entrants)), [plain(each.strategy, 22, 1) for each in entrants])
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.tick_params(labelbottom=True)
+        axes.grid(axis="y", visible=False)
+    plot.supxlabel("mean in a finished game", size=10)
+    plot.supylabel("strategy", size=10)
     return plot
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from simulator.inputs.text import spell
+from simulator.inputs.text import safe_name, spell
 from simulator.reporting.documents import Drawings
 from simulator.reporting.kinds.sweep import Cell, Sweep
 from simulator.reporting.plots.style import (
@@ -29,6 +29,7 @@ from simulator.reporting.plots.style import (
     panels,
     plain,
 )
+from simulator.reporting.trials import events_of
 from simulator.reporting.words import place
 from simulator.statistics.intervals import ERROR, UNKNOWN, Estimate, wilson
 
@@ -70,7 +71,15 @@ def _measures(document: Sweep) -> list[Measure]:
         of_the_table.append(Measure("length", "Length of a game", label, lambda cell: {_WHOLE_TABLE: cell.length}))
     if any(cell.unfinished for cell in cells):
         of_the_table.append(Measure("unfinished", "Unfinished games", "share of games", _unfinished, is_rate=True))
-    return of_the_table + of_strategies if document.all_alike else of_strategies + of_the_table
+    events = [_event_measure(name) for name in events_of(cells[0]) if any(cell.length_counts for cell in cells)]
+    return of_the_table + events + of_strategies if document.all_alike else of_strategies + of_the_table + events
+
+
+def _event_measure(name: str) -> Measure:
+    def bands(cell: Cell) -> dict[str, Estimate]:
+        return {_WHOLE_TABLE: events_of(cell)[name]}
+
+    return Measure(safe_name(name.replace("_", " ")), name.replace("_", " ").capitalize(), "mean in a game", bands)
 
 
 def _scores(cell: Cell) -> dict[str, Estimate]:
