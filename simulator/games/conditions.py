@@ -1,6 +1,6 @@
 """From the options that describe a table to checked `Conditions`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from simulator.errors import BadInput, located, quoted, unknown
@@ -8,16 +8,18 @@ from simulator.games.game import Conditions, Game
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of, read_toml, tidy_table
 from simulator.inputs.options import Value, Whole, read_options
-from simulator.inputs.text import read_pairs, tidy
+from simulator.inputs.text import listed, read_pairs, tidy
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS
 
 PLAYERS = Whole(low=2, high=MAX_PLAYERS, default=4)
 DECKS = Whole(low=1, high=MAX_DECKS, default=None)
+MAX_CHAIN = 20
 
 
 def read_rules(game: Game, given: object) -> dict[str, Value]:
-    """The rules that were given, as a mapping or as KEY=VALUE texts."""
-    pairs = read_pairs("rule", given, f"{next(iter(game.rules), 'rule')}=3")
+    """The rules that were given, as a mapping or a KEY=VALUE text, or as a list of those."""
+    example = f"{next(iter(game.rules), 'rule')}=3"
+    pairs = [pair for part in listed(given) for pair in read_pairs("rule", part, example)]
     refuse_foreign_rules(game, (key for key, _ in pairs))
     return read_options("rule", game.rules, pairs, f" of {game.name}")
 
@@ -43,18 +45,13 @@ def preset_name(given: object) -> str:
     return str(given).strip() if _is_file(given) else tidy(given)
 
 
-def read_preset(game: Game, given: object, folder: Path) -> dict[str, Value]:
-    """The rules of a named preset, or of a TOML file."""
+def read_preset(game: Game, given: object, folder: Path, named_by: Sequence[Path] = ()) -> dict[str, Value]:
+    """The rules of a named preset, or of a TOML file. `named_by` are the files that led to it."""
     if given is None:
         return {}
     name = preset_name(given)
     if _is_file(given):
-        table = read_toml(folder / path_of(name))
-        with located(name):
-            if not table:
-                raise BadInput("It holds no rules. Write one on each line, as in: equal = true")
-            only_rules = list(table) == ["rules"] and isinstance(table["rules"], dict)
-            return read_rules(game, tidy_table(table["rules"]) if only_rules else table)
+        return _read_rules_file(game, name, folder / path_of(name), named_by)
     presets: dict[str, dict[str, Value]] = {game.name: {}}
     presets |= {key: dict(preset.rules) for key, preset in game.presets.items()}
     if name in presets:
@@ -66,6 +63,30 @@ def read_preset(game: Game, given: object, folder: Path) -> dict[str, Value]:
                 f"Choose from: {', '.join(presets)}, or a FILE.toml."
             )
     raise unknown("preset", given, [*presets, "FILE.toml"], f" of {game.name}")
+
+
+def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]) -> dict[str, Value]:
+    """Its rules stand at the top or under `rules`, and override those of the `preset` that it starts from."""
+    table = read_toml(path)
+    for place, earlier in enumerate(named_by):
+        if path.samefile(earlier):
+            circle = ", which starts from ".join(each.name for each in (*named_by[place + 1 :], path))
+            raise BadInput(
+                f"Presets cannot start from each other in a circle: {earlier.name} starts from {circle}. "
+                f"Take the preset line out of {named_by[-1].name}."
+            )
+    if len(named_by) >= MAX_CHAIN:
+        raise BadInput(f"At most {MAX_CHAIN} rules files may start from one another.")
+    with located(name):
+        under = None if "rules" in game.rules else table.pop("rules", None)
+        parts = [table, *(tidy_table(part) if isinstance(part, dict) else part for part in listed(under))]
+        if not any(parts):
+            raise BadInput("It holds no rules. Write one on each line, as in: equal = true")
+        starts = [part.pop("preset") for part in parts if isinstance(part, dict) and "preset" in part]
+        if len(starts) > 1 or not all(isinstance(start, str) for start in starts):
+            raise BadInput('A file starts from one preset, whose name is in quotes, as in: preset = "base.toml"')
+        inherited = read_preset(game, next(iter(starts), None), path.parent, (*named_by, path))
+        return inherited | read_rules(game, parts)
 
 
 def _is_file(given: object) -> bool:
@@ -81,6 +102,10 @@ def settle(game: Game, players: int, decks: int | None, rules: dict[str, Value])
     every_rule = {name: rules.get(name, option.default) for name, option in game.rules.items()}
     game.check_rules(every_rule)
     return game.settle(players, decks, every_rule)
+
+
+def usual_players(game: Game) -> int:
+    return min(max(PLAYERS.default, game.fewest_players), game.most_players)
 
 
 def read_table(game: Game, players: object, decks: object, rules: object, preset: object) -> Conditions:

@@ -6,15 +6,12 @@ import math
 import pytest
 
 import simulator
+from simulator.games.shiesta import KEEP, PICK_UP, Lay, has, strategy
+from simulator.games.shiesta.ranks import find_rank
 from tests.helpers import DATA
 
 REFERENCE = json.loads((DATA / "reference.json").read_text())
-CASES = {
-    f"{source}-{place}": case
-    for source, cases in REFERENCE.items()
-    for place, case in enumerate(cases, 1)
-    if source != "group"
-}
+CASES = {f"{source}-{place}": case for source, cases in REFERENCE.items() for place, case in enumerate(cases, 1)}
 GAMES = {"shiesta": 400_000, "abroasta": 40_000}
 
 
@@ -56,3 +53,65 @@ def test_the_shithead_preset_is_the_outside_simulators_rule_set():
         simulator.run("shiesta", games=1, **options).rules for options in ({"preset": "shithead"}, {"rules": rules})
     )
     assert by_preset == by_rules
+
+
+def test_an_outside_program_with_jokers_agrees():
+    """github.com/roeinissim/shithead_web at 3fa59eb, over 40,000 games."""
+    rules = (
+        "hand_size=3 equal=true jokers=2 attack=joker glass=3 low_reverses=false skip=8 burn_again=true "
+        "four_burns=true opening=free swap_seen=false max_turns=2000"
+    )
+    order = [find_rank(letter) for letter in "456789JQKA32TX"]
+    first, last = tuple(order), tuple(order[::-1])
+
+    def latest(view):
+        for rank in last:
+            if has(view.legal, rank):
+                return rank
+        return KEEP
+
+    @strategy(swap=latest)
+    def every_copy(view):
+        for rank in first:
+            if has(view.legal, rank):
+                return Lay(rank, view.copies(rank))
+        return PICK_UP
+
+    games = 200_000
+    ours = simulator.run("shiesta", every_copy, players=2, rules=rules.split(), games=games, seed=1).document
+    print(ours["mean_length"], ours["seats"][0], ours["unfinished"])
+    both = 4.5 * math.sqrt(1 + 40_000 / games)
+    assert ours["mean_length"] == pytest.approx(73.30, abs=both * 0.07)
+    assert ours["seats"][0]["win_rate"] == pytest.approx(0.5015, abs=both * 0.0025)
+    assert ours["unfinished"] / games == pytest.approx(0.0018, abs=both * math.sqrt(0.0018 / 40_000))
+
+
+def test_a_tie_drawn_by_lot_favours_no_seat():
+    games = 200_000
+    error = math.sqrt(0.2 * 0.8 / games)
+    first, lot = (
+        simulator.run("shiesta", "saver", players=5, preset="shithead", rules={"starter_tie": tie}, games=games, seed=1)
+        for tie in ("first", "lot")
+    )
+    print(first.seats.win_rate, lot.seats.win_rate)
+    assert list(first.seats.win_rate[[0, 4]]) == pytest.approx([0.217, 0.188], abs=4.5 * error + 0.0005)
+    assert [*lot.seats.win_rate, *lot.seats.loss_rate] == pytest.approx([0.2] * 10, abs=4.5 * error)
+
+
+def test_playing_out_does_not_change_who_wins():
+    played_out, stopped = (
+        simulator.run(
+            "shiesta",
+            ["saver", "highest"],
+            players=4,
+            preset="shithead",
+            rules={"play_out": play_out, "max_turns": 1000},
+            games=20_000,
+            seed=1,
+        )
+        for play_out in (True, False)
+    )
+    print(played_out.entrants.win_rate, played_out.unfinished, stopped.unfinished)
+    assert played_out.unfinished > 8_000 > 100 * stopped.unfinished
+    assert list(played_out.entrants.win_rate) == list(stopped.entrants.win_rate)
+    assert played_out.entrants.win_rate[0] == pytest.approx(0.597, abs=0.016)  # 4.5 standard errors

@@ -67,30 +67,63 @@ def strategies(
 
 
 @command(place=150)
-def rules(game: options.Game, as_json: options.Json = False) -> None:
-    """List a game's rule options and presets.
+def rules(
+    game: options.Game,
+    players: options.FourPlayers = None,
+    decks: options.Decks = None,
+    rule: options.Rules = None,
+    preset: options.Preset = None,
+    as_json: options.Json = False,
+) -> None:
+    """List a game's rule options and presets, or spell out one table's rules.
 
     \b
     Example:
       cardsim rules shiesta
+      cardsim rules shiesta --preset shithead --rule jokers=2
     """
     from simulator.games import find_game
 
     found = find_game(game)
+    is_of_a_table = bool(rule) or (players, decks, preset) != (None, None, None)
+    spelt_out = _spelt_out(found, players, decks, rule, preset) if is_of_a_table else {}
     presets: list[dict[str, Any]] = [
         {"name": found.name, "meaning": "The published game: every default.", "rules": {}}
     ] + [
         {"name": name, "meaning": preset.meaning, "rules": dict(preset.rules)} for name, preset in found.presets.items()
     ]
     if as_json:
-        return show_json_without_play("rules", _about(found) | {"rules": _described(found.rules), "presets": presets})
+        choices = {"rules": _described(found.rules), "presets": presets}
+        return show_json_without_play("rules", _about(found) | choices | spelt_out)
+    if spelt_out:
+        return _print_table(found, spelt_out["table"], spelt_out["text"])
     print(f"Rules of {found.name}, with their defaults. Change one with --rule KEY=VALUE\n")
     _list_options(found.rules, 0)
     print("\nPresets. Choose one with --preset NAME, or your own with --preset FILE.toml\n")
-    for preset in presets:
-        _say(f"{preset['name']}: {preset['meaning']}", 0)
-        _say(" ".join(f"{name}={spell(value)}" for name, value in preset["rules"].items()), 4)
+    for each in presets:
+        _say(f"{each['name']}: {each['meaning']}", 0)
+        _say(_as_typed(each["rules"]), 4)
+    print(f"\nTo read a table's rules in full: cardsim rules {found.name} --preset {presets[-1]['name']}")
     return None
+
+
+def _spelt_out(game: "Game", players: object, decks: object, given: object, preset: object) -> dict[str, Any]:
+    from simulator.games.conditions import read_table, table_fields, usual_players
+
+    conditions = read_table(game, usual_players(game) if players is None else players, decks, given, preset)
+    table = table_fields(game, conditions) | {"notes": list(conditions.notes)}
+    return {"table": table, "text": game.rules_text(conditions)}
+
+
+def _print_table(game: "Game", table: Mapping[str, Any], text: str) -> None:
+    changed = _as_typed(table["changed_rules"])
+    _say(f"{game.name}, with {changed}" if changed else f"{game.name}, as published", 0)
+    for line in ("", *text.splitlines()):
+        print(textwrap.fill(line, _WIDTH, subsequent_indent="  " * line.startswith("- "), break_on_hyphens=False))
+
+
+def _as_typed(values: Mapping[str, Any]) -> str:
+    return " ".join(f"{name}={spell(value)}" for name, value in values.items())
 
 
 @command(place=160)

@@ -1,5 +1,6 @@
 """Shiesta's ranks, and how they are typed and shown."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -40,6 +41,7 @@ LETTERS = dict(zip(RANKS, "23456789TJQKAX", strict=True))
 _BY_WORD = {tidy(name): rank for names in (NAMES, LETTERS) for rank, name in names.items()} | {
     tidy(rank.name): int(rank) for rank in Rank
 }
+_JOINT = re.compile(r"\s*[+,]\s*|\s+")
 
 
 def find_rank(word: object) -> int | None:
@@ -81,11 +83,10 @@ class RanksOption(Option):
         return "a rank (2 to 10, J, Q, K, A, joker), several joined by +, or none"
 
     def parse(self, given: object) -> Value | None:
-        parts = [] if given is None else listed(given) or ["none"]
-        ranks = {
-            find_rank(word) for part in parts for word in ([part] if isinstance(part, Rank) else str(part).split("+"))
-        }
-        if not ranks or None in ranks or (NO_RANK in ranks and len(ranks) > 1):
+        parts = listed(given) or ["none"]
+        words = [word for part in parts for word in ([part] if isinstance(part, Rank) else _JOINT.split(tidy(part)))]
+        ranks = set(map(find_rank, words))
+        if None in ranks or (NO_RANK in ranks and len(ranks) > 1):
             return None
         return "+".join(names_of(sorted(rank or NO_RANK for rank in ranks)))
 
