@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import Target, get_process_triple
 from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
@@ -77,26 +78,55 @@ def _candidate_folders() -> Iterable[Path]:
     yield user_cache_path("cardsim")
 
 
-@global_compiler_lock
-def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
-    """Numba's compile result for `digest`. On a miss `compile_now` makes it, given a unique name."""
+def _entry_for(digest: str) -> tuple[str, Path | None]:
     processor = cpu_target.target_context.codegen().magic_tuple()
     name = "routine_" + digest_of(digest, PACKAGE_DIGEST, numba.__version__, sys.version, processor)
     folder = cache_folder()
-    if folder and (stored := _load(folder / f"{name}.code")):
+    return name, folder and folder / f"{name}.code"
+
+
+@global_compiler_lock
+def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
+    """Numba's compile result for `digest`. On a miss `compile_now` makes it, given a unique name."""
+    name, path = _entry_for(digest)
+    if path and (stored := _load(path, _rebuild)):
         return stored
     on_compile.get()()
     result = compile_now(name)
-    if folder and not result.library.has_dynamic_globals:
-        _store(folder / f"{name}.code", result)
+    if path and not result.library.has_dynamic_globals:
+        _store(path, lambda: serialize.dumps(result._reduce()))
     return result
 
 
-def _load(path: Path) -> Any:
+@global_compiler_lock
+def load_or_make(digest: str, make: Callable[[], bytes]) -> bytes:
+    """The object code for `digest`."""
+    _, path = _entry_for(digest)
+    if path and (stored := _load(path, bytes)):
+        return stored
+    on_compile.get()()
+    code = make()
+    if path:
+        _store(path, lambda: code)
+    return code
+
+
+def new_target_machine() -> Any:
+    """LLVM's description of the processor that Numba compiles for."""
+    codegen = cpu_target.target_context.codegen()
+    options = {"opt": 3}
+    codegen._customize_tm_options(options)
+    return Target.from_triple(get_process_triple()).create_target_machine(**options)
+
+
+def _rebuild(content: bytes) -> Any:
+    rtsys.initialize(cpu_target.target_context)
+    return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(content))
+
+
+def _load(path: Path, revive: Callable[[bytes], Any]) -> Any:
     try:
-        parts = pickle.loads(_unsealed(path))
-        rtsys.initialize(cpu_target.target_context)
-        result = CompileResult._rebuild(cpu_target.target_context, *parts)
+        result = revive(_unsealed(path))
     except Exception:  # a missing or damaged entry is only a miss
         return None
     with contextlib.suppress(OSError):
@@ -104,11 +134,11 @@ def _load(path: Path) -> Any:
     return result
 
 
-def _store(path: Path, result: Any) -> None:
+def _store(path: Path, content: Callable[[], bytes]) -> None:
     draft = path.with_suffix(f".{os.getpid()}.code")
     with contextlib.suppress(OSError, pickle.PicklingError):  # without an entry the next start is only slower
         try:
-            draft.write_bytes(_sealed(path, serialize.dumps(result._reduce())))
+            draft.write_bytes(_sealed(path, content()))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

@@ -12,11 +12,12 @@ from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 from numba.extending import lower_builtin, overload, register_jitable
 
 from simulator.compiler import cache
+from simulator.compiler.pipelines import PartCompiler, RoutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing is allocated, so no reference is ever counted.
-INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy", "pipeline_class": PartCompiler}
 
 OUR_COMPLAINT = ", but this is "
 
@@ -113,7 +114,9 @@ class Routine:
             function = build()
             # Numba derives the linker's symbol from this name. Equal names would run the wrong code.
             function.__qualname__ = name
-            dispatcher = njit(signature, no_cfunc_wrapper=True, **options)(function)
+            dispatcher = njit(signature, no_cfunc_wrapper=True, **options | {"pipeline_class": RoutineCompiler})(
+                function
+            )
             return dispatcher.overloads[signature.args]
 
         self.digest = digest

@@ -1,5 +1,7 @@
 """The loop that seats entrants, plays deal after deal of any game, and writes a row for each game."""
 
+from typing import Any
+
 from numba import types
 from numpy import ndarray
 
@@ -16,18 +18,11 @@ ROTATING = 0  # one game a deal; the line-up moves on one seat with each
 BALANCED = 1  # a random balanced seating for each deal, played in every rotation
 AS_GIVEN = 2  # one game a deal; entrant N sits in seat N
 
-_NUMBER = types.int64
+_ROWS = types.int8[:, ::1], types.int32[:, ::1], types.int64[:, ::1], types.int32[:, :, ::1]
+_ARGUMENTS = record_type(Match), *[types.int64] * 5, types.int8[::1], *_ROWS
 
 
-@routine(
-    record_type(Match),
-    *[_NUMBER] * 5,
-    types.int8[::1],
-    types.int8[:, ::1],
-    types.int32[:, ::1],
-    types.int64[:, ::1],
-    types.int32[:, :, ::1],
-)
+@routine(*_ARGUMENTS)
 def play_deals(
     match: Match,
     engine: int,
@@ -62,6 +57,12 @@ def play_deals(
             rotation = rotation + 1 if rotation + 1 < players else 0
         deal += seating != BALANCED or rotation == 0
     return len(outcomes)
+
+
+@routine(types.int64, record_type(Match), types.Tuple(_ARGUMENTS[1:]))
+def play_deals_at(address: int, match: Match, others: tuple[Any, ...]) -> int:
+    """Call a specialised `play_deals`."""
+    return call(address, (match, others), 0)
 
 
 @compiled

@@ -1,6 +1,8 @@
 """Where and how games are played. None of it changes a result."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from types import TracebackType
 from typing import Self
@@ -19,6 +21,7 @@ from simulator.inputs.text import tidy
 
 WORKERS = Whole(low=1, high=1024, default=None)
 CHUNK_SIZE = Whole(low=1, high=10**9, default=None)
+_SHARE_AMONG_MANY = 2  # of the game's usual number of games, for each worker
 
 
 class Executor:
@@ -41,6 +44,7 @@ class Executor:
         self.progress = Progress(quiet)
         self._pool: Pool | None = None
         self._warmed: set[object] = set()
+        self._work_by_table: Counter[object] = Counter()
 
     def __enter__(self) -> Self:
         notice = "Compiling. This takes some seconds, and is kept for next time."
@@ -74,9 +78,42 @@ class Executor:
 
     def play(self, jobs: Sequence[Job], ledger: Ledger, progress: Progress | None = None) -> None:
         """Play what the ledger shows to be left."""
-        Runner(jobs, ledger, self.prepare(jobs), progress or self.progress, self.chunk_size).run()
+        pool = self.prepare(jobs)
+        jobs = self._specialising(jobs, ledger, pool.slots)
+        first = next(
+            (job.lineup for job, standing in zip(jobs, ledger.standings, strict=True) if not standing.stopped), None
+        )
+        if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
+            interruptibly(partial(warm_up, first))
+            interruptibly(lambda: pool.warm_up([first]))
+        Runner(jobs, ledger, pool, progress or self.progress, self.chunk_size).run()
         if progress is None:
             self.progress.hide()
+
+    def _specialising(self, jobs: Sequence[Job], ledger: Ledger, workers: int) -> list[Job]:
+        """Mark the jobs whose table will be played for long enough to repay code of its own.
+
+        A job that may stop early gets it only once it has lasted that long.
+        """
+        tables = [_table_of(job.lineup) for job in jobs]
+        for job, table, standing in zip(jobs, tables, ledger.standings, strict=True):
+            if not (job.stop or standing.stopped):
+                self._work_by_table[table] += (job.deals - standing.deals) * job.lineup.games_per_deal
+        # One table is often played again, and its code is kept. Among many, each must repay its own.
+        share = workers * _SHARE_AMONG_MANY if len(set(tables)) > 1 else 1
+        marked = []
+        for job, table in zip(jobs, tables, strict=True):
+            lineup = job.lineup
+            enough = share * lineup.game.default_games // lineup.conditions.decks
+            start = 1 if self._work_by_table[table] >= enough else 1 + enough * workers // lineup.games_per_deal
+            is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.in_python
+            marked.append(replace(job, lineup=replace(lineup, specialise_from=start)) if is_reached else job)
+        return marked
+
+
+def _table_of(lineup: Lineup) -> object:
+    table, strategies = lineup.conditions, tuple(each.strategy for each in lineup.entrants)
+    return lineup.game, table.players, table.decks, *table.rules.values(), strategies, lineup.counts_events
 
 
 def _code_needed(lineup: Lineup) -> object:

@@ -22,6 +22,7 @@ class Lineup:
     by: str = "win"
     in_python: frozenset[int] = frozenset()
     counts_events: bool = False
+    specialise_from: int | None = None  # the deal from which code made for this table is worth its making
     token: str = field(default_factory=secrets.token_hex, init=False)  # lets a worker keep its table between chunks
 
     @property
@@ -34,6 +35,7 @@ class Lineup:
             self,
             entrants=tuple(self.entrants[place] for place in order),
             seating=AS_GIVEN,
+            specialise_from=None,
             in_python=frozenset(seat for seat, place in enumerate(order) if place in self.in_python),
         )
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from simulator.compiler.calls import Callback
-from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals
+from simulator.compiler.linking import Linked
+from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals, play_deals_at
 from simulator.execution.jobs import Lineup
+from simulator.execution.specialising import specialised
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
 from simulator.games.listening import watch
@@ -42,6 +44,14 @@ class Worker:
         match.listener = lineup.game.listener_code.address if match.is_counted or match.is_observed else 0
         self._engine = lineup.game.engine_code.address
         self._play_deals = play_deals()
+        self._specialised: Linked | None = None
+        self._specialise_for(1)
+
+    def _specialise_for(self, deal: int) -> None:
+        lineup = self.lineup
+        if not self._specialised and lineup.specialise_from is not None and deal >= lineup.specialise_from:
+            self._specialised = specialised(lineup.game, lineup.conditions, self.state.match, self.agents.routines)
+            play_deals_at()
 
     def watch(self, on_event: Callable[[Any, Event], None]) -> None:
         """Show every event, with the state as it then is, to `on_event`. Clearing `match.watcher` ends that."""
@@ -53,7 +63,12 @@ class Worker:
         rows = Rows.blank(deals * lineup.games_per_deal, lineup.conditions.players, with_details)
 
         numbers = self._engine, key_of(lineup.seed), first_deal, lineup.seating, len(lineup.entrants)
-        played = self._play_deals(match, *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes, rows.details)
+        arguments = *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes, rows.details
+        self._specialise_for(first_deal)
+        if self._specialised and not self.watcher:
+            played = play_deals_at()(self._specialised.address, match, arguments)
+        else:
+            played = self._play_deals(match, *arguments)
         if self.watcher and self.watcher.error:
             raise self.watcher.error
         if played < len(rows):

@@ -70,7 +70,7 @@ class Counts(Structure):
     _fields_ = [("of", c_int64 * MAX_COUNTERS)]
 
 
-class Linked(Structure):
+class LinkedCode(Structure):
     """In specialised code, the functions that were linked in, which take the place of those behind addresses."""
 
     _fields_ = [("engine", c_int64), ("listener", c_int64), ("code", c_int64 * MAX_DECISIONS)]
@@ -101,7 +101,7 @@ class Match(Structure):
         ("memory_at", c_int64),  # the address of a row for each seat, for memories too large for the seat itself
         ("memory_row", c_int64),
         ("answer", c_int64 * MAX_ANSWER_WORDS),  # a move on its way into or out of the engine
-        ("linked", Linked),
+        ("linked", LinkedCode),
         ("counting_notes", c_int64 * 8),  # for the game's counters to remember things in
         ("counts", Counts * MAX_PLAYERS),
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
@@ -121,7 +121,7 @@ class Event:
 @compiled
 def tell(match: Match, kind: int, seat: int, what: int, amount: int) -> None:
     """Report an event, if anyone is listening."""
-    if rarely(fixed(match).listener) and match.listener:
+    if rarely(fixed(match).listener) and match.imagined_by == NOBODY:
         call(fixed(match).linked.listener or match.listener, (match, Event(kind, seat, what, amount)), 0)
 
 
