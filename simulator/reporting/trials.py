@@ -252,7 +252,7 @@ class TrialResult(Counted, AtTable):
             return f"{one} {does_better} than {other}, by {points} points {span}."
         gap = f"the gap is {points} points {span}" if float(points) else f"there is no gap to see {span}"
         if lead.verdict == "even":
-            return f"{one} and {other} are even in {PLURALS[by]}: {gap}, which is within the margin."
+            return f"{one} and {other} are even in {PLURALS[by]}: {gap}."
         return (
             f"These games do not show whether {one} {does_better} than {other}: {gap}. "
             f"If that is the truth, about {lead.games_to_settle:,} games would settle it."

@@ -119,6 +119,15 @@ def test_a_circle_is_told_only_if_every_step_is_beyond_chance(last, is_circle):
     assert compared.tables()[0].title.startswith("Each strategy's worst matchup")
 
 
+@pytest.mark.parametrize(("rate", "is_close"), [(0.505, True), (0.55, False)])
+def test_holding_up_best_by_a_hair_is_called_that(rate, is_close):
+    finding = with_matchups(
+        {("saver", "lowest"): rate, ("lowest", "random"): 0.9, ("saver", "random"): 0.9}
+    ).conclusion()
+    assert "saver holds up best" in finding
+    assert ("the worst of lowest has an overlapping interval" in finding) == is_close
+
+
 @pytest.mark.parametrize(
     ("items", "cycle"),
     [

@@ -111,12 +111,15 @@ class CompareTrial(TrialResult):
     def _matchup_sentences(self) -> Iterator[str]:
         if not self.meetings or self.void_games == self.games or self.all_alike:
             return
-        best, by = self.worst_matchups()[0], self.measures[0]
+        (best, *others), by = self.worst_matchups(), self.measures[0]
         yield (
             f"Alone against a table of one other, {self.called(best.strategy, False)} holds up best: at worst it "
             f"{'wins' if by == 'win' else 'loses'} {percent(best.rate(by))}, against "
             f"{self.called(best.against, False)}, where par is {self.par:.2%}."
         )
+        rival = next((each for each in others if each.spec != best.spec), None)
+        if rival and (self._edge(rival).high or 0) >= (self._edge(best).low or 0):
+            yield f"That may be chance: the worst of {self.called(rival.strategy, False)} has an overlapping interval."
         if circle := self.circle():
             steps = [f"{one} beats {other}" for one, other in itertools.pairwise([*circle, circle[0]])]
             yield f"Some beat each other in a circle, so their order depends on the field: {joined(steps)}."
@@ -163,11 +166,14 @@ class Comparison(CompareTrial, TrialDocument):
         return tables
 
     def _matchups_table(self, title: str, matchups: list[Matchup]) -> Table:
-        by, stalls = self.measures[0], any(each.unfinished for each in self.meetings)
+        (by, *others), stalls = self.measures, any(each.unfinished for each in self.meetings)
         rows = [
-            [each.strategy, each.against, *each.rate_cells(by), *[each.unfinished_share] * stalls] for each in matchups
+            [each.strategy, each.against, *each.rate_cells(by), *(percent(each.rate(other)) for other in others)]
+            + [each.unfinished_share] * stalls
+            for each in matchups
         ]
-        columns = ["one", "against a table of", PLURALS[by], "95% interval", *["unfinished"] * stalls]
+        columns = ["one", "against a table of", PLURALS[by], "95% interval", *map(PLURALS.__getitem__, others)]
+        columns += ["unfinished"] * stalls
         return Table(f"{title} (par is {self.par:.2%})", columns, rows, labels=2)
 
     def afterword(self) -> str:

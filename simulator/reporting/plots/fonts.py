@@ -1,5 +1,6 @@
 """Fonts for names that matplotlib's own cannot draw, such as Chinese ones."""
 
+import contextlib
 import functools
 import warnings
 
@@ -19,11 +20,21 @@ def _characters_in(path: str) -> frozenset[int]:
 
 
 @functools.cache
+def _installed() -> list[font_manager.FontEntry]:
+    """Matplotlib lists fonts once and for all, so any that were installed since are added."""
+    fonts = font_manager.fontManager
+    for path in set(font_manager.findSystemFonts()) - {font.fname for font in fonts.ttflist}:
+        with contextlib.suppress(OSError, RuntimeError):
+            fonts.addfont(path)
+    return sorted(fonts.ttflist, key=lambda font: (font.style != "normal", font.name))
+
+
+@functools.cache
 def _family_with(character: str) -> str | None:
     """Empty for the usual font, and None if no font has it."""
     if character.isascii() or ord(character) in _characters_in(font_manager.findfont(font_manager.FontProperties())):
         return ""
-    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: (font.style != "normal", font.name)):
+    for font in _installed():
         draws_boxes = font.name.replace(" ", "").startswith("LastResort")
         if not draws_boxes and ord(character) in _characters_in(font.fname):
             return font.name
@@ -41,7 +52,7 @@ def drawable(text: str) -> str:
     if missing := "".join(dict.fromkeys(each for each in text if _family_with(each) is None)):
         warnings.warn(
             f"No installed font can draw {missing}, so plots show code points instead. Install one that can, such as "
-            "Noto Sans CJK for Chinese, and delete matplotlib's cached fontlist.",
+            "Noto Sans CJK for Chinese.",
             MissingFont,
             stacklevel=1,
         )

@@ -49,7 +49,7 @@ def _dots(axes: Axes, rates: Sequence[Estimate], looks: Sequence[Look], by: str,
     axes.margins(x=0.12)
     axes.grid(axis="y", visible=False)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(lambda rate, _: f"{round(100 * rate, 8):zg}%")
     axes.set_xlabel(f"{by} rate (dashed: par, {par:.1%})")
 
 
