@@ -9,6 +9,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Worker
 from simulator.statistics.counting import count_games, count_rows
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
+from simulator.statistics.event_sums import add_event_sums, sum_events
 from simulator.statistics.rows import Rows
 from simulator.statistics.tally import Tally
 
@@ -49,6 +50,8 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
         tally.add(count_games(rows, len(lineup.entrants)))
         if lineup.seating == BALANCED:
             add_deal_sums(tally, rows, len(lineup.entrants), lineup.by)
+        if lineup.counts_events:
+            add_event_sums(tally, rows, len(lineup.entrants), first, lineup.games_per_deal)
         kept += [rows] if chunk.keep_rows else []
     return Played(tally, kept, seconds)
 
@@ -59,3 +62,5 @@ def warm_up(lineup: Lineup) -> None:
     count_rows()
     if lineup.seating == BALANCED:
         sum_deals()
+    if lineup.counts_events:
+        sum_events()

@@ -68,7 +68,7 @@ class Game(ABC):
     fewest_players: ClassVar[int] = 2
     most_players: ClassVar[int] = MAX_PLAYERS
     highest_wins: ClassVar[bool] = False
-    counters: ClassVar[Sequence[str]] = ()  # the names of what `count` counts, in `match.counts`
+    counters: ClassVar[Mapping[str, str]] = {}  # the name and meaning of each count in `match.counts`
     count: ClassVar[Callable[..., None]] = staticmethod(count_nothing)  # compiled: takes the state and each Event
 
     def __init_subclass__(cls) -> None:

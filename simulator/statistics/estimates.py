@@ -35,7 +35,7 @@ def _moment(counts: Mapping[int, int], power: int) -> int:
     return sum(value**power * count for value, count in counts.items())
 
 
-def _ratio_variance(top: int, bottom: int, top_squares: int, products: int, bottom_squares: int) -> Fraction:
+def ratio_variance(top: int, bottom: int, top_squares: int, products: int, bottom_squares: int) -> Fraction:
     """The delta method, in exact arithmetic: the sum of (top - ratio x bottom)^2 over units, over bottom^2."""
     ratio = Fraction(top, bottom)
     return (top_squares - 2 * ratio * products + ratio**2 * bottom_squares) / bottom**2
@@ -97,7 +97,7 @@ class ByGame:
         number, total, squares = (_moment(counts, power) for power in range(3))
         if not number:
             return UNKNOWN
-        variance = _ratio_variance(total, number, squares, total, number)
+        variance = ratio_variance(total, number, squares, total, number)
         return intervals.mean(total / number, float(variance), number, possible, self.error)
 
 
@@ -117,7 +117,7 @@ class ByDeal(ByGame):
 
     def _own_variance(self, entrant: int, top: int, top_sum: int, bottom: int, bottom_sum: int) -> Fraction:
         products = (self._own(entrant, *pair) for pair in ((top, top), (top, bottom), (bottom, bottom)))
-        return _ratio_variance(top_sum, bottom_sum, *products)
+        return ratio_variance(top_sum, bottom_sum, *products)
 
     def _rate_variance(self, entrant: int, by: str) -> Fraction:
         shares = self._own(entrant, MEASURES[by], PRESENT)
@@ -181,6 +181,6 @@ class ByDeal(ByGame):
             return UNKNOWN
         total = _moment(self.length_counts, 1)
         squares, products, finished_squares = (self.tally["deal_lengths"][place,] for place in range(3))
-        variance = _ratio_variance(total, self.finished, squares, products, finished_squares)
+        variance = ratio_variance(total, self.finished, squares, products, finished_squares)
         deals = self.finished**2 // finished_squares
         return intervals.mean(total / self.finished, float(variance), deals, possible, self.error)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.statistics.rows import LENGTH, WINNERS, Rows
+from simulator.statistics.rows import LENGTH, LOSERS, PLACE, WINNERS, Rows
 from simulator.storage.checksums import checksum_of_file
 from simulator.storage.disk import damaged, reporting_failure, writing
 
@@ -18,12 +18,13 @@ _SEATS_IN_A_PART = 2**19
 
 @dataclass(frozen=True)
 class Source:
-    """A job whose games are kept. `cell` is None outside a sweep."""
+    """A job whose games are kept. `cell` is None outside a sweep, and `counters` are the events that it counts."""
 
     labels: Sequence[str]
     players: int
     games_per_deal: int
     cell: int | None
+    counters: Sequence[str] = ()
 
 
 class GameRows:
@@ -38,14 +39,16 @@ class GameRows:
         self._seats = max(source.players for source in sources.values())
         self._waiting: list[tuple[Source, int, Rows]] = []
         self._has_strays = False
+        self._columns: Sequence[str] = ()  # of the parts that were there already; those of version 1.0 have fewer
 
     def restore(self, names: Sequence[str], checksums: Sequence[int] | None, games: int) -> None:
         """Go on after these parts, which must hold so many games. Later ones hold games that will be played again."""
         if list(names) != [_part_name(number + 1) for number in range(len(names))]:
             raise ValueError("its list of parts has gaps")
-        self.parts, found = {}, 0
+        self.parts, self._columns, found = {}, (), 0
         for place, name in enumerate(names):
-            self.parts[name], rows = _examine(self._folder / name, None if checksums is None else checksums[place])
+            expected = None if checksums is None else checksums[place]
+            self.parts[name], rows, self._columns = _examine(self._folder / name, expected)
             found += rows
         if found != games:
             raise ValueError(f"its tallies hold {games:,} games, and the parts that it names hold {found:,}")
@@ -105,15 +108,32 @@ class GameRows:
             columns[f"strategy_{seat + 1}"] = pyarrow.DictionaryArray.from_arrays(seated, labels)
             columns[f"score_{seat + 1}"] = pyarrow.array(rows.scores[:, place].copy(), mask=absent | unfinished)
             columns[f"won_{seat + 1}"] = pyarrow.array(rows.outcomes[:, WINNERS] >> seat & 1 == 1)
-        return pyarrow.table(columns)
+        columns |= {name: column for name, column in self._details(source, rows).items() if name not in columns}
+        return pyarrow.table({name: columns[name] for name in self._columns or columns})
+
+    def _details(self, source: Source, rows: Rows) -> dict[str, Any]:
+        """Who lost, the order of going out, and any events: those of the whole game, then each seat's."""
+        import pyarrow
+
+        columns = {
+            name: pyarrow.array(rows.details[:, :, counter].sum(axis=1)) for counter, name in enumerate(source.counters)
+        }
+        for seat in range(self._seats):
+            absent, own = np.full(len(rows), seat >= source.players), rows.details[:, min(seat, source.players - 1)]
+            places = own[:, PLACE].astype(np.int8)
+            columns[f"lost_{seat + 1}"] = pyarrow.array(rows.outcomes[:, LOSERS] >> seat & 1 == 1)
+            columns[f"place_{seat + 1}"] = pyarrow.array(places, mask=absent | (places == 0))
+            for counter, name in enumerate(source.counters):
+                columns[f"{name}_{seat + 1}"] = pyarrow.array(own[:, counter].copy(), mask=absent)
+        return columns
 
 
 def _part_name(number: int) -> str:
     return f"part-{number:08}.parquet"
 
 
-def _examine(path: Path, expected: int | None) -> tuple[int, int]:
-    """A part's checksum, and its number of rows. A part of version 1.0 has no checksum to meet, so it is decoded."""
+def _examine(path: Path, expected: int | None) -> tuple[int, int, list[str]]:
+    """A part's checksum, number of rows and columns. One of version 1.0 has no checksum to meet, so it is decoded."""
     import pyarrow.parquet
 
     try:
@@ -121,7 +141,8 @@ def _examine(path: Path, expected: int | None) -> tuple[int, int]:
         if expected not in (None, checksum):
             raise ValueError("it has changed since it was written")
         with path.open("rb") as file, pyarrow.parquet.ParquetFile(file) as part:
-            return checksum, part.read(use_threads=False).num_rows if expected is None else part.metadata.num_rows
+            rows = part.read(use_threads=False).num_rows if expected is None else part.metadata.num_rows
+            return checksum, rows, part.schema_arrow.names
     except (OSError, ValueError, pyarrow.ArrowException) as error:
         raise damaged(path, getattr(error, "strerror", None) or str(error).rstrip(". \n")) from None
 

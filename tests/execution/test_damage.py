@@ -81,8 +81,9 @@ def test_damage_is_refused_by_name_and_left_alone(stopped, name, spoil):
 def test_an_undamaged_folder_resumes_even_if_reformatted(stopped):
     edited(lambda saved: None)(stopped / "checkpoint.json")
     whole = simulator.sweep("shiesta", compare=True, out="whole", **TABLES)
+    columns = list(pd.read_parquet(stopped / PART).columns)  # a folder keeps those that it began with
     assert figures(simulator.resume(stopped)) == figures(whole)
-    pd.testing.assert_frame_equal(pd.read_parquet("out/games"), pd.read_parquet("whole/games"))
+    pd.testing.assert_frame_equal(pd.read_parquet("out/games"), pd.read_parquet("whole/games", columns=columns))
 
 
 @pytest.mark.parametrize("stopped", ["now"], indirect=True)

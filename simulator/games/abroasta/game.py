@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from simulator.games.abroasta.counting import COUNTERS, count
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.narration import describe, narrate
 from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
@@ -20,6 +21,8 @@ class Abroasta(Game):
     left_out_of_compare = LEFT_OUT_OF_COMPARE
     features = FEATURES
     rules = OPTIONS
+    counters = COUNTERS
+    count = staticmethod(count)
     traits = TRAITS
     default_games = 100_000
     length_unit = "rounds"

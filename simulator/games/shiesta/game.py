@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.games.game import Conditions, Game
+from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.layout import write_rules
 from simulator.games.shiesta.narration import describe, narrate
@@ -24,6 +25,8 @@ class Shiesta(Game):
     left_out_of_compare = LEFT_OUT_OF_COMPARE
     features = FEATURES
     rules = OPTIONS
+    counters = COUNTERS
+    count = staticmethod(count)
     presets = PRESETS
     default_games = 1_000_000
     length_unit = "turns"

@@ -1,0 +1,45 @@
+"""Mean counts of events, with their intervals, from a tally."""
+
+import math
+from collections.abc import Iterable
+
+from simulator.statistics.estimates import ratio_variance
+from simulator.statistics.event_sums import BY_PLAYED, PLAYED, SQUARES, TOTAL
+from simulator.statistics.intervals import UNKNOWN, Estimate, floored, normal_quantile, student_quantile
+from simulator.statistics.tally import Tally
+
+
+def event_means(
+    tally: Tally, error: float, names: Iterable[str], entrants: int, entrant: int | None = None
+) -> dict[str, Estimate]:
+    """Each counter's mean over finished games: for a seat of one of so many entrants, or else for the whole game."""
+    sums, who = tally["events"], entrants if entrant is None else entrant
+    played, played_squares = sums[who, TOTAL, PLAYED], sums[who, SQUARES, PLAYED]
+    if not played:
+        return dict.fromkeys(names, UNKNOWN)
+    deals = played**2 // played_squares  # fewer, if they weigh unequally
+    means = {}
+    for counter, name in enumerate(names):
+        total, squares, products = (sums[who, power, counter] for power in (TOTAL, SQUARES, BY_PLAYED))
+        variance = ratio_variance(total, played, squares, products, played_squares)
+        means[name] = mean_count(total / played, float(variance), deals, error)
+    return means
+
+
+def mean_count(value: float, variance: float, units: int, error: float) -> Estimate:
+    """Poisson's interval for as many clumps of events as would give this variance. It leans upward for a rare count.
+
+    `variance` is the mean's, without Bessel's correction.
+    """
+    if units < 2 or not value:
+        z, clump = normal_quantile(error), max(1.0, value) / units
+    else:
+        z = student_quantile(error, units - 1)
+        clump = floored(variance * units / (units - 1), units, min(1.0, value), error) / value
+    clumps = value / clump
+    return Estimate(value, clump * _gamma_quantile(clumps, -z), clump * _gamma_quantile(clumps + 1, z))
+
+
+def _gamma_quantile(shape: float, z: float) -> float:
+    """By Wilson and Hilferty's cube."""
+    return shape and shape * max(0.0, 1 - 1 / (9 * shape) + z / (3 * math.sqrt(shape))) ** 3

@@ -1,0 +1,46 @@
+"""The tally of events, against NumPy on the same rows."""
+
+import numpy as np
+import pytest
+
+from simulator.statistics.event_sums import BATCHES, GAMES, add_event_sums
+from simulator.statistics.events import event_means, mean_count
+from simulator.statistics.rows import LENGTH, Rows
+from simulator.statistics.tally import Tally
+
+
+def random_rows(games, players, entrants, most):
+    random, rows = np.random.default_rng(1), Rows.blank(games, players, with_details=True)
+    rows.seated[:] = random.integers(entrants, size=rows.seated.shape)
+    rows.outcomes[:] = random.integers(5, size=rows.outcomes.shape)
+    rows.details[:] = random.integers(most, size=rows.details.shape)
+    return rows
+
+
+@pytest.mark.parametrize(("games_per_deal", "most"), [(1, 9), (3, 9), (3, 10**8)])
+@pytest.mark.parametrize("entrant", [None, 0, 1])
+def test_means_and_variances_go_by_deal_over_finished_games(games_per_deal, most, entrant):
+    rows, tally = random_rows(6000, 3, 2, most), Tally()
+    add_event_sums(tally, rows, 2, 1, games_per_deal)
+    finished = rows.outcomes[:, LENGTH] > 0
+    seats = finished[:, None] & ((rows.seated == entrant) | (entrant is None))
+    top = (rows.details[:, :, 1] * seats).reshape(-1, 3 * games_per_deal).sum(axis=1)
+    bottom = (finished if entrant is None else seats.sum(axis=1)).reshape(-1, games_per_deal).sum(axis=1)
+    mean = top.sum() / bottom.sum()
+    half = 1.96 * np.sqrt(((top - mean * bottom) ** 2).sum()) / bottom.sum()
+    found = event_means(tally, 0.05, ["first", "second"], 2, entrant)["second"]
+    assert found.value == pytest.approx(mean)
+    assert (found.high - found.low) / 2 == pytest.approx(half, rel=0.005)
+    assert [tally["batches"][batch, GAMES] for batch in range(BATCHES)] == [6000 // BATCHES] * BATCHES
+
+
+def test_without_a_finished_game_nothing_is_known():
+    assert event_means(Tally(), 0.05, ["burns"], 2) == {"burns": (None, None, None)}
+
+
+@pytest.mark.parametrize("mean", [0.002, 0.02, 0.5, 20])
+def test_intervals_cover_rare_and_skewed_counts(mean):
+    """Of 4,000 samples; a true 95% gives less than 93.5% once in 100,000 tries."""
+    samples = np.random.default_rng(2).geometric(1 / (1 + mean), size=(4000, 200)) - 1
+    found = [mean_count(each.mean(), each.var() / 200, 200, 0.05) for each in samples]
+    assert np.mean([each.low <= mean <= each.high for each in found]) > 0.935
