@@ -102,5 +102,5 @@ def _with_defaults(
     if "rules" in defaults:
         shared, mine = (read_pairs("rule", source.get("rules"), "equal=true") for source in (defaults, own))
         inherited = [(key, value) for key, value in shared if key not in axes and key not in dict(mine)]
-        options["rules"] = [f"{key}={value}" for key, value in (*inherited, *mine)]
+        options["rules"] = [{key: value} for key, value in (*inherited, *mine)]
     return {key: value for key, value in options.items() if key in own or key not in axes}

@@ -148,6 +148,13 @@ def test_a_bad_study_is_refused_before_any_game(text, expected):
     assert not Path("out").exists()
 
 
+def test_a_list_of_ranks_survives_being_merged_with_a_studys_rules():
+    study = STUDY.replace("rules = { equal = true }", 'rules = { wild = [2, "joker"], jokers = 2 }')
+    assert (
+        simulator.batch(write("study.toml", study), games=4)["decks"].document["cells"][0]["rules"]["wild"] == "2+joker"
+    )
+
+
 def test_an_axis_overrides_a_studys_default():
     study = STUDY.replace("rules = { equal = true }", "vary = { equal = [true, false] }")
     assert set(simulator.batch(write("study.toml", study), games=4)["decks"].cells.equal) == {True, False}
