@@ -56,7 +56,7 @@ def test_the_tutorials_strategy_beats_saver():
     assert (lead["a"], lead["verdict"]) == ("mine.py", "better")
 
 
-@pytest.mark.parametrize("example", sorted((ROOT / "examples").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.name)
 def test_the_examples_run(example):
     assert len(simulator.batch(example, games=20).experiments) == 2
 
@@ -71,7 +71,7 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 @pytest.mark.parametrize(("package", "views"), [(shiesta, ["View"]), (abroasta, ["View", "SlapView"])])
 def test_every_public_name_and_rule_is_documented(package, views):
     game = package.GAME
-    pages = (f"docs/reference/{name}.md" for name in ("strategies", game.name, f"{game.name}-view"))
+    pages = (f"docs/reference/{name}.md" for name in ("strategies", "environments", game.name, f"{game.name}-view"))
     words = set(re.findall(r"\w+", "".join((ROOT / page).read_text(encoding="utf-8") for page in pages)))
     classes = [getattr(package, view) for view in views]
     members = {name for each in classes for name in [*dir(each), *(field.name for field in dataclasses.fields(each))]}

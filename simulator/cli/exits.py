@@ -28,7 +28,7 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     raise interruption
 
 
-def _substitute(error: UnicodeError) -> tuple[str | bytes, int]:
+def _substitute(error: Any) -> tuple[str | bytes, int]:
     """A file's name is printed in its own bytes, so that it can be pasted. Any other odd character becomes a `?`."""
     try:
         return codecs.lookup_error("surrogateescape")(error)

@@ -4,6 +4,7 @@ from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled
 from simulator.compiler.records import copy_record, fixed
 from simulator.compiler.structs import showing, struct
+from simulator.games.encoding import Encoding
 from simulator.games.game import Conditions, Game, Preset
 from simulator.games.registry import find_game, game_names, register_game
 from simulator.games.steps import Step, Steps
@@ -57,6 +58,7 @@ __all__ = [
     "Choice",
     "Conditions",
     "Decision",
+    "Encoding",
     "Event",
     "Flag",
     "Game",

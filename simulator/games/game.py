@@ -15,9 +15,11 @@ from numba import types
 from simulator.compiler.cache import digest_of, digest_of_files
 from simulator.compiler.compiling import INLINED, Routine, record_type
 from simulator.compiler.structs import numba_type
+from simulator.games.encoding import Encoding
 from simulator.games.listening import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.inputs.options import Option, Value
+from simulator.inputs.text import spell
 from simulator.kernel.match import MAX_PLAYERS, Event
 from simulator.usercode.strategy import Decision, Strategy
 
@@ -60,6 +62,7 @@ class Game(ABC):
     presets: ClassVar[Mapping[str, Preset]] = {}
     left_out_of_compare: ClassVar[Sequence[str]] = ()
     features: ClassVar[Any] = None  # what a network sees of a move, for `train`
+    encoding: ClassVar[Encoding | None] = None  # observations and action numbers, for the environments
     default_games: ClassVar[int] = 100_000
     length_unit: ClassVar[str] = "turns"
     score_unit: ClassVar[str] = "points"
@@ -112,6 +115,11 @@ class Game(ABC):
     def describe(self, state: Any) -> str:
         """A state in a player's words, with every card showing."""
         return f"A game of {self.name}. Scores: {[seat.score for seat in state.match.seats[: state.match.players]]}"
+
+    def rules_text(self, conditions: Conditions) -> str:
+        """This table's rules, in words that a group could play by. Each line is a paragraph or an item of a list."""
+        options = (f"- {name}={spell(conditions.rules[name])}: {each.meaning}" for name, each in self.rules.items())
+        return "\n".join([f"For {conditions.players} players.", *options])
 
     def fault_hint(self, conditions: Conditions) -> str:
         """What about this table a strategy that fails at it may have overlooked."""

@@ -1,7 +1,9 @@
 """Names, numbers, counts, ranges and KEY=VALUE pairs, as people type them."""
 
 import numbers
+import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from decimal import Decimal, DecimalException
 
@@ -126,3 +128,15 @@ def counted(number: int, noun: str) -> str:
 def safe_name(name: str) -> str:
     """Letters, digits and dashes only, so that a name used in a path cannot lead anywhere else."""
     return re.sub(r"\W+", "-", name.lower()).strip("-")[:50]
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command as this platform's shell takes it."""
+    return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def _for_windows(word: str) -> str:
+    """Both cmd and PowerShell take double quotes. Unquoted, PowerShell would read `a,b` as a list."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    return '"' + re.sub(r"(\\+)$", r"\1\1", word).replace('"', '""') + '"'

@@ -1,11 +1,10 @@
 """Figures in words, the same on the terminal, in plots and on pages."""
 
 import math
-import os
 import re
-import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from simulator.inputs.text import shell_line as shell_line
 from simulator.inputs.text import spell
 from simulator.statistics.intervals import Estimate
 
@@ -67,15 +66,3 @@ def joined(words: Sequence[str], last: str = "and") -> str:
 def without_repeat(label: str) -> str:
     """The SPEC that a label such as `lowest #2` stands for."""
     return re.sub(r" #\d+$", "", label)
-
-
-def shell_line(words: Iterable[str]) -> str:
-    """A command as this platform's shell takes it."""
-    return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, words))
-
-
-def _for_windows(word: str) -> str:
-    """Both cmd and PowerShell take double quotes. Unquoted, PowerShell would read `a,b` as a list."""
-    if re.fullmatch(r"[\w+=:./\\-]+", word):
-        return word
-    return '"' + re.sub(r"(\\+)$", r"\1\1", word).replace('"', '""') + '"'

@@ -63,9 +63,13 @@ def new_game(
         values = entrants[min(seat, len(entrants) - 1)].values if entrants else {}
         for slot, (name, option) in enumerate(found.traits.items()):
             record.match.seats[seat].agent.traits[slot] = option.encode(values.get(name, option.default))
+    return _deal(found, conditions, record, seed, deal)
+
+
+def _deal(game: Game, conditions: Conditions, record: Any, seed: object, deal: object) -> "GameState":
     drawn = secrets.randbelow(10**9) if seed is None else _SEED.read("seed", seed)
     start_streams(record.match, bits_at(key_of(drawn), _DEAL.read("deal", deal)))
-    state = GameState(found, conditions, record, drawn)
+    state = GameState(game, conditions, record, drawn)
     state.events = state._step(()) or []
     return state
 
@@ -171,6 +175,10 @@ class GameState:
         twin._record, twin._moves, twin.events = snapshot(self._record), self._moves[:], self.events[:]
         twin._observed, twin._answers = dict(self._observed), dict(self._answers)
         return twin
+
+    def dealt_again(self, seed: int | None, deal: int = 1) -> "GameState":
+        """Another game at this table, as `new_game` gives it."""
+        return _deal(self.game, self.conditions, snapshot(self._record), seed, deal)
 
     def determinize(self, seat: int, guess: int) -> Self:
         """A copy with all that this seat cannot know drawn afresh, by the whole number `guess`."""

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import shlex
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from typing import Any
 
 from simulator.errors import BadInput, CardsimError, StorageFailed, StrategyFailed
 from simulator.inputs.files import path_of
-from simulator.inputs.text import safe_name
+from simulator.inputs.text import safe_name, shell_line
 from simulator.storage.checksums import is_intact, sealed
 from simulator.storage.disk import DRAFT_SUFFIX, FileInUse, damaged, read_document, reporting_failure, write_json
 
@@ -57,7 +56,7 @@ class RunFolder:
 
     @property
     def how_to_resume(self) -> str:
-        return f"cardsim resume {shlex.quote(str(self.path))}"
+        return shell_line(["cardsim", "resume", str(self.path)])
 
     def result(self) -> dict[str, Any]:
         if not self.is_finished:

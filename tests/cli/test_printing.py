@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.reporting import words
+from simulator.inputs.text import _for_windows
 from tests import snapshots
 from tests.helpers import DATA, cli, cli_json, write
 
@@ -116,4 +116,4 @@ def test_a_preset_shows_the_rules_that_it_inherits():
 
 def test_a_command_is_quoted_for_windows():
     line = ["-s", r"my files\a.py:x=1,y=2", r"C:\runs\x", "a,b", "new dir\\"]
-    assert " ".join(map(words._for_windows, line)) == r'-s "my files\a.py:x=1,y=2" C:\runs\x "a,b" "new dir\\"'
+    assert " ".join(map(_for_windows, line)) == r'-s "my files\a.py:x=1,y=2" C:\runs\x "a,b" "new dir\\"'

@@ -3,6 +3,7 @@
 from simulator.games.abroasta.decisions import strategy
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.game import GAME
+from simulator.games.abroasta.observations import action_mask, observation, reach_of, slap_of
 from simulator.games.abroasta.position import position, slap_position
 from simulator.games.abroasta.ranks import OPEN, Rank, Suit
 from simulator.games.abroasta.state import REACH, SLAP
@@ -31,6 +32,7 @@ __all__ = [
     "View",
     "World",
     "above",
+    "action_mask",
     "below",
     "between",
     "each",
@@ -39,8 +41,11 @@ __all__ = [
     "how_many",
     "imagine",
     "lowest",
+    "observation",
     "only",
     "position",
+    "reach_of",
+    "slap_of",
     "slap_position",
     "smallest_looking",
     "strategy",

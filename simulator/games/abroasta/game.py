@@ -6,7 +6,9 @@ from typing import Any
 from simulator.games.abroasta.counting import COUNTERS, count
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.narration import describe, narrate
+from simulator.games.abroasta.observations import ENCODING
 from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
+from simulator.games.abroasta.rules_text import rules_text
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.games.game import Conditions, Game
@@ -17,6 +19,7 @@ class Abroasta(Game):
     name = "abroasta"
     engine = 1
     steps = STEPS
+    encoding = ENCODING
     strategies = STRATEGIES
     left_out_of_compare = LEFT_OUT_OF_COMPARE
     features = FEATURES
@@ -45,6 +48,9 @@ class Abroasta(Game):
 
     def narrate(self, state: State, event: Event) -> dict[str, Any]:
         return narrate(state, event)
+
+    def rules_text(self, conditions: Conditions) -> str:
+        return rules_text(conditions)
 
     def describe(self, state: State) -> str:
         return describe(state)

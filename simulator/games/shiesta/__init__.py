@@ -5,6 +5,7 @@ from simulator.games.shiesta.decisions import strategy
 from simulator.games.shiesta.engine import LAY, SWAP
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.game import GAME
+from simulator.games.shiesta.observations import action_mask, lay_of, observation, swap_of
 from simulator.games.shiesta.position import Holding, position
 from simulator.games.shiesta.ranks import ALL_RANKS, Rank
 from simulator.games.shiesta.strategies.baselines import lay_cheapest, lay_usual, save_dearest
@@ -31,6 +32,7 @@ __all__ = [
     "View",
     "World",
     "above",
+    "action_mask",
     "below",
     "between",
     "cheapest",
@@ -41,12 +43,15 @@ __all__ = [
     "how_many",
     "imagine",
     "lay_cheapest",
+    "lay_of",
     "lay_usual",
     "lowest",
+    "observation",
     "only",
     "position",
     "rollout",
     "save_dearest",
     "strategy",
+    "swap_of",
     "without",
 ]

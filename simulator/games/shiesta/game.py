@@ -9,9 +9,11 @@ from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.layout import write_rules
 from simulator.games.shiesta.narration import describe, narrate
+from simulator.games.shiesta.observations import ENCODING
 from simulator.games.shiesta.presets import PRESETS
 from simulator.games.shiesta.ranks import JOKER
 from simulator.games.shiesta.rules import OPTIONS, check_rules, one_deck, settle
+from simulator.games.shiesta.rules_text import rules_text
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.kernel.match import Event
@@ -21,6 +23,7 @@ class Shiesta(Game):
     name = "shiesta"
     engine = 1
     steps = STEPS
+    encoding = ENCODING
     strategies = STRATEGIES
     left_out_of_compare = LEFT_OUT_OF_COMPARE
     features = FEATURES
@@ -53,6 +56,9 @@ class Shiesta(Game):
 
     def narrate(self, state: State, event: Event) -> dict[str, Any]:
         return narrate(state, event)
+
+    def rules_text(self, conditions: Conditions) -> str:
+        return rules_text(conditions)
 
     def describe(self, state: State) -> str:
         return describe(state)

@@ -1,0 +1,86 @@
+"""Abroasta in numbers. docs/reference/environments.md gives the layout."""
+
+import numpy as np
+
+from simulator.compiler.compiling import compiled
+from simulator.games.abroasta.decisions import STEPS
+from simulator.games.abroasta.ranks import KING
+from simulator.games.abroasta.view import WAIT, Reach, SlapView, View
+from simulator.games.encoding import LARGEST_VALUE, Encoding
+from simulator.kernel.bits import has_bit, how_many, index
+
+_MOVES = KING + 1
+
+# Where each part of an observation starts.
+LEGAL, COPIES, LAID, WANTING, ACES = range(0, 5 * _MOVES, _MOVES)
+ACES_LAID, FREE_PLACES, CLUB_FOURS = ACES + 4, ACES + 8, ACES + 12
+CLUB_FOURS_LAID, MUST_MOVE, IS_SLAP, ROUND, SEATS = range(CLUB_FOURS + 1, CLUB_FOURS + 6)
+TOTALS, HAND_SIZES, PILES = range(3)  # each has a value for every seat
+
+# A reach is 2 * move + pile. The slap's piles follow these.
+WAITING, FIRST_SLAP = 2 * _MOVES, 2 * _MOVES + 1
+
+
+@compiled
+def sizes(view: View | SlapView) -> tuple[int, int]:
+    return SEATS + 3 * view.players, FIRST_SLAP + view.players
+
+
+@compiled
+def observe_race(view: View, row: np.ndarray) -> None:
+    _observe_round(view, row)
+    for move in range(_MOVES):
+        row[index(LEGAL + move)] = has_bit(view.legal, move)
+        row[index(COPIES + move)] = view.copies(move)
+        row[index(LAID + move)] = view.laid(move)
+        row[index(WANTING + move)] = how_many(view.wanting(move))
+    for suit in range(4):
+        row[index(ACES + suit)] = view.aces(suit)
+        row[index(ACES_LAID + suit)] = view.aces_laid(suit)
+        row[index(FREE_PLACES + suit)] = view.free_places(suit)
+    row[CLUB_FOURS], row[CLUB_FOURS_LAID], row[MUST_MOVE] = view.club_fours, view.club_fours_laid, view.must_move
+    for distance in range(view.players):
+        row[_place(view, HAND_SIZES, distance)] = view.hand_size((view.seat + distance) % view.players)
+    for pile in range(view.piles):
+        row[_place(view, PILES, pile)] = view.pile_size(pile)
+
+
+@compiled
+def observe_slap(view: SlapView, row: np.ndarray) -> None:
+    _observe_round(view, row)
+    row[IS_SLAP] = 1
+    for pile in range(view.piles):
+        row[_place(view, PILES, pile)] = min(view.looks(pile), LARGEST_VALUE)
+
+
+@compiled
+def _observe_round(view: View | SlapView, row: np.ndarray) -> None:
+    row[ROUND] = view.round
+    for distance in range(view.players):
+        row[_place(view, TOTALS, distance)] = view.total((view.seat + distance) % view.players)
+
+
+@compiled
+def _place(view: View | SlapView, part: int, number: int) -> int:
+    return index(SEATS + part * view.players + number)
+
+
+@compiled
+def reach_of(action: int) -> Reach:
+    """The move that an action stands for in the race."""
+    return WAIT if action == WAITING else Reach(int(action) // 2, int(action) % 2)
+
+
+@compiled
+def slap_of(action: int) -> int:
+    """The pile that an action stands for in the slap."""
+    return int(action) - FIRST_SLAP
+
+
+ENCODING = Encoding(
+    STEPS,
+    sizes=sizes,
+    observe={"reach": observe_race, "slap": observe_slap},
+    move_of={"reach": reach_of, "slap": slap_of},
+)
+observation, action_mask = ENCODING.observation, ENCODING.action_mask

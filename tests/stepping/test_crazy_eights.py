@@ -1,0 +1,164 @@
+"""The plug-in under examples/ gets all that a built-in game has, from public names alone."""
+
+import ast
+import importlib
+import os
+import tomllib
+
+import numpy as np
+import pytest
+from pettingzoo.test import api_test
+
+import simulator
+from simulator import games
+from simulator.games import registry
+from tests.helpers import ROOT, cli, cli_json, process, write
+
+PROJECT = ROOT / "examples" / "crazy-eights"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def eights():
+    for name in ("shiesta", "abroasta"):
+        registry.find_game(name)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(registry, "_games", dict(registry._games))
+        patch.syspath_prepend(PROJECT)
+        package = importlib.import_module("crazy_eights")
+        simulator.register_game(package.CrazyEights())
+        yield package
+
+
+def test_it_uses_public_names_only():
+    public = {"simulator": simulator.__all__, "simulator.games": games.__all__}
+    nodes = [node for path in PROJECT.rglob("*.py") for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
+    ours = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("simulator")]
+    assert ours
+    assert all(name.name in public[node.module] for node in ours for name in node.names)
+
+
+def has_every_card(state):
+    places = [state.stock, state.pile, *state.hands[: state.match.players]]
+    return sum(places) == 2**52 - 1 and sum(place.bit_count() for place in places) == 52
+
+
+@pytest.mark.parametrize("table", [{"players": 2}, {"players": 7, "rules": {"hand_size": 7}}, {"preset": "single"}])
+def test_the_shared_invariants_hold(table):
+    assert simulator.check_game("eights", holds=has_every_card, **table) > 30
+
+
+def test_a_referee_agrees_with_its_replays():
+    def fits(card):
+        return card[:-1] in ("8", top[:-1]) or card[-1] == suit
+
+    for deal in range(1, 21):
+        game = simulator.replay("eights", ["thrifty", "random"], players=3, seed=1, deal=deal).document
+        hands = {move["seat"]: set(move["cards"]) for move in game["moves"][:3]}
+        top = game["moves"][0]["text"].split()[-4]
+        suit, turn, stock = top[-1], 1, 52 - 16
+        for move in game["moves"][3:]:
+            hand, event = hands[turn], move["event"]
+            assert move["seat"] == turn
+            if event == "laid":
+                assert fits(move["cards"][0])
+                hand.remove(top := move["cards"][0])
+                suit = top[-1]
+            elif event == "named":
+                suit = move["text"].split()[-1][0].upper()
+            else:
+                assert not any(map(fits, hand))
+                assert (event == "drew") == (stock > 0)
+                hand.update(move["cards"])
+                stock -= len(move["cards"])
+            if event != "drew" and not (event == "laid" and top[0] == "8"):
+                turn = turn % 3 + 1
+        value = {"A": 1, "8": 50, "J": 10, "Q": 10, "K": 10}
+        held = [sum(value.get(card[:-1]) or int(card[:-1]) for card in hand) for hand in hands.values()]
+        assert game["scores"] == [(sum(held) - 3 * points) * (points == min(held)) for points in held]
+        assert game["winners"] == [seat for seat, points in enumerate(held, 1) if points == min(held)]
+
+
+@pytest.mark.parametrize("words", ["run", "compare --matchups", "sweep --vary draws=1,3 --players 2,3", "tune"])
+def test_every_command_serves_it(words):
+    command, *options = words.split()
+    assert cli_json(command, "eights", *options, "--games", 500, "--out", "out")["game"] == "eights"
+    assert cli("report", "out").exit_code == 0
+
+
+def test_its_bounds_are_kept():
+    assert "2 to 7 players" in cli("run", "eights", "--players", 8).stderr
+    assert "one deck" in cli("run", "eights", "--decks", 2).stderr
+
+
+def test_a_new_strategy_and_one_that_searches_play():
+    searcher = """
+        from crazy_eights import imagine, random, strategy
+
+        @strategy
+        def searcher(view):
+            best, most = 0, -1.0
+            for card in view.legal:
+                wins = 0.0
+                for guess in range(30):
+                    world = imagine(view, guess)
+                    world.apply(card)
+                    world.play_on(random)
+                    wins += world.win(view.seat)
+                if wins > most:
+                    best, most = card, wins
+            return best
+    """
+    assert cli("new", "eights", "mine.py").exit_code == 0
+    specs = [write("searcher.py", searcher), "mine.py", "random"]
+    result = simulator.compare("eights", specs, players=2, games=3000, seed=1)
+    assert result.pairs.set_index(["a", "b"]).verdict["searcher.py", "random"] == "better"
+    assert not result.timing.get("plain_python")
+
+
+@pytest.mark.filterwarnings("ignore:Observation (space for each agent probably should be|is not a NumPy array)")
+def test_it_has_both_environments():
+    api_test(simulator.env("eights"), num_cycles=100)
+    many = simulator.vector_env("eights", 8)
+    batch, wins, ended = many.reset(1), 0, 0
+    for _ in range(100):
+        batch = many.step(batch.masks.argmax(axis=1))
+        wins, ended = wins + batch.rewards.sum(), ended + batch.done.sum()
+    assert np.isclose(wins, ended)
+    assert ended > 8
+
+
+def test_its_entry_point_serves_the_command_line(tmp_path):
+    [(name, module)] = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["entry-points"][
+        "cardsim.games"
+    ].items()
+    write("plugin-1.dist-info/METADATA", "Name: plugin\nVersion: 1\n")
+    write("plugin-1.dist-info/entry_points.txt", f"[cardsim.games]\n{name} = {module}\n")
+    path = os.pathsep.join(map(str, (tmp_path, PROJECT, ROOT)))
+    done = process("compare", "eights", "--games", "20k", "--seed", 1, env=os.environ | {"PYTHONPATH": path})
+    assert "thrifty is ahead of random" in " ".join(done.stdout.split()), done.stderr
+
+
+FLAWS = {
+    "view shows hidden": ("state.py", "return DECK & ~self.hand & ~self.pile", "return self._state.stock"),
+    "depends on the true": ("engine.py", "    while True:", "    match.cards.state ^= state.stock\n    while True:"),
+    "play different games": ("engine.py", "match.seat, state.turn = 0, 1", "state.turn = 1"),
+    "exactly one action": ("observations.py", "52 + 4", "52 + 3"),
+    "which `moves` lacks": ("engine.py", "return has(view.legal, answer)", "return has(view.legal, answer % 64)"),
+    "never changed": ("engine.py", '''is not used."""\n''', '''is not used."""\n    return\n'''),
+}
+
+
+@pytest.mark.parametrize("complaint", FLAWS)
+def test_check_game_finds_a_planted_flaw(complaint, monkeypatch, tmp_path):
+    flawed, right, wrong = FLAWS[complaint]
+    package = f"flawed_{list(FLAWS).index(complaint)}"
+    for path in (PROJECT / "crazy_eights").glob("*.py"):
+        text = path.read_text(encoding="utf-8").replace("crazy_eights", package).replace('"eights"', '"flawed"')
+        assert path.name != flawed or right in text
+        text = text.replace("(thrifty, random)", "()")  # compiling them would only take time
+        write(f"{package}/{path.name}", text.replace(right, wrong) if path.name == flawed else text)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(registry, "_games", dict(registry._games))
+    importlib.import_module(package)
+    with pytest.raises(AssertionError, match=complaint):
+        simulator.check_game("flawed")

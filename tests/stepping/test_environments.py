@@ -1,0 +1,157 @@
+"""Both environments give the games of `new_game`, in the documented numbers."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, seed_test
+
+import simulator
+from simulator import BadInput
+from simulator.games import abroasta, shiesta
+from tests.helpers import ROOT
+
+EVERY_MOVE = {"jokers": 2, "stock_try": True, "voluntary_pickup": True, "max_turns": 60}
+TABLES = [
+    ("shiesta", {"players": 3}),
+    ("shiesta", {"players": 5, "decks": 2, "preset": "shithead", "rules": EVERY_MOVE, "by": "loss"}),
+    ("abroasta", {"players": 3, "rules": {"target": 20}, "strategies": ["lowest:reaction=0.3,eye=1", "lowest"]}),
+]
+
+
+@pytest.mark.filterwarnings("ignore:Observation (space for each agent probably should be|is not a NumPy array)")
+@pytest.mark.parametrize(("game", "table"), TABLES)
+def test_pettingzoos_own_tests_pass(game, table):
+    api_test(simulator.env(game, **table), num_cycles=200)
+    seed_test(lambda: simulator.env(game, **table), num_cycles=100)
+
+
+@pytest.mark.parametrize(("game", "table"), TABLES)
+def test_many_games_one_game_and_a_view_agree(game, table):
+    many, chance = simulator.vector_env(game, 3, **table), np.random.default_rng(1)
+    package = {"shiesta": shiesta, "abroasta": abroasta}[game]
+    ones = [simulator.env(game, **table) for _ in range(3)]
+    batch, ended = many.reset(7), 0
+    for row, one in enumerate(ones):
+        one.reset(7, {"deal": row + 1})
+    while ended < 5:
+        for row, one in enumerate(ones):
+            seen, view = one.last()[0], one.game_state.view
+            assert batch.seats[row] == view.seat
+            assert batch.observations[row].tolist() == seen["observation"].tolist()
+            assert batch.masks[row].tolist() == seen["action_mask"].tolist()
+            if chance.random() < 0.1:
+                assert package.observation(view).tolist() == seen["observation"].tolist()
+                assert package.action_mask(view).tolist() == seen["action_mask"].tolist()
+        actions, deals = (batch.masks * (1 + chance.random(batch.masks.shape))).argmax(axis=1), many.deals
+        batch = many.step(actions)
+        for row, one in enumerate(ones):
+            one.step(actions[row])
+            assert batch.done[row] == one.game_state.is_over
+            assert batch.rewards[row] == pytest.approx(list(one.rewards.values()))
+            if batch.done[row]:
+                ended += 1
+                one.reset(7, {"deal": deals[row] + 3})
+
+
+@pytest.mark.parametrize("game", ["shiesta", "abroasta"])
+@pytest.mark.parametrize(("by", "side", "whole"), [("win", "winners", 1), ("loss", "losers", -1)])
+def test_the_rewards_are_those_of_the_replay(game, by, side, whole):
+    env, rewards = simulator.env(game, players=3, by=by), {}
+    env.reset(seed=4)
+    env.reset()
+    for agent in env.agent_iter():
+        _, rewards[agent], terminated, _, _ = env.last()
+        env.step(None if terminated else env.action_of(env.game_state.ask("lowest")))
+    seats = simulator.replay(game, "lowest", players=3, seed=4, deal=2).document[side]
+    assert rewards == {f"player_{seat}": whole * (seat + 1 in seats) / len(seats) for seat in range(3)}
+
+
+def test_an_unfinished_game_is_truncated():
+    env = simulator.env("shiesta", rules={"max_turns": 1, "swap": False})
+    env.reset(seed=1)
+    env.step(env.last()[0]["action_mask"].argmax())
+    assert env.last()[1:4] == (0, False, True)
+
+
+def played(game, moves, **table):
+    state = simulator.new_game(game, seed=3, players=3, **table)
+    for _ in range(moves):
+        state.apply(state.ask("lowest"))
+    return state
+
+
+@pytest.mark.parametrize("rules", [{}, {"jokers": 2, "swap_seen": True, "hand_with_face_up": True, "glass": "8"}])
+def test_shiestas_numbers_are_as_documented(rules):
+    state = played("shiesta", 0, rules=rules)
+    while not state.is_over:
+        for view in map(state.view_of, range(3)):
+            assert shiesta.observation(view).tolist() == documented_in_shiesta(view)
+        state.apply(state.ask("saver"))
+    assert [*map(shiesta.lay_of, (0, 1, 16 * 2 + 15))] == [shiesta.PICK_UP, shiesta.TRY_STOCK, shiesta.Lay(15, 2)]
+    assert [*map(shiesta.swap_of, (9, 16))] == [9, shiesta.KEEP]
+
+
+def documented_in_shiesta(view):
+    ranks = range(2, 16)
+    expected = [rank in view.legal for rank in ranks] + [*map(view.copies, ranks)]
+    expected += [rank in view.hand for rank in ranks] + [rank == view.top for rank in ranks]
+    expected += [part(rank) for part in (view.in_pile, view.run, view.gone, view.unseen) for rank in ranks]
+    expected += [view.turn == 0, view.turn, view.stock_size, view.pile_size, view.direction == -1, 3]
+    for seat in (view.seat, view.after(view.seat), view.before(view.seat)):
+        expected += [part(seat, rank) for part in (view.face_up, view.seen) for rank in ranks]
+        expected += [view.hand_size(seat), view.face_down_size(seat)]
+    return expected
+
+
+def test_abroastas_numbers_are_as_documented():
+    state = played("abroasta", 20)
+    view, moves = state.view, range(14)
+    seats = [(view.seat + distance) % 3 for distance in range(3)]
+    expected = [move in view.legal for move in moves] + [*map(view.copies, moves), *map(view.laid, moves)]
+    expected += [len(view.wanting(move)) for move in moves]
+    expected += [part(suit) for part in (view.aces, view.aces_laid, view.free_places) for suit in range(4)]
+    expected += [view.club_fours, view.club_fours_laid, view.must_move, 0, 1, 0, 0, 0, *map(view.hand_size, seats)]
+    expected += [view.pile_size(pile) if pile < view.piles else 0 for pile in range(3)]
+    assert abroasta.observation(view).tolist() == expected
+    while state.decision != "slap":
+        state.apply(state.ask("lowest"))
+    assert abroasta.observation(state.view).tolist() == [0] * 71 + [1, 1] + [0] * 6 + [*map(state.view.looks, range(3))]
+    assert [*map(abroasta.reach_of, (27, 28)), abroasta.slap_of(31)] == [abroasta.Reach(13, 1), abroasta.WAIT, 2]
+
+
+@pytest.mark.parametrize("wrong", [17, -1, 80, 2**40, 16.0, None, "16"])
+def test_an_illegal_action_changes_nothing(wrong):
+    many, twin, one = *(simulator.vector_env("shiesta", 2) for _ in range(2)), simulator.env("shiesta")
+    for env in (many, one):
+        with pytest.raises(BadInput, match="reset"):
+            env.step([16, 16])
+    many.reset(1).masks[:] = True  # the caller's arrays are their own
+    twin.reset(1), one.reset(1)
+    before = str(one.game_state)
+    with pytest.raises(BadInput, match=r"row 1|whole number"):
+        many.step([16, wrong])
+    with pytest.raises(BadInput, match="Legal are"):
+        one.step(wrong)
+    assert str(one.game_state) == before
+    assert many.step([16, 16]).observations.tolist() == twin.step([16, 16]).observations.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"size": 0}, "size"), ({"size": 10**9}, "size"), ({"player": 3}, "players"), ({"seed": 1}, "reset")],
+)
+def test_bad_options_are_refused(options, cause):
+    with pytest.raises(BadInput, match=cause):
+        simulator.vector_env("shiesta", **{"size": 2} | options)
+
+
+def test_the_how_tos_policy_learns_and_is_compiled():
+    page = (ROOT / "docs/how-to/train-a-policy.md").read_text(encoding="utf-8")
+    training, policy = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+    exec(training, {})
+    Path("policy.py").write_text(policy)
+    result = simulator.compare("shiesta", ["policy.py", "lowest"], players=3, games=6000, seed=1)
+    assert (result.lead["a"], result.lead["verdict"]) == ("policy.py", "better")
+    assert not result.timing.get("plain_python")
