@@ -42,8 +42,12 @@ if TYPE_CHECKING:  # a name that is not listed here works all the same, with the
     from simulator.games import register_game as register_game
     from simulator.reporting.result import Result as Result
     from simulator.reporting.result import load as load
+    from simulator.stepping.environment import env as env
+    from simulator.stepping.invariants import check_game as check_game
+    from simulator.stepping.states import new_game as new_game
+    from simulator.stepping.vector import vector_env as vector_env
 else:
-    __all__ = [name for name in _PUBLIC if not _HOMES.get(name, "").startswith("stepping")]
+    __all__ = _PUBLIC
 
 
 def __getattr__(name: str) -> Any:

@@ -204,6 +204,8 @@ def carry_on(experiment: Experiment, executor: Executor, folder: RunFolder) -> D
 def _store(document: Document, folder: RunFolder) -> Document:
     """The result comes last, since it marks the folder as finished."""
     document.saved = str(folder.path)
+    if not document.is_complete():
+        return document.concluded()
     write_tables(document.concluded(), folder.path)
     write_json(folder.path / RESULT, document.as_json())
     folder.remove_checkpoint()

@@ -80,7 +80,7 @@ class Setup:
         return cls(
             game=game,
             entrants=tuple(sources.entrants(game, named or default_strategies(game))),
-            players=_read_size(options, "players") or players or (len(named) if len(named) >= 2 else PLAYERS.default),
+            players=_read_size(options, "players") or _usual_players(game, players, len(named)),
             decks=_read_size(options, "decks"),
             preset=None if preset is None else preset_name(preset),
             rules=rules,
@@ -123,6 +123,12 @@ class Setup:
             "sources": Provenance(strategies=dict(digests), presets=self.sources.presets),
             "units": Units(length=game.length_unit, score=game.score_unit),
         }
+
+
+def _usual_players(game: Game, preferred: int | None, named: int) -> int:
+    if preferred is None and named >= 2:
+        return max(named, game.fewest_players)
+    return min(max(preferred or PLAYERS.default, game.fewest_players), game.most_players)
 
 
 def _is_set(value: object) -> bool:

@@ -118,6 +118,10 @@ class Document:
         """Itself, with what follows from its figures filled in."""
         return self
 
+    def is_complete(self) -> bool:
+        """Otherwise play was broken off on purpose, and its folder keeps the checkpoint."""
+        return True
+
     def records(self) -> dict[str, list[Record]]:
         """Its tidy tables by name, which become CSV files and DataFrames."""
         raise NotImplementedError
