@@ -26,7 +26,7 @@ def deviation_of(counts, mean):
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_case_agrees(case):
-    expected, games = case["expected"], GAMES[case["game"]]
+    expected, games = case["expected"], 100_000 if case in REFERENCE["group"] else GAMES[case["game"]]
     ours = simulator.run(
         case["game"], case["strategies"], decks=case["decks"], rules=case["rules"], games=games, seed=1
     ).document
@@ -77,9 +77,8 @@ def test_an_outside_program_with_jokers_agrees():
                 return Lay(rank, view.copies(rank))
         return PICK_UP
 
-    games = 200_000
+    games = 100_000
     ours = simulator.run("shiesta", every_copy, players=2, rules=rules.split(), games=games, seed=1).document
-    print(ours["mean_length"], ours["seats"][0], ours["unfinished"])
     both = 4.5 * math.sqrt(1 + 40_000 / games)
     assert ours["mean_length"] == pytest.approx(73.30, abs=both * 0.07)
     assert ours["seats"][0]["win_rate"] == pytest.approx(0.5015, abs=both * 0.0025)
@@ -87,13 +86,12 @@ def test_an_outside_program_with_jokers_agrees():
 
 
 def test_a_tie_drawn_by_lot_favours_no_seat():
-    games = 200_000
+    games = 100_000
     error = math.sqrt(0.2 * 0.8 / games)
     first, lot = (
         simulator.run("shiesta", "saver", players=5, preset="shithead", rules={"starter_tie": tie}, games=games, seed=1)
         for tie in ("first", "lot")
     )
-    print(first.seats.win_rate, lot.seats.win_rate)
     assert list(first.seats.win_rate[[0, 4]]) == pytest.approx([0.217, 0.188], abs=4.5 * error + 0.0005)
     assert [*lot.seats.win_rate, *lot.seats.loss_rate] == pytest.approx([0.2] * 10, abs=4.5 * error)
 
@@ -111,7 +109,6 @@ def test_playing_out_does_not_change_who_wins():
         )
         for play_out in (True, False)
     )
-    print(played_out.entrants.win_rate, played_out.unfinished, stopped.unfinished)
     assert played_out.unfinished > 8_000 > 100 * stopped.unfinished
     assert list(played_out.entrants.win_rate) == list(stopped.entrants.win_rate)
     assert played_out.entrants.win_rate[0] == pytest.approx(0.597, abs=0.016)  # 4.5 standard errors

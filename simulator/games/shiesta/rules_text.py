@@ -188,7 +188,7 @@ class _Writer:
     def _four(self) -> Iterator[str]:
         if not self.rules["four_burns"]:
             return
-        yield "If your lay leaves four cards of one rank on top, the pile leaves the game, and they have no other effect."
+        yield "If your lay puts four of a rank on top, the pile leaves the game, and they have no other effect."
         yield f"{self._leader_after_burn} a new pile."
         if glass := self._with_role("glass"):
             breaks = "does not break" if self.rules["four_through_glass"] else "breaks"

@@ -21,11 +21,13 @@ from simulator.games.abroasta import (
 from simulator.games.abroasta.cards import lay
 from simulator.games.abroasta.game import GAME
 from simulator.games.abroasta.narration import cards_in
-from simulator.games.abroasta.state import EYE, REACTION
+from simulator.games.abroasta.state import EYE, REACH, REACTION, SLAP
 from simulator.games.abroasta.timeline import land_next, restart_clock, start_action
+from simulator.games.abroasta.view import smallest_looking
 from simulator.kernel.match import NOBODY
 
 OTHERS = ["9", "9", "9", "9"]
+ILLEGAL = "illegal"
 
 
 def sizes(view):
@@ -41,9 +43,24 @@ def steady(view, reactions):
     return view._state
 
 
-@pytest.fixture
-def everyone_plays(monkeypatch):
-    return lambda choose: monkeypatch.setattr(engine, "call", lambda code, view, fallback: choose(view))
+def race(state, choose):
+    """Everyone plays by `choose`. Gives the finisher, or ILLEGAL."""
+    state.progress.to_ask = engine.seats_with_a_move(state)
+    while engine.advance(state) == REACH:
+        view = engine.look_at_race(state)
+        if not engine.may_reach(view, reach := choose(view)):
+            return ILLEGAL
+        engine.start_reach(state, reach)
+    return state.progress.finisher
+
+
+def slap(state, finisher):
+    """Everyone aims at the smallest pile, and the game ends. Gives the highest total."""
+    state.rules.target = 1
+    engine.begin_slap(state, finisher)
+    while engine.advance(state) == SLAP:
+        engine.aim(state, smallest_looking(engine.look_at_slap(state)))
+    return engine.highest_total(state)
 
 
 @pytest.mark.parametrize(("players", "places"), [(2, [1, 1, 0, 0]), (4, [1, 1, 1, 1]), (5, [2, 1, 1, 1])])
@@ -96,58 +113,53 @@ def test_an_action_takes_the_floor_and_an_exponential_share():
     assert statistics.stdev(times) == pytest.approx(1.5, abs=0.14)
 
 
-def test_the_earliest_reach_lands_and_a_late_one_misses(everyone_plays):
-    everyone_plays(GAME.strategy("lowest"))
+def test_the_earliest_reach_lands_and_a_late_one_misses():
     view = position("2 3", piles=[("S", 1)], others=["2 4"])
-    assert engine.race(steady(view, [1.0, 0.9])) == 1
+    assert race(steady(view, [1.0, 0.9]), GAME.strategy("lowest")) == 1
     assert (cards_in(view._state.players[0]), sizes(view)) == (["2"], [4])
 
 
-def test_a_reach_lands_on_the_pile_that_fits_when_it_arrives(everyone_plays):
-    everyone_plays(GAME.strategy("highest"))
+def test_a_reach_lands_on_the_pile_that_fits_when_it_arrives():
     view = position("3", piles=[("S", 2), ("D", 1)], others=["3 2 K"])
-    assert engine.race(steady(view, [5.0, 1.0])) == 0
+    assert race(steady(view, [5.0, 1.0]), GAME.strategy("highest")) == 0
     assert sizes(view) == [3, 3]
 
 
-def test_when_all_wait_one_is_drawn_and_must_move(everyone_plays):
-    everyone_plays(lambda view: Reach(2, SMALLEST) if view.must_move else WAIT)
+def test_when_all_wait_one_is_drawn_and_must_move():
     tables = (steady(position("2", piles=[("S", 1)], others=["2", "9"], seed=seed), [1, 1, 1]) for seed in range(400))
-    finishers = [engine.race(table) for table in tables]
+    finishers = [race(table, lambda view: Reach(2, SMALLEST) if view.must_move else WAIT) for table in tables]
     assert set(finishers) == {0, 1}
     assert finishers.count(0) == pytest.approx(200, abs=40)  # four standard errors
 
 
 @pytest.mark.parametrize("answer", [WAIT, Reach(3, SMALLEST), Reach(2, 2), Reach(66, SMALLEST)])
-def test_an_illegal_reach_is_refused(everyone_plays, answer):
-    everyone_plays(lambda view: answer)
-    assert engine.race(steady(position("2 3", piles=[("S", 1)], others=["9"]), [1, 1])) == engine.ILLEGAL
+def test_an_illegal_reach_is_refused(answer):
+    assert race(steady(position("2 3", piles=[("S", 1)], others=["9"]), [1, 1]), lambda view: answer) == ILLEGAL
 
 
 def test_a_race_in_which_nobody_can_move_is_blocked():
-    assert engine.race(position("5", piles=[("S", 1)], others=["9"])._state) == NOBODY
+    assert race(position("5", piles=[("S", 1)], others=["9"])._state, None) == NOBODY
 
 
 @pytest.mark.parametrize(("finisher", "scores"), [(0, [1, 9 + 8, 5]), (NOBODY, [9, 5 + 8, 1])])
 def test_the_finisher_chooses_first_then_the_quickest_and_a_free_place_is_one_card(finisher, scores):
     view = position("", piles=[("S", 9), ("D", 5)], others=["4C 4 K", "Q"])
     table = steady(view, [9.0, 2.0, 1.0])
-    assert engine.slap(table, finisher)
-    assert engine.score(table) == max(scores)
+    assert slap(table, finisher) == max(scores)
     assert [view.total(seat) for seat in range(3)] == scores
 
 
 def test_each_four_of_clubs_costs_the_penalty():
     view = position("4C 4C", piles=[("S", 1), ("D", 1)], others=["9"], decks=2, rules={"penalty": 5})
-    engine.slap(steady(view, [1, 1]), NOBODY)
-    assert engine.score(view._state) == 11
+    assert slap(steady(view, [1, 1]), NOBODY) == 11
 
 
 def test_a_poor_eye_sees_sizes_times_a_lognormal_and_the_order_tells_nothing():
     table, errors, firsts = position("2", piles=[("S", 9), ("D", 5)], others=["9"])._state, [], []
     table.match.seats[0].agent.traits[EYE] = 0.01
+    table.progress.free_piles = 0b11
     for _ in range(2000):
-        engine.glance_at(table, 0, 0b11)
+        engine.glance(table, 0)
         errors.append(max(table.glance.looks[:2]) / 9 - 1)
         firsts.append(table.glance.pile[0])
     assert (statistics.mean(errors), statistics.stdev(errors)) == pytest.approx((0, 0.01), abs=0.001)
@@ -213,3 +225,24 @@ def test_what_the_view_shows():
     assert (view.laid(2), view.unseen(2), view.laid(Rank.ACE), view.unseen(Rank.KING)) == (3, 4, 3, 7)
     assert ([view.pile_top(pile) for pile in range(view.piles)], list(each(view.wanting(4)))) == ([2, 3], [1])
     assert (view.hand_size(1), view.total(1), view.round, view.rules.decks) == (2, 9, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("hand", "piles", "named"),
+    [
+        ("2 2 2 2 2 2", [], "6 of the card 2"),
+        ("2 2 2 2", [("S", 2)], "5 of the card 2"),
+        ("4C 4C", [], "2 of the card 4C"),
+    ],
+)
+def test_a_position_has_no_more_of_a_card_than_the_decks_do(hand, piles, named):
+    with pytest.raises(simulator.BadInput, match=named):
+        position(hand, piles=piles)
+    assert position(hand, piles=piles, decks=2).hand_size(0) == len(hand.split())
+
+
+@pytest.mark.parametrize(("decks", "moves"), [(1, []), (2, [Rank.ACE])])
+def test_at_four_players_only_the_ace_of_an_extra_deck_can_go_on_a_king(decks, moves):
+    """With one deck, an ace in hand always has its own place free."""
+    view = position("AS" if decks == 2 else "AD", piles=[("S", 13)], decks=decks)
+    assert [move for move in each(view.legal) if move != OPEN] == moves

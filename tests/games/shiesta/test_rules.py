@@ -1,37 +1,22 @@
-"""Each rule and reading, from a position set by hand. The engine's steps run here as plain Python."""
+"""Each rule and reading of the published game and its first house rules, from a position set by hand."""
 
 import pytest
 
 import simulator
-from simulator.games.shiesta import KEEP, PICK_UP, Holding, Lay, Rank, each, position, strategy
-from simulator.games.shiesta.deal import choose_opener
-from simulator.games.shiesta.engine import GOES_ON, ILLEGAL, OVER, legal_ranks, take_turn
-from simulator.games.shiesta.narration import cards_in
-from simulator.games.shiesta.ranks import find_rank, names_of
-from simulator.games.shiesta.strategies.baselines import lay_cheapest
-
-THREE_OTHERS = [Holding("5 6"), Holding("5 6"), Holding("5 6")]
-EVERY_RANK = "2 3 4 5 6 7 8 9 10 J Q K A"
-
-
-def legal(hand, pile="", **rules):
-    return " ".join(names_of(each(position(hand, pile=pile, decks=2, rules=rules).legal)))
-
-
-def turn(hand, move=None, *, rules=None, others=THREE_OTHERS, **zones):
-    """Seat 0 makes a move such as "9 9". Gives a view of the table afterwards, and how the turn left the game."""
-    view = position(hand, others=others, rules=rules, decks=2, **zones)
-    if isinstance(move, str):
-        move = Lay(find_rank(move.split()[0]), len(move.split()))
-    return view, take_turn(view._state, lambda _: move)
-
-
-def next_seat(view):
-    return view._state.centre.seat
-
-
-def hand(view, seat=0):
-    return " ".join(cards_in(view._state.players[seat].hand))
+from simulator.games.shiesta import KEEP, PICK_UP, Holding, Lay, Rank, each, lay_cheapest, position, strategy
+from simulator.games.shiesta.ranks import names_of
+from tests.games.shiesta.turns import (
+    EVERY_RANK,
+    GOES_ON,
+    ILLEGAL,
+    OVER,
+    THREE_OTHERS,
+    hand,
+    legal,
+    next_seat,
+    opening,
+    turn,
+)
 
 
 @pytest.mark.parametrize(
@@ -212,9 +197,8 @@ def test_playing_out_ends_with_one_player_left():
     ],
 )
 def test_who_opens_and_with_what(hands, starter, seat, ranks):
-    table = position(hands[0], others=[Holding(each) for each in hands[1:]], rules={"starter": starter})._state
-    choose_opener(table)
-    assert (table.centre.seat, names_of(each(legal_ranks(table, table.players[seat])))) == (seat, ranks)
+    view = opening([Holding(each) for each in hands], starter=starter)
+    assert (view.seat, names_of(each(view.legal))) == (seat, ranks)
 
 
 def moves_of(strategies, event, **options):
