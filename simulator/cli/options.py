@@ -41,6 +41,7 @@ UntilDecided = Annotated[
     bool, typer.Option("--until-decided", help="Stop once no pair is undecided. --games is then the cap.")
 ]
 Matchups = Annotated[bool, typer.Option("--matchups", help="Also play each strategy against a table of each other.")]
+Events = Annotated[bool, typer.Option("--events", help="Also count what happens in a game, such as pick-ups.")]
 
 PlayersAxis = Annotated[str | None, text("--players", "N", "One table size, or an axis such as 3..5.")]
 DecksAxis = Annotated[str | None, text("--decks", "N", "One deck count, or an axis such as 1,2,4.")]

@@ -50,6 +50,7 @@ class TableOptions(TypedDict, total=False):
 class RunOptions(TableOptions, BatchOptions, total=False):
     precision: Number
     by: str | None
+    events: bool | None
 
 
 class CompareOptions(RunOptions, total=False):

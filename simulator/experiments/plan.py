@@ -55,6 +55,8 @@ class Plan(GameExperiment):
         self.method = Method.read(options, compares, self.usual_games(self.setup.game), self.has_axes)
         if compares:
             self._check_has_rivals()
+        if self.method.events and not self.setup.game.counters:
+            raise BadInput(f"--events has no effect: {self.setup.game.name} declares no events to count.")
         self.axes = (read_axes(options, self.setup) or {"decks": self._default_decks()}) if self.has_axes else {}
         self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
         self.cells: list[Cell] = []
@@ -156,7 +158,8 @@ class Plan(GameExperiment):
         for number, cell in enumerate(self.cells, 1):
             lineup = cell.trial.jobs[0].lineup
             labels, cell_number = [entrant.label for entrant in lineup.entrants], number if self.axes else None
-            sources[place] = Source(labels, lineup.conditions.players, lineup.games_per_deal, cell_number)
+            counters = list(lineup.game.counters) if lineup.counts_events else []
+            sources[place] = Source(labels, lineup.conditions.players, lineup.games_per_deal, cell_number, counters)
             place += len(cell.trial.jobs)
         rows = GameRows(folder.path, sources) if self.method.keep_games else None
         return SavedLedger(folder, self.checkpoint_header(), self.jobs, rows)

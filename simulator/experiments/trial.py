@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +18,9 @@ from simulator.games.specs import Entrant
 from simulator.inputs.text import exact_number, tidy
 from simulator.reporting.kinds.compare import CompareTrial, Matchup
 from simulator.reporting.kinds.run import RunTrial, SeatRates
-from simulator.reporting.trials import Lead, Pair, Performance, TrialResult
+from simulator.reporting.trials import Lead, Mean, Pair, Performance, TrialResult
 from simulator.statistics.estimates import ByDeal, ByGame, Group
+from simulator.statistics.events import event_means
 from simulator.statistics.intervals import ERROR, Estimate, games_to_settle, verdict_on
 from simulator.statistics.looks import error_at_look, look_for
 from simulator.statistics.tally import Tally
@@ -43,6 +44,7 @@ class Method:
     until_decided: bool
     matchups: bool
     keep_games: bool
+    events: bool
 
     @classmethod
     def read(cls, options: Options, compares: bool, usual_games: int, is_sweep: bool) -> "Method":
@@ -57,6 +59,7 @@ class Method:
             until_decided=options.flag("until_decided"),
             matchups=options.flag("matchups"),
             keep_games=options.flag("keep_games"),
+            events=options.flag("events"),
         )
         for name, is_given in zip(FOR_COMPARISONS, (margin, method.until_decided, method.matchups), strict=True):
             if is_given and not compares:
@@ -84,6 +87,7 @@ class Method:
             "precision": self.precision,
             "until_decided": self.until_decided,
             "matchups": self.matchups,
+            "events": self.events,
         }
 
 
@@ -119,6 +123,7 @@ class Trial:
         """The main job, then any matchups."""
         method, conditions = self.method, self.conditions
         lineup = self.setup.lineup(conditions, self.entrants, BALANCED if method.compares else ROTATING, method.by)
+        lineup = replace(lineup, counts_events=method.events)
         deals = -(-method.games // lineup.games_per_deal)
         main = Job(
             lineup, deals, stop=self._reason_to_stop if method.stops_early else None, keep_rows=method.keep_games
@@ -215,8 +220,16 @@ class Trial:
             "by": method.by,
             "lead": self._lead(estimates),
             "leads": self._leads(estimates, losses_matter),
+            **self._events(estimates),
         }
         return self._compared(common, estimates, standings[1:]) if method.compares else self._run(common, estimates)
+
+    def _events(self, estimates: ByGame, place: int | None = None) -> dict[str, dict[str, Mean]]:
+        """The field `events`, of one entrant or of the whole game, if they were counted."""
+        if not self.method.events:
+            return {}
+        means = event_means(estimates.tally, estimates.error, self.setup.game.counters, len(self.entrants), place)
+        return {"events": {name: Mean(**each.fields("mean")) for name, each in means.items()}}
 
     def _performance(self, estimates: ByGame, place: int) -> Performance:
         entrant = self.entrants[place]
@@ -225,6 +238,7 @@ class Trial:
             **_rates_of(estimates, place),
             **estimates.mean_score(place, self.setup.game.score_range(self.conditions)).fields("mean_score"),
             "score_counts": _with_text_keys(estimates.score_counts[place]),
+            **self._events(estimates, place),
         }
         return Performance(strategy=entrant.label, spec=entrant.spec, **figures)
 

@@ -11,8 +11,11 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from simulator.reporting.words import wrapped
+
 _GAP = 2  # between columns
 _NARROWEST_LABEL = 14  # before figures move on to another part of the table
+_LONGEST_WORD = 24  # that is kept on one line
 
 
 @dataclass(frozen=True)
@@ -50,20 +53,28 @@ def print_table(console: Console, table: Table) -> None:
         widths = _widened({each: least[each] for each in shown}, natural, console.width)
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
         for each in shown:
-            header = Text(table.columns[each])
+            header = _fitted(table.columns[each], widths[each])
             grid.add_column(header, justify="left" if each in labels else "right", overflow="fold", width=widths[each])
         for row in table.rows:
-            grid.add_row(*(Text(row[each]) for each in shown))
+            grid.add_row(*(_fitted(row[each], widths[each]) for each in shown))
         console.print(grid, crop=False)
         console.print()
     return None
 
 
+def _fitted(text: str, width: int) -> Text:
+    return Text(text if cell_len(text) <= width else "\n".join(wrapped(text, width)))
+
+
 def _least_width(table: Table, column: int, natural: int) -> int:
+    def longest_word(texts: set[str]) -> int:
+        words = (word for text in texts for word in wrapped(text, 1, break_long_words=False))
+        return min(_LONGEST_WORD, max(map(cell_len, words), default=1))
+
+    header, cells = table.columns[column], {row[column] for row in table.rows}
     if column < table.labels:
-        return max(1, min(natural, _NARROWEST_LABEL))
-    header = min(_NARROWEST_LABEL, max(map(cell_len, table.columns[column].split()), default=1))
-    return max([header, *(cell_len(row[column]) for row in table.rows)])
+        return max(min(natural, _NARROWEST_LABEL), longest_word({header, *cells}))
+    return max([longest_word({header}), *map(cell_len, cells)])
 
 
 def _parts(table: Table, widths: Sequence[int], room: int) -> Iterator[list[int]]:

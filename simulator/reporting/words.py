@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 
 from simulator.inputs.text import shell_line as shell_line
@@ -9,6 +10,7 @@ from simulator.inputs.text import spell
 from simulator.statistics.intervals import Estimate
 
 MISSING = "-"
+_BREAKS = re.compile(r"(\s+|[^\s,:]*[,:](?!\d))")  # a SPEC breaks after a colon or a comma
 
 
 def decimals_for(low: float, high: float) -> int:
@@ -61,6 +63,13 @@ def place(at: Mapping[str, object]) -> str:
 def joined(words: Sequence[str], last: str = "and") -> str:
     """A, B and C."""
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def wrapped(text: str, width: int, break_long_words: bool = True) -> list[str]:
+    """The lines of a label, which may be a long SPEC."""
+    wrapper = textwrap.TextWrapper(width, break_long_words=break_long_words)
+    wrapper.wordsep_re = _BREAKS
+    return wrapper.wrap(text)
 
 
 def without_repeat(label: str) -> str:

@@ -18,6 +18,8 @@ PLAYED = {
     "run-all-alike": "run abroasta -s lowest --players 3 --games 300",
     "compare": "compare abroasta -s hoarder -s highest -s lowest --games 2000",
     "compare-matchups": "compare shiesta -s saver -s lowest -s highest --preset shithead --matchups --games 2k",
+    "run-events": "run abroasta -s highest:reaction=0.7 -s highest --players 4 --games 300 --events",
+    "sweep-events": "sweep shiesta -s saver --decks 1,2 --games 300 --events",
     "sweep": "sweep shiesta -s saver -s lowest --players 3,8 --decks 1,2 --games 500",
     "sweep-compare": "sweep shiesta -s saver -s highest --compare --vary preset=shiesta,shithead --games 400",
     "sweep-all-alike": "sweep shiesta --preset shithead -s saver --vary burn_again=true,false --games 1000",

@@ -146,3 +146,24 @@ def test_a_matchup_is_a_run_of_a_tenth_of_the_games():
 def test_an_unknown_keyword_is_named():
     with pytest.raises(simulator.BadInput, match="Did you mean games"):
         simulator.run("shiesta", gamez=5)
+
+
+@pytest.mark.parametrize(("command", "entrants"), [(simulator.run, "entrants"), (simulator.compare, "ranking")])
+def test_events_are_the_means_of_the_kept_games_and_change_nothing_else(command, entrants):
+    options = {"players": 3, "rules": {"max_turns": 90}, "games": 300, "seed": 1}
+    counted = command("shiesta", ["saver", "highest"], events=True, keep_games=True, out="out", **options)
+    games = pd.read_parquet("out/games").query("finished")
+    assert 0 < len(games) < 300
+    for name, whole in counted.document["events"].items():
+        assert whole["mean_low"] <= whole["mean"] == pytest.approx(games[name].mean())
+        for each in counted.document[entrants]:
+            seats = (games[f"{name}_{seat}"][games[f"strategy_{seat}"] == each["strategy"]] for seat in (1, 2, 3))
+            assert each["events"][name]["mean"] == pytest.approx(pd.concat(seats).mean())
+    assert counted.table.equals(command("shiesta", ["saver", "highest"], **options).table)
+    assert simulator.load("out").entrant_events.equals(counted.entrant_events)
+
+
+def test_events_without_a_finished_game_have_no_means():
+    result = simulator.sweep("shiesta", vary={"max_turns": [2, 500]}, events=True, games=9, seed=1, out="out")
+    assert list(result.events.groupby("cell")["mean"].count()) == [0, 8]
+    assert result.plot("burns-by-max_turns").render("png")

@@ -93,6 +93,16 @@ def test_a_sweep_of_table_sizes_draws_the_edge_over_par():
     )
 
 
+def test_events_are_drawn_at_their_means():
+    compared = simulator.compare("shiesta", ["saver", "lowest"], events=True, games=200, seed=1)
+    for axes, name in zip(compared.plot("events").axes, compared.events.event, strict=False):
+        assert axes.get_title().startswith(name.replace("_", " "))
+        assert dots(axes) == estimates([each["events"][name] for each in compared.document["ranking"]], "mean")
+    swept = simulator.sweep("shiesta", decks="1,2", events=True, games=200, seed=1)
+    means = [cell["events"]["pick_ups"]["mean"] for cell in swept.document["cells"]]
+    assert list(swept.plot("pick-ups-by-decks").axes[0].lines[0].get_ydata()) == means
+
+
 def test_a_tuning_draws_one_measure_throughout():
     result = simulator.load(DATA / "tuned")
     axes = result.plot().axes[0]

@@ -3,8 +3,6 @@
 import io
 import itertools
 import math
-import re
-import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -15,7 +13,7 @@ from matplotlib.text import Text
 from rich.cells import cell_len
 
 from simulator.reporting.plots.fonts import drawable, families_for
-from simulator.reporting.words import without_repeat
+from simulator.reporting.words import without_repeat, wrapped
 
 WIDTH = 8.0
 MOST_STRATEGIES = 12  # in one plot of lines or panels
@@ -25,7 +23,6 @@ INK, FAINT, NEUTRAL = "#222222", "#666666", "#5b7083"
 _COLOURS = "#0072B2 #D55E00 #009E73 #CC79A7 #E69F00 #56B4E9 #000000 #882255 #999933 #332288 #999999 #44AA99".split()  # noqa: SIM905
 _MARKERS = "osD^vP*X<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)))
-_BREAKS = re.compile(r"(\s+|[^\s,:]*[,:](?!\d))")  # a SPEC breaks after a colon or a comma
 
 
 class Look(NamedTuple):
@@ -49,12 +46,10 @@ def plain(text: str, width: int = 28, lines: int = 3) -> str:
     """Users' text for a label: wrapped, cut in the middle if it is very long, and never taken for a formula."""
     text = drawable(text.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
     width = max(2, width * max(1, len(text)) // max(1, len(text), cell_len(text)))  # some characters are twice as wide
-    wrapper = textwrap.TextWrapper(width)
-    wrapper.wordsep_re = _BREAKS
-    wrapped = wrapper.wrap(text)
-    if len(wrapped) > lines:
-        wrapped[lines - 1 :] = [f"…{text[1 - width :]}"]
-    return "\n".join(wrapped).replace("$", r"\$")
+    shown = wrapped(text, width)
+    if len(shown) > lines:
+        shown[lines - 1 :] = [f"…{text[1 - width :]}"]
+    return "\n".join(shown).replace("$", r"\$")
 
 
 class Plot(Figure):
