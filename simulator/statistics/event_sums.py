@@ -11,7 +11,7 @@ from numpy import ndarray
 
 from simulator.compiler.compiling import compiled, routine
 from simulator.kernel.bits import each, has_bit, index, only
-from simulator.statistics.rows import LENGTH, LOSERS, PLACE, WINNERS, Rows
+from simulator.statistics.rows import LENGTH, PLACE, WINNERS, Rows
 from simulator.statistics.tally import Tally
 
 BATCHES = 100
@@ -20,8 +20,8 @@ BATCHES = 100
 PLAYED = PLACE
 # The second key of `events`: the sum of a count, of its square, and of its product with PLAYED.
 TOTAL, SQUARES, BY_PLAYED = range(3)
-# The further columns of `batches`. The last two are the games in which the first entrant won or lost, alone or not.
-GAMES, LENGTHS, FIRST_WON, FIRST_LOST = range(PLAYED + 1, PLAYED + 5)
+# The further columns of `batches`. The last is the games that the first entrant won, alone or not.
+GAMES, LENGTHS, FIRST_WON = range(PLAYED + 1, PLAYED + 4)
 
 
 def add_event_sums(tally: Tally, rows: Rows, entrants: int, first_deal: int, games_per_deal: int) -> None:
@@ -31,7 +31,7 @@ def add_event_sums(tally: Tally, rows: Rows, entrants: int, first_deal: int, gam
         part = slice(start, start + games_at_once)
         room = np.zeros((entrants + 1, PLAYED + 1), np.int64)
         sums = np.zeros((entrants + 1, BY_PLAYED + 1, PLAYED + 1), np.int64)
-        batches = np.zeros((BATCHES, FIRST_LOST + 1), np.int64)
+        batches = np.zeros((BATCHES, FIRST_WON + 1), np.int64)
         deals = first_deal + start // games_per_deal, games_per_deal
         sum_events()(rows.seated[part], rows.outcomes[part], rows.details[part], *deals, room, sums, batches)
         tally.add_array("events", sums)
@@ -65,7 +65,6 @@ def sum_events(
             for seat in range(seated.shape[1]):
                 entrant = index(seated[game, index(seat)])
                 batches[batch, FIRST_WON] += (entrant == 0) & has_bit(outcomes[game, WINNERS], seat)
-                batches[batch, FIRST_LOST] += (entrant == 0) & has_bit(outcomes[game, LOSERS], seat)
                 if outcomes[game, LENGTH]:
                     present |= only(entrant)
                     deal[entrant, PLAYED] += 1

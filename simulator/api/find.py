@@ -1,0 +1,199 @@
+"""Notable games of a stored run, found by playing it again."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+import numpy as np
+
+from simulator.api import experiment_kind
+from simulator.errors import BadInput, unknown
+from simulator.execution.executor import Executor
+from simulator.execution.jobs import Job, Lineup
+from simulator.execution.runner import Ledger
+from simulator.experiments.experiment import stored_fields
+from simulator.experiments.options import Number, Options, Workers
+from simulator.experiments.plan import Plan
+from simulator.experiments.replays import read_number
+from simulator.games.registry import game_names
+from simulator.inputs.options import Whole
+from simulator.inputs.text import listed, tidy
+from simulator.kernel.bits import each
+from simulator.reporting.documents import Json, Timing, Units, opening
+from simulator.reporting.kinds.find import Found, FoundGame
+from simulator.reporting.result import Result
+from simulator.reporting.words import shell_line
+from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
+from simulator.storage.disk import damaged
+from simulator.storage.folder import RunFolder
+from simulator.usercode.strategy import Strategy
+
+HOW_MANY = Whole(low=1, high=100_000, default=10)
+_QUESTIONS = ("longest", "shortest", "unfinished", "lost_by")
+
+
+class FindOptions(Workers, total=False):
+    longest: Number
+    shortest: Number
+    unfinished: Number
+    lost_by: str | None
+    limit: Number
+    cell: Number
+
+
+def find(
+    folder: str | Path | None = None, strategies: Iterable[Strategy] = (), **options: Unpack[FindOptions]
+) -> Result:
+    """Which games were the longest, or lost? Strategies that were given as objects must be given again."""
+    given = Options.of(options, FindOptions)
+    question, run_folder = Question.read(given), RunFolder.existing(folder)
+    with Executor(**given.take_workers()) as executor:
+        stored = stored_fields(run_folder)
+        plan = _plan_of(stored, run_folder, listed(strategies))
+        games = _games_by_cell(plan, stored, run_folder, given.get("cell"))
+        lineups = [replace(plan.cells[cell].trial.jobs[0].lineup, counts_events=False) for cell in games]
+        question.check_against(lineups)
+        search = Search(question, lineups)
+        stop = None if question.needs_every_game else lambda *_: "decided" if search.has_enough else None
+        jobs = [
+            Job(lineup, count // lineup.games_per_deal, stop=stop, keep_rows=True)
+            for lineup, count in zip(lineups, games.values(), strict=True)
+        ]
+        executor.play(jobs, search)
+    game, cells = plan.setup.game, list(games)
+    document = Found(
+        **opening("find", game.name, game.engine, plan.setup.seed),
+        units=Units(length=game.length_unit, score=game.score_unit),
+        folder=str(run_folder.path),
+        question=question.name,
+        label=question.label,
+        games=sum(games.values()),
+        found=[_described(hit, lineups[hit.job], plan, cells[hit.job], run_folder) for hit in search.hits],
+        timing=Timing.of(sum(standing.tally["games"][()] for standing in search.standings), search.seconds),
+    )
+    return Result.of(document)
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    wanted: int
+    label: str | None
+
+    @classmethod
+    def read(cls, options: Options) -> Self:
+        asked = [name for name in _QUESTIONS if name in options]
+        if len(asked) != 1:
+            raise BadInput("Give one of --longest N, --shortest N, --unfinished N and --lost-by LABEL.")
+        (name,) = asked
+        if name == "lost_by":
+            return cls(name, options.read("limit", HOW_MANY), str(options[name]).strip())
+        if "limit" in options:
+            raise BadInput(f"--limit goes with --lost-by. --{name} takes the number of games itself.")
+        return cls(name, options.read(name, HOW_MANY), None)
+
+    @property
+    def needs_every_game(self) -> bool:
+        return self.name in ("longest", "shortest")
+
+    def check_against(self, lineups: Sequence[Lineup]) -> None:
+        labels = list(dict.fromkeys(entrant.label for lineup in lineups for entrant in lineup.entrants))
+        if self.label is not None and self.label not in labels:
+            raise unknown("strategy", self.label, labels)
+
+    def candidates(self, lineup: Lineup, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that may answer it, and their ranks. The lowest rank is best, and then the earliest game."""
+        lengths = rows.outcomes[:, LENGTH]
+        if self.label is None:
+            fits = (lengths == 0) if self.name == "unfinished" else (lengths > 0)
+        else:
+            is_named = np.array([entrant.label == self.label for entrant in lineup.entrants])
+            lost = rows.outcomes[:, LOSERS, None] >> np.arange(lineup.conditions.players) & 1
+            fits = (lost & is_named[rows.seated]).any(axis=1)
+        return np.flatnonzero(fits), lengths[fits] * {"longest": -1, "shortest": 1}.get(self.name, 0)
+
+
+@dataclass(frozen=True, order=True)
+class Hit:
+    rank: int
+    job: int
+    number: int
+    outcome: list[int]
+    seated: list[int]
+
+
+class Search(Ledger):
+    """Keeps the best games so far, and lets all other rows go. Rows come in the order of their games."""
+
+    def __init__(self, question: Question, lineups: Sequence[Lineup]) -> None:
+        super().__init__(len(lineups))
+        self._question, self._lineups = question, lineups
+        self.hits: list[Hit] = []
+
+    @property
+    def has_enough(self) -> bool:
+        return len(self.hits) == self._question.wanted
+
+    def add_rows(self, job: int, first_game: int, rows: Rows) -> None:
+        places, ranks = self._question.candidates(self._lineups[job], rows)
+        if self.has_enough:
+            places, ranks = (each[ranks < self.hits[-1].rank] for each in (places, ranks))
+        for chosen in np.argsort(ranks, kind="stable")[: self._question.wanted]:
+            row = int(places[chosen])
+            outcome, seated = rows.outcomes[row].tolist(), rows.seated[row].tolist()
+            self.hits.append(Hit(int(ranks[chosen]), job, first_game + row, outcome, seated))
+        if len(places):
+            self.hits = sorted(self.hits)[: self._question.wanted]
+
+
+def _plan_of(stored: Json, folder: RunFolder, objects: Sequence[Any]) -> Plan:
+    kind = experiment_kind(stored["command"])
+    if not issubclass(kind, Plan):
+        remedy = " Give the folder of one of its experiments." * (kind.command == "batch")
+        raise BadInput(f"{folder.path} was made by `{kind.command}`, and has no run of games to search.{remedy}")
+    if not all(isinstance(each, Strategy) for each in objects):
+        raise BadInput("A stored run's strategies are fixed. Give only those that were Python objects.")
+    return kind.restore(stored, folder, objects)
+
+
+def _games_by_cell(plan: Plan, stored: Json, folder: RunFolder, only: object) -> dict[int, int]:
+    """The games that each cell has played, by its place."""
+    if only is not None and not plan.axes:
+        raise BadInput(f"--cell has no effect here: this is a {plan.command}, not a sweep.")
+    games = [plan.games_in(place, stored) for place in range(len(plan.cells))]
+    if "progress" in stored:
+        games = _games_so_far(plan, stored["progress"], folder)
+    places = range(len(games)) if only is None else [read_number("cell", only, len(games)) - 1]
+    if not any(games[place] for place in places):
+        raise BadInput(f"{folder.path} has played none of these games yet. Finish it with `cardsim resume`.")
+    return {place: games[place] for place in places if games[place]}
+
+
+def _games_so_far(plan: Plan, progress: Json, folder: RunFolder) -> list[int]:
+    try:
+        finished, under_way = int(progress["finished_jobs"]), [int(each["deals"]) for each in progress["under_way"]]
+    except (LookupError, TypeError, ValueError) as error:
+        raise damaged(folder.path, error) from None
+    if finished and plan.method.stops_early:
+        raise BadInput(f"{folder.path} is not finished, and its cells stop early. Finish it with `cardsim resume`.")
+    deals = iter([*(job.deals for job in plan.jobs[:finished]), *under_way])
+    by_cell = [[next(deals, 0) * job.lineup.games_per_deal for job in cell.trial.jobs] for cell in plan.cells]
+    return [own[0] for own in by_cell]
+
+
+def _described(hit: Hit, lineup: Lineup, plan: Plan, cell: int, folder: RunFolder) -> FoundGame:
+    path = str(folder.path)
+    if path.startswith("-") or tidy(path) in game_names():  # replay would not take it for a folder
+        path = f"./{path}"
+    in_cell = ["--cell", str(cell + 1)] * bool(plan.axes)
+    game = FoundGame(
+        number=hit.number,
+        deal=(hit.number - 1) // lineup.games_per_deal + 1,
+        length=hit.outcome[LENGTH] or None,
+        winners=[seat + 1 for seat in each(hit.outcome[WINNERS])],
+        losers=[seat + 1 for seat in each(hit.outcome[LOSERS])],
+        strategies=[lineup.entrants[entrant].label for entrant in hit.seated],
+        replay=shell_line(["cardsim", "replay", path, *in_cell, "--game", str(hit.number)]),
+    )
+    return replace(game, cell=cell + 1, at=plan.cells[cell].at) if plan.axes else game

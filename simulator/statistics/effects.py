@@ -1,0 +1,115 @@
+"""Measures of a game, and their differences between two tables that played the same deals.
+
+docs/reference/effect.md explains the method.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from statistics import StatisticsError, correlation
+from typing import NamedTuple
+
+from simulator.statistics import intervals
+from simulator.statistics.estimates import ByGame, Range
+from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED
+from simulator.statistics.events import event_means, mean_count
+from simulator.statistics.intervals import UNKNOWN, Estimate
+from simulator.statistics.tally import Tally
+
+# Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
+_MOST_CORRELATION = 0.75
+
+
+class Measure(NamedTuple):
+    """`residuals` say how far each batch of deals lies from the estimate. Without them, nothing is assumed of that."""
+
+    estimate: Estimate
+    residuals: Sequence[float] = ()
+
+
+def measures_of_play(
+    tally: Tally, error: float, players: int, lengths: Range, by: str, counters: Sequence[str]
+) -> dict[str, Measure]:
+    """At a table where all play alike. `by` is the rate by which seats are judged."""
+    estimates, games, finished = ByGame(tally, error), _by_batch(tally, GAMES), _by_batch(tally, PLAYED)
+    unfinished = [played - ended for played, ended in zip(games, finished, strict=True)]
+    seats = [rate.value or 0.0 for rate in estimates.seat_rates(players, by)]
+    measures = {
+        "length": _ratio(estimates.mean_length(lengths), _by_batch(tally, LENGTHS), finished),
+        "unfinished": _ratio(_share(sum(unfinished), estimates.games, error), unfinished, games),
+        "seat_advantage": Measure(spread(seats, estimates.games, error)),
+    }
+    for counter, (name, mean) in enumerate(event_means(tally, error, counters, players).items()):
+        measures.setdefault(name, _ratio(mean, _by_batch(tally, counter), finished))
+    return measures
+
+
+def skill(tally: Tally, error: float, players: int) -> Measure:
+    """The first entrant's win rate over par."""
+    edge = ByGame(tally, error).rate(0, "win").shifted(-1 / players)
+    return _ratio(edge, _by_batch(tally, FIRST_WON), _by_batch(tally, GAMES))
+
+
+def _by_batch(tally: Tally, column: int) -> list[int]:
+    return [tally["batches"][batch, column] for batch in range(BATCHES) if tally["batches"][batch, GAMES]]
+
+
+def _ratio(estimate: Estimate, tops: Sequence[int], bottoms: Sequence[int]) -> Measure:
+    ratio = sum(tops) / max(1, sum(bottoms))
+    return Measure(estimate, [top - ratio * bottom for top, bottom in zip(tops, bottoms, strict=True)])
+
+
+def _share(part: int, whole: int, error: float) -> Estimate:
+    """Wilson's interval would often miss a chance so small that one case is already many."""
+    rate = part / whole
+    _, low, high = mean_count(rate, rate * (1 - rate) / whole, whole, error)
+    return Estimate(rate, low, min(1.0, high or 1.0))
+
+
+def spread(rates: Sequence[float], games: int, error: float) -> Estimate:
+    """The highest of some seats' rates less the lowest.
+
+    Whenever the intervals of all pairs of seats hold, so does this one. Chance alone spreads the rates, so the value
+    is scaled down to the part of their variance that chance does not explain.
+    """
+    pairs = list(itertools.combinations(sorted(rates, reverse=True), 2))
+    gaps = [
+        intervals.difference(high - low, (high + low - (high - low) ** 2) / games, games, 1, error / len(pairs))
+        for high, low in pairs
+    ]
+    least, most = max(0.0, *(gap.low or 0.0 for gap in gaps)), max(gap.high or 0.0 for gap in gaps)
+    mean = sum(rates) / len(rates)
+    seen, by_chance = sum((rate - mean) ** 2 for rate in rates), mean * (len(rates) - 1) / games
+    real = math.sqrt(1 - by_chance / seen) if seen > by_chance else 0.0
+    return Estimate(max(least, real * (max(rates) - min(rates))), least, most)
+
+
+def difference(one: Measure, other: Measure) -> Estimate:
+    """One less the other. Its interval is made from theirs and their correlation, by Zou and Donner's method."""
+    (value, low, high), (base, base_low, base_high) = one.estimate, other.estimate
+    if value is None or low is None or high is None or base is None or base_low is None or base_high is None:
+        return UNKNOWN
+    together = _correlation(one.residuals, other.residuals)
+
+    def reach(first: float, second: float) -> float:
+        return math.sqrt(first**2 + second**2 - 2 * together * first * second)
+
+    change = value - base
+    return Estimate(
+        change, change - reach(value - low, base_high - base), change + reach(high - value, base - base_low)
+    )
+
+
+def _correlation(one: Sequence[float], other: Sequence[float]) -> float:
+    """On the safe side: one standard error below what was seen."""
+    if not one:
+        return -1.0
+    try:
+        seen = correlation(one, other)
+    except StatisticsError:  # one of them never varied
+        seen = 0.0
+    return max(-1.0, min(_MOST_CORRELATION, seen - len(one) ** -0.5))
+
+
+def direction_of(change: Estimate) -> str:
+    return "higher" if (change.low or 0) > 0 else "lower" if (change.high or 0) < 0 else "undecided"
