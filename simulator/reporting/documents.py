@@ -6,7 +6,7 @@ them. A field that early files lack has a default. One that is UNSET stays out o
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -103,6 +103,7 @@ class Document:
     saved: str | None = None
 
     main_table: ClassVar[str]  # which of `records` is Result.table
+    columns_when_empty: ClassVar[Mapping[str, list[str]]] = {}  # of those that may have no rows
 
     @classmethod
     def read(cls, fields: Json) -> Self:
@@ -125,6 +126,9 @@ class Document:
     def records(self) -> dict[str, list[Record]]:
         """Its tidy tables by name, which become CSV files and DataFrames."""
         raise NotImplementedError
+
+    def columns_of(self, name: str, records: list[Record]) -> list[str]:
+        return list(records[0]) if records else self.columns_when_empty.get(name, [])
 
     def show(self, console: "Console") -> None:
         raise NotImplementedError

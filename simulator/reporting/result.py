@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from simulator.errors import BadInput, unknown
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Choice
-from simulator.reporting.csv_files import columns_of
 from simulator.reporting.documents import Document, Drawings, Record, read_document
 from simulator.reporting.tables import console_for
 from simulator.storage.disk import damaged, reporting_failure, to_json
@@ -77,7 +76,7 @@ class Result:
             if name in self._records:
                 import pandas as pd
 
-                return pd.DataFrame(self._records[name], columns=columns_of(name, self._records[name]))
+                return pd.DataFrame(self._records[name], columns=self._typed.columns_of(name, self._records[name]))
             if name in self.document:
                 return self.document[name]
         raise AttributeError(f"This result has no {name!r}. See dir(result).")

@@ -21,6 +21,7 @@ By = Literal["win", "loss"]
 
 NOTABLY_UNFINISHED = 0.01
 PLURALS = {"win": "wins", "loss": "losses"}
+COLUMNS_OF_COUNTS = {"scores": ["strategy", "score", "count"], "lengths": ["length", "count"]}
 _QUANTILES = {"least": 0.0, "10%": 0.1, "median": 0.5, "90%": 0.9, "99%": 0.99, "most": 1.0}
 _SUMMARY = ("players", "decks", "games", "unfinished", "stopped", "mean_length", "mean_length_low", "mean_length_high")
 
@@ -281,6 +282,8 @@ def records_from(items: Sequence[object]) -> list[Record]:
 @dataclass(kw_only=True)
 class TrialDocument(TrialResult, TableDocument):
     """A trial on its own."""
+
+    columns_when_empty = COLUMNS_OF_COUNTS
 
     def records(self) -> dict[str, list[Record]]:
         return self.trial_records()

@@ -13,7 +13,7 @@ from simulator.reporting.documents import AtTable, Drawings, GameDocument, Json,
 from simulator.reporting.kinds.compare import CompareTrial
 from simulator.reporting.kinds.run import RunTrial
 from simulator.reporting.tables import Table
-from simulator.reporting.trials import PLURALS, Performance, TrialResult, events_of
+from simulator.reporting.trials import COLUMNS_OF_COUNTS, PLURALS, Performance, TrialResult, events_of
 from simulator.reporting.words import figure, joined, place, plus_or_minus
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ class Sweep(GameDocument):
     skipped: list[Skipped]
 
     main_table = "cells"
+    columns_when_empty = COLUMNS_OF_COUNTS
 
     @classmethod
     def read(cls, fields: Json) -> Self:
