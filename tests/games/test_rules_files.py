@@ -1,6 +1,5 @@
 """Rules as people give them: in lists, in files that start from presets, and wrongly."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -56,7 +55,7 @@ def test_a_stored_run_needs_neither_file_again():
     files = write("base.toml", 'jokers = 2\nattack = [3, "joker"]'), write("ours.toml", 'preset = "base.toml"')
     simulator.run("shiesta", preset="ours.toml", rules={"low": [7, 9]}, games=10, seed=1, out="saved")
     for file in files:
-        os.remove(file)
+        Path(file).unlink()
     rules = cli_json("replay", "saved")["rules"]
     assert (rules["jokers"], rules["attack"], rules["low"]) == (2, "3+joker", "7+9")
 
@@ -119,7 +118,7 @@ def test_rules_that_conflict_are_refused_with_both_sides(words, named):
         ('preset = "other.toml"', 'preset = "./other.toml"', ["circle", "other.toml starts from other.toml"]),
         ('preset = "other.toml"', "equl = true", ["ours.toml", "other.toml", "Did you mean equal"]),
         ('preset = "other.toml"', "", ["other.toml", "no rules"]),
-        ('preset = "gone.toml"', "", ["ours.toml", "no file gone.toml"]),
+        ('preset = "gone.toml"', "", ["ours.toml", "no file", "gone.toml"]),
         ('preset = "shitehead"', "", ["ours.toml", "Did you mean shithead"]),
         ('preset = ["karma", "palace"]', "", ["ours.toml", "one preset"]),
         ('preset = "karma"\n[rules]\npreset = "palace"', "", ["ours.toml", "one preset"]),

@@ -161,7 +161,8 @@ class _Writer:
                 yield "The card under it still counts as the top."
             case "low":
                 limit = f"lower than {NAMES[rank]}" if rules["low_strict"] else f"{NAMES[rank]} or lower"
-                free = ", or one that may go on anything" if len(self.ranked) < len(self.deck) else ""
+                has_others = len(self.ranked) < len(self.deck) or rules["low_on_any"]
+                free = ", or one that goes on anything" if has_others else ""
                 yield f"The next card must be {limit}{free}."
             case "skip" if rules["skip_each"]:
                 yield "Each one laid skips one more player, and that can come round to you."
@@ -194,7 +195,7 @@ class _Writer:
             breaks = "does not break" if self.rules["four_through_glass"] else "breaks"
             yield f"{_any_of(glass).replace('a', 'A', 1)} between them {breaks} the four."
         if attack := self._with_role("attack"):
-            yield f"This does not hold for {_any_of(attack)}."
+            yield f"{_any_of(attack).replace('a', 'A', 1)} never reaches the pile, and so makes no four."
 
     def _end(self) -> Iterator[str]:
         yield "The first player with no cards wins."

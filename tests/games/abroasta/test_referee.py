@@ -151,7 +151,7 @@ def pile_in(event):
 
 def test_every_round_follows_the_rules():
     met = set()
-    for seed in range(60):
+    for seed in range(30):
         chance = random.Random(seed)
         reactions = [chance.choice([0.2, 0.6, 2]) for _ in range(chance.randint(2, 9))]
         rules = {

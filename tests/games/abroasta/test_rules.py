@@ -82,7 +82,7 @@ def test_starter_places_go_to_the_suits_in_order(players, places):
     ],
 )
 def test_what_is_legal(hand, piles, moves):
-    assert list(each(position(hand, piles=piles, others=["9"]).legal)) == moves
+    assert list(each(position(hand, piles=piles, others=["9"], decks=2).legal)) == moves
 
 
 @pytest.mark.parametrize(("which", "expected"), [(SMALLEST, [15, 3]), (LARGEST, [16, 2])])
@@ -93,7 +93,7 @@ def test_a_move_chooses_among_piles_with_the_same_top(which, expected):
 
 
 def test_the_first_fitting_ace_and_the_four_of_clubs_leave_first():
-    view = position("AS AH AC 4 4C", piles=[("S", 3)])
+    view = position("AS AH AC 4 4C", piles=[("S", 3)], decks=2)
     lay(view._state, 0, OPEN, SMALLEST)
     lay(view._state, 0, 4, SMALLEST)
     assert cards_in(view._state.players[0]) == ["AS", "AC", "4"]
