@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from ctypes import Structure
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from numba import types
 
@@ -22,6 +22,9 @@ from simulator.inputs.options import Option, Value
 from simulator.inputs.text import spell
 from simulator.kernel.match import MAX_PLAYERS, Event
 from simulator.usercode.strategy import Decision, Strategy
+
+if TYPE_CHECKING:
+    from simulator.games.coaching import Coach
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,12 @@ class Game(ABC):
     def narrate(self, table: Any, event: Event) -> dict[str, Any]:
         """An event for `replay`: its `text`, and any fields for programs."""
         return {"event": event.kind, "text": f"event {event.kind}: {event.what}, {event.amount}"}
+
+    def coach(self) -> "Coach":
+        """What `review`, `advise` and `play` need to know about it."""
+        from simulator.games.coaching import Coach
+
+        return Coach(self)
 
     def describe(self, state: Any) -> str:
         """A state in a player's words, with every card showing."""

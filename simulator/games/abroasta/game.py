@@ -1,7 +1,7 @@
 """Abroasta, as the rest of the program meets it."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simulator.games.abroasta.counting import COUNTERS, count
 from simulator.games.abroasta.decisions import STEPS
@@ -13,6 +13,9 @@ from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.games.game import Conditions, Game
 from simulator.kernel.match import Event
+
+if TYPE_CHECKING:
+    from simulator.games.coaching import Coach
 
 
 class Abroasta(Game):
@@ -51,6 +54,11 @@ class Abroasta(Game):
 
     def rules_text(self, conditions: Conditions) -> str:
         return rules_text(conditions)
+
+    def coach(self) -> "Coach":
+        from simulator.games.abroasta.coach import AbroastaCoach
+
+        return AbroastaCoach(self)
 
     def describe(self, state: State) -> str:
         return describe(state)

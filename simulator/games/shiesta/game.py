@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simulator.games.game import Conditions, Game
 from simulator.games.shiesta.counting import COUNTERS, count
@@ -17,6 +17,9 @@ from simulator.games.shiesta.rules_text import rules_text
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.kernel.match import Event
+
+if TYPE_CHECKING:
+    from simulator.games.coaching import Coach
 
 
 class Shiesta(Game):
@@ -59,6 +62,11 @@ class Shiesta(Game):
 
     def rules_text(self, conditions: Conditions) -> str:
         return rules_text(conditions)
+
+    def coach(self) -> "Coach":
+        from simulator.games.shiesta.coach import ShiestaCoach
+
+        return ShiestaCoach(self)
 
     def describe(self, state: State) -> str:
         return describe(state)

@@ -1,23 +1,26 @@
-"""A Shiesta position written by hand, for testing one decision."""
+"""A Shiesta position written by hand, for testing one decision or for asking advice."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simulator.errors import BadInput, quoted
+from simulator.errors import BadInput
 from simulator.games.conditions import DECKS, PLAYERS, read_preset, read_rules, settle
-from simulator.games.game import new_state
+from simulator.games.game import Conditions, new_state
 from simulator.games.shiesta.cards import add_to_pile, cards_held, clear_pile, cover, review_zone
 from simulator.games.shiesta.deal import look_at_swap, start_swap
 from simulator.games.shiesta.engine import LAY, SWAP, look_at_turn
 from simulator.games.shiesta.game import GAME
-from simulator.games.shiesta.ranks import NAMES, RANKS, find_rank
+from simulator.games.shiesta.notation import UNKNOWN, read_cards
+from simulator.games.shiesta.ranks import NAMES, RANKS
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, MAX_TABLE_SIZE, Player, State
 from simulator.games.shiesta.view import View
+from simulator.inputs.text import counted
 from simulator.kernel.bags import copies, copy_bag, empty, put
 from simulator.kernel.bits import first
-from simulator.kernel.chance import key_of
+from simulator.kernel.chance import draw_below, key_of
 from simulator.kernel.match import start_streams
 
 
@@ -42,6 +45,7 @@ def position(
     face_down: str = "",
     others: Sequence[Holding] = (),
     stock: str = "",
+    gone: str = "",
     clockwise: bool = True,
     swapping: bool = False,
     decks: int | None = None,
@@ -52,62 +56,94 @@ def position(
     """The view of seat 0, whose turn it is. The pile is written from the bottom up.
 
     `others` follow clockwise, and default to one player with three cards. Cards not named have left the game.
-    With `swapping`, it is the view that the swap gets first.
+    A hidden card may be `?`, and five of them `?5`. They are then drawn by `seed` from the cards not named, and only
+    those in `gone` are known to have left. With `swapping`, it is the view that the swap gets first.
     """
     holdings = [Holding(hand, face_up, face_down), *(others or [Holding("6 9 Q")])]
     chosen = read_preset(GAME, preset, Path()) | read_rules(GAME, rules)
     players = PLAYERS.read("players", len(holdings))
-    state = new_state(GAME, settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen))
-    start_streams(state.match, key_of(seed))
-    _set_aside_the_rest(state, [pile, stock, *(f"{each.hand} {each.face_up} {each.face_down}" for each in holdings)])
-    for player, holding in zip(state.players, holdings, strict=False):
-        _give(player, holding)
-    _link_seats(state)
-    _set_centre(state, _cards(pile), _cards(stock))
+    conditions = settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
+    state = lay_out_position(conditions, holdings, pile, stock, gone, swapping, seed)
     state.centre.direction = CLOCKWISE if clockwise else ANTICLOCKWISE
+    return look_at_swap(state) if swapping else look_at_turn(state)
+
+
+def lay_out_position(
+    conditions: Conditions, holdings: Sequence[Holding], pile: str, stock: str, gone: str, swapping: bool, seed: int = 0
+) -> State:
+    """The state behind `position`."""
+    state: State = new_state(GAME, conditions)
+    start_streams(state.match, key_of(seed))
+    seats = [[read_cards(zone) for zone in (each.hand, each.face_up, each.face_down)] for each in holdings]
+    in_pile, in_stock, known_gone = read_cards(pile), read_cards(stock), read_cards(gone)
+    rows_are_hidden = swapping and not state.rules.swap_seen
+    shown = {"your own hand": seats[0][0], "the pile": in_pile, "the cards known to have gone": known_gone}
+    shown["a face-up row"] = [rank for seat in seats[: 1 if rows_are_hidden else None] for rank in seat[1]]
+    for place in (place for place, cards in shown.items() if UNKNOWN in cards):
+        raise BadInput(f"There can be no ? in {place}, which you can see. Name each card.")
+    hidden = [*(zone for seat in seats for zone in seat), in_stock]
+    rest = _cards_not_named(state, [*hidden, in_pile, known_gone])
+    for rank in known_gone + ([] if _draw_unknown_cards(state, hidden, rest) else rest):
+        put(state.centre.gone, rank, 1)
+    for player, zones, holding in zip(state.players, seats, holdings, strict=False):
+        _give(player, zones, read_cards(holding.seen))
+    _link_seats(state)
+    _set_centre(state, in_pile, in_stock)
     state.centre.turn_limit = state.rules.max_turns
     if swapping:
-        return _start_swapping(state)
-    state.centre.turn, state.centre.last_turn, state.match.decision = 2, state.rules.max_turns, LAY
-    return look_at_turn(state)
+        _start_swapping(state)
+    else:
+        state.centre.turn, state.centre.last_turn, state.match.decision = 2, state.rules.max_turns, LAY
+    return state
 
 
-def _start_swapping(state: State) -> View:
+def _start_swapping(state: State) -> None:
     state.centre.last_turn, state.match.decision, state.swap.waiting = BEFORE_PLAY, SWAP, first(state.match.players)
     for player in state.players[: state.match.players]:
         copy_bag(player.row, player.face_up)
         if not state.rules.swap_seen:
             empty(player.face_up)
     start_swap(state, 0)
-    return look_at_swap(state)
 
 
-def _cards(text: str) -> list[int]:
-    words = text.replace(",", " ").split()
-    for word in words:
-        if not find_rank(word):
-            raise BadInput(f"{quoted(word)} is not a card. Write ranks with spaces between them, as in '4 4 10 K'.")
-    return [find_rank(word) or 0 for word in words]
-
-
-def _set_aside_the_rest(state: State, zones: Sequence[str]) -> None:
-    named = [rank for zone in zones for rank in _cards(zone)]
+def _cards_not_named(state: State, zones: Sequence[Sequence[int]]) -> list[int]:
+    named, decks = Counter(rank for zone in zones for rank in zone), counted(state.rules.decks, "deck")
     for rank in RANKS:
-        rest = copies(state.rules.deck, rank) - named.count(rank)
-        if rest < 0:
-            raise BadInput(f"The position has {named.count(rank)} cards of rank {NAMES[rank]}. Give more decks.")
-        put(state.centre.gone, rank, rest)
+        if named[rank] > (most := copies(state.rules.deck, rank)):
+            remedy = "Give more decks." if most else "See the rules jokers and without."
+            raise BadInput(
+                f"The position has {counted(named[rank], 'card')} of rank {NAMES[rank]}, "
+                f"but with {decks} the game has {most or 'none'}. {remedy}"
+            )
+    return [rank for rank in RANKS for _ in range(copies(state.rules.deck, rank) - named[rank])]
 
 
-def _give(player: Player, holding: Holding) -> None:
-    hand, face_down, seen = _cards(holding.hand), _cards(holding.face_down), _cards(holding.seen)
+def _draw_unknown_cards(state: State, zones: Sequence[list[int]], rest: list[int]) -> bool:
+    """Gives whether there were any. The last zone is the stock."""
+    unknown, in_stock = sum(zone.count(UNKNOWN) for zone in zones), zones[-1].count(UNKNOWN)
+    room = len(rest) - unknown + in_stock
+    if room < 0:
+        raise BadInput(
+            f"The players hold {counted(unknown - in_stock, 'unknown card')}, but only {len(rest)} are not named. "
+            "Check the counts, or give more decks."
+        )
+    if in_stock > room:
+        raise BadInput(
+            f"A stock of {len(zones[-1])} is too large: the other cards leave {room + len(zones[-1]) - in_stock} "
+            "at most. Check the counts, or give more decks."
+        )
+    for zone in zones:
+        zone[:] = [rest.pop(draw_below(state.match.cards, len(rest))) if rank == UNKNOWN else rank for rank in zone]
+    return unknown > 0
+
+
+def _give(player: Player, zones: Sequence[Sequence[int]], seen: Sequence[int]) -> None:
+    hand, face_up, face_down = zones
     if len(face_down) > MAX_TABLE_SIZE or any(seen.count(rank) > hand.count(rank) for rank in seen):
         raise BadInput(f"A player has at most {MAX_TABLE_SIZE} cards face down, and `seen` must be part of `hand`.")
-    for bag, ranks in ((player.hand, hand), (player.face_up, _cards(holding.face_up))):
+    for bag, ranks in ((player.hand, hand), (player.face_up, face_up), (player.seen, seen)):
         for rank in ranks:
             put(bag, rank, 1)
-    for rank in seen:
-        put(player.seen, rank, 1)
     player.face_down[: len(face_down)] = face_down[::-1]
     player.face_down_size = len(face_down)
     review_zone(player)

@@ -1,0 +1,1 @@
+"""Judging moves by imagined games, from what the player could know."""

@@ -1,0 +1,139 @@
+"""Trying the moves of a position in imagined games. No figure depends on the clock, or on the number of threads."""
+
+import functools
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simulator.advice.imagining import as_array, trying
+from simulator.advice.outcomes import Outcomes
+from simulator.advice.sitting import Sitting, answer_sizes, play_move, take_seats
+from simulator.advice.threads import in_order
+from simulator.errors import StrategyFailed
+from simulator.execution.jobs import Lineup
+from simulator.execution.worker import Worker
+from simulator.games.coaching import Coach, Move
+from simulator.kernel.match import NOBODY, reseed
+from simulator.kernel.states import copy_state
+
+# Work is counted in turns of a simple strategy. One core does about this many in a second.
+SECOND = 25_000_000
+_NETWORK_TURN, _PYTHON_TURN, _GAME_WITHIN, _GUESS = 30, 500, 60, 15
+_PILOT_GAMES = 24
+_TASK = SECOND // 25
+
+
+@dataclass(frozen=True)
+class Question:
+    """The moves of the seat that is to decide in `state`. `order` gives the judge's entrant for each seat."""
+
+    state: Any
+    moves: Sequence[Move]
+    order: Sequence[int]
+
+
+class Judge:
+    """The first of the line-up plays the seat in question, after the move. Making one compiles what it needs."""
+
+    def __init__(self, coach: Coach, lineup: Lineup, by: str) -> None:
+        self.coach, self.lineup, self.by = coach, lineup, by
+        self._try, self._engine, self._sizes = trying(coach.game), coach.engine.address, answer_sizes(coach)
+        self._idle: list[tuple[Worker, Any]] = [(Worker(lineup), coach.game.state())]
+        agents, players = self._idle[0][0].agents, lineup.conditions.players
+        in_python = {each.address for each in agents.plain_decisions}
+        self._turn_work = (
+            sum(
+                _PYTHON_TURN if in_python & set(entrant.agent.code) else _NETWORK_TURN if entrant.agent.data else 1
+                for entrant in self._idle[0][0].state.match.entrants[:players]
+            )
+            / players
+        )
+
+    def play(self, question: Question, key: int, guesses: int, first: int = 0) -> Outcomes:
+        """Every move meets the same guesses, which the key and their numbers fix."""
+        with self._table(question) as (worker, root):
+            return self._play(worker, root, question, key, guesses, first)
+
+    def play_on_threads(
+        self, question: Question, key: int, guesses: int, work: float, workers: int, show: Callable[[int], None]
+    ) -> Outcomes:
+        """As `play`. `work` is that of one imagined game, and `show` is told how many guesses are done."""
+        size = max(1, int(_TASK / work / len(question.moves)))
+
+        def play_part(first: int) -> Outcomes:
+            return self.play(question, key, min(size, guesses - first), first)
+
+        def parts() -> Iterator[Outcomes]:
+            for number, part in enumerate(in_order(play_part, range(0, guesses, size), workers)):
+                show(number * size + part.guesses)
+                yield part
+
+        return functools.reduce(operator.add, parts())
+
+    def work(self, question: Question, key: int, games: int = _PILOT_GAMES) -> float:
+        """That of one imagined game from here, going by a few."""
+        length, games_within = self._pilot(question, key, games)
+        return _GUESS + self.coach.turns_left(question.state, length) * self._turn_work + _GAME_WITHIN * games_within
+
+    def is_slow(self) -> bool:
+        """Whether any strategy runs as plain Python, or imagines games of its own."""
+        if self._idle[0][0].agents.plain_decisions:
+            return True
+        sitting, order = Sitting(self.coach, self.lineup), range(self.lineup.conditions.players)
+        sitting.deal(1, order)
+        return not sitting.is_over and self._pilot(Question(sitting.state, [Move("", ())], order), 0, 2)[1] > 0
+
+    def _pilot(self, question: Question, key: int, games: int) -> tuple[float, float]:
+        """The mean length of a few imagined games, and how many more the strategies imagine within each."""
+        few = Question(question.state, question.moves[:games], question.order)
+        with self._table(few) as (worker, root):
+            within = worker.state.chain[0].match
+            before = within.games_begun
+            outcomes = self._play(worker, root, few, key, games // len(few.moves), 0)
+            begun = within.games_begun - before
+        played, longest = outcomes.guesses * outcomes.moves, self.coach.game.length_range(self.lineup.conditions)[1]
+        return (outcomes.length + longest * int(outcomes.unfinished.sum())) / played, begun / played
+
+    def own_move(self, question: Question, key: int) -> Move:
+        """What the first of the line-up would do."""
+        with self._table(question) as (worker, root):
+            copy_state(worker.state, root)
+            reseed(worker.state.match, key)
+            if worker.state.match.memory_row:
+                worker.state.memory_rows[:] = 0
+            answers = play_move(self.coach, worker.state, self._sizes)
+            if answers is None:
+                raise self._failure(worker, root.match.seat)
+            return self.coach.move_of(question.state, answers)
+
+    @contextmanager
+    def _table(self, question: Question) -> Iterator[tuple[Worker, Any]]:
+        """A worker for this thread alone, and the position with that worker's strategies in its seats."""
+        try:
+            worker, root = self._idle.pop()
+        except IndexError:
+            worker, root = Worker(self.lineup), self.coach.game.state()
+        copy_state(root, question.state)
+        take_seats(root.match, worker.state.match.entrants, question.order)
+        yield worker, root
+        self._idle.append((worker, root))
+
+    def _play(self, worker: Worker, root: Any, question: Question, key: int, guesses: int, first: int) -> Outcomes:
+        games = np.empty((guesses, len(question.moves), 3))
+        if not self._try(worker.state, root, self._engine, key, first, as_array(question.moves), games):
+            raise self._failure(worker, worker.state.match.at_fault)
+        return Outcomes.of(games, self.by)
+
+    def _failure(self, worker: Worker, seat: int) -> StrategyFailed:
+        game = self.coach.game.name
+        if seat == NOBODY:
+            return StrategyFailed(f"The engine of {game} failed in an imagined game. The fault is in no strategy.")
+        spec = self.lineup.entrants[worker.state.match.seats[seat].entrant].as_typed
+        return StrategyFailed(
+            f"The strategy {spec} raised an exception or made an illegal move in an imagined game, which it enters "
+            f"midway with an empty memory. To find the line at fault, try it with: cardsim run {game}"
+        )

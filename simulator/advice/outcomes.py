@@ -1,0 +1,79 @@
+"""What imagined games came to, and the intervals that follow. docs/reference/advice.md explains them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from simulator.statistics.intervals import ERROR, Estimate, difference, normal_quantile, wilson
+
+WIN, LOSS, LENGTH = range(3)  # what is noted of each game
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Sums over guesses, for moves that all met the same ones. A move's worth is its win, or minus its loss."""
+
+    guesses: int
+    wins: np.ndarray
+    losses: np.ndarray
+    worth: np.ndarray
+    products: np.ndarray  # of each pair's worth
+    unfinished: np.ndarray
+    length: float  # of the finished games together
+
+    @classmethod
+    def of(cls, games: np.ndarray, by: str) -> Self:
+        """`games` has a row for each guess, and in it an entry for each move."""
+        wins, losses, lengths = games[..., WIN], games[..., LOSS], games[..., LENGTH]
+        worth = wins if by == "win" else -losses
+        products = np.einsum("gi,gj->ij", worth, worth)
+        return cls(len(games), wins.sum(0), losses.sum(0), worth.sum(0), products, (lengths == 0).sum(0), lengths.sum())
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+
+    @property
+    def moves(self) -> int:
+        return len(self.worth)
+
+    def ranking(self) -> list[int]:
+        """The moves, best first. A tie goes by the other rate."""
+        return sorted(range(self.moves), key=lambda move: (-self.worth[move], self.losses[move] - self.wins[move]))
+
+    def rates(self, move: int) -> tuple[Estimate, Estimate]:
+        """Of wins and of losses. Each kind of interval holds for all moves together."""
+        wins, losses = (float(sums[move]) / self.guesses for sums in (self.wins, self.losses))
+        return wilson(wins, self.guesses, ERROR / self.moves), wilson(losses, self.guesses, ERROR / self.moves)
+
+    def lead(self, first: int, second: int) -> tuple[float, float]:
+        """How much better the first move did, and the variance of that figure.
+
+        One more guess that favours each side keeps the variance honest in small samples.
+        """
+        mean = float(self.worth[first] - self.worth[second]) / self.guesses
+        spread = max(0.0, self._squared_leads(first, second) / self.guesses - mean**2)
+        return mean, spread / max(1, self.guesses - 1) + 2 / self.guesses**2
+
+    def gap(self, first: int, second: int, error: float) -> Estimate:
+        lead, variance = self.lead(first, second)
+        return difference(lead, variance, self.guesses, 1 + abs(lead), error)
+
+    def behind(self, best: int, move: int) -> Estimate:
+        """The intervals of all pairs hold together, so it does not matter that the best was picked by these games."""
+        pairs = self.moves * (self.moves - 1) // 2
+        return Estimate(0.0, 0.0, 0.0) if move == best else self.gap(best, move, ERROR / pairs)
+
+    def choice(self, presumed: int) -> int:
+        """The move that is presumed best, unless another did clearly better."""
+        z = normal_quantile(ERROR / max(1, self.moves - 1))
+
+        def sure_lead(move: int) -> float:
+            return float(self.worth[move] - self.worth[presumed] - z * self._squared_leads(move, presumed) ** 0.5)
+
+        clearly_better = [move for move in range(self.moves) if sure_lead(move) > 1e-9]
+        return max(clearly_better, key=self.worth.__getitem__, default=presumed)
+
+    def _squared_leads(self, first: int, second: int) -> float:
+        products = self.products
+        return max(0.0, float(products[first, first] + products[second, second] - 2 * products[first, second]))

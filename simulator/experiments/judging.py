@@ -1,0 +1,92 @@
+"""What `advise`, `play` and `review` share: their options, and setting up a judge."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from simulator.advice.judge import Judge
+from simulator.advice.outcomes import Outcomes
+from simulator.errors import BadInput
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.executor import Executor
+from simulator.execution.jobs import Lineup
+from simulator.execution.pools import interruptibly, usable_cores
+from simulator.experiments.options import BY, Number, Options, TableOptions
+from simulator.experiments.setup import Setup
+from simulator.games.coaching import Coach, Move, TableCoach
+from simulator.games.game import Conditions, Game
+from simulator.games.specs import Entrant
+from simulator.reporting.kinds.advise import Judged
+from simulator.reporting.words import joined
+
+
+class JudgingOptions(TableOptions, total=False):
+    by: str | None
+    seed: Number
+    workers: Number
+    quiet: bool
+
+
+def table_coach(game: Game, command: str) -> TableCoach:
+    coach = game.coach()
+    if not isinstance(coach, TableCoach):
+        raise BadInput(
+            f"{command} needs a game whose turns can be typed, and {game.name} is not one. "
+            f"To judge a strategy's moves, use: cardsim review {game.name} -s SPEC"
+        )
+    return coach
+
+
+def read_by(options: Options, game: Game, conditions: Conditions) -> str:
+    """By default, the loss where players care about that, and otherwise the win."""
+    return options.read("by", BY) if "by" in options else "loss" if game.losses_matter(conditions) else "win"
+
+
+def threads_of(executor: Executor) -> int:
+    return executor.workers or usable_cores()
+
+
+def new_judge(coach: Coach, setup: Setup, conditions: Conditions, seated: Sequence[Entrant], by: str) -> Judge:
+    """`seated` has an entrant for each seat, starting with the one that is judged."""
+    lineup = replace(setup, entrants=tuple(seated)).lineup(conditions, seated, AS_GIVEN)
+    return interruptibly(lambda: Judge(coach, lineup, by))
+
+
+def judge_for(coach: Coach, setup: Setup, real: Lineup, afterwards: Entrant, by: str) -> Judge:
+    """For the first of a real line-up. The others play themselves, unless that is too slow."""
+
+    def standing_in(stand_in: Entrant, player: Entrant) -> Entrant:
+        return stand_in.with_values({name: player.given[name] for name in real.game.traits if name in player.given})
+
+    (expert,), (me, *others) = setup.sources.entrants(real.game, coach.expert), real.entrants
+    compiled = replace(setup, no_jit=False)
+    judge = new_judge(coach, compiled, real.conditions, [standing_in(expert, me), *others], by)
+    if interruptibly(judge.is_slow):
+        others = [standing_in(expert, each) for each in others]
+    return new_judge(coach, compiled, real.conditions, [standing_in(afterwards, me), *others], by)
+
+
+def who_plays(judge: Judge) -> dict[str, Any]:
+    """The fields of a document that say what its imagined games assume."""
+    afterwards, *others = (each.as_typed for each in judge.lineup.entrants)
+    return {"by": judge.by, "afterwards": afterwards, "against": joined(list(dict.fromkeys(others)))}
+
+
+def ranked(moves: Sequence[Move], outcomes: Outcomes) -> list[Judged]:
+    ranking, judged = outcomes.ranking(), []
+    for place in ranking:
+        (wins, losses), (behind, low, high) = outcomes.rates(place), outcomes.behind(ranking[0], place)
+        assert behind is not None and low is not None and high is not None
+        judged.append(
+            Judged(
+                move=moves[place].text,
+                **wins.fields("win_rate"),
+                **losses.fields("loss_rate"),
+                behind=behind,
+                low=low,
+                high=high,
+                verdict="best" if place == ranking[0] else "worse" if low > 0 else "close",
+                unfinished=int(outcomes.unfinished[place]),
+            )
+        )
+    return judged

@@ -1,0 +1,79 @@
+"""From a player's choices to the fields of a review."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from simulator.advice.judge import Judge
+from simulator.advice.reviewing import Blunder, Choice, Findings, Reviewer
+from simulator.execution.executor import Executor
+from simulator.experiments.judging import threads_of, who_plays
+from simulator.experiments.setup import Setup
+from simulator.games.coaching import TableCoach
+from simulator.inputs.text import spell
+from simulator.kernel.chance import key_of
+from simulator.reporting.kinds.review import Costly, Mistake
+from simulator.reporting.words import shell_line
+
+
+def find_costs(
+    judge: Judge,
+    choices_of: Callable[[int], Iterable[Choice]],
+    executor: Executor,
+    *,
+    seed: int,
+    games: int,
+    most: int,
+    guesses: int | None = None,
+) -> Findings:
+    reviewer = Reviewer(judge, key_of(seed), games, guesses, threads_of(executor))
+    findings = reviewer.review(choices_of, most, lambda done: executor.progress.show_steps(done, games, "games"))
+    executor.progress.hide()
+    return findings
+
+
+def review_fields(findings: Findings, judge: Judge, setup: Setup, player: str) -> dict[str, Any]:
+    mistakes = [
+        Mistake(kind=kind, times=costs.times, **_cost_fields(findings.cost_of(kind)))
+        for kind, costs in sorted(findings.kinds.items(), key=lambda item: -item[1].total)
+    ]
+    return {
+        **who_plays(judge),
+        "player": player,
+        "decisions": findings.overall.times,
+        **findings.mean_cost.fields("mean_cost"),
+        "mistakes": mistakes,
+        "worst": [_costly(each, judge, setup) for each in findings.worst],
+    }
+
+
+def _cost_fields(cost: Iterable[float | None]) -> dict[str, Any]:
+    return dict(zip(("cost", "low", "high"), cost, strict=True))
+
+
+def _costly(blunder: Blunder, judge: Judge, setup: Setup) -> Costly:
+    coach, question = judge.coach, blunder.choice.question
+    state, made, advise = question.state, question.moves[0], None
+    position = coach.position(state)
+    if isinstance(coach, TableCoach):
+        position = f"{position} {shell_line(_table_words(setup))}".strip()
+        others = [judge.lineup.entrants[question.order[seat]].as_typed for seat in coach.following(state)]
+        words = [word for spec in others[: 1 if len(set(others)) == 1 else None] for word in ("--against", spec)]
+        words += ["--afterwards", afterwards] if (afterwards := who_plays(judge)["afterwards"]) != coach.expert else []
+        advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', judge.by])}"
+    return Costly(
+        game=blunder.choice.game,
+        turn=coach.turn(state),
+        seat=state.match.seat + 1,
+        position=position,
+        made=made.text,
+        best=blunder.better.text,
+        **_cost_fields(blunder.cost),
+        kind=coach.kind_of_mistake(state, made, blunder.better),
+        advise=advise,
+    )
+
+
+def _table_words(setup: Setup) -> list[str]:
+    words = ["--preset", setup.preset] if setup.preset else []
+    words += [word for name, value in setup.rules.items() for word in ("--rule", f"{name}={spell(value)}")]
+    return words + (["--decks", str(setup.decks)] if setup.decks else [])

@@ -1,0 +1,160 @@
+"""Shiesta for `advise`, `play` and `review`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach, Words
+from simulator.games.game import Conditions
+from simulator.games.shiesta import moves, written
+from simulator.games.shiesta.cards import is_out
+from simulator.games.shiesta.engine import SWAP, look_at_turn
+from simulator.games.shiesta.events import EventKind
+from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
+from simulator.games.shiesta.ranks import NAMES, names_of
+from simulator.games.shiesta.state import MARKS, ROLES, State
+from simulator.games.shiesta.strategies.baselines import lay_cheapest
+from simulator.inputs.text import counted
+from simulator.kernel.bags import size_of
+from simulator.kernel.bits import each, has
+from simulator.kernel.match import Event
+
+# What a seat does: its verb for "you", its verb for another, and the rest.
+_DEEDS = {
+    EventKind.LAID: ("lay", "lays", "{cards}"),
+    EventKind.LAID_BLIND: ("turn", "turns", "{rank} blind, and it stands"),
+    EventKind.FAILED_BLIND: ("turn", "turns", "{rank} blind: no good, {pile} to pick up"),
+    EventKind.LAID_FROM_STOCK: ("turn", "turns", "{rank} from the stock, and it stands"),
+    EventKind.FAILED_FROM_STOCK: ("turn", "turns", "{rank} from the stock: no good, {pile} to pick up"),
+    EventKind.PICKED_UP: ("have", "has", "no legal card: {pile} to pick up"),
+    EventKind.CHOSE_TO_PICK_UP: ("choose", "chooses", "to pick up {pile}"),
+    EventKind.TOOK_FACE_UP: ("also take", "also takes", "{rank} from the face-up row"),
+    EventKind.DREW: ("draw", "draws", "{rank}"),
+    EventKind.ATTACKED: ("are", "is", "attacked: {pile} to pick up"),
+    EventKind.BURNED: ("burn", "burns", "{pile}"),
+    EventKind.REVERSED: ("reverse", "reverses", "the direction of play"),
+    EventKind.SKIPPED: ("are", "is", "skipped"),
+    EventKind.GOES_AGAIN: ("go", "goes", "again"),
+    EventKind.WENT_OUT: ("are", "is", "out"),
+}
+
+_FORCED = {
+    moves.PICKING_UP.text: "pick up the pile",
+    moves.TRYING_STOCK.text: "try the top card of the stock",
+    moves.PLAYING_BLIND.text: "turn a face-down card",
+}
+
+
+class ShiestaCoach(TableCoach):
+    choices_per_game = 20
+    how_to_type = (
+        "Type the cards to lay, such as 9 9 or K, or pick up where the rules allow it. "
+        "In the swap, type your whole face-up row, or keep. "
+        "A card shown in another's hand is one that you saw them take."
+    )
+
+    def moves(self, state: State) -> list[Move]:
+        return moves.every_move(state)
+
+    def move_of(self, state: State, answers: Sequence[Words]) -> Move:
+        return moves.move_of(state, answers)
+
+    def is_mid_move(self, state: State) -> bool:
+        return state.match.decision == SWAP and size_of(state.players[state.match.seat].row) > 0
+
+    def turn(self, state: State) -> int:
+        return state.centre.turn
+
+    def turns_left(self, state: State, length: float) -> float:
+        swaps = 0 if state.centre.turn else 2 * state.match.players * state.rules.table_size
+        return max(1.0, length - state.centre.turn) + swaps
+
+    def position(self, state: State) -> str:
+        return written.write_position(state)
+
+    def read_position(self, conditions: Conditions, typed: Mapping[str, Any]) -> State:
+        return written.read_position(conditions, typed)
+
+    def following(self, state: State) -> list[int]:
+        return written.seats_from(state, state.match.seat)[1:]
+
+    def read_move(self, state: State, text: str) -> Move:
+        return moves.read_move(state, text)
+
+    def instruction(self, state: State, move: Move) -> str:
+        if state.match.decision == SWAP:
+            return f"put {move.text} face up"
+        return _FORCED.get(move.text, f"play {move.text}")
+
+    def usual_move(self, state: State) -> Move:
+        """That of `saver`."""
+        if state.match.decision == SWAP:
+            held = sorted(ranks_of(state.players[state.match.seat].hand), key=state.rules.cost.__getitem__)
+            return moves.showing(held[-state.swap.places_left :])
+        lay = lay_cheapest(look_at_turn(state))
+        return moves.laying(lay.rank, lay.count)
+
+    def offer(self, state: State) -> str:
+        if state.match.decision == SWAP:
+            held = write_cards(ranks_of(state.players[state.match.seat].hand))
+            return f"Choose {counted(state.swap.places_left, 'card')} to go face up, from {held}"
+        return f"You may play: {', '.join(move.text for move in self.moves(state))}"
+
+    def is_in(self, state: State, seat: int) -> bool:
+        return not is_out(state.players[seat])
+
+    def scene(self, state: State, seat: int) -> Scene:
+        centre, rules = state.centre, state.rules
+        seats = {
+            other: [
+                [HIDDEN if rank == UNKNOWN else NAMES[rank] for rank in zone]
+                for zone in written.known_zones(state, seat, other)
+            ]
+            for other in (*written.seats_from(state, seat)[1:], seat)
+        }
+        middle: dict[str, str | list[str]] = {
+            "Stock": counted(centre.stock_size, "card") if centre.stock_size else "empty"
+        }
+        if centre.turn:
+            middle["Pile"] = names_of(written.pile_in_order(state)) or "empty"
+        if centre.top:
+            middle["To play on"] = NAMES[centre.top] + " (go lower)" * has(rules.low_ranks, centre.top)
+        special: dict[str, str] = {}
+        for name in (*ROLES, *MARKS):
+            for card in map(NAMES.__getitem__, each(getattr(rules, f"{name}_ranks"))):
+                special[card] = f"{special[card]} and {name}" if card in special else name
+        title = f"Turn {centre.turn}" if centre.turn else "The swap"
+        return Scene(title, ("hand", "face up", "face down"), seats, middle, special)
+
+    def tell(self, state: State, event: Event, who: str | None) -> str | None:
+        kind = EventKind(event.kind)
+        if kind not in _DEEDS or (kind == EventKind.DREW and who):
+            return None
+        mine, theirs, rest = _DEEDS[kind]
+        cards, pile = write_cards([event.what] * event.amount), counted(event.amount, "card")
+        return (
+            f"{who or 'You'} {theirs if who else mine} {rest.format(rank=NAMES[event.what], cards=cards, pile=pile)}."
+        )
+
+    def kind_of_mistake(self, state: State, made: Move, better: Move) -> str:
+        if state.match.decision == SWAP:
+            return _kind_of_swap(state, made, better)
+        for move, did, should in (
+            (moves.PICKING_UP, "picked up", "picking up"),
+            (moves.TRYING_STOCK, "tried the stock", "trying the stock"),
+        ):
+            if move in (made, better):
+                return f"{did} with a card legal" if made == move else f"laid a card where {should} was better"
+        (rank, count), (better_rank, better_count) = made.answers[0], better.answers[0]
+        is_free, better_is_free = has(state.rules.free, rank), has(state.rules.free, better_rank)
+        if rank == better_rank:
+            return f"laid too {'few' if count < better_count else 'many'} of a {'free' if is_free else 'ranked'} card"
+        if is_free:
+            return "spent the wrong free card" if better_is_free else "spent a free card with a ranked one legal"
+        if better_is_free:
+            return "held back a free card that was worth playing"
+        return f"laid too {'low' if rank < better_rank else 'high'} a rank"
+
+
+def _kind_of_swap(state: State, made: Move, better: Move) -> str:
+    made_cost, better_cost = (sum(state.rules.cost[rank] for (rank,) in move.answers) for move in (made, better))
+    return f"put too {'weak' if made_cost < better_cost else 'strong'} a row face up"
