@@ -1,8 +1,11 @@
+import random
+
 import pytest
 
 import simulator
 from simulator.games.shiesta import GAME, KEEP, PICK_UP, Holding, Lay, Rank, lay_cheapest, position, rollout
-from tests.helpers import figures
+from tests.games.shiesta.mixtures import mixture
+from tests.helpers import figures, write_strategy
 
 
 @pytest.mark.parametrize(
@@ -80,3 +83,25 @@ def test_search_survives_shithead():
 def test_tactician_is_ahead_of_every_baseline(players, decks):
     lead = simulator.compare("shiesta", players=players, decks=decks, games=100_000, seed=1).lead
     assert (lead["a"], lead["verdict"]) == ("tactician", "better")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_released_strategies_play_under_any_rules(seed):
+    specs = ["random", "lowest", "highest", "saver", "priority:order=AKQJT98765432", "tactician", "search:rollouts=2"]
+    result = simulator.run("shiesta", specs, rules=mixture(random.Random(seed)), games=14, seed=1)
+    assert result.games == 14
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return lay_usual(view, lowest(view.legal & ALL_RANKS))",
+        "worth = (0, 0, 9, 9, 1, 1, 2, 2, 3, 3, 9, 4, 5, 6, 7)\n"
+        "return Lay(highest(view.legal), min(1, worth[highest(view.legal)]))",
+    ],
+)
+def test_a_strategy_that_spells_out_13_ranks_is_told_of_the_joker(body):
+    mine = write_strategy("mine.py", body)
+    assert simulator.run("shiesta", mine, games=200, seed=1).games == 200
+    with pytest.raises(simulator.StrategyFailed, match="jokers, a 14th rank"):
+        simulator.run("shiesta", mine, rules={"jokers": 2}, games=200, seed=1)
