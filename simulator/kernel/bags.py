@@ -118,3 +118,24 @@ def copy_bag(bag: Bag, source: Bag) -> None:
 @_operation(lambda builder, bag: _NO_CARDS, changes_bag=True)
 def empty(bag: Bag) -> None:
     bag.count[:] = [0] * SLOTS
+
+
+def _emit_pairs(builder: Any, bag: Any) -> Any:
+    return _emit_ranks(builder, _less(builder, bag, ir.Constant(_VECTOR, [1] * SLOTS)))
+
+
+@_operation(_emit_pairs, changes_bag=False)
+def pairs_in(bag: Bag) -> int:
+    """The set of ranks with two copies or more."""
+    return sum(1 << rank for rank, count in enumerate(bag.count) if count > 1)
+
+
+def _emit_count_in(builder: Any, bag: Any, ranks: Any) -> Any:
+    is_counted = builder.bitcast(builder.trunc(ranks, ir.IntType(SLOTS)), ir.VectorType(ir.IntType(1), SLOTS))
+    return _emit_size(builder, builder.select(is_counted, bag, _NO_CARDS))
+
+
+@_operation(_emit_count_in, changes_bag=False)
+def count_in(bag: Bag, ranks: int) -> int:
+    """The cards whose rank is in this set."""
+    return sum(count for rank, count in enumerate(bag.count) if ranks >> rank & 1)

@@ -1,8 +1,9 @@
 """Which strategies are built in. The first is the best baseline."""
 
 from simulator.games.abroasta.strategies.baselines import highest, hoarder, lowest, random
+from simulator.games.abroasta.strategies.master import FEATURES as FEATURES
+from simulator.games.abroasta.strategies.master import master
 from simulator.games.abroasta.strategies.tactician import tactician
 
-STRATEGIES = (hoarder, lowest, highest, random, tactician)
-LEFT_OUT_OF_COMPARE = ()
-FEATURES = None
+STRATEGIES = (hoarder, lowest, highest, random, tactician, master)
+LEFT_OUT_OF_COMPARE = ("master",)

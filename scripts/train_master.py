@@ -1,0 +1,166 @@
+"""Train the models that `master` plays by, and write them into the package.
+
+Each game has a general model, trained on many tables, and specialists that go on from it. On one machine the result is
+the same every time. Other models play other games, so a released `master` must keep its own.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from simulator.errors import BadInput
+from simulator.execution.pools import Threads, usable_cores
+from simulator.games import Conditions, Game, find_game
+from simulator.games.conditions import read_rules, settle
+from simulator.learning.course import Course, subject
+from simulator.networks.weights import to_floats, to_integers, untrained
+
+TABLES = 240  # drawn for each model, and practised at in turn
+
+Table = tuple[int, int | None, dict[str, Any], str]  # players, decks, rules, and `win` or `loss`
+Draw = Callable[[Game, random.Random], Table]
+
+
+def _players(chance: random.Random) -> int:
+    return chance.choices(range(2, 9), (5, 6, 6, 4, 3, 0.5, 0.5))[0]
+
+
+def _decks(chance: random.Random) -> int | None:
+    return chance.choices((None, 2, 3, 4), (20, 3, 1.2, 0.2))[0]
+
+
+def _house_rules(game: Game, chance: random.Random) -> dict[str, Any]:
+    """Any mixture, with the common choices more often."""
+    rules: dict[str, Any] = {
+        name: not option.default
+        for name, option in game.rules.items()
+        if isinstance(option.default, bool) and chance.random() < (0.5 if name in ("equal", "four_burns") else 0.25)
+    }
+    rules["hand_size"] = chance.choices(range(2, 8), (1, 6, 2, 4, 1, 1))[0]
+    rules["table_size"] = chance.choices(range(1, 5), (1, 2, 10, 2))[0]
+    rules["jokers"] = chance.choice((0, 0, 0, 2))
+    rules["starter"] = chance.choice(("first", "lowest", "face_up"))
+    rules["opening"] = chance.choice(("lowest", "free"))
+    rules["burn_up_to"] = chance.choice(("A", "A", "A", "A", "10", "K"))
+    ranks = [*"23456789", "10", *"JQKA"]
+    spare = chance.sample(ranks, len(ranks))
+    for role, usual, share in (
+        ("wild", "2", 0.9),
+        ("burn", "10", 0.9),
+        ("attack", "3", 0.45),
+        ("low", "7", 0.6),
+        ("skip", "8", 0.35),
+        ("glass", "3", 0.35),
+    ):
+        rank = spare.pop(spare.index(usual) if usual in spare and chance.random() < 0.65 else 0)
+        rules[role] = (
+            "none" if chance.random() > share else f"{rank}+{spare.pop(0)}" if chance.random() < 0.08 else rank
+        )
+    for name in ("reverse", "again", "without"):
+        rules[name] = chance.choice(ranks) if chance.random() < 0.1 else "none"
+    if rules["jokers"] and chance.random() < 0.6:
+        role = chance.choice(("glass", "attack", "burn"))
+        rules[role] = f"{rules[role]}+joker".removeprefix("none+")
+    return rules
+
+
+def _goal(chance: random.Random, rules: dict[str, Any]) -> str:
+    return "loss" if (chance.random() < 0.8) == bool(rules.get("play_out")) else "win"
+
+
+def any_shiesta(game: Game, chance: random.Random) -> Table:
+    preset = dict(chance.choice(list(game.presets.values())).rules)
+    rules = chance.choices(({}, preset, _house_rules(game, chance)), (3, 2, 5))[0]
+    return _players(chance), _decks(chance), rules, _goal(chance, rules)
+
+
+def played_out(game: Game, chance: random.Random) -> Table:
+    preset, shithead = dict(chance.choice(list(game.presets.values())).rules), dict(game.presets["shithead"].rules)
+    if chance.random() < 0.3:
+        return 4, None, shithead, "loss"
+    rules = chance.choices((preset, _house_rules(game, chance) | {"play_out": True}), (3, 1))[0]
+    return _players(chance), _decks(chance), rules, "loss"
+
+
+def published(players: int) -> Draw:
+    return lambda game, chance: (players, None, {}, "win")
+
+
+def any_abroasta(game: Game, chance: random.Random) -> Table:
+    rules = {
+        "penalty": chance.choice((8, 8, 8, 8, 0, 4, 16, 24)),
+        "leftover": chance.choice(("deal", "deal", "deal", "aside")),
+        "reaction_floor": chance.choice((0.5, 0.5, 0.5, 0.1, 0.9)),
+    }
+    return _players(chance), chance.choices((None, 2, 3, 4), (5, 3, 2, 0.3))[0], rules, "win"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    draw: Draw
+    games: int
+    start: str | None = "general"
+
+
+RECIPES = {
+    "shiesta": {
+        "general": Recipe(any_shiesta, 2_000_000, None),
+        "published-2": Recipe(published(2), 1_000_000),
+        "published-3": Recipe(published(3), 2_500_000),
+        "published-4": Recipe(published(4), 1_200_000),
+        "played-out": Recipe(played_out, 2_000_000),
+    },
+    "abroasta": {
+        "general": Recipe(any_abroasta, 2_000_000, None),
+        "published-4": Recipe(published(4), 2_000_000),
+    },
+}
+
+
+def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[Conditions, str]]:
+    chance, tables = random.Random(seed), []
+    while len(tables) < TABLES:
+        players, decks, rules, by = draw(game, chance)
+        try:
+            tables.append((settle(game, players, decks, read_rules(game, rules)), by))
+        except BadInput:  # rules that conflict, or too few cards
+            continue
+    return tables[:1] if all(each == tables[0] for each in tables) else tables
+
+
+def train(game: Game, name: str, recipe: Recipe, workers: int) -> None:
+    features, seed = game.features, list(RECIPES[game.name]).index(name) + 1
+    folder, tables = features.shelf[0].parent, _tables(game, recipe.draw, seed)
+    course = Course([subject(game, conditions, by, seed) for conditions, by in tables], recipe.games, features.pace)
+    matrix = untrained(features.rows, seed)
+    if recipe.start:
+        matrix = to_floats(features.read(folder / f"{recipe.start}.npz").weights)
+    pool, started = Threads(workers), time.process_time()
+    for done in range(course.rounds):
+        matrix = course.after_round(done, matrix, pool)
+    pool.close()
+    content = features.model(*tables[0], recipe.games, to_integers(matrix)).to_bytes()
+    (folder / f"{name}.npz").write_bytes(content)
+    seconds = time.process_time() - started
+    print(f"{game.name}/{name}: {recipe.games:,} games, {seconds:,.0f} CPU seconds, {len(content):,} bytes", flush=True)
+
+
+def main() -> None:
+    names = [f"{game}/{name}" for game, recipes in RECIPES.items() for name in recipes]
+    parser = argparse.ArgumentParser(prog="scripts/train-master", description=__doc__)
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=f"Of: {', '.join(names)}. Default: all.")
+    parser.add_argument("--share", type=float, default=1.0, help="Of each model's games, for a trial.")
+    parser.add_argument("--workers", type=int, default=usable_cores())
+    arguments = parser.parse_args()
+    if unknown := set(arguments.models) - set(names):
+        parser.error(f"there is no model {min(unknown)}")
+    for game, name in (each.split("/") for each in arguments.models or names):
+        recipe = RECIPES[game][name]
+        train(find_game(game), name, replace(recipe, games=round(recipe.games * arguments.share)), arguments.workers)
+
+
+if __name__ == "__main__":
+    main()

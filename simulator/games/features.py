@@ -1,0 +1,155 @@
+"""What a game supplies so that it can be learnt, and the strategies that play by a network."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simulator.games.game import Conditions, Game, new_state
+from simulator.inputs.text import counted, spell
+from simulator.networks.model_files import Model, read_model
+from simulator.networks.scoring import best_move
+from simulator.networks.sheets import Sheet
+from simulator.networks.weights import Integers, packed
+from simulator.usercode.strategy import Strategy
+
+Functions = Mapping[str, Callable[..., Any]]
+Chooser = Callable[[Sheet, Any, int], int]  # given a sheet, a view and a blur, gives the place of a move
+
+
+class Goal(IntEnum):
+    """`auto` is to survive where losses matter, and otherwise to win."""
+
+    WIN = 0
+    SURVIVE = 1
+    AUTO = 2
+
+
+GOAL_BY = {"win": Goal.WIN, "loss": Goal.SURVIVE}
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How a game is best learnt. diary.py and descent.py, in learning/, explain the terms."""
+
+    rate: float  # of the rows
+    head_rate: float  # of the other weights
+    rare: float  # rows that are used more often than this take shorter steps
+    stress: float  # the weight of telling moves apart, against that of valuing positions
+    trace: float  # the lambda of lambda-returns
+    temperature: float
+    whim: float
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """`deciding` makes a strategy's functions. Each fills a sheet, and makes the move that the chooser picks from it.
+
+    Their one parameter is `goal`. A learner's reward is its share of the goal; or, with `points_at_stake`, how far it
+    scores below the table's mean, in those units.
+    """
+
+    game: str
+    version: int  # raised whenever a feature changes its rows or its meaning
+    rows: int
+    deciding: Callable[[Chooser], Functions]
+    pace: Pace
+    sparring: Mapping[str, int]  # how often a learner meets a table of each built-in strategy, or of `self`
+    measured_against: Sequence[str]  # the first one gives the learning curve
+    default_games: Callable[[Conditions], int]  # about two minutes of two cores
+    shelf: Sequence[Path]  # the models of `master`
+    place_on_shelf: Callable[[Any, int], int]  # of the one for a state's table and a goal
+    practice: Callable[[Conditions], Mapping[str, Any]]  # the rules that differ in a training game
+    practice_games: int = 1  # how many of those are about as long as a real one
+    points_at_stake: Callable[[Conditions], float] | None = None
+
+    def read(self, path: Path) -> Model:
+        return read_model(path, self.game, self.version, self.rows)
+
+    def model(self, conditions: Conditions, by: str, games: int, weights: Integers) -> Model:
+        table = {"players": conditions.players, "decks": conditions.decks, "rules": dict(conditions.rules)}
+        return Model(self.game, self.version, table, by, games, weights)
+
+    def shipped(self) -> np.ndarray:
+        """The shelf's networks, one after another."""
+        return packed(*(self.read(path).weights for path in self.shelf))
+
+    def shipped_for(self, game: Game, conditions: Conditions, goal: int) -> Model:
+        return self.read(self.shelf[self.place_on_shelf(new_state(game, conditions), goal)])
+
+    def load(self, path: Path) -> tuple[Strategy, str]:
+        """The strategy in a model file, and its digest."""
+        model = self.read(path)
+        return self.strategy(model, path.name), model.digest
+
+    def strategy(self, model: Model, name: str) -> Strategy:
+        return Trained(self.game, self._by_own_network[model.by], name, model=model)
+
+    @functools.cached_property
+    def _by_own_network(self) -> Mapping[str, Functions]:
+        """A model seeks the goal that it was trained for."""
+        made = {by: self.deciding(_choose_by_data) for by in GOAL_BY}
+        for by, functions in made.items():
+            next(iter(functions.values())).__defaults__ = (GOAL_BY[by],)
+        return made
+
+
+def _choose_by_data(sheet: Sheet, view: Any, blur: int) -> int:
+    if not view._data:
+        raise ValueError("a model file plays only from a seat of its own")
+    return best_move(sheet, view._data, view, blur)
+
+
+@dataclass(frozen=True, eq=False)
+class Trained(Strategy):
+    """Plays by a model file."""
+
+    model: Model = None  # type: ignore[assignment]
+
+    @functools.cached_property
+    def _network(self) -> np.ndarray:
+        return packed(self.model.weights)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_network"}
+
+    def data_for(self, conditions: Conditions, values: Mapping[str, Any]) -> np.ndarray:
+        return self._network
+
+    def notes_for(self, conditions: Conditions, values: Mapping[str, Any]) -> Sequence[str]:
+        table = self.model.table
+        trained = [counted(table["players"], "player")] * (table["players"] != conditions.players)
+        trained += [counted(table["decks"], "deck")] * (table["decks"] != conditions.decks)
+        trained += [
+            f"{name}={spell(value)}"
+            for name, value in table["rules"].items()
+            if name != "max_turns" and conditions.rules.get(name, value) != value
+        ]
+        trained += [f"--by {self.model.by}"] * (values["goal"] not in ("auto", GOAL_BY[self.model.by].name.lower()))
+        return [f"{self.name} was trained for {', '.join(trained)}, so it may play less well here."] * bool(trained)
+
+
+@dataclass(frozen=True, eq=False)
+class Shipped(Strategy):
+    """Plays by the package's own models. `strange` says what they never met at a table."""
+
+    strange: Callable[[Conditions], Sequence[str]] = lambda conditions: ()
+
+    @classmethod
+    def of(
+        cls, name: str, features: Features, choose: Chooser, strange: Callable[[Conditions], Sequence[str]], doc: str
+    ) -> "Shipped":
+        strategy = cls(features.game, features.deciding(choose), name, strange=strange)
+        strategy.main.__doc__ = doc
+        return strategy
+
+    def notes_for(self, conditions: Conditions, values: Mapping[str, Any]) -> Sequence[str]:
+        strange = self.strange(conditions)
+        remedy = f"`cardsim train {self.game}`, with this table's options, makes a player for it."
+        return [f"master was not trained with {' or '.join(strange)}, so it may play less well. {remedy}"] * bool(
+            strange
+        )

@@ -1,0 +1,302 @@
+"""What a network sees of Shiesta: the position, my cards after each move, and the line of play that would follow.
+
+Free cards are known by their role and not by their rank, so that what is learnt carries over between sets of rules.
+"""
+
+from typing import Any
+
+from simulator.compiler.compiling import compiled
+from simulator.compiler.records import copy_record
+from simulator.games.features import Goal
+from simulator.games.shiesta.ranks import Rank
+from simulator.games.shiesta.strategies.foresight import (
+    I_GO_OUT,
+    ME,
+    NEXT,
+    OTHER,
+    PREVIOUS,
+    RIVAL_GOES_OUT,
+    SURE,
+    Holding,
+    Line,
+    answer,
+    begin,
+    chance_of,
+    follow,
+    new_line,
+    pass_on,
+    survey,
+)
+from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Rules, View, cheapest
+from simulator.kernel.bags import Bag, copies, count_in, put, put_all, ranks_in, size_of, take
+from simulator.kernel.bits import each, has_bit, highest, how_many, index, lowest
+from simulator.networks.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
+
+VERSION = 1
+ROWS = 4_240
+_FIRST_MOVE_ROW = 1_901
+
+SWAPPED = -1  # in place of a count: the card goes into the face-up row
+
+_DESCRIBED_ANSWERS, _FORESEEN_ANSWERS = 3, 6
+
+_HIGH_RANKS = sum(1 << rank for rank in range(Rank.JACK, Rank.ACE + 1))
+
+_CARDS = steps(1, 2, 3, 4, 5, 6, 8, 11, 15, 22)
+_FEW = steps(1, 2, 3, 5, 9)
+_PILE = steps(1, 2, 3, 4, 6, 9, 14)
+_STOCK = steps(1, 2, 3, 5, 8, 12, 18, 27, 45)
+_CHANCE = steps(1, 20, 56, 104, 168, SURE - 16)
+_TURN = steps(1, 60, 120, 240)
+
+# What a move is: a card of one of these roles, or no card.
+_NORMAL, _LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK = range(9)
+_ROLES = 9
+
+
+@compiled
+def list_lays(sheet: Sheet, view: View) -> None:
+    """One copy of each legal rank, all, all but one, and as many as make four; the pile; the stock."""
+    sheet.count = 0
+    for rank in each(view.legal):
+        held, to_four = view.copies(rank), (4 - view.run(rank)) * view.rules.four_burns
+        add_move(sheet, rank, held)
+        if held > 1:
+            add_move(sheet, rank, 1)
+            if held > 2:
+                add_move(sheet, rank, held - 1)
+            if 1 < to_four < held - 1:
+                add_move(sheet, rank, to_four)
+    if view.may_pick_up:
+        add_move(sheet, PICK_UP.rank, PICK_UP.count)
+    if view.may_try_stock:
+        add_move(sheet, TRY_STOCK.rank, TRY_STOCK.count)
+
+
+@compiled
+def list_swaps(sheet: Sheet, view: View) -> None:
+    sheet.count = 0
+    for rank in each(view.legal):
+        add_move(sheet, rank, SWAPPED)
+
+
+@compiled
+def goal_now(view: View, goal: int) -> int:
+    """WIN or SURVIVE. Once someone has won, only the loss is left to play for."""
+    return int((view.still_in < view.players) | (goal == Goal.SURVIVE) | (goal == Goal.AUTO) & view.rules.play_out)
+
+
+@compiled
+def describe(sheet: Sheet, view: View, goal: int) -> None:
+    """Note the features of the position, and of each move that is listed."""
+    sheet.goal = goal_now(view, goal)
+    line = new_line()
+    survey(line, view)
+    _note_position(sheet.position, line, view, sheet.goal)
+    for place in range(sheet.count):
+        _note_move(sheet.moves[index(place)], line, view)
+
+
+@compiled
+def _note_position(inputs: Inputs, line: Line, view: View, goal: int) -> Cursor:
+    rules, pile = view.rules, view._state.centre.pile
+    fewest, most = 99, 0
+    for place in range(1, line.seats):
+        cards = line.before.places[index(place)].cards
+        fewest, most = min(fewest, cards), max(most, cards)
+    still_in, aim = (view.still_in - 2, 5), (goal, 2)
+    burning = (rules.four_burns, 2), (rules.burn_again, 2), (rules.burn_on_low, 2)
+    roles = (
+        (rules.attack_ranks != 0, 2),
+        (rules.low_ranks != 0, 2),
+        (rules.skip_ranks != 0, 2),
+        (rules.reverse_ranks | rules.low_ranks * rules.low_reverses != 0, 2),
+    )
+    taking = (rules.voluntary_pickup, 2), (rules.attack_skips, 2), (rules.stock_try, 2), (rules.face_up_pickup, 2)
+    table = (
+        (aim, (rules.play_out, 2), still_in),
+        (step_of(_STOCK, view.stock_size), still_in),
+        step_of(_TURN, view.turn),
+        ((rules.equal, 2), burning),
+        (roles, (how_many(rules.free), 5)),
+        (taking, (rules.hand_with_face_up, 2)),
+        ((rules.hand_size - 1, 7), (rules.decks - 1, 3)),
+        (aim, step_of(_CARDS, fewest)),
+        (aim, step_of(_CARDS, most)),
+        _free_cards(view.rules, line.unseen),
+        (
+            step_of(_FEW, line.unseen_size // 2),
+            (count_in(line.unseen, rules.ranked & _HIGH_RANKS) * line.per_unseen >> 18, 6),
+        ),
+        _free_cards(view.rules, pile),
+    )
+    cursor = note(inputs, (0, 0), table + _ranked(view, ranks_in(pile)))
+    for rival in range(min(line.seats - 1, 3)):
+        holding = line.before.places[index(line.seats - 1 if rival == 1 else 1 + rival // 2)]
+        cursor = _note_rival(inputs, cursor, line, view, holding)
+    return cursor
+
+
+@compiled
+def _note_rival(inputs: Inputs, cursor: Cursor, line: Line, view: View, holding: Holding) -> Cursor:
+    player = view._state.players[index(holding.seat)]
+    held, row_size = holding.unknown + size_of(player.seen), (size_of(player.face_up), 4)
+    counts = (
+        _free_cards(view.rules, player.seen),
+        (_free_roles(view.rules, holding.row), row_size),
+        (step_of(_CARDS, held), (holding.unknown, 6)),
+        (step_of(_FEW, held), row_size, (holding.face_down, 4)),
+        ((how_many(holding.zone) + holding.unknown, 11), (view.stock_size > 0, 2)),
+    )
+    return note(inputs, cursor, counts + _ranked(view, holding.zone) + _ranked(view, holding.row))
+
+
+@compiled
+def _note_move(move: Move, line: Line, view: View) -> Cursor:
+    rank, count, rules, stock = move.what, move.how, view.rules, view.stock_size
+    role, is_swap = _role(view.rules, rank), count == SWAPPED
+    run = _make(line, view, rank, count)
+    pile = view.pile_size + count if line.top else 0
+    card = _card(rank, role)
+    to_choose = rules.table_size - size_of(line.row)
+    made = (
+        (card, (3 + to_choose if is_swap else min(max(count - 1, 0), 2), 6)),
+        (card, (is_swap, 2), ((stock > 0) + (stock > 2 * view.players) + (stock > 5 * view.players), 4)),
+        ((role, _ROLES), step_of(_PILE, view.pile_size)),
+        ((role, _ROLES), step_of(_FEW, line.before.places[1].cards)),
+        ((line.top, 16), (run, 4)),
+    )
+    cursor = note(move.inputs, (0, _FIRST_MOVE_ROW), made)
+    cursor = _note_my_cards(move.inputs, cursor, line, view)
+    return cursor if is_swap else _note_line(move.inputs, cursor, line, view, pile)
+
+
+@compiled
+def _make(line: Line, view: View, rank: int, count: int) -> int:
+    """Start a line with this move. Gives how many cards of one rank then lie on top."""
+    me, rules = view._state.players[index(view.seat)], view.rules
+    copy_record(line.hand, me.hand)
+    copy_record(line.row, me.row if count == SWAPPED else me.face_up)
+    drawn = 0
+    if count == SWAPPED:
+        take(line.hand, rank, 1)
+        put(line.row, rank, 1)
+    elif count:
+        take(line.row, rank, max(count - copies(line.hand, rank), 0))
+        take(line.hand, rank, count)
+        drawn = max(min(view.stock_size, rules.hand_size - size_of(line.hand)), 0)
+    elif rank == PICK_UP.rank:
+        put_all(line.hand, view._state.centre.pile)
+        if rules.face_up_pickup and not view.hand:
+            put(line.hand, cheapest(view, ranks_in(line.row)), 1)
+            take(line.row, cheapest(view, ranks_in(line.row)), 1)
+    begin(line, view, drawn)
+    if count > 0:
+        run = view.run(rank) + count
+        follow(line, view, rank, count, rules.four_burns and run >= 4 and not has_bit(rules.attack_ranks, rank))
+        return run if line.top else 0
+    if rank == PICK_UP.rank:
+        line.top = 0
+        pass_on(line, 1)
+    elif rank == TRY_STOCK.rank:
+        line.now.places[0].zone, line.now.places[0].unknown = 0, 1
+    return 0
+
+
+@compiled
+def _note_my_cards(inputs: Inputs, cursor: Cursor, line: Line, view: View) -> Cursor:
+    mine, hand, row = line.now.places[0], ranks_in(line.hand), ranks_in(line.row)
+    held, row_size, has_stock = size_of(line.hand), (size_of(line.row), 4), (view.stock_size > 0, 2)
+    zone = hand if hand else row
+    ranked = zone & view.rules.ranked
+    counts = (
+        _free_cards(view.rules, line.hand),
+        (step_of(_CARDS, held), (mine.unknown, 3), has_stock),
+        ((how_many(hand), 10), row_size, has_stock),
+        ((lowest(ranked) - 2, 14), (how_many(zone) - 1, 4)),
+        ((highest(ranked) - 2, 14), (how_many(zone & view.rules.free), 3)),
+        (_free_roles(view.rules, row), row_size),
+        (step_of(_FEW, held), row_size, (mine.face_down, 4)),
+    )
+    return note(inputs, cursor, counts + _ranked(view, hand) + _ranked(view, mine.pairs) + _ranked(view, row))
+
+
+@compiled
+def _note_line(inputs: Inputs, cursor: Cursor, line: Line, view: View, pile_size: int) -> Cursor:
+    for depth in range(_FORESEEN_ANSWERS):
+        holding, stuck, rank = line.now.places[index(line.place)], -1, -1
+        if line.chance:
+            stuck, rank = answer(line, view)
+        if depth < _DESCRIBED_ANSWERS:
+            who = (holding.who, 4)
+            replies = (
+                (who, (step_of(_CHANCE, stuck)[0] if stuck >= 0 else 7, 8), step_of(_FEW, holding.cards)),
+                (
+                    _card(rank, _role(view.rules, rank) if rank > 0 else _PICK_UP),
+                    (stuck > 0, 2),
+                    (holding.who == ME, 2),
+                ),
+            )
+            cursor = note(inputs, cursor, replies)
+        elif line.chance < SURE // 8:
+            break
+    pile, before = step_of(_PILE, pile_size), line.before
+    to_me, to_next, to_previous = _fate(line, ME), _fate(line, NEXT), _fate(line, PREVIOUS)
+    endings = (
+        (to_me, pile),
+        (to_next, pile),
+        (to_previous, pile),
+        (to_me, step_of(_FEW, line.now.places[0].cards)),
+        (to_next, step_of(_FEW, before.places[1].cards)),
+        (to_previous, step_of(_FEW, before.places[index(line.seats - 1)].cards)),
+        _fate(line, OTHER),
+        (_fate(line, I_GO_OUT), _fate(line, RIVAL_GOES_OUT)),
+    )
+    return note(inputs, cursor, endings)
+
+
+@compiled
+def _fate(line: Line, fate: int) -> Digit:
+    return step_of(_CHANCE, chance_of(line, fate))
+
+
+@compiled
+def _role(rules: Rules, rank: int) -> int:
+    if rank < 0:
+        return _PICK_UP if rank == PICK_UP.rank else _TRY_STOCK
+    ranked = _LOW * has_bit(rules.low_ranks, rank) + _SKIP * has_bit(rules.skip_ranks, rank)
+    free = _WILD * has_bit(rules.wild_ranks, rank) + _GLASS * has_bit(rules.glass_ranks, rank)
+    return ranked + free + _BURN * has_bit(rules.burn_ranks, rank) + _ATTACK * has_bit(rules.attack_ranks, rank)
+
+
+@compiled
+def _card(rank: int, role: int) -> Digit:
+    """A normal card by its rank, and any other by its role."""
+    return 12 + role if role else rank - 2, 12 + _ROLES
+
+
+@compiled
+def _ranked(view: View, ranks: int) -> tuple[Digit, Digit, Digit]:
+    """Three features, for the low, the middle and the high ranked cards of a set."""
+    ranks &= view.rules.ranked
+    return (ranks >> 2 & 31, 32), (ranks >> 7 & 15, 16), (ranks >> 11 & 15, 16)
+
+
+@compiled
+def _free_roles(rules: Rules, ranks: int) -> Any:
+    return (
+        (ranks & rules.wild_ranks != 0, 2),
+        (ranks & rules.glass_ranks != 0, 2),
+        (ranks & rules.burn_ranks != 0, 2),
+        (ranks & rules.attack_ranks != 0, 2),
+    )
+
+
+@compiled
+def _free_cards(rules: Rules, bag: Bag) -> Any:
+    return (
+        (count_in(bag, rules.wild_ranks), 3),
+        (count_in(bag, rules.glass_ranks), 3),
+        (count_in(bag, rules.burn_ranks), 3),
+        (count_in(bag, rules.attack_ranks), 3),
+    )

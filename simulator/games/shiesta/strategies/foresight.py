@@ -1,0 +1,174 @@
+"""The likeliest line of play after a move: everyone lays their cheapest answer, for as long as they have one.
+
+It reads only what the seat knows. A rival's unknown cards answer by chance, which is counted in parts of SURE.
+"""
+
+from ctypes import Structure, c_int64
+
+import numpy as np
+
+from simulator.compiler.compiling import compiled, primitive
+from simulator.compiler.records import copy_record
+from simulator.games.shiesta.view import View, cheapest
+from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
+from simulator.kernel.bits import bit, has_bit, index
+from simulator.networks.sheets import emit_scratch
+
+SURE = 256
+RING = 7  # the seats that a line can reach: mine, and three on either side
+
+# How a line can end: with the pile going to one of these, or with someone going out.
+ME, NEXT, PREVIOUS, OTHER, I_GO_OUT, RIVAL_GOES_OUT = range(6)
+_FATE_BITS = 10
+
+_SHARES = 32
+# By the number of unknown cards, and by the share of unseen cards that are no answer: the chance that none is one.
+_ALL_MISS = np.array([[SURE * share**cards // _SHARES**cards for share in range(_SHARES + 1)] for cards in range(8)])
+
+
+class Holding(Structure):
+    """What is known of a seat's cards. `zone` is the set of known ranks that it now plays from."""
+
+    _fields_ = [(name, c_int64) for name in ("zone", "pairs", "unknown", "row", "face_down", "cards", "seat", "who")]
+
+
+class Ring(Structure):
+    """The seats in the direction of play, from mine."""
+
+    _fields_ = [("places", Holding * RING)]
+
+
+class Line(Structure):
+    _fields_ = [
+        ("unseen", Bag),
+        ("hand", Bag),  # these two are mine, after the move
+        ("row", Bag),
+        ("unseen_size", c_int64),
+        ("per_unseen", c_int64),
+        ("seats", c_int64),
+        ("before", Ring),
+        ("now", Ring),
+        ("place", c_int64),  # whose turn it is
+        ("step", c_int64),  # what takes a place to the next one
+        ("top", c_int64),
+        ("chance", c_int64),  # that the line gets this far
+        ("fates", c_int64),  # the chance of each ending, side by side
+    ]
+
+
+@primitive(*emit_scratch(Line))
+def new_line() -> Line:
+    """An unset line, on the stack."""
+    return Line()
+
+
+@compiled
+def survey(line: Line, view: View) -> None:
+    """Gather what every move's line starts from."""
+    _count_unseen(line, view)
+    line.seats, seat = min(view.still_in, RING), view.seat
+    for place in range(line.seats):
+        if place == RING // 2 + 1 and view.still_in > RING:
+            seat = view.before(view.before(view.before(view.seat)))
+        holding, player = line.before.places[index(place)], view._state.players[index(seat)]
+        hold(holding, player.seen, player.face_up, view.hand_size(seat) - size_of(player.seen), player.face_down_size)
+        holding.seat, holding.who = seat, place if place <= NEXT else PREVIOUS if place == line.seats - 1 else OTHER
+        seat = view.after(seat)
+
+
+@compiled
+def _count_unseen(line: Line, view: View) -> None:
+    state = view._state
+    copy_record(line.unseen, state.rules.deck)
+    take_all(line.unseen, state.centre.pile)
+    take_all(line.unseen, state.centre.gone)
+    for seat in range(view.players):
+        player, is_mine = state.players[index(seat)], seat == view.seat
+        take_all(line.unseen, player.hand if is_mine else player.seen)
+        take_all(line.unseen, player.row if is_mine and view.turn == 0 else player.face_up)
+    line.unseen_size = size_of(line.unseen)
+    line.per_unseen = (_SHARES << 16) // max(line.unseen_size, 1)
+
+
+@compiled
+def hold(holding: Holding, hand: Bag, row: Bag, unknown: int, face_down: int) -> None:
+    holding.zone, holding.pairs, holding.unknown = ranks_in(hand), pairs_in(hand), unknown
+    holding.row, holding.face_down = ranks_in(row), face_down
+    holding.cards = size_of(hand) + unknown + size_of(row) + face_down
+
+
+@compiled
+def begin(line: Line, view: View, drawn: int) -> None:
+    """Start a line at my turn, with my cards as `line.hand` and `line.row` have them."""
+    for place in range(line.seats):
+        copy_record(line.now.places[index(place)], line.before.places[index(place)])
+    hold(line.now.places[0], line.hand, line.row, drawn, view.face_down_size(view.seat))
+    line.place, line.step, line.top, line.chance, line.fates = 0, 1, view.top, SURE, 0
+
+
+@compiled
+def chance_of(line: Line, fate: int) -> int:
+    return line.fates >> _FATE_BITS * fate & (1 << _FATE_BITS) - 1
+
+
+@compiled
+def _end(line: Line, fate: int, chance: int) -> None:
+    line.fates += chance << _FATE_BITS * fate
+    line.chance -= chance
+
+
+@compiled
+def pass_on(line: Line, times: int) -> None:
+    for _ in range(times):
+        line.place += line.step
+        line.place -= line.seats * (line.place >= line.seats)
+
+
+@compiled
+def follow(line: Line, view: View, rank: int, count: int, makes_four: bool) -> None:
+    """Apply what the seat at turn has laid."""
+    holding, rules = line.now.places[index(line.place)], view.rules
+    if not holding.zone | holding.unknown | holding.row | holding.face_down:
+        _end(line, RIVAL_GOES_OUT if line.place else I_GO_OUT, line.chance)
+    if makes_four or has_bit(rules.burn_ranks, rank):
+        line.top = 0
+        pass_on(line, 1 - (rules.burn_again | has_bit(rules.again_ranks, rank) & (not makes_four)))
+        return
+    if has_bit(rules.reverse_ranks | rules.low_ranks * rules.low_reverses, rank):
+        line.step = line.seats - line.step
+    if has_bit(rules.attack_ranks, rank):
+        pass_on(line, 1)
+        _end(line, line.now.places[index(line.place)].who, line.chance)
+        line.top = 0
+        return
+    line.top = line.top if has_bit(rules.glass_ranks, rank) else rank
+    skipped = has_bit(rules.skip_ranks, rank) * (count if rules.skip_each else 1)
+    pass_on(line, 1 + skipped - has_bit(rules.again_ranks, rank))
+
+
+@compiled
+def answer(line: Line, view: View) -> tuple[int, int]:
+    """Let the seat at turn answer. Gives the chance that it cannot, and otherwise its likeliest rank, or 0."""
+    holding, answers = line.now.places[index(line.place)], view.legal_on(line.top)
+    if not holding.zone | holding.unknown:
+        is_blind = holding.row == 0
+        holding.zone, holding.row, holding.pairs = holding.row, 0, 0
+        holding.unknown, holding.face_down = is_blind, holding.face_down - is_blind
+    if holding.zone & answers:
+        stuck, rank = 0, cheapest(view, holding.zone & answers)
+        spare = holding.pairs & view.rules.free & bit(rank)
+        holding.zone, holding.pairs = holding.zone & ~bit(rank) | spare, holding.pairs & ~bit(rank)
+        holding.unknown += (view.stock_size > 0) & (holding.cards <= view.rules.hand_size + 2 * view.rules.table_size)
+    else:
+        share = (line.unseen_size - count_in(line.unseen, answers)) * line.per_unseen + 2**15 >> 16
+        stuck = _ALL_MISS[index(min(holding.unknown, 7)), index(share)]
+        _end(line, holding.who, line.chance * stuck // SURE)
+        if not line.chance:
+            return stuck, 0
+        possible = answers & ranks_in(line.unseen)
+        rank = cheapest(view, possible)
+        dearer = possible & view.rules.ranked & ~bit(rank)
+        rank = cheapest(view, dearer) if dearer and holding.unknown < 5 else rank
+        holding.unknown -= view.stock_size == 0
+    follow(line, view, rank, 1, False)
+    return stuck, rank

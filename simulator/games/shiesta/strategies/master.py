@@ -1,0 +1,105 @@
+"""Shiesta played by a network."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from simulator.compiler.compiling import compiled
+from simulator.games.features import Chooser, Features, Functions, Goal, Pace, Shipped
+from simulator.games.game import Conditions
+from simulator.games.shiesta.state import MARKS, ROLES, State
+from simulator.games.shiesta.strategies.features import ROWS, VERSION, describe, list_lays, list_swaps
+from simulator.games.shiesta.view import Lay, View
+from simulator.networks.scoring import SCORE_UNIT, best_move
+from simulator.networks.sheets import Sheet, new_sheet
+from simulator.networks.shelves import shelf
+from simulator.networks.weights import packed_size
+
+_SHELF = ("general",)
+
+_PATIENCE = 120  # turns for each deck
+_PRACTICE_TURNS = 600  # for each deck
+
+
+@compiled
+def blur_of(view: View) -> int:
+    """A game that runs long may be going round in a loop. Chance, more and more of it, finds the cheapest way out."""
+    overdue = view.turn - (_PATIENCE + 10 * view.players) * view.rules.decks
+    return min(max(overdue, 0), 1_000) * (SCORE_UNIT // 1_000)
+
+
+def deciding(choose: Chooser) -> Functions:
+    def lay(view: View, goal: Goal = Goal.AUTO) -> Lay:
+        sheet, place = new_sheet(), 0
+        list_lays(sheet, view)
+        if sheet.count > 1:
+            describe(sheet, view, goal)
+            place = choose(sheet, view, blur_of(view))
+        return Lay(sheet.moves[place].what, sheet.moves[place].how)
+
+    def swap(view: View, goal: Goal) -> int:
+        sheet = new_sheet()
+        list_swaps(sheet, view)
+        describe(sheet, view, goal)
+        return sheet.moves[choose(sheet, view, 0)].what
+
+    return {"lay": lay, "swap": swap}
+
+
+def _practice(conditions: Conditions) -> Mapping[str, Any]:
+    return {
+        "max_turns": min(conditions.rules["max_turns"], (_PRACTICE_TURNS + 20 * conditions.players) * conditions.decks)
+    }
+
+
+@compiled
+def _place_on_shelf(state: State, goal: int) -> int:
+    return 0
+
+
+def _strange(conditions: Conditions) -> list[str]:
+    rules = conditions.rules
+    limits = {
+        "more than 8 players": conditions.players > 8,
+        "more than 4 decks": conditions.decks > 4,
+        f"hand_size={rules['hand_size']}": not 2 <= rules["hand_size"] <= 7,
+        f"table_size={rules['table_size']}": not 1 <= rules["table_size"] <= 4,
+        "more than four ranks left out": rules["without"].count("+") > 3,
+        "more than two ranks in a role": any(rules[name].count("+") > 1 for name in (*ROLES, *MARKS)),
+    }
+    return [words for words, applies in limits.items() if applies]
+
+
+FEATURES = Features(
+    "shiesta",
+    VERSION,
+    ROWS,
+    deciding,
+    Pace(rate=0.08, head_rate=0.025, rare=0.02, stress=4.0, trace=0.6, temperature=0.015, whim=0.02),
+    sparring={"self": 4, "tactician": 8, "saver": 6, "lowest": 1, "random": 1},
+    measured_against=("tactician", "saver", "master"),
+    default_games=lambda conditions: 4_000_000 // (conditions.players + 1) // conditions.decks // 1_000 * 1_000,
+    shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
+    place_on_shelf=_place_on_shelf,
+    practice=_practice,
+)
+_shelf_address = shelf("shiesta", FEATURES.shipped)
+_NETWORK_SIZE = packed_size(ROWS)
+
+
+@compiled
+def choose_as_master(sheet: Sheet, view: View, blur: int) -> int:
+    return best_move(sheet, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, sheet.goal), view, blur)
+
+
+master = Shipped.of(
+    "master",
+    FEATURES,
+    choose_as_master,
+    _strange,
+    """Play by a small neural network, which has learnt the swap, the rank, the count and when to take the pile.
+
+    It weighs each move by the cards that it would leave, what is known of the rivals' cards, and how they could answer.
+    goal=win seeks the win and goal=survive avoids the loss. By default it survives under play_out, and else it wins.
+    """,
+)

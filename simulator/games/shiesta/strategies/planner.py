@@ -1,0 +1,113 @@
+"""A search on top of `master`.
+
+A whole imagined game would cost much and say little, since its end is mostly luck. So each is played for a few of my
+turns, and is judged by what the network thinks of those. The moves race, and one that falls well behind drops out.
+"""
+
+import numpy as np
+
+from simulator.compiler.compiling import compiled
+from simulator.games.features import Goal, Shipped
+from simulator.games.shiesta.strategies.features import describe, goal_now, list_lays
+from simulator.games.shiesta.strategies.master import blur_of, choose_as_master, master
+from simulator.games.shiesta.view import Lay, View
+from simulator.games.shiesta.worlds import imagine
+from simulator.kernel.bits import bit, each, how_many, index
+from simulator.networks.scoring import SCORE_UNIT
+from simulator.networks.sheets import Sheet, new_sheet
+from simulator.usercode.strategy import between
+
+_SURE = 2**14  # chances are whole numbers, so that every processor makes the same move
+_STEPS, _REACH = 128, 6  # of the table of chances: its entries for each unit of log-odds, and how far those go
+_CHANCES = np.rint(_SURE / (1 + np.exp(-np.arange(-_REACH * _STEPS, _REACH * _STEPS + 1) / _STEPS))).astype(np.int16)
+
+_MOST_RACING = 5
+_NEAR = _SURE // 16  # a move that the network puts further behind is not tried
+_PRIOR = 4  # the network's own opinion of a move counts as so many imagined games
+_SPREAD = _SURE // 5  # a move drops out when it is this far behind in the mean, over the root of the games
+
+
+@compiled
+def _chance(score: int) -> int:
+    return _CHANCES[index(min(max(score // (SCORE_UNIT // _STEPS) + _REACH * _STEPS, 0), len(_CHANCES) - 1))]
+
+
+@compiled
+def _weigh(sheet: Sheet, view: View, goal: int) -> int:
+    """List the moves and, if there is a choice, score them. Gives the place of `master`'s."""
+    list_lays(sheet, view)
+    if sheet.count == 1:
+        return 0
+    describe(sheet, view, goal)
+    return choose_as_master(sheet, view, blur_of(view))
+
+
+@compiled
+def _worth(view: View, move: Lay, guess: int, goal: int, turns: int) -> int:
+    """The chance of my goal after this move: a mean over my next choices, each with a quarter of what is left."""
+    world, sheet, me = imagine(view, guess), new_sheet(), view.seat
+    worth, left, last = 0, _SURE, 0
+    world.apply(move)
+    while turns and not world.is_over:
+        seen = world.look()
+        if not seen.cards_left(me) or goal != goal_now(seen, goal):
+            last = _SURE * (goal == Goal.SURVIVE or seen._state.match.winner == me)
+            break
+        chosen = sheet.moves[index(_weigh(sheet, seen, goal if seen.seat == me else Goal.AUTO.value))]
+        if seen.seat == me and sheet.count > 1:
+            last, turns = _chance(chosen.score), turns - 1
+            worth, left = worth + left // 4 * last, left - left // 4
+        world.apply(Lay(chosen.what, chosen.how))
+    if world.is_over:
+        survived = 1 - world.loss(me) if world.length else 0.0
+        last = int(_SURE * (survived if goal == Goal.SURVIVE else world.win(me)))
+    return (worth + left * last) // _SURE
+
+
+@compiled
+def _leader(sheet: Sheet, among: int) -> int:
+    best = -1
+    for place in each(among):
+        best = place if best < 0 or sheet.moves[place].score > sheet.moves[index(best)].score else best
+    return index(best)
+
+
+@compiled
+def _plan(view: View, goal: int, guesses: int, turns: int) -> Lay:
+    sheet = new_sheet()
+    best, racing = _weigh(sheet, view, goal), 0
+    if sheet.count > 1 and not blur_of(view):  # a plan would only go round a loop again
+        untried = 0
+        for place in range(sheet.count):
+            untried |= bit(place)
+            sheet.moves[index(place)].score = _PRIOR * _chance(sheet.moves[index(place)].score)
+        for _ in range(min(sheet.count, _MOST_RACING)):
+            place = _leader(sheet, untried)
+            untried ^= bit(place)
+            racing |= bit(place) * (sheet.moves[index(best)].score - sheet.moves[place].score < _PRIOR * _NEAR)
+    first_guess, games = view.random_below(2**62), 0
+    while games < guesses and how_many(racing) > 1:
+        for place in each(racing):
+            move = sheet.moves[place]
+            move.score += _worth(view, Lay(move.what, move.how), first_guess + games, sheet.goal, turns)
+        best, games = _leader(sheet, racing), games + 1
+        for place in each(racing):
+            behind = sheet.moves[index(best)].score - sheet.moves[place].score
+            racing ^= bit(place) * (behind * behind > _SPREAD * _SPREAD * (games + _PRIOR))
+    return Lay(sheet.moves[index(best)].what, sheet.moves[index(best)].how)
+
+
+def _lay(
+    view: View,
+    goal: Goal = Goal.AUTO,
+    rollouts: int = between(1, 10_000, default=50, tunable=False, meaning="The most imagined games for each move."),
+    turns: int = between(1, 100, default=3, tunable=False, meaning="Your further choices in each imagined game."),
+) -> Lay:
+    """Try `master`'s best few moves in short imagined games, in which everyone plays as `master`.
+
+    It guesses the unseen cards, and every move meets the same guesses. It swaps as `master` does, and takes its goal.
+    """
+    return _plan(view, goal, rollouts, turns)
+
+
+planner = Shipped(master.game, {"lay": _lay, "swap": master.functions["swap"]}, "planner", strange=master.strange)

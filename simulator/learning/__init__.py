@@ -1,0 +1,1 @@
+"""Training a network to play any game that supplies features."""

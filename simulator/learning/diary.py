@@ -1,0 +1,99 @@
+"""How a learner chooses its moves, and the diary in which it writes them down."""
+
+import math
+from ctypes import Structure, c_double, c_float, c_int32, c_int64
+from typing import Any
+
+from simulator.compiler.compiling import compiled, primitive, record_type
+from simulator.compiler.records import copy_record
+from simulator.kernel.bits import index
+from simulator.kernel.chance import Stream, draw_uniform
+from simulator.networks.scoring import SCORE_UNIT, best_move
+from simulator.networks.sheets import MOST_MOVES, Inputs, Sheet
+
+MOST_ENTRIES = 8_192
+
+# A contrast that weighs less is kept only now and then, at this weight, which saves time and changes no mean.
+_LEAST_CONTRAST = 0.2
+
+
+class Entry(Structure):
+    """One decision. `rival` is another move that might have been made, and `contrast` the chance of making another."""
+
+    _fields_ = [
+        ("position", Inputs),
+        ("made", Inputs),
+        ("rival", Inputs),
+        ("contrast", c_float),
+        ("value", c_float),  # of the move made, as the network then saw it
+        ("best_value", c_float),
+        ("target", c_float),  # what `value` should have been, judged after the game
+        ("seat", c_int32),
+        ("goal", c_int32),
+    ]
+
+
+class Diary(Structure):
+    _fields_ = [
+        ("network", c_int64),  # the address of the one that plays
+        ("temperature", c_double),  # a move that is this many log-odds worse is made e times less often
+        ("whim", c_double),  # the share of moves that are made at random
+        ("stream", Stream),
+        ("count", c_int64),
+        ("chances", c_double * MOST_MOVES),
+        ("entries", Entry * MOST_ENTRIES),
+    ]
+
+
+@primitive(
+    lambda address: record_type(Diary)(address),
+    lambda context, builder, call, arguments: builder.inttoptr(arguments[0], context.get_value_type(call.return_type)),
+)
+def _diary_at(address: int) -> Diary:
+    return Diary.from_address(address)
+
+
+@compiled
+def chance_of(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
+
+
+@compiled
+def explore(sheet: Sheet, view: Any, blur: int) -> int:
+    """Choose a move, mostly a good one, and write it into the diary that is this seat's data."""
+    diary = _diary_at(view._data)
+    best_score = sheet.moves[best_move(sheet, diary.network, view, 0)].score
+    _weigh_moves(diary, sheet, best_score, diary.temperature * SCORE_UNIT + blur / 4)
+    made = _draw_move(diary, sheet.count, 1.0)
+    if diary.count < MOST_ENTRIES:
+        entry = diary.entries[index(diary.count)]
+        diary.count += 1
+        entry.seat, entry.goal = view.seat, sheet.goal
+        entry.value = chance_of(sheet.moves[made].score / SCORE_UNIT)
+        entry.best_value = chance_of(best_score / SCORE_UNIT)
+        copy_record(entry.position, sheet.position)
+        copy_record(entry.made, sheet.moves[made].inputs)
+        others, diary.chances[made] = 1 - diary.chances[made], 0.0
+        entry.contrast = max(others, _LEAST_CONTRAST) * (draw_uniform(diary.stream) * _LEAST_CONTRAST < others)
+        if entry.contrast:
+            copy_record(entry.rival, sheet.moves[_draw_move(diary, sheet.count, others)].inputs)
+    return made
+
+
+@compiled
+def _weigh_moves(diary: Diary, sheet: Sheet, best_score: int, temperature: float) -> None:
+    total = 0.0
+    for place in range(sheet.count):
+        diary.chances[index(place)] = math.exp((sheet.moves[index(place)].score - best_score) / temperature)
+        total += diary.chances[index(place)]
+    for place in range(sheet.count):
+        diary.chances[index(place)] = diary.chances[index(place)] * (1 - diary.whim) / total + diary.whim / sheet.count
+
+
+@compiled
+def _draw_move(diary: Diary, count: int, total: float) -> int:
+    left, place = draw_uniform(diary.stream) * total, 0
+    for before in range(count - 1):
+        left -= diary.chances[index(before)]
+        place += left >= 0
+    return index(place)
