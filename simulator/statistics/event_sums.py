@@ -1,8 +1,8 @@
 """From the counts of each seat to a tally. Only finished games count, and a deal's games are first added up.
 
-`events` holds, by (entrant or whole game, counter), the sums that a ratio's variance needs. The whole game comes after
-the last entrant. `batches` holds totals by the deal's number modulo BATCHES, which show how far two jobs on the same
-deals move together.
+`events` holds, by (entrant or whole game, kind of sum, counter), what a ratio's variance needs. The whole game comes
+after the last entrant. Where a deal is one game, `batches` holds totals by its number modulo BATCHES, which show how
+far two jobs on the same deals move together.
 """
 
 import numpy as np
@@ -24,59 +24,96 @@ TOTAL, SQUARES, BY_PLAYED = range(3)
 GAMES, LENGTHS, FIRST_WON = range(PLAYED + 1, PLAYED + 4)
 
 
-def add_event_sums(tally: Tally, rows: Rows, entrants: int, first_deal: int, games_per_deal: int) -> None:
-    largest = max(1, int(rows.details.max())) * rows.seated.shape[1] * games_per_deal
-    games_at_once = games_per_deal * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
+def add_event_sums(tally: Tally, rows: Rows, entrants: int, counters: int, first_deal: int, per_deal: int) -> None:
+    """Where a deal is one game, each entrant must have one seat in it."""
+    largest = max(1, int(rows.details.max())) * rows.seated.shape[1] * per_deal
+    games_at_once = per_deal * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
     for start in range(0, len(rows), games_at_once):
         part = slice(start, start + games_at_once)
         room = np.zeros((entrants + 1, PLAYED + 1), np.int64)
         sums = np.zeros((entrants + 1, BY_PLAYED + 1, PLAYED + 1), np.int64)
         batches = np.zeros((BATCHES, FIRST_WON + 1), np.int64)
-        deals = first_deal + start // games_per_deal, games_per_deal
-        sum_events()(rows.seated[part], rows.outcomes[part], rows.details[part], *deals, room, sums, batches)
+        numbers = counters, first_deal + start // per_deal, per_deal
+        sum_events()(rows.seated[part], rows.outcomes[part], rows.details[part], *numbers, room, sums, batches)
+        if per_deal == 1:
+            sums[:, BY_PLAYED], sums[:, SQUARES, PLAYED] = sums[:, TOTAL], sums[:, TOTAL, PLAYED]
+            tally.add_array("batches", batches)
         tally.add_array("events", sums)
-        tally.add_array("batches", batches)
 
 
 _GRID = types.int64[:, ::1]
 
 
-@routine(
-    types.int8[:, ::1], _GRID, types.int32[:, :, ::1], types.int64, types.int64, _GRID, types.int64[:, :, ::1], _GRID
-)
+@routine(types.int8[:, ::1], _GRID, types.int32[:, :, ::1], *[types.int64] * 3, _GRID, types.int64[:, :, ::1], _GRID)
 def sum_events(
     seated: ndarray,
     outcomes: ndarray,
     details: ndarray,
+    counters: int,
     first_deal: int,
-    games_per_deal: int,
+    per_deal: int,
     deal: ndarray,
     sums: ndarray,
     batches: ndarray,
 ) -> int:
-    whole = index(len(deal) - 1)
-    for number in range(len(outcomes) // games_per_deal):
-        batch, present = index((first_deal + number) % BATCHES), 0
-        for row in range(number * games_per_deal, (number + 1) * games_per_deal):
-            game = index(row)
-            batches[batch, GAMES] += 1
-            batches[batch, LENGTHS] += outcomes[game, LENGTH]
-            deal[whole, PLAYED] += outcomes[game, LENGTH] > 0
+    if per_deal == 1:
+        _sum_games(seated, outcomes, details, counters, first_deal, sums, batches)
+    else:
+        _sum_deals(seated, outcomes, details, per_deal, deal, sums)
+    return 0
+
+
+@compiled
+def _sum_games(
+    seated: ndarray, outcomes: ndarray, details: ndarray, counters: int, first: int, sums: ndarray, batches: ndarray
+) -> None:
+    """Nothing needs adding up first, which is three times as fast. Products with PLAYED, always 1, are left out."""
+    whole = index(len(sums) - 1)
+    for row in range(len(outcomes)):
+        game, batch = index(row), index((first + row) % BATCHES)
+        is_finished = outcomes[game, LENGTH] > 0
+        batches[batch, GAMES] += 1
+        batches[batch, PLAYED] += is_finished
+        batches[batch, LENGTHS] += outcomes[game, LENGTH]
+        sums[whole, TOTAL, PLAYED] += is_finished
+        for seat in range(seated.shape[1]):
+            entrant = index(seated[game, index(seat)])
+            sums[entrant, TOTAL, PLAYED] += is_finished
+            batches[batch, FIRST_WON] += (entrant == 0) & has_bit(outcomes[game, WINNERS], seat)
+        for counter in range(counters * is_finished):
+            column, in_game = index(counter), 0
             for seat in range(seated.shape[1]):
-                entrant = index(seated[game, index(seat)])
-                batches[batch, FIRST_WON] += (entrant == 0) & has_bit(outcomes[game, WINNERS], seat)
-                if outcomes[game, LENGTH]:
+                entrant, count = index(seated[game, index(seat)]), index(details[game, index(seat), column])
+                sums[entrant, TOTAL, column] += count
+                sums[entrant, SQUARES, column] += count * count
+                in_game += count
+            sums[whole, TOTAL, column] += in_game
+            sums[whole, SQUARES, column] += in_game * in_game
+            batches[batch, column] += in_game
+
+
+@compiled
+def _sum_deals(
+    seated: ndarray, outcomes: ndarray, details: ndarray, per_deal: int, deal: ndarray, sums: ndarray
+) -> None:
+    whole = index(len(deal) - 1)
+    for start in range(0, len(outcomes), per_deal):
+        present = 0
+        for row in range(start, start + per_deal):
+            game = index(row)
+            if outcomes[game, LENGTH]:
+                deal[whole, PLAYED] += 1
+                for seat in range(seated.shape[1]):
+                    entrant = index(seated[game, index(seat)])
                     present |= only(entrant)
                     deal[entrant, PLAYED] += 1
                     for counter in range(PLAYED):
                         deal[entrant, counter] += details[game, index(seat), counter]
-                        deal[whole, counter] += details[game, index(seat), counter]
-        for column in range(PLAYED + 1):
-            batches[batch, column] += deal[whole, column]
         for entrant in each(present):
+            for counter in range(PLAYED):
+                deal[whole, counter] += deal[entrant, counter]
             _move_into_sums(deal, entrant, sums)
         _move_into_sums(deal, whole, sums)
-    return 0
 
 
 @compiled

@@ -61,11 +61,11 @@ def counted_from_shiesta(replay):
         counts["blind_failures", seat] += event == "failed_blind"
         if event == "attacked":
             counts["attacks", layer] += 1
-        if not stock and (takes or event.startswith("laid")):
+        if takes and not stock:
             leaders.append(alone_at(min, held))
-            were_last |= {seat} if takes and alone_at(max, held) == seat else set()
-    count_lead_changes(counts, leaders)
+            were_last |= {seat} & {alone_at(max, held)}
     first_out = [move["seat"] for move in replay.moves if move["event"] == "went_out"][:1]
+    count_lead_changes(counts, leaders + first_out)
     counts.update(("comebacks", seat) for seat in first_out if seat in were_last)
     return +counts
 

@@ -6,9 +6,9 @@ from simulator.games.shiesta.cards import cards_held, copies_to_lay, legal_ranks
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.state import MAX_CARDS, State
-from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
+from simulator.kernel.bits import bit, has_bit, index, lowest
 from simulator.kernel.counts import add_count, note_leaders
-from simulator.kernel.match import ASKED, Event
+from simulator.kernel.match import ASKED, NOBODY, Event
 
 COUNTERS = {
     "pick_ups": "piles taken in place of a lay, or with a failed blind card",
@@ -17,13 +17,12 @@ COUNTERS = {
     "attacks": "attacks made",
     "blind_failures": "face-down cards that could not be laid",
     "choices": "turns with more than one legal move",
-    "lead_changes": "times that a new player alone holds the fewest cards, once the stock is empty",
+    "lead_changes": "times that a new player has the fewest cards, judged at each pile taken after the stock is gone",
     "comebacks": "wins by a player whom a pile left with the most cards, once the stock was empty",
 }
 PICK_UPS, CARDS_PICKED_UP, BURNS, ATTACKS, BLIND_FAILURES, CHOICES, LEAD_CHANGES, COMEBACKS = range(len(COUNTERS))
 
-# Notes: the fewest cards that anyone holds, the set of seats that hold so few, and the set that have been last.
-FEWEST, IN_FRONT, WERE_LAST = 0, 1, 2
+WERE_LAST = 0  # a note: the set of seats that have been last alone
 
 
 @compiled
@@ -32,20 +31,18 @@ def count(state: State, event: Event) -> None:
     if kind == ASKED:
         if event.what == LAY:
             add_count(match, seat, CHOICES, has_choice(state, seat))
-    elif kind in (EventKind.LAID, EventKind.LAID_BLIND, EventKind.LAID_FROM_STOCK):
-        if not state.centre.stock_size:
-            follow_lead(state, seat, cards_held(state.players[seat]))
     elif kind in (EventKind.PICKED_UP, EventKind.CHOSE_TO_PICK_UP, EventKind.FAILED_BLIND, EventKind.FAILED_FROM_STOCK):
         add_count(match, seat, PICK_UPS, 1)
         add_count(match, seat, CARDS_PICKED_UP, event.amount)
         add_count(match, seat, BLIND_FAILURES, kind == EventKind.FAILED_BLIND)
-        fall_back(state, seat, event.amount)
+        judge_race(state, seat, event.amount)
     elif kind == EventKind.ATTACKED:
         add_count(match, match.seat, ATTACKS, 1)
-        fall_back(state, seat, event.amount)
+        judge_race(state, seat, event.amount)
     elif kind == EventKind.BURNED:
         add_count(match, seat, BURNS, 1)
     elif kind == EventKind.WENT_OUT and seat == match.winner:
+        note_leaders(match, bit(seat), LEAD_CHANGES)
         add_count(match, seat, COMEBACKS, has_bit(match.counting_notes[WERE_LAST], seat))
 
 
@@ -62,33 +59,17 @@ def has_choice(state: State, seat: int) -> bool:
 
 
 @compiled
-def fall_back(state: State, seat: int, pile: int) -> None:
-    """A seat is about to take a pile of so many cards."""
-    if state.centre.stock_size:
+def judge_race(state: State, taker: int, pile: int) -> None:
+    """Who leads, and whether the taker is last, once it has this pile of so many cards."""
+    match = state.match
+    if state.centre.stock_size or match.winner != NOBODY:
         return
-    notes, held = state.match.counting_notes, cards_held(state.players[seat]) + pile
-    most_of_others = 0
-    for other in range(fixed(state).match.players):
-        most_of_others = max(most_of_others, cards_held(state.players[index(other)]) * (other != seat))
-    notes[WERE_LAST] |= bit(seat) * (held > most_of_others)
-    follow_lead(state, seat, held)
-
-
-@compiled
-def follow_lead(state: State, seat: int, held: int) -> None:
-    """One seat now holds so many cards. The others need counting only if that leaves nobody in front."""
-    notes = state.match.counting_notes
-    fewest, in_front = joined(notes[FEWEST], notes[IN_FRONT] & ~bit(seat), seat, held)
-    if rarely(not in_front):
-        fewest = MAX_CARDS
-        for other in range(fixed(state).match.players):
-            cards = held if other == seat else cards_held(state.players[index(other)])
-            fewest, in_front = joined(fewest, in_front, other, cards)
-    notes[FEWEST], notes[IN_FRONT] = fewest, in_front
-    note_leaders(state.match, in_front, LEAD_CHANGES)
-
-
-@compiled
-def joined(fewest: int, in_front: int, seat: int, held: int) -> tuple[int, int]:
-    """The fewest cards, and who holds so few, with one more seat taken into account."""
-    return min(fewest, held), in_front * (held >= fewest) | bit(seat) * (held <= fewest)
+    with_pile = cards_held(state.players[taker]) + pile
+    fewest, leaders, not_ahead = MAX_CARDS, 0, 0
+    for seat in range(fixed(match).players):
+        held = cards_held(state.players[index(seat)]) + pile * (seat == taker)
+        leaders = leaders * (held >= fewest) | bit(seat) * (held <= fewest)
+        fewest = min(fewest, held)
+        not_ahead += held >= with_pile
+    match.counting_notes[WERE_LAST] |= bit(taker) * (not_ahead == 1)
+    note_leaders(match, leaders, LEAD_CHANGES)

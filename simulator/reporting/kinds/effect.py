@@ -21,6 +21,7 @@ RATES = ("unfinished", "seat_advantage", "skill")  # shown in percentage points
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
 _CELLS_TOLD, _EVENTS_TOLD = 3, 3
 _NOTABLY_UNFINISHED = 0.01
+_COLUMNS = {"effects": ["cell", "measure", "difference", "low", "high", "verdict"]}
 
 
 @dataclass
@@ -72,6 +73,7 @@ class Effect(GameDocument):
     skipped: list[Skipped]
 
     main_table = "effects"
+    columns_when_empty = _COLUMNS
 
     @property
     def first(self) -> MeasuredCell:
@@ -188,7 +190,8 @@ class Effect(GameDocument):
         decided.sort(key=lambda name: -self._size(cell, changes, name))
         qualities = [self._quality(cell, name) for name in decided if name in (*RATES, "length")]
         events = [self._event(cell, name) for name in decided if name not in (*RATES, "length")]
-        open_ones = joined([words for name, words in _QUALITIES.items() if name in changes.keys() - decided], "or")
+        measured = {name for name, change in changes.items() if change.difference is not None}
+        open_ones = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
         opening = f"With {place(cell.at)} in place of {', '.join(_values(self.first))}"
         unclear = f", with no clear change in {open_ones}" * bool(open_ones)
         if not decided:

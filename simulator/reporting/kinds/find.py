@@ -11,6 +11,8 @@ from simulator.reporting.documents import Document, Record, Units, as_builtins
 from simulator.reporting.tables import Table, print_table, say
 from simulator.reporting.words import MISSING, place
 
+_COLUMNS = {"found": ["number", "deal", "length", "winners", "losers", "strategies", "replay"]}
+
 
 @dataclass(kw_only=True)
 class FoundGame:
@@ -43,6 +45,7 @@ class Found(Document):
     found: list[FoundGame]
 
     main_table = "found"
+    columns_when_empty = _COLUMNS
 
     def records(self) -> dict[str, list[Record]]:
         return {"found": as_builtins(self.found)}

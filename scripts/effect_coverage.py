@@ -1,0 +1,77 @@
+"""How often all the intervals of `effect` cover the figures of one very long run, over many seeds."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import mean
+from typing import Any
+
+import simulator
+from simulator.reporting.documents import Json as Document
+
+TRUTH_SEED = 10**12  # apart from the seeds that are tried
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    game: str
+    options: dict[str, Any]
+    games: int
+    is_fair: bool = False  # by symmetry, no seat has any advantage
+
+
+CASES = [
+    Case("Shithead, `burn_again`", "shiesta", {"preset": "shithead", "vary": {"burn_again": [True, False]}}, 1000),
+    Case(
+        "Shiesta, a fair table, `equal`",
+        "shiesta",
+        {"rules": {"starter": "lowest", "starter_tie": "lot"}, "vary": {"equal": [False, True]}},
+        500,
+        is_fair=True,
+    ),
+    Case(
+        "Shiesta, three `highest`, of whose games a third loop, `max_turns`",
+        "shiesta",
+        {"strategies": "highest", "players": 3, "vary": {"max_turns": [300, 400]}},
+        500,
+    ),
+    Case("Abroasta, a fair table, 1 to 3 decks", "abroasta", {"decks": "1..3"}, 200, is_fair=True),
+]
+
+
+def play(case: Case, games: int, seed: int) -> Document:
+    return simulator.effect(case.game, expert="tactician", games=games, seed=seed, quiet=True, **case.options).document
+
+
+def true_figures(case: Case, games: int) -> list[dict[str, float]]:
+    cells = play(case, games, TRUTH_SEED)["cells"]
+    known = {"seat_advantage": 0.0} if case.is_fair else {}
+    return [{name: figure["value"] for name, figure in cell["measures"].items()} | known for cell in cells]
+
+
+def hits(trial: Document, truth: list[dict[str, float]]) -> Iterator[bool]:
+    """For each interval, of cells and of effects, whether it covers."""
+    for cell, true in zip(trial["cells"], truth, strict=True):
+        yield from (figure["low"] <= true[name] <= figure["high"] for name, figure in cell["measures"].items())
+        for change in (each for each in trial["effects"] if each["at"] == cell["at"]):
+            yield change["low"] <= true[change["measure"]] - truth[0][change["measure"]] <= change["high"]
+
+
+def coverage(case: Case, seeds: int, longer: int) -> float:
+    truth = true_figures(case, longer * case.games)
+    return mean(all(hits(play(case, case.games, seed), truth)) for seed in range(seeds))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=500)
+    parser.add_argument("--longer", type=int, default=1000, help="how many times as long the long run is")
+    arguments = parser.parse_args()
+    print("| case | games a cell | all cover |\n| --- | --: | --: |")
+    for case in CASES:
+        print(f"| {case.name} | {case.games:,} | {coverage(case, arguments.seeds, arguments.longer):.1%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
