@@ -5,6 +5,7 @@ from simulator.compiler.compiling import compiled
 from simulator.compiler.records import copy_record, fixed
 from simulator.compiler.structs import showing, struct
 from simulator.games.encoding import Encoding
+from simulator.games.features import Features, Goal, Pace
 from simulator.games.game import Conditions, Game, Preset
 from simulator.games.registry import find_game, game_names, register_game
 from simulator.games.steps import Step, Steps
@@ -42,6 +43,7 @@ from simulator.kernel.match import (
     tell,
 )
 from simulator.kernel.views import SeatView
+from simulator.networks.sheets import add_move, new_sheet, note
 from simulator.usercode.decorator import strategy_for
 from simulator.usercode.strategy import Decision, Strategy, between
 
@@ -60,9 +62,12 @@ __all__ = [
     "Decision",
     "Encoding",
     "Event",
+    "Features",
     "Flag",
     "Game",
+    "Goal",
     "Match",
+    "Pace",
     "Preset",
     "Real",
     "SeatView",
@@ -71,6 +76,7 @@ __all__ = [
     "Strategy",
     "Whole",
     "above",
+    "add_move",
     "below",
     "between",
     "call",
@@ -98,6 +104,8 @@ __all__ = [
     "how_many",
     "index",
     "lowest",
+    "new_sheet",
+    "note",
     "only",
     "put",
     "put_all",

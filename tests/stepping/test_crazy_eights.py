@@ -85,6 +85,21 @@ def test_every_command_serves_it(words):
     assert cli("report", "out").exit_code == 0
 
 
+def test_its_events_are_counted_and_its_games_found_and_reviewed():
+    stored = cli_json("run", "eights", "--events", "--games", 200, "--seed", 1, "--out", "out")
+    assert 0 < stored["events"]["eights_laid"]["mean"] <= 4
+    assert cli_json("find", "out", "--longest", 1)["found"][0]["length"] == max(map(int, stored["length_counts"]))
+    effects = simulator.effect("eights", vary={"draws": [1, 52]}, games=2000, seed=1).effects
+    assert effects.set_index("measure").verdict["cards_drawn"] == "higher"
+    assert cli_json("review", "eights", "--games", 1, "--seed", 1)["decisions"] > 0
+
+
+def test_it_can_be_learnt():
+    simulator.train("eights", players=2, games=30_000, seed=1, out="out")
+    lead = simulator.compare("eights", ["out/model.npz", "random"], players=2, games=10_000, seed=1).lead
+    assert (lead["a"], lead["verdict"]) == ("out/model.npz", "better")
+
+
 def test_its_bounds_are_kept():
     assert "2 to 7 players" in cli("run", "eights", "--players", 8).stderr
     assert "one deck" in cli("run", "eights", "--decks", 2).stderr

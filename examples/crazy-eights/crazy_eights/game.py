@@ -5,6 +5,7 @@ from typing import Any
 
 from crazy_eights.cards import DECK, EIGHTS, SUIT_NAMES, name_of, names_of
 from crazy_eights.engine import STEPS, EventKind, onlook, points_in
+from crazy_eights.features import FEATURES
 from crazy_eights.observations import ENCODING
 from crazy_eights.state import MOST_PLAYERS, State
 from crazy_eights.strategies import random, thrifty
@@ -27,6 +28,7 @@ class CrazyEights(Game):
     engine = 1
     steps = STEPS
     encoding = ENCODING
+    features = FEATURES
     strategies = (thrifty, random)
     most_players = MOST_PLAYERS
     highest_wins = True
