@@ -17,6 +17,7 @@ from simulator.compiler.records import FIXED_MARK
 
 _ENTRY = "specialised"
 _LEVELS = 2
+_SELECT = re.compile(r"^ +\S+ = select [^!\n]*$", re.M)
 _IMAGE, _ADDRESS = re.compile(r"^@image = .*", re.M), re.compile(r"ptrtoint \(ptr @\w+ to i64\)")
 _MARK = re.compile(rf"@{re.escape(FIXED_MARK)}\.p0\w*")
 _DECLARED_MARK = re.compile(rf"^declare .*@{re.escape(FIXED_MARK)}.*$", re.M)
@@ -26,7 +27,7 @@ class Linked:
     """Machine code, from the cache or made at once by `make_object`. It lasts as long as this object."""
 
     def __init__(self, digest: str, make_object: Callable[[], bytes]) -> None:
-        self._code = cache.load_or_make(digest, make_object)
+        self._code = make_object()
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), cache.new_target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(self._code))
         self._engine.finalize_object()
@@ -63,6 +64,7 @@ class Linker:
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
         passes.run(self.module, builder)
+        self.module = llvm.parse_assembly(_without_guessing(str(self.module)))
         return self._machine.emit_object(self.module)
 
     def _own_copy(self, routine: Routine, name: str) -> Any:
@@ -72,6 +74,11 @@ class Linker:
         _hide_all_but(module, name)
         inline_and_tidy(module, self._machine)
         return module
+
+
+def _without_guessing(text: str) -> str:
+    """Keep each select from being turned back into a branch: in a card game no processor can guess them."""
+    return _SELECT.sub(r"\g<0>, !unpredictable !{}", text)
 
 
 def _is_resolved(function: Any) -> bool:

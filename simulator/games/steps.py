@@ -47,6 +47,11 @@ def _conceal_nothing(state: Any, seat: int, event: Event) -> Event:
     return event
 
 
+@compiled
+def _take_nothing(state: Any, decision: int, _: int) -> bool:
+    return False
+
+
 class Steps:
     """A game's compiled functions, and the generic ones that are made from them.
 
@@ -71,7 +76,7 @@ class Steps:
         self.onlook, self.conceal = onlook, conceal
         self.ask = self.by_decision(self._asking)
         self.apply = self.by_decision(self._applying)
-        self.play = self._playing(self.by_decision(self._taking))
+        self.play = self._playing()
 
     def compiled(self, function: Function, detail: object = "") -> Function:
         """Compile a function made for this game. Numba names its code after it, so the name must be its own."""
@@ -148,19 +153,29 @@ class Steps:
 
         return apply_answer
 
-    def _playing(self, take: Callable[..., bool]) -> Callable[[Any], int]:
-        reset, advance = self.reset, self.advance
+    def _playing(self) -> Callable[[Any], int]:
+        reset, advance, main = self.reset, self.advance, self.compiled(self._taking(0, self.decisions[0]))
+        other = self.by_decision(self._taking, 1) if len(self.decisions) > 1 else _take_nothing
 
         def play(state: Any) -> int:
             """Play to the end, from the deal or from wherever the game stands. Gives its length, or a fault."""
             match = state.match
-            decision = match.decision
+            decision = UNDEALT if fixed(match).linked.engine else match.decision  # a job only plays whole games
             if decision == UNDEALT:
                 reset(state)
+            elif decision == 0 and not main(state, 0):
+                return fault(match, match.seat)
             while decision != OVER:
-                if decision >= 0 and not take(state, decision, 0):
+                if decision > 0 and not other(state, decision, 0):
                     return fault(match, match.seat)
-                decision = match.decision = advance(state)
+                match.decision = 0
+                while True:  # the main decision has a loop of its own, in which much can stay in registers
+                    decision = advance(state)
+                    if rarely(decision != 0):
+                        break
+                    if not main(state, 0):
+                        return fault(match, match.seat)
+                match.decision = decision
             return match.length
 
         return self.compiled(play)

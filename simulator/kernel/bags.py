@@ -4,7 +4,7 @@ A bag is sixteen bytes, and compiled code treats it as one vector. The Python bo
 """
 
 from collections.abc import Callable, Sequence
-from ctypes import Structure, c_int8
+from ctypes import Structure, addressof, c_int8
 from typing import Any
 
 from llvmlite import ir
@@ -139,3 +139,14 @@ def _emit_count_in(builder: Any, bag: Any, ranks: Any) -> Any:
 def count_in(bag: Bag, ranks: int) -> int:
     """The cards whose rank is in this set."""
     return sum(count for rank, count in enumerate(bag.count) if ranks >> rank & 1)
+
+
+def _emit_offset(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    bag, offset = arguments
+    return builder.bitcast(builder.gep(builder.bitcast(bag, _BYTE.as_pointer()), [offset], inbounds=True), bag.type)
+
+
+@primitive(lambda bag, offset: bag(bag, types.int64), _emit_offset)
+def bag_at(bag: Bag, offset: int) -> Bag:
+    """The bag that lies so many bytes after this one, in the same record."""
+    return Bag.from_address(addressof(bag) + offset)

@@ -31,20 +31,36 @@ def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[A
     kind, (into, source) = signature.args[0], arguments
     word = context.get_value_type(types.int64)
     players = builder.load(builder.bitcast(source, word.as_pointer()))
-    by_seat = kind.fields.get("players")
+    by_seat, lookups = kind.fields.get("players"), kind.fields.get("lookups")
+    end = lookups.offset if lookups and lookups.offset + lookups.type.size == kind.size else kind.size
     is_by_seat = by_seat and getattr(by_seat.type, "shape", ()) == (MAX_PLAYERS,)
-    layout = (by_seat.offset, by_seat.type.dtype.size) if is_by_seat else (kind.size, 0)
-    for start, size, each in _parts(kind.size, *layout):
+    layout = (by_seat.offset, by_seat.type.dtype.size) if is_by_seat else (end, 0)
+    for start, size, each in _parts(end, *layout):
         copy_bytes(builder, into, source, start, builder.add(word(size), builder.mul(players, word(each))))
     return context.get_dummy_value()
 
 
 @primitive(lambda into, source: types.none(into, source) if into == source else None, _emit_copy)
 def copy_state(into: State, source: State) -> None:
-    """Copy a game, without what ties it to a job. Of an array named `players`, only the seats in use are copied."""
+    """Copy a game, without what ties it to a job, onto a state that is laid out for the same table.
+
+    Compiled code leaves out a last field named `lookups`, which never changes, and the unused seats of `players`.
+    """
     here, there, size = ctypes.addressof(into), ctypes.addressof(source), ctypes.sizeof(source)
     for start, length, each in _parts(size, size, 0):
         ctypes.memmove(here + start, there + start, length + each * source.match.players)
+
+
+def _emit_copy_own(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    start, word = ctypes.sizeof(Match), context.get_value_type(types.int64)
+    copy_bytes(builder, arguments[0], arguments[1], start, word(signature.args[0].size - start))
+    return context.get_dummy_value()
+
+
+@primitive(lambda into, source: types.none(into, source), _emit_copy_own)
+def copy_own_fields(into: State, source: State) -> None:
+    """Copy all that follows the match."""
+    copy_state(into, source)
 
 
 def give_memory(state: Any, size: int) -> None:
@@ -58,9 +74,9 @@ def give_memory(state: Any, size: int) -> None:
 
 def furnish(state: Any, memory_size: int = 0) -> None:
     """Make a state ready for compiled strategies, which cannot allocate."""
-    state.spares = (type(state) * MAX_DEPTH)()
-    state.chain = list(state.spares)
-    for each, spare in zip([state, *state.chain], [*state.chain, None], strict=True):
+    rows = np.zeros((MAX_DEPTH, ctypes.sizeof(state)), np.uint8)  # pages that are never touched cost nothing
+    state.spares = [type(state).from_buffer(row) for row in rows]
+    for each, spare in zip([state, *state.spares], [*state.spares, None], strict=True):
         each.match.players = state.match.players
         each.match.spare_at = ctypes.addressof(spare) if spare else 0
         give_memory(each, memory_size)
@@ -106,7 +122,10 @@ def _rows_of(state: Any) -> np.ndarray:
 def _spare_by_address(state: Any) -> Any:
     if not state.match.spare_at:
         raise RecursionError("imagined games go 16 deep at most")
-    return record_at(state.match.spare_at, state)
+    spare = record_at(state.match.spare_at, state)
+    if not spare.match.games_begun:  # its first use, so it lacks what `copy_state` leaves out
+        copy_own_fields(spare, state)
+    return spare
 
 
 @compiled_as(_spare_by_address)

@@ -94,7 +94,7 @@ def _start_pile(state: State, suit_name: str, size: int) -> None:
 def _check_copies(state: State) -> None:
     players, decks = state.players[: state.match.players], state.rules.decks
     for kind in range(ACE, KINDS):
-        named = state.centre.laid[kind] + sum(player.count[kind] for player in players)
+        named = state.centre.laid[kind] * (kind <= KING) + sum(player.count[kind] for player in players)
         most = 4 * decks if kind <= KING else decks
         if named > most:
             raise BadInput(

@@ -3,24 +3,52 @@
 from simulator.compiler.compiling import compiled
 from simulator.compiler.records import fixed
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import Player, State
-from simulator.kernel.bags import Bag, copies, empty, put, put_all, ranks_in, size_of
-from simulator.kernel.bits import bit, has_bit, index, rarely
+from simulator.games.shiesta.state import IN_HAND, IN_ROW, MAX_CARDS, SETS_OF_RANKS, Player, State
+from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, put, put_all, ranks_in, size_of, take
+from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
+from simulator.kernel.bounds import within
 from simulator.kernel.chance import draw_below
+from simulator.kernel.match import MAX_PLAYERS
+
+
+# `Player.zones` holds the zone played from, and above that the next one. Each is its set of ranks, and above that how
+# many bytes after the hand it lies. A lay then needs no look at the cards to know what the next turn will offer.
+_RANKS, _PLACE, _NEXT = 0xFFFF, 16, 32
+_ROW = SLOTS << _PLACE
+
+
+@compiled
+def zone_ranks(player: Player) -> int:
+    """The set of ranks in the zone played from. None means playing blind."""
+    return player.zones & _RANKS
+
+
+@compiled
+def is_on_row(player: Player) -> bool:
+    return player.zones & _ROW != 0
 
 
 @compiled
 def zone_of(player: Player) -> Bag:
-    """Where a player's next cards come from. If this is empty too, they play blind."""
-    return player.hand if player.has_hand else player.face_up
+    """Where a player's next cards come from: the hand, or else the face-up row."""
+    return bag_at(player.hand, (player.zones & _ROW) >> _PLACE)
 
 
 @compiled
 def review_zone(player: Player) -> None:
-    """Call this whenever a hand or a face-up row has changed."""
-    hand, face_up = ranks_in(player.hand), ranks_in(player.face_up)
-    player.has_hand = hand != 0
-    player.zone_ranks = hand | face_up * (hand == 0)
+    """Call this whenever a hand or a face-up row has changed, other than by `release`."""
+    hand, row = ranks_in(player.hand), ranks_in(player.face_up) | _ROW
+    player.zones = hand | row << _NEXT if hand else row
+
+
+@compiled
+def release(player: Player, rank: int, count: int) -> None:
+    """Cards leave the zone that is played from."""
+    zone = zone_of(player)
+    zones = player.zones ^ (count == copies(zone, rank)) << rank
+    player.zones = zones if zones & _RANKS else zones >> _NEXT
+    take(zone, rank, count)
+    take(player.seen, rank, count)
 
 
 @compiled
@@ -33,7 +61,7 @@ def copies_to_lay(state: State, player: Player, rank: int) -> int:
 
 @compiled
 def legal_ranks(state: State, player: Player) -> int:
-    legal, rules = player.zone_ranks & state.centre.allowed, fixed(state).rules
+    legal, rules = player.zones & state.centre.allowed, fixed(state).rules
     if rarely(not rules.special_lead) and not state.centre.run and legal & rules.normal:
         return legal & rules.normal
     return legal
@@ -41,7 +69,7 @@ def legal_ranks(state: State, player: Player) -> int:
 
 @compiled
 def is_out(player: Player) -> bool:
-    return not player.zone_ranks | player.face_down_size
+    return not zone_ranks(player) | player.face_down_size
 
 
 @compiled
@@ -51,14 +79,12 @@ def cards_held(player: Player) -> int:
 
 @compiled
 def cheapest_of(state: State, ranks: int) -> int:
-    order = fixed(state).rules.cheapest
-    return index(min(order.low[ranks & 0xFF], order.high[ranks >> 8 & 0xFF]) & 0xF)
+    return within(state.lookups.cheapest[ranks >> 2 & SETS_OF_RANKS - 1], SLOTS)
 
 
 @compiled
 def dearest_of(state: State, ranks: int) -> int:
-    order = fixed(state).rules.dearest
-    return index(max(order.low[ranks & 0xFF], order.high[ranks >> 8 & 0xFF]) & 0xF)
+    return within(state.lookups.dearest[ranks >> 2 & SETS_OF_RANKS - 1], SLOTS)
 
 
 @compiled
@@ -66,7 +92,7 @@ def draw(state: State) -> int:
     """The next card of the stock. Shuffling as we draw gives the same order whoever draws."""
     size = state.centre.stock_size
     place = draw_below(state.match.cards, size)
-    rank = index(state.stock[place])
+    rank = within(state.stock[place], SLOTS)
     state.stock[place] = state.stock[index(size - 1)]
     state.centre.stock_size = size - 1
     return rank
@@ -87,7 +113,7 @@ def cover(state: State, rank: int) -> None:
     """What was laid becomes the top, unless it is glass."""
     centre, rules = state.centre, fixed(state).rules
     centre.top = centre.top if has_bit(rules.glass_ranks, rank) else rank
-    centre.allowed = rules.legal_on[index(centre.top)]
+    centre.allowed = state.rules.legal_on[index(centre.top)]
 
 
 @compiled

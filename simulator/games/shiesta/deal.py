@@ -67,7 +67,7 @@ def start_swap(state: State, seat: int) -> None:
 @compiled
 def look_at_swap(state: State) -> View:
     seat = index(state.match.seat)
-    return View(state, seat, ranks_in(state.players[seat].hand))
+    return View(state, seat, ranks_in(state.players[index(seat)].hand))
 
 
 @compiled
@@ -83,7 +83,7 @@ def keep(view: View) -> int:
 @compiled
 def place_face_up(state: State, rank: int) -> None:
     seat, swap = index(state.match.seat), state.swap
-    player = state.players[seat]
+    player = state.players[index(seat)]
     if rank == KEEP:
         copy_bag(player.hand, swap.dealt_hand)
         copy_bag(player.row, swap.dealt_row)

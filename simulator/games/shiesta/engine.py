@@ -19,15 +19,28 @@ from simulator.games.shiesta.cards import (
     review_zone,
     take_pile,
     zone_of,
+    zone_ranks,
+    is_on_row,
+    release,
 )
 from simulator.games.shiesta.deal import begin_play, start_swap
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, DECIDED, State
+from simulator.games.shiesta.state import (
+    ANTICLOCKWISE,
+    BEFORE_PLAY,
+    CLOCKWISE,
+    DECIDED,
+    IN_HAND,
+    IN_ROW,
+    MAX_TABLE_SIZE,
+    State,
+)
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
-from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
-from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
+from simulator.kernel.bits import bit, has, has_bit, index, lowest, rarely
+from simulator.kernel.bounds import is_within, within
+from simulator.kernel.match import MAX_PLAYERS, NOBODY, UNFINISHED, decide, finish, tell
 
 LAY, SWAP = 0, 1  # the decisions
 
@@ -47,27 +60,30 @@ def advance(state: State) -> int:
             begin_play(state)
         centre.turn += 1
         seat = index(match.seat)
-        player = state.players[seat]
+        player = state.players[index(seat)]
         if legal_ranks(state, player):
             return decide(match, seat, LAY)
-        if player.zone_ranks and not (fixed(state).rules.stock_try and centre.stock_size):
-            pick_up(state, seat, EventKind.PICKED_UP)
+        is_blind = not zone_ranks(player)
+        if is_blind or (fixed(state).rules.stock_try and centre.stock_size):
+            turn_blind(state, seat, not is_blind)
         else:
-            turn_blind(state, seat, player.zone_ranks != 0)
+            pick_up(state, seat, EventKind.PICKED_UP)
 
 
 @compiled
 def look_at_turn(state: State) -> View:
     seat = index(state.match.seat)
-    return View(state, seat, legal_ranks(state, state.players[seat]))
+    return View(state, seat, legal_ranks(state, state.players[index(seat)]))
 
 
 @compiled
 def may_lay(view: View, move: Lay) -> bool:
     state, rank = view._state, move.rank
-    if 0 <= rank < SLOTS and has_bit(view.legal, rank):
-        return 1 <= move.count <= copies_to_lay(state, state.players[index(view.seat)], rank)
-    return (move == PICK_UP and view.may_pick_up) or (move == TRY_STOCK and view.may_try_stock)
+    if rarely(rank < 0):
+        return (move == PICK_UP and view.may_pick_up) or (move == TRY_STOCK and view.may_try_stock)
+    if rarely(not has(view.legal, rank)):
+        return False
+    return is_within(move.count - 1, copies_to_lay(state, state.players[index(view.seat)], rank))
 
 
 @compiled
@@ -78,16 +94,16 @@ def make_move(state: State, move: Lay) -> None:
     elif rarely(move == TRY_STOCK):
         turn_blind(state, seat, True)
     else:
-        lay(state, seat, index(move.rank), index(move.count))
+        lay(state, seat, within(move.rank, SLOTS), index(move.count))
 
 
 @compiled
 def lay(state: State, seat: int, rank: int, count: int) -> None:
-    player = state.players[seat]
-    if rarely(fixed(state).rules.hand_with_face_up) and player.has_hand:
-        take(player.face_up, rank, max(0, count - copies(player.hand, rank)))
-    take(zone_of(player), rank, count)
-    take(player.seen, rank, count)
+    player = state.players[index(seat)]
+    from_row = max(0, count - copies(zone_of(player), rank)) if rarely(fixed(state).rules.hand_with_face_up) else 0
+    release(player, rank, count - from_row)
+    if from_row:
+        release(player, rank, from_row)
     add_to_pile(state, rank, count)
     tell(state.match, EventKind.LAID, seat, rank, count)
     finish_lay(state, seat, rank, count)
@@ -96,12 +112,12 @@ def lay(state: State, seat: int, rank: int, count: int) -> None:
 @compiled
 def turn_blind(state: State, seat: int, from_stock: bool) -> None:
     """Turn a face-down card, or the top of the stock. If it is not legal, it joins the hand with the pile."""
-    player = state.players[seat]
+    player = state.players[index(seat)]
     if from_stock:
         rank, stands, fails = draw(state), EventKind.LAID_FROM_STOCK, EventKind.FAILED_FROM_STOCK
     else:
         player.face_down_size -= 1
-        rank = index(player.face_down[index(player.face_down_size)])
+        rank = within(player.face_down[index(player.face_down_size)], SLOTS)
         stands, fails = EventKind.LAID_BLIND, EventKind.FAILED_BLIND
     add_to_pile(state, rank, 1)
     if has_bit(state.centre.allowed, rank):
@@ -115,8 +131,8 @@ def turn_blind(state: State, seat: int, from_stock: bool) -> None:
 
 @compiled
 def pick_up(state: State, seat: int, how: EventKind) -> None:
-    player = state.players[seat]
-    adds_from_row = fixed(state).rules.face_up_pickup and not player.has_hand
+    player = state.players[index(seat)]
+    adds_from_row = fixed(state).rules.face_up_pickup and is_on_row(player)
     tell(state.match, how, seat, NO_RANK, size_of(state.centre.pile))
     take_pile(state, player)
     if rarely(adds_from_row):
@@ -132,13 +148,13 @@ def pick_up(state: State, seat: int, how: EventKind) -> None:
 @compiled
 def finish_lay(state: State, seat: int, rank: int, count: int) -> None:
     """The player draws, and may be out. Then what they laid has its effect."""
-    rules, centre, player = fixed(state).rules, state.centre, state.players[seat]
+    rules, centre, player = fixed(state).rules, state.centre, state.players[index(seat)]
     if centre.stock_size:
         for _ in range(min(centre.stock_size, rules.hand_size - size_of(player.hand))):
             drawn = draw(state)
             put(player.hand, drawn, 1)
             tell(state.match, EventKind.DREW, seat, drawn, 1)
-    review_zone(player)
+        review_zone(player)
     if rarely(is_out(player)):
         go_out(state, seat)
         if not rules.play_out or centre.still_in == 1:
@@ -178,7 +194,7 @@ def take_effect(state: State, seat: int, rank: int, count: int) -> int:
             for _ in range(count if rules.skip_each else 1):
                 tell(match, EventKind.SKIPPED, following, rank, 0)
                 following = after(state, following)
-    if has_bit(rules.again_ranks, rank) and not is_out(state.players[seat]):
+    if has_bit(rules.again_ranks, rank) and not is_out(state.players[index(seat)]):
         tell(match, EventKind.GOES_AGAIN, seat, rank, 0)
         return seat
     return following
@@ -189,7 +205,7 @@ def attack(state: State, victim: int, rank: int, count: int) -> int:
     take(state.centre.pile, rank, count)
     put(state.centre.gone, rank, count)
     tell(state.match, EventKind.ATTACKED, victim, rank, size_of(state.centre.pile))
-    take_pile(state, state.players[victim])
+    take_pile(state, state.players[index(victim)])
     return after(state, victim) if fixed(state).rules.attack_skips else victim
 
 
@@ -198,7 +214,7 @@ def burn(state: State, seat: int, rank: int) -> int:
     tell(state.match, EventKind.BURNED, seat, rank, size_of(state.centre.pile))
     put_all(state.centre.gone, state.centre.pile)
     clear_pile(state)
-    return seat if fixed(state).rules.burn_again and not is_out(state.players[seat]) else after(state, seat)
+    return seat if fixed(state).rules.burn_again and not is_out(state.players[index(seat)]) else after(state, seat)
 
 
 @compiled
@@ -208,8 +224,8 @@ def go_out(state: State, seat: int) -> None:
     if match.winner == NOBODY:
         match.winner = seat
     state.centre.still_in -= 1
-    match.seats[seat].place = fixed(match).players - state.centre.still_in
-    left, right = state.players[seat].neighbour[CLOCKWISE], state.players[seat].neighbour[ANTICLOCKWISE]
+    match.seats[index(seat)].place = fixed(match).players - state.centre.still_in
+    left, right = state.players[index(seat)].neighbour[CLOCKWISE], state.players[index(seat)].neighbour[ANTICLOCKWISE]
     state.players[index(left)].neighbour[ANTICLOCKWISE] = right
     state.players[index(right)].neighbour[CLOCKWISE] = left
     tell(match, EventKind.WENT_OUT, seat, NO_RANK, 0)
@@ -228,7 +244,7 @@ def end(state: State) -> int:
 
 @compiled
 def after(state: State, seat: int) -> int:
-    return index(state.players[seat].neighbour[index(state.centre.direction)])
+    return index(state.players[index(seat)].neighbour[index(state.centre.direction)])
 
 
 @compiled

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from simulator.games.game import Conditions, Game
 from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
-from simulator.games.shiesta.layout import write_rules
+from simulator.games.shiesta.layout import lay_out
 from simulator.games.shiesta.narration import describe, narrate
 from simulator.games.shiesta.observations import ENCODING
 from simulator.games.shiesta.presets import PRESETS
@@ -46,7 +46,7 @@ class Shiesta(Game):
         return settle(players, decks, rules)
 
     def lay_out(self, state: State, conditions: Conditions) -> None:
-        write_rules(state.rules, conditions)
+        lay_out(state, conditions)
 
     def score_range(self, conditions: Conditions) -> tuple[int, int]:
         return 0, sum(one_deck(conditions.rules).values()) * conditions.decks - 1

@@ -2,16 +2,18 @@
 
 import functools
 
+import numpy as np
+
 from simulator.games.game import Conditions
 from simulator.games.shiesta.ranks import JOKER, NO_RANK, SUITED_RANKS, ranks_named
 from simulator.games.shiesta.rules import OPTIONS, full_deal, one_deck
-from simulator.games.shiesta.state import CHOICES, FLAGS, FREE_ROLES, MARKS, NUMBERS, ROLES, Order, Rules
+from simulator.games.shiesta.state import CHOICES, FLAGS, FREE_ROLES, MARKS, NUMBERS, ROLES, SETS_OF_RANKS, Lookups, Rules, State
 from simulator.kernel.bits import above, below, each, has, lowest, only
 
-_NO_COST = 15
 
 
-def write_rules(rules: Rules, conditions: Conditions) -> None:
+def lay_out(state: State, conditions: Conditions) -> None:
+    rules = state.rules
     for name in (*NUMBERS, *FLAGS):
         setattr(rules, name, OPTIONS[name].encode(conditions.rules[name]))
     for flag, (name, word) in CHOICES.items():
@@ -20,7 +22,7 @@ def write_rules(rules: Rules, conditions: Conditions) -> None:
     _write_roles(rules, conditions)
     for top in (NO_RANK, *each(rules.ranks)):
         rules.legal_on[top] = _legal_on(rules, top)
-    _write_costs(rules)
+    _write_costs(rules, state.lookups)
 
 
 def _write_deck(rules: Rules, conditions: Conditions) -> None:
@@ -57,22 +59,20 @@ def _legal_on(rules: Rules, top: int) -> int:
     return free | ranked | (rules.low_ranks if rules.low_on_any else 0)
 
 
-def _write_costs(rules: Rules) -> None:
+def _write_costs(rules: Rules, lookups: Lookups) -> None:
     """Ranks that the deck lacks keep their places, as ranked cards, so that costs mean the same at every table."""
     free = [rank for role in FREE_ROLES for rank in each(getattr(rules, f"{role}_ranks"))]
     cheap_first = (*(rank for rank in SUITED_RANKS if rank not in free), *free)
     for place, rank in enumerate(cheap_first):
         rules.cost[rank] = place
-    rules.cheapest, rules.dearest = _orders(cheap_first)
+    np.frombuffer(lookups.cheapest, np.int8)[:] = _first_of_each_set(cheap_first)
+    np.frombuffer(lookups.dearest, np.int8)[:] = _first_of_each_set(cheap_first[::-1])
 
 
 @functools.lru_cache(maxsize=64)
-def _orders(cheap_first: tuple[int, ...]) -> tuple[Order, Order]:
-    entries = {rank: cost << 4 | rank for cost, rank in enumerate(cheap_first)}
-    cheapest, dearest = Order(), Order()
-    for byte in range(256):
-        for half, shift in (("low", 0), ("high", 8)):
-            present = [entries[rank] for rank in each(byte << shift) if rank in entries]
-            getattr(cheapest, half)[byte] = min(present, default=_NO_COST << 4)
-            getattr(dearest, half)[byte] = max(present, default=0)
-    return cheapest, dearest
+def _first_of_each_set(order: tuple[int, ...]) -> np.ndarray:
+    sets = np.arange(SETS_OF_RANKS) << SUITED_RANKS[0]
+    first = np.zeros(SETS_OF_RANKS, np.int8)
+    for rank in reversed(order):
+        first[sets & 1 << rank != 0] = rank
+    return first

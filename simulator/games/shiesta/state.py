@@ -8,6 +8,7 @@ from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
 MAX_TABLE_SIZE = 10
 MAX_JOKERS = 4
 MAX_CARDS = (52 + MAX_JOKERS) * MAX_DECKS
+SETS_OF_RANKS = 1 << 14
 
 FREE_ROLES = ("wild", "glass", "burn", "attack")  # cheapest first
 ROLES = ("wild", "attack", "burn", "glass", "low", "skip")
@@ -48,12 +49,6 @@ CLOCKWISE, ANTICLOCKWISE = 0, 1
 BEFORE_PLAY, DECIDED = 0, -1
 
 
-class Order(Structure):
-    """Finds one end of a set of ranks from its two bytes. An entry holds a rank's cost, above the rank itself."""
-
-    _fields_ = [("low", c_uint8 * 256), ("high", c_uint8 * 256)]
-
-
 class Rules(Structure):
     """The options, and the tables worked out from them."""
 
@@ -66,10 +61,14 @@ class Rules(Structure):
         ("cost", c_int64 * SLOTS),  # by rank: its place in cheap-first order
         ("deck", Bag),  # of all decks together
         *[(name, c_bool) for name in (*FLAGS, *CHOICES)],
-        ("cheapest", Order),
-        ("dearest", Order),
         ("fresh_stock", c_int8 * MAX_CARDS),
     ]
+
+
+class Lookups(Structure):
+    """By set of ranks, without its two unused bits."""
+
+    _fields_ = [("cheapest", c_int8 * SETS_OF_RANKS), ("dearest", c_int8 * SETS_OF_RANKS)]
 
 
 class Player(Structure):
@@ -81,11 +80,11 @@ class Player(Structure):
         ("seen", Bag),  # cards that all saw enter the hand, and that have not been laid since
         ("face_down", c_int8 * 16),
         ("face_down_size", c_int64),
-        ("zone_ranks", c_int64),  # the set of ranks in the zone played from; none means playing blind
-        ("has_hand", c_int64),
+        ("zones", c_int64),  # see cards.py
         ("neighbour", c_int64 * 2),  # by direction: the nearest seat that is still in
         ("row", Bag),  # before play, the true row, which `face_up` shows only once all have swapped
         ("to_guess", c_int64),  # while determinizing, the cards that the hand lacks
+        ("padding", c_int64),
     ]
 
 
@@ -128,4 +127,5 @@ class State(Structure):
         ("rules", Rules),
         ("players", Player * MAX_PLAYERS),
         ("stock", c_int8 * MAX_CARDS),  # unshuffled: each draw picks at random
+        ("lookups", Lookups),
     ]

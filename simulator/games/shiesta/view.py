@@ -149,8 +149,8 @@ class View(SeatView):
 
     def _nearest(self, seat: int, direction: int) -> int:
         seat = index(self._player(seat).neighbour[index(direction)])
-        while is_out(self._state.players[seat]):  # the links of a seat that is out are not kept up
-            seat = index(self._state.players[seat].neighbour[index(direction)])
+        while is_out(self._state.players[index(seat)]):  # the links of a seat that is out are not kept up
+            seat = index(self._state.players[index(seat)].neighbour[index(direction)])
         return seat
 
     def hand_size(self, seat: int) -> int:
