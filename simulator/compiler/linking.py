@@ -27,7 +27,7 @@ class Linked:
     """Machine code, from the cache or made at once by `make_object`. It lasts as long as this object."""
 
     def __init__(self, digest: str, make_object: Callable[[], bytes]) -> None:
-        self._code = make_object()
+        self._code = cache.load_or_make(digest, make_object)
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), cache.new_target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(self._code))
         self._engine.finalize_object()

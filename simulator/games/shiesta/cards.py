@@ -3,13 +3,11 @@
 from simulator.compiler.compiling import compiled
 from simulator.compiler.records import fixed
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import IN_HAND, IN_ROW, MAX_CARDS, SETS_OF_RANKS, Player, State
+from simulator.games.shiesta.state import SETS_OF_RANKS, Player, State
 from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, put, put_all, ranks_in, size_of, take
-from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
+from simulator.kernel.bits import bit, has_bit, index, rarely
 from simulator.kernel.bounds import within
 from simulator.kernel.chance import draw_below
-from simulator.kernel.match import MAX_PLAYERS
-
 
 # `Player.zones` holds the zone played from, and above that the next one. Each is its set of ranks, and above that how
 # many bytes after the hand it lies. A lay then needs no look at the cards to know what the next turn will offer.

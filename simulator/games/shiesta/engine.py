@@ -14,14 +14,14 @@ from simulator.games.shiesta.cards import (
     copies_to_lay,
     cover,
     draw,
+    is_on_row,
     is_out,
     legal_ranks,
+    release,
     review_zone,
     take_pile,
     zone_of,
     zone_ranks,
-    is_on_row,
-    release,
 )
 from simulator.games.shiesta.deal import begin_play, start_swap
 from simulator.games.shiesta.events import EventKind
@@ -31,16 +31,13 @@ from simulator.games.shiesta.state import (
     BEFORE_PLAY,
     CLOCKWISE,
     DECIDED,
-    IN_HAND,
-    IN_ROW,
-    MAX_TABLE_SIZE,
     State,
 )
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import bit, has, has_bit, index, lowest, rarely
 from simulator.kernel.bounds import is_within, within
-from simulator.kernel.match import MAX_PLAYERS, NOBODY, UNFINISHED, decide, finish, tell
+from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
 LAY, SWAP = 0, 1  # the decisions
 

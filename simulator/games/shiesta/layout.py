@@ -7,9 +7,19 @@ import numpy as np
 from simulator.games.game import Conditions
 from simulator.games.shiesta.ranks import JOKER, NO_RANK, SUITED_RANKS, ranks_named
 from simulator.games.shiesta.rules import OPTIONS, full_deal, one_deck
-from simulator.games.shiesta.state import CHOICES, FLAGS, FREE_ROLES, MARKS, NUMBERS, ROLES, SETS_OF_RANKS, Lookups, Rules, State
+from simulator.games.shiesta.state import (
+    CHOICES,
+    FLAGS,
+    FREE_ROLES,
+    MARKS,
+    NUMBERS,
+    ROLES,
+    SETS_OF_RANKS,
+    Lookups,
+    Rules,
+    State,
+)
 from simulator.kernel.bits import above, below, each, has, lowest, only
-
 
 
 def lay_out(state: State, conditions: Conditions) -> None:

@@ -1,6 +1,6 @@
 """Everything on a Shiesta table, hidden or not. Only the engine reads all of it."""
 
-from ctypes import Structure, c_bool, c_int8, c_int64, c_uint8
+from ctypes import Structure, c_bool, c_int8, c_int64
 
 from simulator.kernel.bags import SLOTS, Bag
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
