@@ -11,6 +11,7 @@ import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_cast, lower_constant
+from numba.core.typeconv import Conversion
 from numba.core.typing import signature
 from numba.extending import (
     lower_builtin,
@@ -49,6 +50,9 @@ class StructType(types.Type):
             and len(other) == len(fields)
             and all(kind == types.int64 and is_whole(present(item)) for kind, item in zip(fields, other, strict=True))
         )
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if self.is_spelt_by(other) else None
 
     def unify(self, context: Any, other: Any) -> Any:
         return self if self.is_spelt_by(other) else None

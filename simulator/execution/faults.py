@@ -1,41 +1,52 @@
 """Explaining a strategy's fault, by playing that game again with the strategy in plain Python."""
 
 import io
+import re
 import shlex
 import sys
 import traceback
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from simulator.errors import StrategyFailed, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
+from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, Worker
 from simulator.games.conditions import changed_rules
 from simulator.games.specs import file_of
 from simulator.inputs.text import spell
-from simulator.usercode.capture import Capture
+from simulator.kernel.match import NOBODY
+from simulator.usercode.capture import own_functions_of
 from simulator.usercode.compile_errors import source_line
 from simulator.usercode.plain_python import PlainDecision, WrongAnswer
+from simulator.usercode.strategy import OBSERVE, Strategy
+
+_LOST_SET = "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
 
 
 def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
     """Who did what, on which line, what was legal, and how to see it."""
     seated = lineup.seated(fault.order)
-    seated = replace(seated, in_python=seated.in_python | {fault.seat})
-    culprit = seated.entrants[fault.seat]
-    happened = interruptibly(lambda: _what_happened(seated, fault))
-    return StrategyFailed(
-        f"The strategy {culprit.label}, in seat {fault.seat + 1} of deal {fault.deal}, {happened}\n"
-        f"To see the game: {_replay_command(seated, fault.deal, bool(lineup.in_python))}"
-    )
+    replay = f"To see the game: {_replay_command(seated, fault.deal, bool(lineup.in_python))}"
+    if fault.seat == NOBODY:
+        return StrategyFailed(
+            f"The engine of {lineup.game.name} raised an exception in deal {fault.deal}. "
+            f"The fault is in that game's code, and in no strategy.\n{replay}"
+        )
+    in_python = replace(seated, in_python=with_users_in_python(seated).in_python | {fault.seat})
+    happened = interruptibly(lambda: _what_happened(in_python, fault))
+    culprit = f"The strategy {seated.entrants[fault.seat].label}, in seat {fault.seat + 1} of deal {fault.deal}"
+    lines = f"{culprit}, {happened}", lineup.game.fault_hint(lineup.conditions), replay
+    return StrategyFailed("\n".join(filter(None, lines)))
 
 
 def _what_happened(seated: Lineup, fault: Fault) -> str:
     worker = Worker(seated)
-    functions = {each.function.__code__ for each in worker.agents.plain_decisions}
+    strategies = {each.strategy for each in worker.agents.plain_decisions}
+    functions = {code for strategy in strategies for code in _answering_code(strategy)}
     last_return: list[Any] = []
 
     def note_return(frame: FrameType, event: str, value: object) -> None:
@@ -50,20 +61,33 @@ def _what_happened(seated: Lineup, fault: Fault) -> str:
             return "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
     finally:
         sys.setprofile(profiler)
-    asked = max(worker.agents.plain_decisions, key=lambda each: each.asked_at)
-    legal = f"Legal was: {asked.decision.legal(asked.view)}."
+    # An observer's fault is reported only at the end of its game.
+    plain = worker.agents.plain_decisions
+    asked = next((each for each in plain if each.error and each.observes), max(plain, key=lambda each: each.asked_at))
+    legal = "" if asked.observes else f"\nLegal was: {asked.decision.legal(asked.view)}."
+    line = source_line(*last_return) if last_return else "  (its source is not known)"
     if asked.error is None:
-        return f"made an illegal move: {asked.decision.show(asked.answer)}.\n{source_line(*last_return)}\n{legal}"
+        return f"made an illegal move: {asked.decision.show(asked.move)}.\n{line}{legal}"
     if isinstance(asked.error, WrongAnswer):
         wanted = f"{asked.decision.wanted}, in whole numbers"
-        return f"returned {quoted(asked.answer)}, but must return {wanted}.\n{source_line(*last_return)}\n{legal}"
-    return f"raised {type(asked.error).__name__}: {asked.error}\n{_users_line(asked)}\n{legal}"
+        return f"returned {quoted(asked.answer)}, but must return {wanted}.\n{line}{legal}"
+    hint = _LOST_SET if re.search(r"'int' (object )?(is not iterable|has no len)", str(asked.error)) else ""
+    return f"raised {type(asked.error).__name__}: {asked.error}\n{users_line(asked, asked.error)}{hint}{legal}"
 
 
-def _users_line(asked: PlainDecision) -> str:
+def _answering_code(strategy: Strategy) -> list[CodeType]:
+    """The code whose `return` gives a move."""
+    if not strategy.bots:
+        return [function.__code__ for function in strategy.functions.values()]
+    named = (getattr(method, "__name__", method) for method in strategy.bots.methods)
+    names = set(named) - {OBSERVE}
+    return [function.__code__ for function in own_functions_of(strategy) if function.__name__ in names]
+
+
+def users_line(asked: PlainDecision, error: BaseException) -> str:
     """The innermost line of the traceback that belongs to the strategy or to one of its own helpers."""
-    files = {each.__code__.co_filename for each in (asked.function, *Capture(asked.function).own_functions)}
-    frames = traceback.extract_tb(asked.error.__traceback__ if asked.error else None)
+    files = {each.__code__.co_filename for each in own_functions_of(asked.strategy) or [asked.function]}
+    frames = traceback.extract_tb(error.__traceback__)
     frame = next((frame for frame in reversed(frames) if frame.filename in files), frames[-1])
     return source_line(frame.filename, frame.lineno or 0)
 

@@ -1,13 +1,18 @@
 """Writing entrants into a state, where its engine can call them."""
 
+import functools
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from simulator.errors import located
+import numpy as np
+
+from simulator.errors import BadInput, located
 from simulator.games.game import Conditions, Game
-from simulator.games.specs import Entrant
-from simulator.kernel.match import CompiledEntrant
+from simulator.games.specs import Entrant, check_decisions
+from simulator.kernel.match import MEMORY_SIZE, CompiledEntrant
+from simulator.usercode.capture import captures_of
 from simulator.usercode.plain_python import PlainDecision
+from simulator.usercode.strategy import OBSERVE, Decision, Strategy
 from simulator.usercode.strategy_code import compile_decision
 
 
@@ -20,8 +25,9 @@ class Agents:
     def __init__(
         self, game: Game, conditions: Conditions, state: Any, entrants: Sequence[Entrant], in_python: Collection[int]
     ) -> None:
-        self._game, self._conditions = game, conditions
+        self._game, self._conditions, self._state = game, conditions, state
         self._arrays: list[Any] = []
+        self._compiled = functools.cache(compile_decision)  # once for all the seats of a strategy
         self.plain_decisions: list[PlainDecision] = []
         self.routines: dict[int, Any] = {}  # by address
         for place, entrant in enumerate(entrants):
@@ -34,16 +40,45 @@ class Agents:
             record.parameters[slot] = option.encode(values[name])
         for slot, (name, option) in enumerate(game.traits.items()):
             record.agent.traits[slot] = option.encode(values[name])
-        if (data := strategy.data_for(self._conditions, values)) is not None:
+        if (data := _data_for(entrant, self._conditions)) is not None:
             self._arrays.append(data)
             record.agent.data = data.ctypes.data
-        for slot, decision in enumerate(game.decisions):
-            if decision.name not in strategy.functions:
-                continue
-            if in_python:
-                self.plain_decisions.append(PlainDecision(strategy, entrant.given, decision))
-                record.agent.code[slot] = self.plain_decisions[-1].address
+        record.agent.memory_size = 0 if strategy.memory == MEMORY_SIZE else strategy.memory
+        for decision in decisions_of(game, strategy):
+            address = self._address_of(entrant, decision, in_python)
+            if decision.name == OBSERVE:
+                record.agent.observer = address
             else:
-                routine = compile_decision(strategy, decision, game.digest)
-                self.routines[routine.address] = routine
-                record.agent.code[slot] = routine.address
+                record.agent.code[game.decisions.index(decision)] = address
+
+    def _address_of(self, entrant: Entrant, decision: Decision, in_python: bool) -> int:
+        if in_python:
+            self.plain_decisions.append(PlainDecision(entrant.strategy, entrant.given, decision, self._state))
+            return self.plain_decisions[-1].address
+        routine = self._compiled(entrant.strategy, decision, self._game.digest, entrant.is_as_released)
+        self.routines[routine.address] = routine
+        return routine.address
+
+
+def decisions_of(game: Game, strategy: Strategy) -> list[Decision]:
+    """The decisions for which a strategy has a function. Observing counts as one, whose answer is ignored."""
+    check_decisions(game, strategy)
+    decisions = [decision for decision in game.decisions if decision.name in strategy.functions]
+    if strategy.observe is None:
+        return decisions
+    if game.steps is None:
+        raise BadInput(f"It observes, but {game.name} shows its events to no seat.")
+    return [*decisions, Decision(OBSERVE, game.decisions[0].view, int, "nothing", str)]
+
+
+def _data_for(entrant: Entrant, conditions: Conditions) -> Any:
+    """Its own data, or that of the learned player that it calls."""
+    own = entrant.strategy.data_for(conditions, entrant.values)
+    if own is not None or entrant.is_built_in:
+        return own
+    called = {each: None for capture in captures_of(entrant.strategy) for each in capture.strategies}
+    given = (each.data_for(conditions, {key: o.default for key, o in each.parameters.items()}) for each in called)
+    arrays = [array for array in given if array is not None]
+    if any(not np.array_equal(array, arrays[0]) for array in arrays[1:]):
+        raise BadInput("It calls learned players with different models, and a strategy can hold only one.")
+    return arrays[0] if arrays else None

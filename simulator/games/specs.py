@@ -15,7 +15,8 @@ from simulator.games.registry import other_games
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import read_pairs, spell, tidy
-from simulator.usercode.capture import Capture
+from simulator.kernel.match import MEMORY_SIZE
+from simulator.usercode.capture import captures_of
 from simulator.usercode.strategy import Strategy
 from simulator.usercode.strategy_files import load_strategy_file
 
@@ -34,6 +35,8 @@ class Entrant:
     source_digest: str
     is_built_in: bool
     label: str = ""
+    released_digest: str = ""  # what version 1.0 stored as `source_digest`
+    is_as_released: bool = False
 
     @property
     def values(self) -> dict[str, Value]:
@@ -51,6 +54,10 @@ class Entrant:
 
     def with_values(self, values: Mapping[str, Value]) -> "Entrant":
         return replace(self, given={**self.given, **values})
+
+    def as_released(self) -> "Entrant":
+        """As version 1.0 played it: known by that digest, and compiled with Numba's meaning instead of Python's."""
+        return replace(self, source_digest=self.released_digest, is_as_released=True)
 
 
 def _join(name: str, values: Mapping[str, Value]) -> str:
@@ -148,6 +155,8 @@ def _from_file(game: Game, path: Path, chosen: str) -> tuple[Strategy, str]:
 def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_digest: str = "") -> Entrant:
     if strategy.game != game.name:
         raise BadInput(f"{name} plays {strategy.game}, not {game.name}.")
+    with located(name):
+        check_decisions(game, strategy)
     if taken := sorted(strategy.parameters.keys() & game.traits.keys()):
         raise BadInput(f"{name} cannot declare {taken[0]}, which every player of {game.name} has already.")
     options = {**strategy.parameters, **game.traits}
@@ -155,12 +164,32 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
         parts = [part for part in parameters.split(",") if part.strip()]
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
         is_built_in = strategy in game.strategies
-        digest = digest_of(file_digest, _source_of(strategy, is_built_in))
-    return Entrant(strategy, name, options, given, digest, is_built_in)
+        digest, released = (digest_of(file_digest, source) for source in _sources_of(strategy, is_built_in))
+    return Entrant(strategy, name, options, given, digest, is_built_in, released_digest=released)
 
 
-def _source_of(strategy: Strategy, is_built_in: bool) -> object:
-    """The engine's version vouches for a built-in strategy's code, so that rewording it strands no stored run."""
-    functions = strategy.functions.values()
-    code = strategy.name if is_built_in else [Capture(function).source_digest for function in functions]
-    return code, [(name, option.default) for name, option in strategy.parameters.items()]
+def check_decisions(game: Game, strategy: Strategy) -> None:
+    """An engine would call an address that is not there."""
+    names = [decision.name for decision in game.decisions]
+    for name in strategy.functions:
+        if name not in names:
+            raise unknown("decision", name, names, f" of {game.name}")
+    for place, decision in enumerate(game.decisions):
+        if decision.name not in strategy.functions and not getattr(decision, "usual", place):
+            raise BadInput(f"It has no function for the decision {decision.name}, which every strategy must make.")
+
+
+def _sources_of(strategy: Strategy, is_built_in: bool) -> list[object]:
+    """What its digest covers: today, and in version 1.0.
+
+    The engine's version vouches for a built-in strategy's code, so that rewording it strands no stored run.
+    """
+    defaults = [(name, option.default) for name, option in strategy.parameters.items()]
+    if is_built_in:
+        return [(strategy.name, defaults)] * 2
+    captures = captures_of(strategy)
+    memory = [] if strategy.memory == MEMORY_SIZE else [strategy.memory]
+    return [
+        ([each.source_digest for each in captures] + memory, defaults),
+        ([each.released_digest for each in captures], defaults),
+    ]

@@ -1,5 +1,6 @@
 """A strategy's function together with all that it refers to: helpers, constants and other strategies."""
 
+import dataclasses
 import enum
 import functools
 import inspect
@@ -8,6 +9,7 @@ import sys
 import types
 import weakref
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -19,17 +21,26 @@ from simulator.errors import BadInput
 from simulator.usercode.fingerprints import (
     attributes_read,
     behaviour_of,
+    content_of,
     describe,
     globals_read,
     imports_of,
+    is_cardsims,
+    is_written_out,
     owners_of,
     source_of,
 )
 from simulator.usercode.strategy import Strategy
+from simulator.usercode.syntax import has_tree
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _UNSEEDED = ("random", "_random", "secrets", "numpy.random")
 _OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}
+
+_DESCRIBED_IN_FULL = int | float | complex | str | bytes | range | tuple | list | dict | set | frozenset | None
+_DESCRIBED_IN_FULL |= enum.Enum | np.generic | PurePath
+
+_HOLDER = "cardsim_objects"  # the module of a function that only refers to a strategy's objects
 
 _tokens: dict[int, str] = {}
 
@@ -37,7 +48,7 @@ _tokens: dict[int, str] = {}
 class Adapter:
     """Changes the parts of a copy as they are made. This one leaves them as they are."""
 
-    def function(self, copy: Callable[..., Any]) -> Any:
+    def function(self, copy: Any, original: Any) -> Any:
         return copy
 
     def recursive_call(self, function: Any) -> Any:
@@ -60,14 +71,16 @@ class Capture:
         self.is_recursive = False
         self._copies: dict[Any, Any] = {}
         self._behaviour: list[object] = []
-        self._own_constants: list[object] = []
+        self._own_constants: list[Any] = []
+        self.constants: list[Any] = []
+        self.strategies: list[Strategy] = []  # those that it calls
         self.functions: list[Any] = []
         self.function = self._copy_function(function, defaults=())
 
     @property
     def own_functions(self) -> list[Any]:
         """Those that are not cardsim's."""
-        return [function for function in self.functions if not _is_cardsims(function)]
+        return [function for function in self.functions if not is_cardsims(function)]
 
     @property
     def code_digest(self) -> str:
@@ -80,7 +93,22 @@ class Capture:
 
         Runs store it, so it must be worked out in the same way in every release.
         """
-        return digest_of([source_of(function.__code__) for function in self.own_functions], self._own_constants)
+        contents = [content for value in self._own_constants if (content := self._hidden_content(value))]
+        return digest_of(self.released_digest, contents) if contents else self.released_digest
+
+    @functools.cached_property
+    def released_digest(self) -> str:
+        """What version 1.0 stored as `source_digest`. It knew an object such as a DataFrame only by its repr."""
+        sources = [source_of(each.__code__) for each in self.own_functions if each.__module__ != _HOLDER]
+        return digest_of(sources, [describe(value) for value in self._own_constants])
+
+    def _hidden_content(self, value: Any) -> object:
+        """What neither `describe` nor the survey shows of a value."""
+        is_plain = isinstance(value, _DESCRIBED_IN_FULL) or inspect.ismodule(value) or is_cardsims(type(value))
+        if isinstance(value, np.ndarray):
+            return content_of(value) if value.dtype.hasobject else None
+        is_surveyed = self._is_open(value) and hasattr(value, "__dict__") and not _is_library_class(type(value))
+        return None if is_plain or callable(value) or is_surveyed else content_of(value)
 
     def _copy_function(self, function: Any, defaults: tuple[Any, ...] | None = None) -> Any:
         if function in self._copies:
@@ -96,11 +124,15 @@ class Capture:
         copy.__qualname__ = f"{function.__name__}_{self._salt}_{len(self.functions)}"
         self.functions.append(function)
         self._behaviour.append(behaviour_of(code))
+        if not is_cardsims(function):  # it is then rewritten and guarded, and a guard knows its line
+            self._behaviour.append(
+                (has_tree(code), [line - code.co_firstlineno for *_, line in code.co_lines() if line])
+            )
         self._callers.append(function)
 
         copy.__defaults__ = self._copy((function.__defaults__ or ()) if defaults is None else defaults, []) or None
         copy.__kwdefaults__ = {key: self._copy(value, []) for key, value in (function.__kwdefaults__ or {}).items()}
-        self._copies[function] = self._adapter.function(copy)  # before its helpers, which may call it back
+        self._copies[function] = self._adapter.function(copy, function)  # before its helpers, which may call it back
         for name in globals_read(code):
             if name in function.__globals__:
                 self._behaviour.append(name)
@@ -120,6 +152,9 @@ class Capture:
         """What the copy of a function sees in place of `value`. It might read these attributes of it."""
         _refuse_unseeded(value)
         if isinstance(value, Strategy):
+            self.strategies.append(value)
+            if value.bots:
+                self._copy(value.bots.originals, [])
             return self._copy_function(value.main, tuple(value.arguments(next(iter(value.functions)), {})))
         if _is_plainly_jitted(value):
             value = value.py_func
@@ -130,12 +165,12 @@ class Capture:
         if type(value) is tuple:
             self._behaviour.append(len(value))
             return tuple(self._copy(item, attributes) for item in value)
-        description = describe(value)
-        self._behaviour.append((description, _origin_of(value)))
-        if not _is_cardsims(self._callers[-1]) and not callable(value):
-            self._own_constants.append(description)
+        self._behaviour.append((describe(value, quickly=True), _origin_of(value), self._hidden_content(value)))
+        self.constants.append(value)
+        if not is_cardsims(self._callers[-1]) and not callable(value):
+            self._own_constants.append(value)
         self._survey(value, attributes)
-        return self._adapter.constant(value.copy() if isinstance(value, np.ndarray) else value)
+        return self._adapter.constant(value)
 
     def _is_open(self, value: Any) -> bool:
         """Whether to look into it. Of installed packages that goes only for cardsim, and the strategy's own."""
@@ -162,6 +197,20 @@ class Capture:
         return self._copies[key]
 
 
+def captures_of(strategy: Strategy) -> list[Capture]:
+    """All the code and data on which a strategy's play depends."""
+    captures = [Capture(function) for function in strategy.all_functions.values()]
+    if strategy.bots:
+        namespace = {"__name__": _HOLDER, "objects": tuple(strategy.bots.originals)}
+        captures.append(Capture(eval("lambda: objects", namespace)))
+    return captures
+
+
+def own_functions_of(strategy: Strategy) -> list[Any]:
+    """The functions and methods of a strategy that its user wrote."""
+    return [each for capture in captures_of(strategy) for each in capture.own_functions if each.__module__ != _HOLDER]
+
+
 def _contents_of(cell: types.CellType) -> Any:
     try:
         return cell.cell_contents
@@ -169,19 +218,18 @@ def _contents_of(cell: types.CellType) -> Any:
         return None
 
 
-def _is_cardsims(value: Any) -> bool:
-    home = str(getattr(value, "__module__", ""))
-    return home.startswith("simulator.") and home != __name__
-
-
 def _is_library(module: types.ModuleType | None) -> bool:
     # A user's module is never in sys.modules for long, so one that only shares a library's name fails this.
     return module is not None and module.__name__.split(".")[0] in _LIBRARIES and module in sys.modules.values()
 
 
+def _is_library_class(kind: type) -> bool:
+    return _is_library(sys.modules.get(kind.__module__))
+
+
 def _is_library_function(function: Any) -> bool:
     if is_known(function):
-        return _is_cardsims(function)
+        return is_cardsims(function)
     module = sys.modules.get(function.__module__)
     return _is_library(module) and function.__globals__ is vars(module)
 
@@ -208,20 +256,11 @@ def _parts_of(value: Any) -> list[Any]:
     if isinstance(value, property):
         return [value.fget]
     kind = value if isinstance(value, type) else type(value)
-    if _is_cardsims(kind) or _is_library(sys.modules.get(kind.__module__)) or isinstance(kind, enum.EnumType):
+    if is_cardsims(kind) or _is_library_class(kind) or isinstance(kind, enum.EnumType):
         return [] if inspect.isfunction(value) or not hasattr(value, "__wrapped__") else [value.__wrapped__]
     if value is not kind:
         return [kind, *getattr(value, "__dict__", {}).values()]
-    return [*kind.__bases__, *(part for name, part in vars(kind).items() if _is_written_out(kind, name, part))]
-
-
-def _is_written_out(kind: type, name: str, member: Any) -> bool:
-    """Whether the user wrote this member of a class, which Python and dataclasses add others to."""
-    return (
-        "__create_fn__" not in member.__code__.co_qualname and member.__module__ == kind.__module__
-        if inspect.isfunction(member)
-        else not name.startswith("__")
-    )
+    return [*kind.__bases__, *(part for name, part in vars(kind).items() if is_written_out(kind, name, part))]
 
 
 def _origin_of(value: Any) -> object:
@@ -235,8 +274,12 @@ def _origin_of(value: Any) -> object:
     is_code = callable(value) or (inspect.ismodule(value) and not _is_library(value))
     if not is_code or isinstance(value, np.ufunc | enum.EnumType) or hasattr(value, "_field_defaults"):
         return None
+    if dataclasses.is_dataclass(value) and isinstance(value, type) and not is_cardsims(value):
+        return [(field.name, describe(field.default)) for field in dataclasses.fields(value)]  # the rest is surveyed
+    if hasattr(value, "cache_info") and hasattr(value, "__wrapped__"):  # under lru_cache, and surveyed
+        return "cached"
     home = sys.modules.get(getattr(value, "__module__", None) or "")
-    if (_is_cardsims(value) or _is_library(home)) and getattr(home, getattr(value, "__name__", ""), None) is value:
+    if (is_cardsims(value) or _is_library(home)) and getattr(home, getattr(value, "__name__", ""), None) is value:
         return value.__module__
     if id(value) not in _tokens:
         try:

@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from simulator.compiler.compiling import OUR_COMPLAINT
+from simulator.errors import BadInput
+from simulator.usercode.fingerprints import is_cardsims
 
+WOULD_DIFFER = "compiled, it would differ: "
 _PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from (.+?) \((\d+)\)')
 
 
@@ -18,23 +21,47 @@ def source_line(file: str, line: int) -> str:
     return f"  {file}, line {line}: {linecache.getline(file, line).strip()}".rstrip(": ")
 
 
-def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> str:
+class Refusal(BadInput):
+    """Code that is not compiled. `is_suspect` if it looks wrong as Python too, and `is_wrong` if it surely is."""
+
+    would_differ = is_suspect = is_wrong = False
+
+
+def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> Refusal:
     """Why Numba would not compile the first of `functions`, which calls the others."""
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error)) or type(error).__name__
+    own = [each for each in functions if not is_cardsims(each)] or functions
+    place = source_line(*_place(report, own))
+    if differs := re.search(rf"{WOULD_DIFFER}(.*)\. (.*)", report):
+        refusal = Refusal(f"Compiled, it would play differently: {differs[1]}.\n{place}\n{differs[2]}.")
+        refusal.would_differ = True
+        return refusal
     cause = _cause(report)
-    return f"Numba cannot compile it: {cause}.\n{source_line(*_place(report, functions))}\n{_advice(cause, view)}"
+    missing = re.match(rf"Unknown attribute '(\w+)' of type {view.__name__}", cause)
+    is_wrong = missing is not None and missing[1] not in (*dir(view), *view.__annotations__)
+    advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
+    refusal = Refusal(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
+    refusal.is_wrong = is_wrong and "hasattr" not in {name for each in own for name in each.__code__.co_names}
+    refusal.is_suspect = any(sign in cause for sign in (OUR_COMPLAINT, "NameError", "setattr"))
+    return refusal
 
 
-def _advice(cause: str, view: type) -> str:
-    if missing := re.match(rf"Unknown attribute '(\w+)' of type {view.__name__}", cause):
-        members = [name for name in (*dir(view), *view.__annotations__) if not name.startswith("_")]
-        nearest = difflib.get_close_matches(missing[1], members, n=1)
-        return f"Did you mean view.{nearest[0]}?" if nearest else "A view shows only what its player could know."
-    if "contains(int" in cause or re.search(r"getiter with parameters \(int|len\(int", cause):
-        return "A set is an integer here: use has(set, x), each(set) and how_many(set)."
+def _advice_on_member(name: str, view: type) -> str:
+    members = [name for name in (*dir(view), *view.__annotations__) if not name.startswith("_")]
+    nearest = difflib.get_close_matches(name, members, n=1)
+    return f"Did you mean view.{nearest[0]}?" if nearest else "A view shows only what its player could know."
+
+
+def _advice(cause: str) -> str:
     if OUR_COMPLAINT in cause:
         return "A move is made of whole numbers. `cardsim new` writes an example."
-    return "Compiled code works on numbers, tuples and NumPy arrays. To run it as plain Python, add --no-jit."
+    if "_lru_cache_wrapper" in cause:
+        return "Leave out the cache: compiled code is faster without it."
+    if re.search(r"STORE_GLOBAL|setitem\((constant|readonly|\w*Tuple)|'(append|add|extend)' of type \w*Tuple", cause):
+        return "Compiled code cannot change a global. Keep what changes in view.memory."
+    if "Cannot unify" in cause or "Can't unify" in cause:
+        return "Give each variable, and each function's result, one kind of value."
+    return "Compiled code works on numbers, tuples, lists, NumPy arrays and constants, and calls plain functions."
 
 
 def _place(report: str, functions: Sequence[Any]) -> tuple[str, int]:

@@ -10,49 +10,64 @@ from numba.extending import overload
 
 from simulator.compiler.cache import digest_of
 from simulator.compiler.compiling import Routine, is_whole, wrong_type
-from simulator.compiler.structs import numba_type
-from simulator.errors import BadInput
+from simulator.compiler.structs import numba_type, present
 from simulator.kernel.bits import index
+from simulator.kernel.match import Event
 from simulator.usercode.capture import Capture
-from simulator.usercode.compile_errors import explain_refusal
-from simulator.usercode.strategy import Decision, Strategy, parameter_names
-from simulator.usercode.user_helpers import ForNumba
+from simulator.usercode.compile_errors import Refusal, explain_refusal
+from simulator.usercode.strategy import OBSERVE, Decision, Strategy, leading_arguments, parameter_names
+from simulator.usercode.user_helpers import ForNumba, Meaning
 
 _routines: dict[str, Routine] = {}
 
 _ADAPTER = """
-def adapter(view):
+def adapter({leading}):
     match = view._state.match
     parameters = match.entrants[index(match.seats[index(view.seat)].entrant)].parameters
-    return checked(decide(view, {arguments}))
+    return checked(decide({leading}, {arguments}))
 """
 
 
-def compile_decision(strategy: Strategy, decision: Decision, game_digest: str) -> Routine:
-    """The machine code with which `strategy` makes `decision`. It reads its parameters from its seat's entrant."""
-    function = strategy.functions[decision.name]
+def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, as_released: bool = False) -> Routine:
+    """The machine code with which `strategy` makes `decision`, or observes. Raises a Refusal if there can be none.
+
+    The code reads its parameters from its seat's entrant.
+    """
+    function = strategy.all_functions[decision.name]
     slots = list(strategy.parameters)
     arguments = ", ".join(
         f"{strategy.parameters[name].compiled_type.__name__}(parameters[{slots.index(name)}])"
         for name in parameter_names(decision.name, function)
     )
     capture = Capture(function)
-    digest = digest_of(game_digest, decision.name, arguments, capture.code_digest)
+    is_users = bool(capture.own_functions)
+    meaning = Meaning.PYTHON if is_users and not as_released else Meaning.RELEASED
+    digest = digest_of(game_digest, decision.name, arguments, capture.code_digest, meaning.name)
+    if digest in _routines:
+        return _routines[digest]
 
-    def build() -> Callable[..., Any]:
-        decide = Capture(function, ForNumba(), digest).function
+    def compile_with(adapter: ForNumba, salt: str) -> Routine:
+        # Copying also binds the symbols of large arrays, which stored code needs as much as new code.
+        decide = Capture(function, adapter, salt).function
         namespace = {"__name__": __name__, "index": index, "decide": decide, "checked": _answer_check(decision)}
-        exec(_ADAPTER.format(arguments=arguments), namespace)
-        return namespace["adapter"]
-
-    if digest not in _routines:
-        signature = numba_type(decision.answer)(numba_type(decision.view))
+        exec(_ADAPTER.format(leading=", ".join(leading_arguments(decision.name)), arguments=arguments), namespace)
+        given = [decision.view, Event] if decision.name == OBSERVE else [decision.view]
+        signature = numba_type(decision.answer)(*map(numba_type, given))
         # Numba links recursive calls while it compiles, and cannot link them again in stored code.
         stored_as = secrets.token_hex() if capture.is_recursive else digest
+        return Routine(lambda: namespace["adapter"], signature, stored_as, no_cpython_wrapper=True)  # type: ignore[arg-type, return-value]
+
+    adapter = ForNumba(meaning)
+    try:
+        _routines[digest] = compile_with(adapter, digest)
+    except Exception as error:  # Numba refuses code with many kinds of exception
+        refusal: Refusal = explain_refusal(error, capture.functions, decision.view)
+        if refusal.would_differ or not adapter.has_rewritten:
+            raise refusal from None
         try:
-            _routines[digest] = Routine(build, signature, stored_as, no_cpython_wrapper=True)
-        except Exception as error:  # Numba refuses code with many kinds of exception
-            raise BadInput(explain_refusal(error, capture.functions, decision.view)) from None
+            _routines[digest] = compile_with(ForNumba(Meaning.UNREWRITTEN), f"plain{digest}")
+        except Exception:
+            raise refusal from None
     return _routines[digest]
 
 
@@ -65,8 +80,10 @@ def _answer_check(decision: Decision) -> Callable[[Any], Any]:
 
     @overload(checked, inline="always")
     def check_type(answer: Any) -> Any:
-        kind = answer.type if isinstance(answer, types.Optional) else answer  # None raises when it is returned
-        if not (is_whole(kind) if decision.answer is int else kind == numba_type(decision.answer)):
+        if decision.name == OBSERVE:
+            return lambda answer: 0
+        kind, wanted = present(answer), numba_type(decision.answer)  # None raises when it is returned
+        if not (is_whole(kind) if wanted == types.int64 else kind == wanted or wanted.is_spelt_by(kind)):
             raise wrong_type(f"it must return {decision.wanted}", kind)
         return checked
 

@@ -1,11 +1,11 @@
 """How the functions and constants that a strategy refers to are handed to Numba."""
 
-import collections
 import enum
 import os
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
@@ -13,14 +13,41 @@ from numba.extending import overload_attribute
 
 from simulator.compiler.compiling import integer_primitive
 from simulator.usercode.capture import Adapter
+from simulator.usercode.constants import Constants, as_data, as_number
+from simulator.usercode.fingerprints import is_cardsims
+from simulator.usercode.guards import GuardedCompiler
+from simulator.usercode.rewriting import rewritten
+from simulator.usercode.stand_ins import STAND_INS
 
 _STACK_ALLOWED = 2**20  # bytes; a thread has at least eight times that
 _WORD = ir.IntType(64)
 
 
+class Meaning(enum.Enum):
+    """How a user's code is compiled."""
+
+    PYTHON = "rewritten and guarded"
+    UNREWRITTEN = "guarded"  # for the rare code that Numba takes only as it stands
+    RELEASED = "as version 1.0 did, whose stored runs must play again as they were played"
+
+
 class ForNumba(Adapter):
-    def function(self, copy: Callable[..., Any]) -> Any:
-        return njit(copy, boundscheck=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    def __init__(self, meaning: Meaning) -> None:
+        self._meaning = meaning
+        self._compiled: dict[Any, Any] = {}
+        self._constants = Constants(self._compiled.__getitem__)
+        self.has_rewritten = False
+
+    def function(self, copy: Any, original: Any) -> Any:
+        is_guarded = self._meaning is not Meaning.RELEASED and not is_cardsims(original)
+        if is_guarded and self._meaning is Meaning.PYTHON and (code := rewritten(original)):
+            copy.__code__ = code
+            copy.__globals__.update(STAND_INS)
+            self.has_rewritten |= any(
+                name.startswith(("_cardsim", "_loop")) for name in code.co_names + code.co_varnames
+            )
+        self._compiled[original] = _jitted(copy, **({"pipeline_class": GuardedCompiler} if is_guarded else {}))
+        return self._compiled[original]
 
     def recursive_call(self, function: Any) -> Any:
         """Machine code that overflows its stack would end the process, so it raises as Python does."""
@@ -31,17 +58,16 @@ class ForNumba(Adapter):
             return function(*arguments)
 
         guarded.__qualname__ = f"guarded_{function.py_func.__qualname__}"
-        return self.function(guarded) if os.name == "posix" else function
+        return _jitted(guarded) if os.name == "posix" else function
 
     def constant(self, value: Any) -> Any:
-        """Numba's enums mix badly with numbers, so a Rank becomes the number that it is."""
-        if isinstance(value, enum.IntEnum):
-            return int(value)
-        if isinstance(value, type) and issubclass(value, enum.IntEnum):
-            members = {name: int(member) for name, member in value.__members__.items()}
-            numbers: Any = collections.namedtuple(value.__name__, members, rename=True)  # type: ignore[misc]
-            return numbers(*members.values())
-        return value
+        if self._meaning is not Meaning.RELEASED:
+            return self._constants.frozen(value)
+        return as_data(value) if isinstance(value, np.ndarray) else as_number(value)
+
+
+def _jitted(function: Callable[..., Any], **options: Any) -> Any:
+    return njit(function, boundscheck=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
 
 
 @overload_attribute(types.Integer, "value", strict=False)

@@ -5,7 +5,7 @@ import math
 import numba
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from simulator.kernel import bags, bits, chance
@@ -29,6 +29,9 @@ def set_facts(members, member):
         bits.without(members, member),
         bits.above(members, member),
         bits.below(members, member),
+        bits.only(member),
+        len(bits.as_set(members)),
+        int(member in bits.as_set(members)) + 0,
     )
 
 
@@ -63,7 +66,13 @@ def as_record(record):
     return np.frombuffer(bytearray(record), np.dtype(type(record)))[0]
 
 
-@given(words, st.integers(0, 63))
+@given(words, st.integers(-70, 140) | words)
+@example(-1, 64)
+@example(-1, -1)
+@example(-1, 63)
+@example(-1, 2**63 - 1)
+@example(-1, -(2**63))
+@example(1 << 5, 69)
 def test_bit_sets(members, member):
     plain = [place for place in range(64) if members >> place & 1]
     as_word = lambda places: bits.signed(sum(1 << place for place in places))  # noqa: E731
@@ -76,9 +85,17 @@ def test_bit_sets(members, member):
         as_word(place for place in plain if place != member),
         as_word(place for place in plain if place > member),
         as_word(place for place in plain if place < member),
+        as_word(place for place in range(64) if place == member),
+        len(plain),
+        member in plain,
     )
     assert compiled[set_facts](members, member) == expected
-    assert tuple(map(bits.signed, set_facts(members, member))) == expected
+    assert set_facts(members, member) == set_facts(np.int64(members), np.int64(member)) == expected
+
+
+def test_the_set_functions_take_their_own_values_for_the_empty_set():
+    assert bits.above(0b110, bits.highest(0)) == bits.below(0b110, bits.lowest(0)) == 0b110
+    assert (bits.above(0b110, 10**30), bits.below(0b110, 10**30), bits.has(-1, 10**30)) == (0, 0b110, False)
 
 
 @given(counts, counts, st.integers(0, 15), st.integers(0, 4))

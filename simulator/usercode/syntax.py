@@ -1,0 +1,112 @@
+"""A function's syntax tree, if the text that it was made from can still be found."""
+
+import ast
+import copy
+import dis
+import functools
+import inspect
+import linecache
+import warnings
+from types import CodeType
+
+_VARIES_WITH_CONTEXT = {"PUSH_NULL", "NOP", "EXTENDED_ARG"}
+
+
+def tree_of(code: CodeType) -> ast.FunctionDef | None:
+    """A fresh tree, without decorators or defaults. A lambda is given as a def."""
+    return copy.deepcopy(_tree_of(code))
+
+
+def has_tree(code: CodeType) -> bool:
+    return _tree_of(code) is not None
+
+
+@functools.lru_cache(maxsize=4096)
+def _tree_of(code: CodeType) -> ast.FunctionDef | None:
+    for node in _functions_in("".join(linecache.getlines(code.co_filename))):
+        decorators = getattr(node, "decorator_list", [])
+        if min(each.lineno for each in [node, *decorators]) == code.co_firstlineno:
+            tree = as_def(copy.deepcopy(node), "strategy")
+            tree.args.defaults, tree.args.kw_defaults = [], [None] * len(tree.args.kwonlyargs)
+            # The file may have been edited since it was imported.
+            if _gist(code_of(tree, code)) == _gist(code):
+                return tree
+    return None
+
+
+@functools.lru_cache(maxsize=16)
+def _functions_in(text: str) -> list[ast.FunctionDef | ast.Lambda]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef | ast.Lambda)]
+    except (SyntaxError, ValueError):
+        return []
+
+
+def as_def(node: ast.FunctionDef | ast.Lambda, name: str) -> ast.FunctionDef:
+    """A def of this name, with the node's arguments and body."""
+    tree = ast.parse(f"def {name}(): pass").body[0]
+    assert isinstance(tree, ast.FunctionDef)
+    tree.args = node.args
+    tree.body = [ast.copy_location(ast.Return(node.body), node.body)] if isinstance(node, ast.Lambda) else node.body
+    for argument in ast.walk(tree.args):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    return ast.copy_location(tree, node)
+
+
+def code_of(tree: ast.FunctionDef, like: CodeType) -> CodeType:
+    """The tree's bytecode, with the file and the enclosed names of `like`."""
+    module = ast.parse(f"def outer({', '.join(like.co_freevars)}): pass")
+    tree.name = "_function"
+    module.body[0].body = [tree]  # type: ignore[attr-defined]
+    with warnings.catch_warnings(action="ignore"):
+        code = compile(ast.fix_missing_locations(module), like.co_filename, "exec", dont_inherit=True)
+    for _ in range(2):
+        code = next(filter(inspect.iscode, code.co_consts))
+    return code.replace(co_name=like.co_name)
+
+
+def _gist(code: CodeType) -> list[object]:
+    """The steps of a function, without what depends on the module around it."""
+    steps: list[object] = []
+    for step in dis.get_instructions(code):
+        if step.opname not in _VARIES_WITH_CONTEXT:
+            operand = _gist(step.argval) if inspect.iscode(step.argval) else step.argval
+            steps.append((step.opname.replace("METHOD", "ATTR"), None if step.opcode in dis.hasjrel else operand))
+    return steps
+
+
+def names_bound(tree: ast.AST) -> set[str]:
+    """The names that anything within the tree gives a value."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+    return names
+
+
+def statements(template: str, at: ast.AST, **parts: ast.AST | list[ast.stmt]) -> list[ast.stmt]:
+    """The template's code on the line of `at`, with an expression or some statements in place of each named part."""
+
+    class Fill(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> object:
+            return copy.deepcopy(parts.get(node.id, node))
+
+        def visit_Expr(self, node: ast.Expr) -> object:
+            part = parts.get(getattr(node.value, "id", ""))
+            return part if isinstance(part, list) else self.generic_visit(node)
+
+    module = ast.parse(template)
+    for node in ast.walk(module):
+        ast.copy_location(node, at)
+    return Fill().visit(module).body
+
+
+def expression(template: str, at: ast.AST, **parts: ast.AST) -> ast.expr:
+    """As `statements`, for one expression."""
+    return statements(f"_ = {template}", at, **parts)[0].value  # type: ignore[attr-defined]
