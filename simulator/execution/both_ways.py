@@ -24,7 +24,7 @@ from simulator.usercode.compile_errors import source_line
 from simulator.usercode.plain_python import PlainDecision
 from simulator.usercode.stand_ins import LeavesPython
 
-MOST_DEALS = 40
+MOST_DEALS = 100
 _WORK = 1_200_000  # in lines of Python; about a third of a second
 _WORK_A_DECISION = 300  # what it costs to compare one
 _BYTES_A_LINE = 2_000  # a decision may run through all its arrays in one line

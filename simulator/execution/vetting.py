@@ -23,6 +23,7 @@ from simulator.usercode.capture import captures_of
 from simulator.usercode.compile_errors import Refusal
 from simulator.usercode.inspection import refuse_length_of_hand
 from simulator.usercode.plain_python import WrongAnswer
+from simulator.usercode.strategy import Strategy
 from simulator.usercode.strategy_code import compile_decision
 
 GAMES_DIVISOR = 100  # without --games, a run with plain Python in it plays this much less
@@ -52,6 +53,48 @@ def plain_python_entrants(
         if reason:
             notify(f"{entrant.name} runs as plain Python, about 100 times slower. {reason}")
     return [entrant for entrant in entrants if reasons.get(entrant.strategy)]
+
+
+class Vetting:
+    """Which entrants of one experiment run as plain Python. Each strategy is checked at the first table that it meets.
+
+    `everyone` are all its entrants: --no-jit is for users' strategies, and takes built-in ones only if there are none.
+    """
+
+    def __init__(self, game: Game, everyone: Sequence[Entrant], no_jit: bool = False, strict: bool = False) -> None:
+        if no_jit and strict:
+            raise BadInput("--no-jit and --strict contradict each other. Give only one of them.")
+        self._game, self._no_jit, self._strict = game, no_jit, strict
+        self._only_built_in = all(each.is_built_in for each in everyone)
+        self._is_plain: dict[Strategy, bool] = {}
+        self._notices: list[str] = []
+        self.labels: list[str] = []  # of all that have been seated as plain Python
+
+    def falls_back(self, conditions: Conditions, entrants: Sequence[Entrant]) -> bool:
+        """Whether any of them runs as plain Python without --no-jit having asked for that."""
+        if self._no_jit:
+            return False
+        if new := [each for each in entrants if each.strategy not in self._is_plain]:
+            plain = plain_python_entrants(self._game, conditions, new, self._strict, self._notices.append)
+            self._is_plain |= {each.strategy: False for each in new} | {each.strategy: True for each in plain}
+        return any(self._is_plain[each.strategy] for each in entrants)
+
+    def places(self, conditions: Conditions, seated: Sequence[Entrant]) -> frozenset[int]:
+        """A line-up's `in_python`."""
+        self.falls_back(conditions, seated)
+        places = [place for place, each in enumerate(seated) if self._runs_plain(each)]
+        self.labels = list(dict.fromkeys([*self.labels, *(seated[place].label for place in places)]))
+        return frozenset(places)
+
+    def _runs_plain(self, entrant: Entrant) -> bool:
+        if not self._no_jit:
+            return self._is_plain[entrant.strategy]
+        return self._only_built_in or not entrant.is_built_in
+
+    def announce(self, notify: Callable[[str], None]) -> None:
+        """Give the notices that have not been given yet."""
+        while self._notices:
+            notify(self._notices.pop(0))
 
 
 def _reason(game: Game, conditions: Conditions, entrant: Entrant) -> str:

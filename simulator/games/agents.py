@@ -52,7 +52,7 @@ class Agents:
                 record.agent.code[game.decisions.index(decision)] = address
 
     def _address_of(self, entrant: Entrant, decision: Decision, in_python: bool) -> int:
-        if in_python:
+        if in_python or entrant.strategy.bots:
             self.plain_decisions.append(PlainDecision(entrant.strategy, entrant.given, decision, self._state))
             return self.plain_decisions[-1].address
         routine = self._compiled(entrant.strategy, decision, self._game.digest, entrant.is_as_released)

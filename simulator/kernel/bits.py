@@ -1,5 +1,6 @@
 """Sets of up to 64 small numbers, such as ranks or seats, as the bits of one integer. The empty set is 0."""
 
+import functools
 import operator
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
@@ -28,15 +29,15 @@ class Members(int):
     __slots__ = ()
 
     def __iter__(self) -> Iterator[int]:
-        return each(self)
+        return iter(_listed(self))
 
     def __reversed__(self) -> Iterator[int]:
-        return reversed([*each(self)])
+        return reversed(_listed(self))
 
     def __contains__(self, member: Any) -> bool:
         if isinstance(member, int):
             return 0 <= member < 64 and self >> member & 1 == 1
-        return member in each(self)
+        return member in _listed(self)
 
     def __len__(self) -> int:
         return how_many(self)
@@ -231,11 +232,12 @@ register_model(_MembersType)(lambda manager, kind: models.PrimitiveModel(manager
 )
 def each(members: int) -> Iterator[int]:
     """The members in rising order, for a `for` loop."""
-    members = int(members) & WORD
-    while members:
-        least = members & -members
-        yield least.bit_length() - 1
-        members ^= least
+    return iter(_listed(int(members)))
+
+
+@functools.lru_cache(maxsize=2**16)
+def _listed(members: int) -> tuple[int, ...]:
+    return tuple(member for member in range((members & WORD).bit_length()) if members >> member & 1)
 
 
 @lower_builtin("iternext", _MembersType)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.kernel import bits
 from simulator.usercode.syntax import as_def, code_of, expression, names_bound, statements, tree_of
 from simulator.usercode.unset_names import guard_unset_names
 
@@ -224,12 +225,28 @@ class _Rewriter(ast.NodeTransformer):
 
     def _best(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr], better: str) -> ast.expr:
         source = given[0] if len(given) == 1 else ast.copy_location(ast.Tuple(given, ast.Load()), node)
+        if "default" not in keywords:
+            source = self._narrowed(source, keywords.get("key"), "min" if better == "<" else "max")
         ending = f"if not _found: {'return DEFAULT' if 'default' in keywords else _NONE_FOUND}\n"
         ending += "return _cardsim_present(_best)"
         parts = {"KEY": self._key(keywords.get("key"), node), "DEFAULT": keywords.get("default", node)}
         return self._loop(
             ("_found = False; _best = None; _best_key = None", _BEST.format(better), ending), source, node, **parts
         )
+
+    def _narrowed(self, source: ast.expr, key: ast.expr | None, end: str) -> ast.expr:
+        """Where the key is a method of a view, that view may know the best of a set without a search."""
+        match key:
+            case ast.Lambda(ast.arguments(args=[given]), ast.Call(method, [ast.Name(passed)], [])) if passed == given.arg:
+                key = method if given.arg not in _names_in(method) else None
+        match source:
+            case ast.Call(function, [members], []) if self._meaning(function) is bits.each:
+                source = members
+        if isinstance(key, ast.Attribute) and getattr(key.value, "id", None) in self._local_names:
+            if not isinstance(source, _COMPREHENSIONS) and not self._is_range(source):
+                template = f"_cardsim_narrowed(OWNER, '_only_{end}_{key.attr}', SOURCE)"
+                return expression(template, source, OWNER=key.value, SOURCE=source)
+        return source
 
     def _sorted(self, node: ast.expr, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr:
         key, reverse = self._key(keywords.get("key"), node), keywords.get("reverse", expression("False", node))

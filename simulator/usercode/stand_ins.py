@@ -55,6 +55,20 @@ def _items_to_zip(items: Any) -> Callable[[Any], Any]:
     return (lambda items: each(items)) if isinstance(items, types.Integer) else (lambda items: items)
 
 
+def _narrowed(owner: Any, method: str, items: Any) -> Any:
+    return items
+
+
+@overload(_narrowed, prefer_literal=True, jit_options=_ALLOCATING, strict=False)
+def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
+    """A struct's method `_only_min_cost` gives the part of a set in which the least by `cost` lies, and so on."""
+    if not isinstance(method, types.StringLiteral):
+        return None
+    if isinstance(items, types.Integer) and hasattr(getattr(owner, "python_class", None), method.literal_value):
+        return eval(f"lambda owner, method, items: owner.{method.literal_value}(items)")
+    return lambda owner, method, items: items
+
+
 @register_jitable(**_ALLOCATING)
 def _index(items: Any, wanted: Any) -> int:
     for place, item in enumerate(items):
@@ -173,5 +187,5 @@ overload(math.factorial, strict=False)(lambda n: (lambda n: _perm(n, n)) if is_w
 
 STAND_INS = {
     f"_cardsim{function.__name__}": function
-    for function in (_is_set, _same, _present, _items, _index, _sorted_by, _argsort, _dot)
+    for function in (_is_set, _same, _present, _items, _narrowed, _index, _sorted_by, _argsort, _dot)
 }

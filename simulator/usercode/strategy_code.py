@@ -78,7 +78,7 @@ def _answer_check(decision: Decision) -> Callable[[Any], Any]:
     def checked(answer: Any) -> Any:
         return answer
 
-    @overload(checked, inline="always")
+    @overload(checked, inline="always", strict=False)
     def check_type(answer: Any) -> Any:
         if decision.name == OBSERVE:
             return lambda answer: 0
