@@ -64,13 +64,17 @@ def _what_happened(seated: Lineup, fault: Fault) -> str:
     # An observer's fault is reported only at the end of its game.
     plain = worker.agents.plain_decisions
     asked = next((each for each in plain if each.error and each.observes), max(plain, key=lambda each: each.asked_at))
+    return what_it_did(asked, f"\n{source_line(*last_return)}" if last_return else "")
+
+
+def what_it_did(asked: PlainDecision, line: str = "") -> str:
+    """The fault in a decision's last answer, and what was legal. `line` is where it returned."""
     legal = "" if asked.observes else f"\nLegal was: {asked.decision.legal(asked.view)}."
-    line = source_line(*last_return) if last_return else "  (its source is not known)"
     if asked.error is None:
-        return f"made an illegal move: {asked.decision.show(asked.move)}.\n{line}{legal}"
+        return f"made an illegal move: {asked.decision.show(asked.move)}.{line}{legal}"
     if isinstance(asked.error, WrongAnswer):
         wanted = f"{asked.decision.wanted}, in whole numbers"
-        return f"returned {quoted(asked.answer)}, but must return {wanted}.\n{line}{legal}"
+        return f"returned {quoted(asked.answer)}, but must return {wanted}.{line}{legal}"
     hint = _LOST_SET if re.search(r"'int' (object )?(is not iterable|has no len)", str(asked.error)) else ""
     return f"raised {type(asked.error).__name__}: {asked.error}\n{users_line(asked, asked.error)}{hint}{legal}"
 

@@ -1,27 +1,44 @@
 """Asking a strategy for its move in a state that is being stepped."""
 
+import copy
+import functools
+import sys
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from simulator.compiler.calls import words_of
 from simulator.compiler.records import load_words
 from simulator.errors import StrategyFailed
+from simulator.execution.faults import what_it_did
+from simulator.execution.vetting import plain_python_entrants
 from simulator.games.agents import Agents
 from simulator.games.game import Conditions, Game, new_state
 from simulator.games.specs import Entrant
+from simulator.games.steps import Step
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import copy_game, furnish, snapshot
 from simulator.stepping.control import ASK, control, steps_of, take_step
 
 
+@dataclass(frozen=True)
+class Answer:
+    """A move, the state as the asking left it, and any objects of the strategy's class. None of them changes later."""
+
+    move: Any
+    state: Any
+    objects: list[Any] | None
+
+
 class Asker:
     """One strategy at one table. It answers on a state of its own, so that the caller's stays plain data."""
 
-    def __init__(self, game: Game, conditions: Conditions, entrant: Entrant) -> None:
-        self._game, self.entrant, self._lock = game, entrant, threading.Lock()
+    def __init__(self, game: Game, conditions: Conditions, entrant: Entrant, in_python: bool = False) -> None:
+        self._game, self._conditions, self.entrant, self._lock = game, conditions, entrant, threading.Lock()
+        notify = functools.partial(print, file=sys.stderr)
+        self._in_python = in_python or bool(plain_python_entrants(game, conditions, [entrant], notify=notify))
         self._state = new_state(game, conditions)
-        self._agents = Agents(game, conditions, self._state, [entrant], ())
+        self._agents = Agents(game, conditions, self._state, [entrant], [0] * self._in_python)
         self._agent = self._state.match.entrants[0].agent
         furnish(self._state, self._agent.memory_size)
 
@@ -29,21 +46,33 @@ class Asker:
     def observes(self) -> bool:
         return bool(self._agent.observer)
 
-    def ask(self, start: Any, seat: int, moves_since: Sequence[tuple[int, ...]] = ()) -> tuple[Any, Any]:
-        """The move, and the state as the asking left it. An observer first sees the moves made since `start`."""
+    @functools.cached_property
+    def _plain(self) -> "Asker":
+        return Asker(self._game, self._conditions, self.entrant, in_python=True)
+
+    def ask(
+        self, start: Any, seat: int, moves_since: Sequence[tuple[int, ...]] = (), objects: list[Any] | None = None
+    ) -> Answer:
+        """An observer first sees the moves made since `start`. `objects` are those of this seat's last Answer."""
         with self._lock:
-            state, match = self._state, self._state.match
+            state, match, bots = self._state, self._state.match, self.entrant.strategy.bots
             copy_game(state, start)
             self._sit(seat)
+            match.seats[seat].bot = 0
+            if objects:
+                bots.install(match.seats[seat], copy.deepcopy(objects))
+            for plain in self._agents.plain_decisions:
+                plain.error = None
             for words in moves_since:
                 take_step(self._game, state, words)
             step = steps_of(self._game).decisions[match.decision]
-            before = snapshot(state)
-            if match.at_fault != NOBODY:
-                raise StrategyFailed(f"The strategy {self.entrant.as_typed} raised an exception in `observe`.")
-            if not control(self._game)(state, ASK, 0):
-                raise self._explain(before)
-            return load_words(match.answer, step.example), snapshot(state)
+            if match.at_fault == NOBODY and control(self._game)(state, ASK, 0):
+                return Answer(
+                    load_words(match.answer, step.example), snapshot(state), bots and bots.of(match.seats[seat])
+                )
+            if self._in_python:
+                raise self._explain(step)
+        return self._plain.ask(start, seat, moves_since)  # Python's meaning is the truth, and it can say what is wrong
 
     def _sit(self, seat: int) -> None:
         match = self._state.match
@@ -55,17 +84,14 @@ class Asker:
         match.is_observed = self.observes
         match.listener = self._game.listener_code.address if self.observes else 0
 
-    def _explain(self, state: Any) -> StrategyFailed:
-        """Ask again in plain Python, which can say what went wrong."""
-        step, entrant = steps_of(self._game).decisions[state.match.decision], self.entrant
-        view, who = step.look(state), f"The strategy {entrant.as_typed}"
-        if step.name not in entrant.strategy.functions:
+    def _explain(self, step: Step) -> StrategyFailed:
+        who = f"The strategy {self.entrant.as_typed}"
+        plain = {each.decision.name: each for each in self._agents.plain_decisions}
+        asked = next((each for each in plain.values() if each.error), plain.get(step.name))
+        if asked is None:
             return StrategyFailed(f"{who} has no function for the decision {step.name}.")
-        try:
-            move = entrant.strategy.functions[step.name](view, *entrant.strategy.arguments(step.name, entrant.given))
-            shown = step.show(type(step.example)(*words_of(move)))
-        except Exception as error:
-            failure = StrategyFailed(f"{who} raised {type(error).__name__}: {error}")
-            failure.__cause__ = error
-            return failure
-        return StrategyFailed(f"{who} made an illegal move: {shown}. Legal was: {step.legal(view)}.")
+        if isinstance(asked.error, KeyboardInterrupt):
+            raise asked.error
+        failure = StrategyFailed(f"{who} {what_it_did(asked)}\n{self._game.fault_hint(self._conditions)}".rstrip())
+        failure.__cause__ = asked.error
+        return failure

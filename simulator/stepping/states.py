@@ -26,6 +26,7 @@ from simulator.kernel.match import NOBODY, OVER, Event, reseed, start_streams, w
 from simulator.kernel.states import copy_seat, forget, snapshot
 from simulator.stepping.asking import Asker
 from simulator.stepping.control import DETERMINIZE, control, steps_of, take_step
+from simulator.usercode.shipping import pack, unpack
 from simulator.usercode.strategy import Strategy
 
 _SEED = Whole(low=0, high=2**64 - 1, default=None)
@@ -74,6 +75,17 @@ def _deal(game: Game, conditions: Conditions, record: Any, seed: object, deal: o
     return state
 
 
+class _Objects(dict[Any, Any]):
+    """The objects of strategies that are classes. Plain pickle could not find a class from a strategy's file."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (_unpack_objects, (pack(dict(self), __name__),)) if any(self.values()) else (_Objects, (dict(self),))
+
+
+def _unpack_objects(parcel: bytes) -> _Objects:
+    return _Objects(unpack(parcel))
+
+
 class GameState:
     """A game that waits at a decision, or is over. Seats count from 0.
 
@@ -87,7 +99,9 @@ class GameState:
         # A strategy that observes is shown the game when it is asked: from the start, or from where it last was.
         self._start, self._moves = snapshot(record), list[Words]()
         self._observed: dict[tuple[int, str], tuple[Any, int]] = {}
-        self._answers: dict[Words, tuple[Any, str | None]] = {}
+        self._objects = _Objects()
+        self._answers: dict[Words, tuple[Any, str, bool]] = {}  # the state after asking, who, and if they observe
+        self._new_objects = _Objects()  # by the move that they gave
 
     @property
     def players(self) -> int:
@@ -151,11 +165,13 @@ class GameState:
                 f"and legal now is: {step.legal(step.look(self._record))}."
             )
         if words in self._answers:
-            asked, observer = self._answers[words]
+            asked, who, observes = self._answers[words]
             copy_seat(self._record, asked, seat)
-            if observer:
-                self._observed[seat, observer] = asked, len(self._moves) - 1
-        self._answers, self.events = {}, events
+            if observes:
+                self._observed[seat, who] = asked, len(self._moves) - 1
+            if objects := self._new_objects[words]:
+                self._objects[seat, who] = objects
+        self._answers, self._new_objects, self.events = {}, _Objects(), events
         return events
 
     def ask(self, strategy: Any) -> Any:
@@ -163,17 +179,19 @@ class GameState:
         self._pending  # noqa: B018 - raises if there is nothing to ask
         seat, asker = self._record.match.seat, _asker(self.game, self.conditions, strategy)
         self._check_traits(asker.entrant, seat)
-        observer = f"{asker.entrant.spec} {asker.entrant.source_digest}" if asker.observes else None
-        start, seen = self._observed.get((seat, observer), (self._start, 0)) if observer else (self._record, None)
-        move, asked = asker.ask(start, seat, () if seen is None else self._moves[seen:])
-        self._answers[tuple(words_of(move))] = asked, observer
-        return move
+        who = f"{asker.entrant.spec} {asker.entrant.source_digest}"
+        start, seen = self._observed.get((seat, who), (self._start, 0)) if asker.observes else (self._record, None)
+        answer = asker.ask(start, seat, () if seen is None else self._moves[seen:], self._objects.get((seat, who)))
+        words = tuple(words_of(answer.move))
+        self._answers[words], self._new_objects[words] = (answer.state, who, asker.observes), answer.objects
+        return answer.move
 
     def copy(self) -> Self:
         """An independent state, with the same cards to come."""
         twin = copy.copy(self)
         twin._record, twin._moves, twin.events = snapshot(self._record), self._moves[:], self.events[:]
         twin._observed, twin._answers = dict(self._observed), dict(self._answers)
+        twin._objects, twin._new_objects = _Objects(self._objects), _Objects(self._new_objects)
         return twin
 
     def dealt_again(self, seed: int | None, deal: int = 1) -> "GameState":
@@ -190,7 +208,9 @@ class GameState:
             forget(record, other)
         if not self.is_over:
             control(self.game)(record, DETERMINIZE, seat)
-        return type(self)(self.game, self.conditions, record)
+        guessed = type(self)(self.game, self.conditions, record)
+        guessed._objects.update({key: objects for key, objects in self._objects.items() if key[0] == seat})
+        return guessed
 
     def __str__(self) -> str:
         return self.game.describe(self._record)

@@ -6,21 +6,15 @@ import inspect
 import secrets
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from simulator.errors import BadInput
+from simulator.kernel.match import Seat
 from simulator.usercode.strategy import can_be_parameter, leading_arguments
 
 _MUTABLE = list | dict | set | deque | bytearray | np.ndarray
-
-
-@dataclass(frozen=True)
-class _Seated:
-    token: int
-    objects: list[Any]
 
 
 class Bots:
@@ -28,22 +22,26 @@ class Bots:
 
     def __init__(self, originals: list[Any], methods: list[Any]) -> None:
         self.originals, self.methods = originals, methods
-        self._by_seat: dict[int, _Seated] = {}  # by the address of the seat's record
+        self._by_seat: dict[int, tuple[int, list[Any]]] = {}  # a token and the objects, by the seat's address
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Bots, (self.originals, self.methods)
 
     def at(self, view: Any, settings: dict[str, Any]) -> list[Any]:
-        """The objects of the view's seat. A new game has wiped the seat's token, and a copied state has kept it."""
+        """The objects of the view's seat. A new game has wiped the seat's token, and so gets fresh ones."""
         seat = view._state.match.seats[view.seat]
-        place = ctypes.addressof(seat)
-        seated = self._by_seat.get(place)
-        if seated is None or seated.token != seat.bot:
-            source = seat.bot and next((each for each in list(self._by_seat.values()) if each.token == seat.bot), None)
-            objects = copy.deepcopy(source.objects) if source else self._fresh(settings)
-            seat.bot = seat.bot or 1 + secrets.randbits(62)
-            seated = self._by_seat[place] = _Seated(seat.bot, objects)
-        return seated.objects
+        objects = self.of(seat)
+        return self.install(seat, self._fresh(settings)) if objects is None else objects
+
+    def of(self, seat: Seat) -> list[Any] | None:
+        """The objects that a seat has in its present game, if any."""
+        token, objects = self._by_seat.get(ctypes.addressof(seat), (0, None))
+        return objects if token == seat.bot else None
+
+    def install(self, seat: Seat, objects: list[Any]) -> list[Any]:
+        seat.bot = seat.bot or 1 + secrets.randbits(62)
+        self._by_seat[ctypes.addressof(seat)] = seat.bot, objects
+        return objects
 
     def _fresh(self, settings: dict[str, Any]) -> list[Any]:
         objects = []

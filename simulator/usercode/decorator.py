@@ -1,6 +1,7 @@
 """The `strategy` decorator of a game."""
 
 from collections.abc import Callable, Sequence
+from inspect import Parameter, Signature
 from typing import Any, Protocol, overload
 
 from simulator.errors import BadInput, quoted, unknown
@@ -45,4 +46,11 @@ def strategy_for(game_name: str, decision_names: Sequence[str]) -> StrategyDecor
 
         return make if main is None else make(main)
 
+    keywords = {**dict.fromkeys(optional), "memory": MEMORY_SIZE}
+    strategy.__signature__ = Signature(  # type: ignore[attr-defined]
+        [
+            Parameter(main_name, Parameter.POSITIONAL_ONLY, default=None),
+            *(Parameter(name, Parameter.KEYWORD_ONLY, default=value) for name, value in keywords.items()),
+        ]
+    )
     return strategy

@@ -39,7 +39,7 @@ class PlainDecision(Callback):
 
     def _enter(self, view: Any, *event: Event) -> tuple[int, ...]:
         self.asked_at, self.view = next(_ticks), view
-        view._state.memory_owner = self._state  # what is kept of a view, such as its rules, must not outlive that
+        view._state.in_play = self._state  # keeps that alive for any part of a view that is kept, such as its rules
         holders = sys.getrefcount(view)
         answer = self.decide(view, *event)
         if sys.getrefcount(view) > holders:  # the strategy has kept it, so play must not change it

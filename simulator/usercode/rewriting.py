@@ -61,7 +61,10 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, function: Any, tree: ast.FunctionDef) -> None:
         self._outside = {**vars(builtins), **function.__globals__, **_enclosed(function)}
         self._local_names = names_bound(tree)
-        self._mentions_none = any(isinstance(node, ast.Constant) and node.value is None for node in ast.walk(tree))
+        self._mentions_none = any(map(_is_none, ast.walk(tree)))
+        assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign | ast.AnnAssign) and node.value]
+        with_none = (node for node in assignments if any(map(_is_none, getattr(node.value, "elts", [node.value]))))
+        self._start_as_none = set().union(*map(names_bound, with_none))
         self._numbers = itertools.count()
         self._definitions: list[ast.stmt] = []
 
@@ -132,7 +135,22 @@ class _Rewriter(ast.NodeTransformer):
         last = node.comparators[-1]
         if isinstance(node.ops[-1], ast.In | ast.NotIn) and isinstance(last, ast.Set | ast.List) and last.elts:
             node.comparators[-1] = ast.copy_location(ast.Tuple(last.elts, ast.Load()), last)
-        return self.generic_visit(node)
+        self.generic_visit(node)
+        for one, other in ((node.left, node.comparators[0]), (node.comparators[0], node.left)):
+            if len(node.ops) == 1 and isinstance(node.ops[0], ast.Eq | ast.NotEq):
+                negation = "not " * isinstance(node.ops[0], ast.NotEq)
+                if _is_none(other):
+                    return expression(f"ONE is {negation}None", node, ONE=one)
+                if getattr(one, "id", None) in self._start_as_none and not self._start_as_none & _names_in(other):
+                    return expression(f"{negation}(ONE is not None and ONE == OTHER)", node, ONE=one, OTHER=other)
+        return node
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        """Numba raises at `not best` where that is None."""
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Not) and isinstance(node.operand, ast.Name):
+            return expression("False if VALUE else True", node, VALUE=node.operand)
+        return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         """Numba cannot index a tuple that may be None, as in `best[0]`."""
@@ -237,16 +255,17 @@ class _Rewriter(ast.NodeTransformer):
     def _narrowed(self, source: ast.expr, key: ast.expr | None, end: str) -> ast.expr:
         """Where the key is a method of a view, that view may know the best of a set without a search."""
         match key:
-            case ast.Lambda(ast.arguments(args=[given]), ast.Call(method, [ast.Name(passed)], [])) if passed == given.arg:
-                key = method if given.arg not in _names_in(method) else None
+            case ast.Lambda(ast.arguments(args=[given]), ast.Call(method, [ast.Name(passed)], [])):
+                key = method if passed == given.arg and passed not in _names_in(method) else None
         match source:
             case ast.Call(function, [members], []) if self._meaning(function) is bits.each:
                 source = members
-        if isinstance(key, ast.Attribute) and getattr(key.value, "id", None) in self._local_names:
-            if not isinstance(source, _COMPREHENSIONS) and not self._is_range(source):
-                template = f"_cardsim_narrowed(OWNER, '_only_{end}_{key.attr}', SOURCE)"
-                return expression(template, source, OWNER=key.value, SOURCE=source)
-        return source
+        is_method = isinstance(key, ast.Attribute) and getattr(key.value, "id", None) in self._local_names
+        if not is_method or isinstance(source, _COMPREHENSIONS) or self._is_range(source):
+            return source
+        assert isinstance(key, ast.Attribute)
+        template = f"_cardsim_narrowed(OWNER, '_only_{end}_{key.attr}', SOURCE)"
+        return expression(template, source, OWNER=key.value, SOURCE=source)
 
     def _sorted(self, node: ast.expr, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr:
         key, reverse = self._key(keywords.get("key"), node), keywords.get("reverse", expression("False", node))
@@ -259,6 +278,10 @@ def _enclosed(function: Any) -> dict[str, Any]:
         return {name: cell.cell_contents for name, cell in cells}
     except ValueError:  # one has no value yet
         return dict.fromkeys(function.__code__.co_freevars)
+
+
+def _is_none(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _names_in(tree: ast.AST) -> set[str]:

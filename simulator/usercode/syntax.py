@@ -58,7 +58,7 @@ def as_def(node: ast.FunctionDef | ast.Lambda, name: str) -> ast.FunctionDef:
 def code_of(tree: ast.FunctionDef, like: CodeType) -> CodeType:
     """The tree's bytecode, with the file and the enclosed names of `like`."""
     module = ast.parse(f"def outer({', '.join(like.co_freevars)}): pass")
-    tree.name = "_function"
+    tree.name, tree.lineno = "_function", like.co_firstlineno
     module.body[0].body = [tree]  # type: ignore[attr-defined]
     with warnings.catch_warnings(action="ignore"):
         code = compile(ast.fix_missing_locations(module), like.co_filename, "exec", dont_inherit=True)

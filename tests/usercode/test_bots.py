@@ -1,7 +1,9 @@
 """Strategies that remember: classes, observers, large memories, kept views, and plain Python in other processes."""
 
+import collections
 import inspect
 import itertools
+import pickle
 import time
 import types
 from pathlib import Path
@@ -11,7 +13,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from simulator.kernel.states import snapshot
 
 import simulator
 from simulator import BadInput, StrategyFailed
@@ -23,9 +24,10 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Fault, Worker
 from simulator.games import Strategy, abroasta, shiesta
 from simulator.games.conditions import read_preset, settle
-from simulator.games.shiesta import GAME, EventKind, between, built_in, lay_cheapest, lay_usual, strategy
+from simulator.games.shiesta import GAME, EventKind, Lay, between, built_in, lay_cheapest, lay_usual, strategy
 from simulator.games.specs import read_spec
 from simulator.kernel.match import NOBODY
+from simulator.kernel.states import snapshot
 from simulator.usercode.inspection import reaches_outside
 from tests.helpers import wait_for, write, write_strategy
 
@@ -100,13 +102,44 @@ def note_lays(view, event):
         view.memory[900 + 16 * event.seat + event.what] += event.amount
 
 
-def test_an_observer_with_a_large_memory_plays_the_same_compiled_and_plain():
-    @strategy(observe=note_lays, memory=1_000)
-    def modeller(view):
-        rival = 900 + 16 * view.after(view.seat)
-        return lay_usual(view, max(view.legal, key=lambda rank: (view.memory[rival + rank], -view.cost(rank))))
+@strategy(observe=note_lays, memory=1_000)
+def modeller(view):
+    rival = 900 + 16 * view.after(view.seat)
+    return lay_usual(view, max(view.legal, key=lambda rank: (view.memory[rival + rank], -view.cost(rank))))
 
+
+def test_an_observer_with_a_large_memory_plays_the_same_compiled_and_plain():
     assert outcomes([modeller] * 2) == outcomes([modeller] * 2, {0, 1}) != outcomes(["lowest"] * 2)
+
+
+class Mimic:
+    def __init__(self):
+        self.laid = collections.Counter()
+
+    def observe(self, view, event):
+        self.laid[event.what] += event.kind == EventKind.LAID and event.seat != view.seat
+
+    def __call__(self, view):
+        self.laid[view.top] -= 1
+        return lay_usual(view, max(view.legal, key=lambda rank: self.laid[rank] % 3))
+
+
+@pytest.mark.parametrize("player", [Counter, Mimic, modeller])
+def test_asking_gives_the_game_of_a_replay_whatever_copies_do(player):
+    bot = strategy(player) if isinstance(player, type) else player
+    state = simulator.new_game("shiesta", players=2, seed=3, deal=2, rules={"max_turns": 60})
+    events = state.events[:]
+    while not state.is_over:
+        twin = state.copy()
+        twin.apply(twin.ask(bot))
+        state = pickle.loads(pickle.dumps(state)) if len(events) % 9 == 0 else state
+        events += state.apply(state.ask(bot))
+    replayed = simulator.replay("shiesta", [bot, bot], seed=3, deal=2, rules={"max_turns": 60}).document["moves"]
+    assert [each["text"] for each in events] == [each["text"] for each in replayed]
+
+
+def test_a_position_by_hand_has_the_memory_that_a_strategy_asks_for():
+    assert modeller(shiesta.position("4 9 K", pile="8")) == Lay(9, 1)
 
 
 def test_an_observer_that_raises_is_blamed_with_its_line():
