@@ -13,7 +13,8 @@ from simulator.execution.chunks import warm_up
 from simulator.execution.cluster import Cluster, require_dask
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Job, Lineup
-from simulator.execution.pools import Pool, Threads, interruptibly, usable_cores
+from simulator.execution.pools import Pool, interruptibly, usable_cores
+from simulator.execution.processes import ThreadsAndProcesses
 from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger, Runner
 from simulator.inputs.options import Whole
@@ -62,12 +63,11 @@ class Executor:
         lineups = {_code_needed(job.lineup): job.lineup for job in jobs}
         cold = [lineup for code, lineup in lineups.items() if code not in self._warmed]
         if self._pool is None:
-            # Plain Python holds the GIL, and a debugger wants one thread.
-            workers = self.workers or (1 if any(each.in_python for each in cold) else usable_cores())
-            address = self.scheduler
-            self._pool = (
-                interruptibly(lambda: Cluster(address, workers, self.progress.notify)) if address else Threads(workers)
-            )
+            workers, address = self.workers or usable_cores(), self.scheduler
+            if address:
+                self._pool = interruptibly(lambda: Cluster(address, workers, self.progress.notify))
+            else:
+                self._pool = ThreadsAndProcesses(workers)
         pool = self._pool
         for lineup in cold:
             interruptibly(partial(warm_up, lineup))

@@ -9,9 +9,9 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from dataclasses import dataclass
+from typing import IO, Any
 
-from simulator.execution.chunks import Chunk, Played, play_chunk
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import Threads, in_background
 from simulator.usercode.capture import captures_of
@@ -20,8 +20,16 @@ from simulator.usercode.shipping import pack, unpack
 
 SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
 
-_Task = tuple[Future[Played], Lineup, Chunk, bytes | None]
-_START = "import sys, pickle; sys.path = pickle.load(sys.stdin.buffer); from {} import serve; serve()"
+_START = "import sys, pickle; sys.path = pickle.loads(pickle.load(sys.stdin.buffer)); from {} import serve; serve()"
+
+
+@dataclass(frozen=True)
+class _Errand:
+    future: Future[Any]
+    lineup: Lineup
+    parcel: bytes  # the line-up, packed
+    task: Callable[..., object]
+    arguments: tuple[object, ...]
 
 
 class ThreadsAndProcesses(Threads):
@@ -33,33 +41,34 @@ class ThreadsAndProcesses(Threads):
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
         self._here = Threads(1)
-        self._travelling: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
+        self._travelling: queue.SimpleQueue[_Errand | None] = queue.SimpleQueue()
         self._children: list[_Child] = []
         self._seconds_played = 0.0
         self._digests: dict[Any, object] = {}  # by strategy, before it played
         self._travels: dict[Any, bool] = {}
         self._parcel: tuple[str, bytes | None] = "", None
 
-    def submit(self, lineup: Lineup, chunk: Chunk) -> Future[Played]:
+    def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Future[Any]:
         if not lineup.in_python:
-            return super().submit(lineup, chunk)
+            return super().submit_task(lineup, task, *arguments)
         parcel = self._parcel_for(lineup) if self.slots > 1 else None
         if parcel is None:
-            future = self._here.submit(lineup, chunk)
-            future.add_done_callback(self._note_time)
-            return future
+            return self._here.submit_task(lineup, self._timed, task, *arguments)
         if not self._children:
             self._children = [_Child() for _ in range(self.slots - 1)]
-            in_background(lambda: self._serve(lambda lineup, chunk, parcel: play_chunk(lineup, chunk)))
-            for child in self._children:
-                in_background(lambda child=child: child.start() and self._serve(child.play))  # type: ignore[misc]
-        future = Future()
-        self._travelling.put((future, lineup, chunk, parcel))
-        return future
+            servers = Threads(self.slots)
+            for child in [None, *self._children]:
+                servers.submit_task(lineup, self._serve, child)
+            servers.close()
+        errand = _Errand(Future(), lineup, parcel, task, arguments)
+        self._travelling.put(errand)
+        return errand.future
 
-    def _note_time(self, future: Future[Played]) -> None:
-        if not future.cancelled() and not future.exception():
-            self._seconds_played += future.result().seconds
+    def _timed(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> object:
+        started = time.perf_counter()
+        result = task(lineup, *arguments)
+        self._seconds_played += time.perf_counter() - started
+        return result
 
     def _parcel_for(self, lineup: Lineup) -> bytes | None:
         strategies = {lineup.entrants[place].strategy for place in lineup.in_python}
@@ -76,14 +85,18 @@ class ThreadsAndProcesses(Threads):
                     self._parcel = lineup.token, pack(lineup, type(lineup.game).__module__)
         return self._parcel[1]
 
-    def _serve(self, play: Callable[[Lineup, Chunk, Any], Played | None]) -> None:
-        while task := self._travelling.get():
-            future, lineup, chunk, parcel = task
-            if future.set_running_or_notify_cancel():
+    def _serve(self, _: Lineup, child: "_Child | None") -> None:
+        if child and not child.start():
+            return
+        while errand := self._travelling.get():
+            if errand.future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(play(lineup, chunk, parcel) or play_chunk(lineup, chunk))
+                    result = child.run(errand) if child else None
+                    if result is None:
+                        result = errand.task(errand.lineup, *errand.arguments)
+                    errand.future.set_result(result)
                 except BaseException as error:
-                    future.set_exception(error)
+                    errand.future.set_exception(error)
 
     def close(self) -> None:
         super().close()
@@ -102,7 +115,7 @@ def _digest(strategy: Any) -> object:
 
 
 class _Child:
-    """A process that plays chunks. Whatever goes wrong there, the chunk is played here instead, and shows it here."""
+    """A process that runs tasks. One that goes wrong there is run again here, where its failure can be shown."""
 
     def __init__(self) -> None:
         self._process: Any = None
@@ -120,15 +133,14 @@ class _Child:
         """Wait until it is ready. Gives whether it is."""
         return bool(self._ask(sys.path))
 
-    def play(self, lineup: Lineup, chunk: Chunk, parcel: bytes) -> Played | None:
-        is_known, self._parcel = parcel is self._parcel, parcel
-        return self._ask((None if is_known else parcel, chunk))
+    def run(self, errand: _Errand) -> object:
+        is_known, self._parcel = errand.parcel is self._parcel, errand.parcel
+        return self._ask((None if is_known else errand.parcel, errand.task, errand.arguments))
 
     def _ask(self, question: object) -> Any:
         try:
-            pickle.dump(question, self._process.stdin)
-            self._process.stdin.flush()
-            return pickle.load(self._process.stdout)
+            _send(question, self._process.stdin)
+            return _receive(self._process.stdout)
         except Exception:
             return None
 
@@ -139,6 +151,16 @@ class _Child:
             for pipe in (self._process.stdin, self._process.stdout):
                 with contextlib.suppress(OSError):
                     pipe.close()
+
+
+def _send(message: object, pipe: IO[bytes]) -> None:
+    """It is pickled twice, so that one which cannot be written or read leaves no half of itself in the pipe."""
+    pickle.dump(pickle.dumps(message), pipe)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    return pickle.loads(pickle.load(pipe))
 
 
 def serve() -> None:
@@ -156,13 +178,12 @@ def serve() -> None:
     answer: object = True
     lineup: Any = None
     while True:
-        pickle.dump(answer, answers)
-        answers.flush()
-        parcel, chunk = pickle.load(questions)
+        _send(answer, answers)
+        parcel, task, arguments = _receive(questions)
         try:
             if parcel:
                 lineup = None
                 lineup = unpack(parcel)
-            answer = play_chunk(lineup, chunk)
+            answer = task(lineup, *arguments)
         except Exception:
             answer = None

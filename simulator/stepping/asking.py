@@ -67,9 +67,8 @@ class Asker:
                 take_step(self._game, state, words)
             step = steps_of(self._game).decisions[match.decision]
             if match.at_fault == NOBODY and control(self._game)(state, ASK, 0):
-                return Answer(
-                    load_words(match.answer, step.example), snapshot(state), bots and bots.of(match.seats[seat])
-                )
+                objects = bots and bots.of(match.seats[seat])
+                return Answer(load_words(match.answer, step.example), snapshot(state), objects)
             if self._in_python:
                 raise self._explain(step)
         return self._plain.ask(start, seat, moves_since)  # Python's meaning is the truth, and it can say what is wrong

@@ -78,6 +78,9 @@ def _deal(game: Game, conditions: Conditions, record: Any, seed: object, deal: o
 class _Objects(dict[Any, Any]):
     """The objects of strategies that are classes. Plain pickle could not find a class from a strategy's file."""
 
+    def __deepcopy__(self, memo: object) -> "_Objects":
+        return _Objects(self)  # they are copied before each use
+
     def __reduce__(self) -> tuple[Any, ...]:
         return (_unpack_objects, (pack(dict(self), __name__),)) if any(self.values()) else (_Objects, (dict(self),))
 

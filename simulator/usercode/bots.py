@@ -14,7 +14,7 @@ from simulator.errors import BadInput
 from simulator.kernel.match import Seat
 from simulator.usercode.strategy import can_be_parameter, leading_arguments
 
-_MUTABLE = list | dict | set | deque | bytearray | np.ndarray
+_MUTABLE = (list, dict, set, deque, bytearray, np.ndarray)
 
 
 class Bots:

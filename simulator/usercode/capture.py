@@ -37,9 +37,8 @@ _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _UNSEEDED = ("random", "_random", "secrets", "numpy.random")
 _OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}
 
-_DESCRIBED_IN_FULL = int | float | complex | str | bytes | range | tuple | list | dict | set | frozenset | None
-_DESCRIBED_IN_FULL |= enum.Enum | np.generic | PurePath
-
+_SIMPLE = (int, float, complex, str, bytes, range, type(None), enum.Enum, np.generic, PurePath)
+_DESCRIBED_IN_FULL = (*_SIMPLE, tuple, list, dict, set, frozenset)  # the survey looks at their items
 _HOLDER = "cardsim_objects"  # the module of a function that only refers to a strategy's objects
 
 _tokens: dict[int, str] = {}

@@ -20,9 +20,11 @@ from numba.extending import (
     typeof_impl,
 )
 
+from simulator.compiler.compiling import INLINED
+
 _DENSE_KEYS = range(4096)
 _PARTS = ("all_keys", "all_values", "places", "named")
-_INLINE: dict[str, Any] = {"jit_options": {"forceinline": True}, "strict": False}
+_INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,12 @@ import numpy as np
 from numba import typeof, types
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
+from simulator.compiler.compiling import INLINED
 from simulator.compiler.shared_data import shared, symbol_of
 from simulator.usercode.constant_dicts import ConstantDict
 from simulator.usercode.fingerprints import is_cardsims, is_written_out
 
+_INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
 _LONGEST_TUPLE = 64  # a longer one is slow to compile
 _MOST_OBJECTS = 512
 _MOST_NUMBERS = 2**20
@@ -106,7 +108,9 @@ class Constants:
         typeof_impl.register(as_tuple)(lambda value, context: type_class([*map(typeof, value)], as_tuple))
         for name, member in methods.items():
             declare = overload_attribute if isinstance(member, property) else overload_method
-            declare(type_class, name, strict=False)(self._calling(getattr(member, "fget", member)))
+            declare(type_class, name, **_INLINE)(
+                self._calling(getattr(member, "fget", member))
+            )
 
     def _calling(self, method: Any) -> Callable[..., Any]:
         @functools.wraps(method)

@@ -10,7 +10,6 @@ from typing import Any
 from llvmlite import ir as llvm
 from numba import types
 from numba.core import cgutils, ir
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.errors import TypingError
 from numba.core.lowering import Lower
@@ -72,7 +71,7 @@ class _GuardedLower(Lower):
 
         for block in self.blocks.values():
             for step in block.find_exprs("binop"):
-                number = getattr(self.typeof(step.rhs.name), "literal_value", None)
+                number = getattr(self.typeof(step.rhs.name), "literal_value", 0)
                 is_mask = isinstance(number, int) and 0 < number < 2**63
                 if is_mask and (step.fn is operator.and_ or (step.fn is operator.mod and number.bit_count() == 1)):
                     mask(step.lhs)
@@ -170,13 +169,18 @@ class _GuardedLowering(NativeLowering):
     lowering_class = _GuardedLower
 
 
-class GuardedCompiler(CompilerBase):
-    """For `njit(pipeline_class=...)`, on a function whose qualified name ends in its number."""
+@functools.cache
+def guarded(compiler: Any) -> type:
+    """A `pipeline_class` like this one, with the guards. It is for functions whose qualified names end in a number."""
 
-    def define_pipelines(self) -> list[Any]:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [
-            (_GuardedLowering if each is NativeLowering else each, name) for each, name in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]
+    class GuardedCompiler(compiler):
+        def define_pipelines(self) -> list[Any]:
+            pipelines = super().define_pipelines()
+            for pipeline in pipelines:
+                pipeline.passes = [
+                    (_GuardedLowering if step is NativeLowering else step, name) for step, name in pipeline.passes
+                ]
+                pipeline.finalize()
+            return pipelines
+
+    return GuardedCompiler

@@ -3,6 +3,7 @@
 import functools
 import io
 import linecache
+import marshal
 import pickle
 import sys
 import types
@@ -29,10 +30,10 @@ class _Packer(cloudpickle.Pickler):
         if is_users and (module := sys.modules.get(_home_of(value))) and module not in self.by_value:
             self.by_value.append(module)
             cloudpickle.register_pickle_by_value(module)
-        recipe = super().reducer_override(value)
-        if isinstance(value, types.FunctionType) and recipe is not NotImplemented and not is_cardsims(value):
-            self.sources[value.__code__.co_filename] = linecache.getlines(value.__code__.co_filename)
-        return recipe
+        if isinstance(value, types.CodeType):  # cloudpickle would drop the name of its file
+            self.sources[value.co_filename] = linecache.getlines(value.co_filename)
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
 
     def _is_users(self, value: Any) -> bool:
         """Whether it comes from a file that is not installed, which the other process may lack."""

@@ -8,12 +8,12 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
-from simulator.compiler.compiling import compiled, is_whole, primitive
+from simulator.compiler.compiling import INLINED, compiled, is_whole, primitive
 from simulator.compiler.structs import present
 from simulator.kernel.bits import each
 
 _LARGEST = 2**63 - 1
-_ALLOCATING = {"forceinline": True, "_nrt": True}
+_ALLOCATING = INLINED | {"_nrt": True}
 
 TOO_LARGE = "a whole number needs more than 64 bits. Keep it smaller, with % or &, or use a float"
 _TIES = 'np.argsort met equal values, whose order it leaves open. Write np.argsort(..., kind="stable")'

@@ -55,9 +55,9 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, a
         signature = numba_type(decision.answer)(*map(numba_type, given))
         # Numba links recursive calls while it compiles, and cannot link them again in stored code.
         stored_as = secrets.token_hex() if capture.is_recursive else digest
-        return Routine(lambda: namespace["adapter"], signature, stored_as, no_cpython_wrapper=True)  # type: ignore[arg-type, return-value]
+        return Routine(lambda: namespace["adapter"], signature, stored_as, no_cpython_wrapper=True)
 
-    adapter = ForNumba(meaning)
+    adapter = ForNumba(meaning, capture.is_recursive)
     try:
         _routines[digest] = compile_with(adapter, digest)
     except Exception as error:  # Numba refuses code with many kinds of exception
@@ -65,7 +65,7 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, a
         if refusal.would_differ or not adapter.has_rewritten:
             raise refusal from None
         try:
-            _routines[digest] = compile_with(ForNumba(Meaning.UNREWRITTEN), f"plain{digest}")
+            _routines[digest] = compile_with(ForNumba(Meaning.UNREWRITTEN, capture.is_recursive), f"plain{digest}")
         except Exception:
             raise refusal from None
     return _routines[digest]

@@ -9,13 +9,15 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
+from numba.core.compiler import Compiler
 from numba.extending import overload_attribute
 
 from simulator.compiler.compiling import integer_primitive
+from simulator.compiler.pipelines import PartCompiler
+from simulator.usercode import guards
 from simulator.usercode.capture import Adapter
 from simulator.usercode.constants import Constants, as_data, as_number
 from simulator.usercode.fingerprints import is_cardsims
-from simulator.usercode.guards import GuardedCompiler
 from simulator.usercode.rewriting import rewritten
 from simulator.usercode.stand_ins import STAND_INS
 
@@ -32,7 +34,8 @@ class Meaning(enum.Enum):
 
 
 class ForNumba(Adapter):
-    def __init__(self, meaning: Meaning) -> None:
+    def __init__(self, meaning: Meaning, is_recursive: bool) -> None:
+        self._compiler = Compiler if is_recursive else PartCompiler  # a recursive call needs code of its own
         self._meaning = meaning
         self._compiled: dict[Any, Any] = {}
         self._constants = Constants(self._compiled.__getitem__)
@@ -46,7 +49,7 @@ class ForNumba(Adapter):
             self.has_rewritten |= any(
                 name.startswith(("_cardsim", "_loop")) for name in code.co_names + code.co_varnames
             )
-        self._compiled[original] = _jitted(copy, **({"pipeline_class": GuardedCompiler} if is_guarded else {}))
+        self._compiled[original] = _jitted(copy, guards.guarded(self._compiler) if is_guarded else self._compiler)
         return self._compiled[original]
 
     def recursive_call(self, function: Any) -> Any:
@@ -58,7 +61,7 @@ class ForNumba(Adapter):
             return function(*arguments)
 
         guarded.__qualname__ = f"guarded_{function.py_func.__qualname__}"
-        return _jitted(guarded) if os.name == "posix" else function
+        return _jitted(guarded, Compiler) if os.name == "posix" else function
 
     def constant(self, value: Any) -> Any:
         if self._meaning is not Meaning.RELEASED:
@@ -66,8 +69,9 @@ class ForNumba(Adapter):
         return as_data(value) if isinstance(value, np.ndarray) else as_number(value)
 
 
-def _jitted(function: Callable[..., Any], **options: Any) -> Any:
-    return njit(function, boundscheck=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+def _jitted(function: Callable[..., Any], compiler: type) -> Any:
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": compiler}
+    return njit(function, boundscheck=True, forceinline=True, **options)
 
 
 @overload_attribute(types.Integer, "value", strict=False)

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator import BadInput, StrategyFailed
-from simulator.execution import processes
+from simulator.execution import chunks, processes
 from simulator.execution.chunks import Chunk, play_chunk
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import explain_fault
@@ -28,6 +28,7 @@ from simulator.games.shiesta import GAME, EventKind, Lay, between, built_in, lay
 from simulator.games.specs import read_spec
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import snapshot
+from simulator.statistics.tally import Tally
 from simulator.usercode.inspection import reaches_outside
 from tests.helpers import wait_for, write, write_strategy
 
@@ -253,12 +254,15 @@ def test_plain_python_plays_the_same_in_other_processes(monkeypatch):
     expected = play_chunk(table, chunk).rows[0].outcomes.tolist()
     Path("helper.py").unlink()
     monkeypatch.setattr(processes, "SECONDS_ALONE", 0)
-    monkeypatch.setattr(processes, "play_chunk", lambda *_: time.sleep(0.05))  # so a result is a child's
+    monkeypatch.setattr(chunks, "count_games", lambda *_: time.sleep(0.05) or Tally())  # only a child counts them
     pool = processes.ThreadsAndProcesses(2)
+
+    def from_a_child():
+        tickets = [pool.submit(table, chunk) for _ in range(3)]
+        return next((each.result() for each in tickets if each.result().tally["games"]), None)
+
     try:
-        played = wait_for(
-            lambda: next(filter(None, [each.result() for each in [pool.submit(table, chunk) for _ in range(3)]]), None)
-        )
+        played = wait_for(from_a_child)
     finally:
         pool.close()
     assert played.rows[0].outcomes.tolist() == expected
