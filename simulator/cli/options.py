@@ -66,6 +66,9 @@ ImageFormat = Annotated[str, text("--format", "png|svg", "Default: png.")]
 Workers = Annotated[str | None, text("--workers", "N", "Default: the cores that this process may use.")]
 Scheduler = Annotated[str | None, text("--scheduler", "ADDRESS", "Play on a Dask cluster. `local` starts one here.")]
 ChunkSize = Annotated[str | None, text("--chunk-size", "N", "Games in each task. Default: set by timing them.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Refuse a strategy that cannot be compiled, instead of running it slowly.")
+]
 NoJit = Annotated[bool, typer.Option("--no-jit", help="Run your strategies as plain Python, to debug them.")]
 KeepGames = Annotated[bool, typer.Option("--keep-games", help="Also store a row for each game, as Parquet.")]
 Out = Annotated[str | None, text("--out", "DIR", "Where to save. Default: a new folder under results/runs.")]

@@ -105,6 +105,7 @@ class Executor:
         for job, table in zip(jobs, tables, strict=True):
             lineup = job.lineup
             enough = share * lineup.game.default_games // lineup.conditions.decks
+            enough //= 4 if lineup.counts_events else 1  # counting gains most, as each event is otherwise a call
             start = 1 if self._work_by_table[table] >= enough else 1 + enough * workers // lineup.games_per_deal
             is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.in_python
             marked.append(replace(job, lineup=replace(lineup, specialise_from=start)) if is_reached else job)

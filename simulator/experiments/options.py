@@ -32,6 +32,7 @@ class Playing(Workers, total=False):
     games: Number
     seed: Number
     no_jit: bool | None
+    strict: bool | None
     out: str | Path | None
     no_save: bool
 

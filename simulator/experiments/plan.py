@@ -59,11 +59,12 @@ class Plan(GameExperiment):
             raise BadInput(f"--events has no effect: {self.setup.game.name} declares no events to count.")
         self.axes = (read_axes(options, self.setup) or {"decks": self._default_decks()}) if self.has_axes else {}
         self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
-        self.cells: list[Cell] = []
-        self.skipped: list[Skipped] = []
-        for values in itertools.product(*self.axes.values()):
-            self._add_cell(dict(zip(self.axes, values, strict=True)))
-        self._check_size()
+        self._make_cells()
+        first = self.cells[0].trial
+        usual_games = self.setup.usual_games(self.method.usual_games, first.conditions, first.entrants)
+        if usual_games != self.method.usual_games:
+            self.method = replace(self.method, usual_games=usual_games)
+            self._make_cells()
         self._ledger: Ledger | None = None
 
     @classmethod
@@ -104,6 +105,13 @@ class Plan(GameExperiment):
             return [self.setup.decks]
         fewest = self.setup.conditions().decks
         return list(range(fewest, min(fewest + 3, MAX_DECKS) + 1))
+
+    def _make_cells(self) -> None:
+        self.cells: list[Cell] = []
+        self.skipped: list[Skipped] = []
+        for values in itertools.product(*self.axes.values()):
+            self._add_cell(dict(zip(self.axes, values, strict=True)))
+        self._check_size()
 
     def _add_cell(self, at: dict[str, Any]) -> None:
         try:

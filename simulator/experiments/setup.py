@@ -9,6 +9,7 @@ from typing import Any
 
 from simulator.errors import BadInput, quoted
 from simulator.execution.jobs import Lineup
+from simulator.execution.vetting import GAMES_DIVISOR, Vetting
 from simulator.experiments.options import Options
 from simulator.games.conditions import DECKS, PLAYERS, preset_name, read_preset, read_rules, settle
 from simulator.games.game import Conditions, Game
@@ -31,6 +32,7 @@ class Sources:
     folder: Path = field(default_factory=Path.cwd)
     objects: Mapping[str, Strategy] = field(default_factory=dict)
     presets: dict[str, dict[str, Value]] = field(default_factory=dict)
+    is_released: bool = False  # the run was stored by version 1.0, and its strategies keep the meaning that they had
 
     def preset(self, game: Game, given: object) -> dict[str, Value]:
         if given is None:
@@ -44,7 +46,8 @@ class Sources:
         specs = listed(given)
         if len(specs) > MAX_ENTRANTS:
             raise BadInput(f"{len(specs)} strategies are given, and the limit is {MAX_ENTRANTS}.")
-        return read_specs(game, specs, self.folder, self.objects)
+        entrants = read_specs(game, specs, self.folder, self.objects)
+        return [each.as_released() for each in entrants] if self.is_released else entrants
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Setup:
     seed: int
     no_jit: bool
     sources: Sources
+    vetting: Vetting
 
     @classmethod
     def read(
@@ -77,9 +81,10 @@ class Setup:
             options.get("preset"),
         )
         sources.preset(game, preset)
+        entrants = tuple(sources.entrants(game, named or default_strategies(game)))
         return cls(
             game=game,
-            entrants=tuple(sources.entrants(game, named or default_strategies(game))),
+            entrants=entrants,
             players=_read_size(options, "players") or _usual_players(game, players, len(named)),
             decks=_read_size(options, "decks"),
             preset=None if preset is None else preset_name(preset),
@@ -87,6 +92,7 @@ class Setup:
             seed=seed,
             no_jit=options.flag("no_jit"),
             sources=sources,
+            vetting=Vetting(game, entrants, options.flag("no_jit"), options.flag("strict")),
         )
 
     def conditions(self, at: Mapping[str, Any] | None = None) -> Conditions:
@@ -97,11 +103,13 @@ class Setup:
         return settle(self.game, table["players"], table["decks"], rules)
 
     def lineup(self, conditions: Conditions, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
-        """--no-jit is for users' strategies, and applies to built-in ones only where there is no other."""
-        own = [each for each in self.entrants if not each.is_built_in]
-        plain = {each.strategy for each in own or self.entrants} if self.no_jit else set()
-        in_python = frozenset(place for place, each in enumerate(seated) if each.strategy in plain)
+        """This is where users' strategies are checked, and compiled if they can be."""
+        in_python = self.vetting.places(conditions, seated)
         return Lineup(self.game, conditions, tuple(seated), seating, self.seed, by, in_python)
+
+    def usual_games(self, games: int, conditions: Conditions, entrants: Sequence[Entrant]) -> int:
+        """What is played without --games: `games`, or far fewer if a strategy falls back to plain Python."""
+        return -(-games // GAMES_DIVISOR) if self.vetting.falls_back(conditions, entrants) else games
 
     def stored_options(self) -> dict[str, Any]:
         """The options from which it can be read again."""

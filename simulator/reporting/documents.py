@@ -6,7 +6,7 @@ them. A field that early files lack has a default. One that is UNSET stays out o
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -56,10 +56,12 @@ def opening(command: str, game: str | None = None, engine: int | None = None, se
 class Timing:
     seconds: float = 0.0
     games_per_second: float | None = None
+    plain_python: list[str] = field(default_factory=list)  # the labels of the strategies that were not compiled
 
     @classmethod
-    def of(cls, games: int, seconds: float) -> Self:
-        return cls(seconds=seconds, games_per_second=games / max(seconds, 1e-9))
+    def of(cls, games: int, seconds: float, plain_python: Iterable[str] = ()) -> Self:
+        labels = list(dict.fromkeys(plain_python))
+        return cls(seconds=seconds, games_per_second=games / max(seconds, 1e-9), plain_python=labels)
 
 
 @dataclass(kw_only=True)

@@ -42,7 +42,7 @@ def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> R
     advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
     refusal = Refusal(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
     refusal.is_wrong = is_wrong and "hasattr" not in {name for each in own for name in each.__code__.co_names}
-    refusal.is_suspect = any(sign in cause for sign in (OUR_COMPLAINT, "NameError", "setattr"))
+    refusal.is_suspect = re.search(rf"{OUR_COMPLAINT}|NameError|lowering \w+ = ", cause) is not None
     return refusal
 
 

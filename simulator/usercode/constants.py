@@ -108,9 +108,7 @@ class Constants:
         typeof_impl.register(as_tuple)(lambda value, context: type_class([*map(typeof, value)], as_tuple))
         for name, member in methods.items():
             declare = overload_attribute if isinstance(member, property) else overload_method
-            declare(type_class, name, **_INLINE)(
-                self._calling(getattr(member, "fget", member))
-            )
+            declare(type_class, name, **_INLINE)(self._calling(getattr(member, "fget", member)))
 
     def _calling(self, method: Any) -> Callable[..., Any]:
         @functools.wraps(method)

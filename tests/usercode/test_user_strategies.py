@@ -1,6 +1,8 @@
 """Users' strategies: from files and as objects, compiled and plain, right and wrong."""
 
+import json
 import os
+import re
 import shlex
 import time
 from pathlib import Path
@@ -11,8 +13,8 @@ import pytest
 import simulator
 from simulator import BadInput, StrategyFailed
 from simulator.compiler import cache
-from simulator.games.shiesta import Lay, Rank, between, cheapest, highest, lay_cheapest, lowest, strategy, without
-from tests.helpers import cli, figures, process, write, write_strategy
+from simulator.games.shiesta import GAME, Lay, Rank, between, cheapest, highest, lay_cheapest, lowest, strategy, without
+from tests.helpers import cli, cli_json, figures, process, write, write_strategy
 
 LOW, HIGH = "return Lay(lowest(view.legal), 1)", "return Lay(highest(view.legal), 1)"
 
@@ -176,15 +178,14 @@ def test_a_file_saved_on_windows_plays_the_same(encoding):
         (LOW, "1 / 0", ["ZeroDivisionError", "line 2"]),
         (LOW, "import nowhere", ["nowhere", "line 2"]),
         (f"x = view.pile_sise\n{LOW}", "", ["pile_sise", "line 5", "Did you mean view.pile_size"]),
-        (f"x = 1\ny = TABLE[1]\n{LOW}", "TABLE = {1: 2}", ["TABLE", "line 6", "--no-jit"]),
-        (f"x = 10 in view.legal\n{LOW}", "", ["has(set, x)"]),
+        (f"x = 1\ny = TABEL[1]\n{LOW}", "TABLE = {1: 2}", ["TABEL", "line 6"]),
+        (f"x = len(view.hand)\n{LOW}", "", ["ranks or cards", "line 5"]),
         (f"import random\n{LOW}", "", ["view.random()"]),
         (
             f"Die().roll()\n{LOW}",
             "import random\nclass Die:\n  def roll(self): return random.random()",
             ["view.random()"],
         ),
-        (f"x = 1\nopen('x')\n{LOW}", "", ["open", "line 6"]),
         ("x = 1\nreturn Lay(lowest(view.legal) / 1, 1)\nx = 2", "", ["whole number", "line 6"]),
         ("return lowest(view.legal)", "", ["must return Lay(rank, count)", "line 5"]),
         (f"view.legal = 3\n{LOW}", "", ["line 5"]),
@@ -231,6 +232,8 @@ def test_a_file_must_hold_one_strategy_of_this_game():
             "def deep(n): return 0 if n < 0 else deep(n + 1) // 2 + 1",
             ["RecursionError", "line 2"],
         ),
+        (f"x = 1\nopen('x')\n{LOW}", "", ["FileNotFoundError", "line 6"]),
+        (f"for x in view.legal - view.legal: pass\n{LOW}", "", ["TypeError", "line 5", "each(x)"]),
         (f"if view.turn < 9:\n    {LOW}", "", ["returned None"]),
     ],
 )
@@ -256,14 +259,18 @@ def test_the_replay_that_a_fault_names_shows_it():
     assert "illegal move: WAIT" in shown.stderr
 
 
-def test_what_numba_cannot_compile_runs_as_plain_python():
-    write_strategy(
-        "mine.py", "print('thinking')\nreturn Lay(sorted(set(each(view.legal)))[0], ONE['one'])", "ONE = {'one': 1}"
-    )
-    result = cli("run", "shiesta", "-s", "mine.py", "--games", 3, "--no-jit", "--json", "--out", "out")
-    assert result.stdout.startswith("{")
-    assert cli("replay", "out").exit_code == 0
-    assert lengths("mine.py", no_jit=True) == lengths(lays_low)
+def test_what_numba_cannot_compile_runs_as_plain_python(monkeypatch):
+    monkeypatch.setattr(type(GAME), "default_games", 1_000)
+    body = "print('thinking')\nreturn Lay(lowest(view.legal), int(Fraction(2, 2)))"
+    words = "run", "shiesta", "-s", write_strategy("mine.py", body, "from fractions import Fraction"), "-s", "saver"
+    result = cli(*words, "--json", "--out", "out")
+    document = json.loads(result.stdout)
+    assert (document["games"], document["timing"]["plain_python"]) == (10, ["mine.py"])
+    assert re.search(r"mine.py runs as plain Python.*Fraction.*\n.*line 6", result.stderr)
+    assert cli_json("replay", "out")["timing"]["plain_python"] == ["mine.py"]
+    refused = cli(*words, "--strict", "--out", "strict")
+    assert (refused.exit_code, "line 6" in refused.stderr, Path("strict").exists()) == (2, True, False)
+    assert lengths("mine.py") == lengths("mine.py", no_jit=True) == lengths(lays_low)
     assert figures(simulator.run("shiesta", games=9, seed=1, no_jit=True)) == figures(
         simulator.run("shiesta", games=9, seed=1)
     )
@@ -299,3 +306,17 @@ def test_a_damaged_cache_entry_is_compiled_again_and_old_ones_are_pruned(tmp_pat
     assert "Compiling" in process(*words, env=environment).stderr
     assert simulator.load("out").length_counts == expected
     assert not stale.exists()
+
+
+def test_a_folder_of_the_first_release_replays_with_the_compiled_meaning():
+    write_strategy("mine.py", f"if 2 ** -view.turn:\n    {HIGH}\n{LOW}")
+    simulator.run("shiesta", ["mine.py", "saver"], games=3, seed=1, out="out")
+
+    def replayed(source, *strategies, **options):
+        return simulator.replay(source, strategies, **options).document["moves"]
+
+    high, low = (replayed("shiesta", each, "saver", seed=1) for each in (lays_high, lays_low))
+    assert replayed("out") == high != low
+    for name, added in (("origin.json", '"checked"'), ("result.json", '"plain_python"')):
+        Path("out", name).write_text(Path("out", name).read_text().replace(added, '"unknown"'))
+    assert replayed("out") == low

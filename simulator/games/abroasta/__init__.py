@@ -1,5 +1,6 @@
 """All that an Abroasta strategy needs. docs/reference/abroasta-view.md describes it."""
 
+from simulator.games.abroasta import built_in
 from simulator.games.abroasta.decisions import strategy
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.game import GAME
@@ -35,6 +36,7 @@ __all__ = [
     "action_mask",
     "below",
     "between",
+    "built_in",
     "each",
     "has",
     "highest",

@@ -1,6 +1,7 @@
 """All that a Shiesta strategy needs. docs/reference/shiesta-view.md describes it."""
 
 from simulator.games.registry import register_game
+from simulator.games.shiesta import built_in
 from simulator.games.shiesta.decisions import strategy
 from simulator.games.shiesta.engine import LAY, SWAP
 from simulator.games.shiesta.events import EventKind
@@ -35,6 +36,7 @@ __all__ = [
     "action_mask",
     "below",
     "between",
+    "built_in",
     "cheapest",
     "dearest",
     "each",
