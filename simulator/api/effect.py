@@ -98,7 +98,7 @@ class EffectPlan(Plan):
     def trial_at(self, at: dict[str, Any]) -> EffectTrial:
         conditions, traits = self.setup.conditions(at), {key: at[key] for key in self.setup.game.traits if key in at}
         seated = fill_seats(entrants_at(at, self.setup), conditions.players)
-        expert = next((each.with_values(traits) for each in self.others), None)
+        expert = next((_out_to_win(each).with_values(traits) for each in self.others), None)
         return EffectTrial(self.setup, conditions, seated, self.method, expert)
 
     def _check_size(self) -> None:
@@ -142,6 +142,11 @@ class EffectPlan(Plan):
             effects=effects,
             skipped=self.skipped,
         )
+
+
+def _out_to_win(expert: Entrant) -> Entrant:
+    """Skill goes by wins, so a player who would choose its goal by the table must not settle for surviving."""
+    return expert.with_values({"goal": "win"}) if expert.values.get("goal") == "auto" else expert
 
 
 EXPERIMENT = EffectPlan

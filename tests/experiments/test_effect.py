@@ -52,6 +52,27 @@ def test_a_rule_that_changes_no_game_has_no_effect():
     assert "there is no clear change in length, fairness or the reward for skill" in result.finding
 
 
+def test_without_an_axis_it_is_the_deck_count_and_the_expert_is_master():
+    document = cli_json("effect", "shiesta", "--games", 20, "--no-save")
+    assert [cell["at"] for cell in document["cells"]] == [{"decks": decks} for decks in (1, 2, 3, 4)]
+    assert (document["strategy"], document["expert"]) == ("saver", "master")
+
+
+def test_it_says_when_the_expert_was_not_trained_for_the_rules():
+    usual, strange = (
+        simulator.effect("shiesta", vary={"hand_size": sizes}, games=20, seed=1).finding for sizes in ([5, 3], [5, 20])
+    )
+    assert "not trained" not in usual
+    assert "master was not trained for hand_size=20" in strange
+
+
+def test_master_plays_to_win_even_where_losses_matter():
+    table = {"preset": "shithead", "players": 4, "decks": 1, "games": 500, "seed": 1}
+    runs = (simulator.run("shiesta", [spec, "saver"], **table) for spec in ("master:goal=win", "master"))
+    to_win, to_survive = (run.entrants.win_rate[0] - 0.25 for run in runs)
+    assert simulator.effect("shiesta", **table).cells[0]["measures"]["skill"]["value"] == to_win != to_survive
+
+
 def test_a_trait_on_an_axis_is_the_experts_too():
     result = simulator.effect("abroasta", "tactician", vary={"reaction": [1, 0.2]}, **SMALL)
     skill = result.measures.query("measure == 'skill'")

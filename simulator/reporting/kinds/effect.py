@@ -192,7 +192,8 @@ class Effect(GameDocument):
         events = [self._event(cell, name) for name in decided if name not in (*RATES, "length")]
         measured = {name for name, change in changes.items() if change.difference is not None}
         open_ones = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
-        opening = f"With {place(cell.at)} in place of {', '.join(_values(self.first))}"
+        moved = {axis: value for axis, value in cell.at.items() if value != self.first.at[axis]}
+        opening = f"With {place(moved)} in place of {', '.join(spell(self.first.at[axis]) for axis in moved)}"
         unclear = f", with no clear change in {open_ones}" * bool(open_ones)
         if not decided:
             yield f"{opening}, no measure clearly changes. The intervals show how large a change could hide."
