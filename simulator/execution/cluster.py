@@ -5,6 +5,7 @@ import copy
 import functools
 import logging
 import pickle
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -25,6 +26,7 @@ from simulator.version import __version__
 CONNECT_SECONDS = 6
 _TASKS_A_SECOND = 100  # far below what a scheduler can take
 _CENSUS_SECONDS = 2
+_CLOSING_SECONDS = 30
 
 
 def require_dask() -> None:
@@ -124,7 +126,9 @@ class Cluster(Pool):
                 if self._local:
                     self._local.close()
 
-        wait([in_background(close_both)], 1)  # a lost scheduler must not hold up the exit
+        # A lost scheduler or Ctrl-C must not hold up the exit. But Dask complains of a cluster left half closed.
+        has_time = self._local and not isinstance(sys.exception(), KeyboardInterrupt)
+        wait([in_background(close_both)], _CLOSING_SECONDS if has_time else 1)
 
 
 class _Ticket:
