@@ -1,7 +1,6 @@
 """Chunks played on a Dask cluster."""
 
 import contextlib
-import copy
 import functools
 import logging
 import pickle
@@ -9,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import replace
 from typing import Any
 
 from simulator.compiler.cache import PACKAGE_DIGEST
@@ -19,8 +17,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.local_cluster import start_local_cluster
 from simulator.execution.pools import POLL_SECONDS, Pool, in_background
 from simulator.execution.worker import Fault
-from simulator.games.specs import Entrant
-from simulator.usercode.capture import Capture
+from simulator.usercode.shipping import pack, unpack
 from simulator.version import __version__
 
 CONNECT_SECONDS = 6
@@ -99,11 +96,8 @@ class Cluster(Pool):
 
     def _parcel(self, lineup: Lineup) -> bytes:
         """The line-up with its strategies' code, which workers therefore need no file for."""
-        import cloudpickle
-
         if lineup.token not in self._parcels:
-            portable = replace(lineup, entrants=tuple(map(_with_own_code, lineup.entrants)))
-            self._parcels = {lineup.token: cloudpickle.dumps(portable)}
+            self._parcels = {lineup.token: pack(lineup, type(lineup.game).__module__)}
         return self._parcels[lineup.token]
 
     @contextlib.contextmanager
@@ -145,12 +139,6 @@ class _Ticket:
         self.future.release()
 
 
-def _with_own_code(entrant: Entrant) -> Entrant:
-    strategy = copy.copy(entrant.strategy)
-    vars(strategy)["functions"] = {name: Capture(each).function for name, each in strategy.functions.items()}
-    return replace(entrant, strategy=strategy)
-
-
 @functools.cache
 def _envelope() -> Callable[..., Any]:
     """What a worker runs. It travels by value, so that it can speak up where cardsim is missing or different."""
@@ -170,7 +158,7 @@ def _envelope() -> Callable[..., Any]:
     return cardsim_task
 
 
-_open_parcel = functools.lru_cache(maxsize=8)(pickle.loads)
+_open_parcel = functools.lru_cache(maxsize=8)(unpack)
 
 
 def _warm_up_parcels(parcels: Sequence[bytes]) -> None:

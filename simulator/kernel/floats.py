@@ -33,16 +33,18 @@ def _bag_as_floats(builder: Any, bag: Any) -> Any:
 
 
 def _emit_add_bag(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    return _emit_addition(context, builder, *arguments[:2], _bag_as_floats(builder, arguments[2]))
+    return _emit_addition(context, builder, arguments[0], arguments[1], _bag_as_floats(builder, arguments[2]))
 
 
 def _emit_subtract_bag(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    return _emit_addition(context, builder, *arguments[:2], builder.fneg(_bag_as_floats(builder, arguments[2])))
+    return _emit_addition(
+        context, builder, arguments[0], arguments[1], builder.fneg(_bag_as_floats(builder, arguments[2]))
+    )
 
 
 def _emit_add_set(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
     slots = builder.bitcast(builder.trunc(arguments[2], ir.IntType(SLOTS)), ir.VectorType(ir.IntType(1), SLOTS))
-    return _emit_addition(context, builder, *arguments[:2], _as_floats(builder, slots))
+    return _emit_addition(context, builder, arguments[0], arguments[1], _as_floats(builder, slots))
 
 
 @primitive(lambda row, start, bag: types.none(_ROW, types.int64, bag), _emit_add_bag)
