@@ -25,7 +25,8 @@ def batch(study: str | Path, **options: Unpack[BatchOptions]) -> Result:
     given = Options.of(options, BatchOptions)
     out, workers = given.take_out(), given.take_workers()
     kinds = {name: kind for name, kind in experiment_kinds().items() if issubclass(kind, GameExperiment)}
-    read = read_study(path_of(study), given, {name: kind for name, kind in kinds.items() if kind.in_studies})
+    with Executor(quiet=workers.get("quiet", False)):  # reading compiles users' strategies, and says so
+        read = read_study(path_of(study), given, {name: kind for name, kind in kinds.items() if kind.in_studies})
     if "scheduler" not in workers:
         workers.setdefault("workers", read.workers)
     with Executor(**workers) as executor:
@@ -76,7 +77,8 @@ class Series(Experiment):
             documents.append(replace(document, name=name))
         seconds = sum(each.timing.seconds for each in documents)
         games = round(sum(each.timing.seconds * (each.timing.games_per_second or 0) for each in documents))
-        return Batch(**opening(self.command), title=self.title, experiments=documents, timing=Timing.of(games, seconds))
+        timing = Timing.of(games, seconds, (label for each in documents for label in each.timing.plain_python))
+        return Batch(**opening(self.command), title=self.title, experiments=documents, timing=timing)
 
 
 def _play_one(experiment: Experiment, executor: Executor, folder: RunFolder | None) -> Document:

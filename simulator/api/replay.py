@@ -29,6 +29,7 @@ class ReplayOptions(TableOptions, total=False):
     round: Number
     seed: Number
     no_jit: bool
+    strict: bool
     quiet: bool
 
 
@@ -48,11 +49,12 @@ def replay(
 
 def _replay(source: str | Path, strategies: object, given: Options) -> Document:
     number, deal, cell = (given.pop(name, None) for name in ("game", "deal", "cell"))
-    with Executor(**given.take_workers()):
+    with Executor(**given.take_workers()) as executor:
         if names_a_game(source):
             if cell is not None:
                 raise BadInput("--cell is for the folder of a sweep. Leave it out, or give that folder.")
             plan = RunPlan(Options(given, game=source, strategies=listed(strategies)), Sources())
+            plan.setup.vetting.announce(executor.progress.notify)
             return plan.replay_unplayed(number, deal)
         objects = [each for each in listed(strategies) if isinstance(each, Strategy)]
         no_jit, has_specs = given.pop("no_jit", False), len(objects) < len(listed(strategies))

@@ -60,8 +60,9 @@ class Tuning(GameExperiment):
 
         self.setup = setup = Setup.read(options, sources, pair, PLAYERS.default)
         self.by = options.read("by", BY)
-        self.budget = options.games() or BUDGET_FACTOR * setup.game.default_games
         conditions = setup.conditions()
+        usual = BUDGET_FACTOR * setup.game.default_games
+        self.budget = options.games() or setup.usual_games(usual, conditions, setup.entrants)
         self.lineup = setup.lineup(conditions, fill_seats(setup.entrants, conditions.players), ROTATING)
         self.start = self.best = self.lineup.entrants[0]
         self.ranges = _tunable(self.start)

@@ -8,7 +8,7 @@ from typing import Any
 import simulator
 from simulator.errors import GameBrokenOff
 from simulator.inputs.text import safe_name
-from simulator.reporting.documents import Json, opening, read_document
+from simulator.reporting.documents import Json, Timing, as_builtins, opening, read_document
 from simulator.storage.disk import to_json
 from simulator.storage.folder import fresh_path
 
@@ -49,6 +49,4 @@ def show(document: Json, as_json: bool = False) -> None:
 
 def show_json_without_play(command: str, fields: Mapping[str, Any]) -> None:
     """The document of a command that plays no game."""
-    show(
-        opening(command) | {"timing": {"seconds": 0.0, "games_per_second": None}, "saved": None, **fields}, as_json=True
-    )
+    show(opening(command) | {"timing": as_builtins(Timing()), "saved": None, **fields}, as_json=True)

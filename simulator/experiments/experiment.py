@@ -62,6 +62,10 @@ class Experiment(ABC):
     def play(self, executor: Executor, folder: RunFolder | None) -> Document:
         """Play what is left. The document needs its `timing`, and is given its `finding` and `saved`."""
 
+    def play_and_tell(self, executor: Executor, folder: RunFolder | None) -> Document:
+        """`play`, with what the user must be told about how it is played."""
+        return self.play(executor, folder)
+
 
 class GameExperiment(Experiment):
     """An experiment on one game, which is made again from the options that it stores."""
@@ -88,7 +92,16 @@ class GameExperiment(Experiment):
 
     def local_facts(self) -> Json:
         """What is needed to play again but changes no result. It stays out of that, which then holds no local path."""
-        return {"no_jit": self.setup.no_jit, "folder": str(self.setup.sources.folder)}
+        sources = self.setup.sources
+        return {"no_jit": self.setup.no_jit, "folder": str(sources.folder), "checked": not sources.is_released}
+
+    def play_and_tell(self, executor: Executor, folder: RunFolder | None) -> Document:
+        vetting = self.setup.vetting
+        vetting.announce(executor.progress.notify)
+        document = self.play(executor, folder)
+        vetting.announce(executor.progress.notify)  # of strategies that were seated only during play
+        document.timing.plain_python = vetting.labels
+        return document
 
     def header(self) -> dict[str, Any]:
         """The fields of its document that are known before play."""
@@ -127,7 +140,8 @@ class GameExperiment(Experiment):
                 f"{folder.path} was played by version {engine} of the {game.name} engine, and this is version "
                 f"{game.engine}, whose games differ. Use cardsim {stored.get('version')}, or start a new run."
             )
-        sources = Sources(origin, _by_stored_name(game, objects, digests), presets)
+        is_released = not local.get("checked", "plain_python" in stored.get("timing", {}))
+        sources = Sources(origin, _by_stored_name(game, objects, digests), presets, is_released)
         with located(f"{folder.path} cannot be played again"):
             experiment = cls(options, sources)
         for name, digest in experiment.header()["sources"].strategies.items():
@@ -141,7 +155,8 @@ class GameExperiment(Experiment):
 
 def _by_stored_name(game: Game, objects: Sequence[Strategy], digests: Mapping[str, str]) -> dict[str, Strategy]:
     """Objects are known again by their source. One that has only the name is taken, and then found to have changed."""
-    by_source = {read_spec(game, each, Path()).source_digest: each for each in objects}
+    entrants = [read_spec(game, each, Path()) for each in objects]
+    by_source = {digest: each.strategy for each in entrants for digest in (each.released_digest, each.source_digest)}
     by_name = {each.name: each for each in objects}
     found = {}
     for name, digest in digests.items():
@@ -172,9 +187,8 @@ def perform(kind: type[GameExperiment], keywords: Mapping[str, Any], **arguments
     """The whole of a command's function: check its keywords and other arguments, play, and save if asked."""
     options = Options.of(keywords, kind.keywords, **arguments)
     out, workers = options.take_out(), options.take_workers()
-    experiment = kind(options, Sources())
     with Executor(**workers) as executor:
-        return Result.of(execute(experiment, executor, out))
+        return Result.of(execute(kind(options, Sources()), executor, out))
 
 
 def execute(experiment: Experiment, executor: Executor, out: str | Path | None) -> Document:
@@ -182,14 +196,14 @@ def execute(experiment: Experiment, executor: Executor, out: str | Path | None) 
     if out is None:
         experiment.check_can_go_unsaved()
         experiment.prepare(executor)
-        return experiment.play(executor, None).concluded()
+        return experiment.play_and_tell(executor, None).concluded()
     folder = RunFolder.for_new_run(out)
     with folder.claimed(), folder.saying_what_is_kept() if experiment.resumes else nullcontext():
         if experiment.resumes:
             experiment.begin(folder)
         with folder.undone_if_refused():
             experiment.prepare(executor)
-        return _store(experiment.play(executor, folder), folder)
+        return _store(experiment.play_and_tell(executor, folder), folder)
 
 
 def carry_on(experiment: Experiment, executor: Executor, folder: RunFolder) -> Document:
@@ -198,7 +212,7 @@ def carry_on(experiment: Experiment, executor: Executor, folder: RunFolder) -> D
         if folder.is_finished:  # by another process, just now
             return document_in(folder)
         experiment.take_up(folder, folder.checkpoint())
-        return _store(experiment.play(executor, folder), folder)
+        return _store(experiment.play_and_tell(executor, folder), folder)
 
 
 def _store(document: Document, folder: RunFolder) -> Document:

@@ -8,6 +8,7 @@ from simulator.errors import GameBrokenOff
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
+from simulator.execution.second_opinion import lineup_to_watch
 from simulator.execution.worker import Fault, Worker, seating_of
 from simulator.experiments.trial import table_of
 from simulator.inputs.options import Whole
@@ -51,7 +52,7 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
         moves=moves,
         highlights=list(game.highlights),
     )
-    worker = interruptibly(lambda: Worker(seated))
+    worker = interruptibly(lambda: Worker(lineup_to_watch(seated, deal)))
     worker.watch(note)
     started = time.perf_counter()
     try:
@@ -66,5 +67,5 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
         winners=[seat + 1 for seat in each(outcome[WINNERS])],
         losers=[seat + 1 for seat in each(outcome[LOSERS])],
         length=outcome[LENGTH] or None,
-        timing=Timing.of(1, seconds),
+        timing=Timing.of(1, seconds, (seated.entrants[seat].label for seat in sorted(worker.lineup.in_python))),
     )

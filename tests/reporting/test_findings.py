@@ -62,6 +62,12 @@ def test_a_comparisons_leads_do_not_depend_on_the_measure_that_it_ranks_by():
     assert by_win.leads == by_loss.leads == {"win": by_win.lead, "loss": by_loss.lead}
 
 
+def test_only_the_default_comparison_ends_with_the_stronger_strategies():
+    default, chosen = (simulator.compare("shiesta", specs, games=4) for specs in (None, ["saver", "lowest"]))
+    assert "stronger: master and planner." in repr(default).splitlines()[-1]
+    assert (len(default.ranking), chosen.stronger, "master" in repr(chosen)) == (5, [], False)
+
+
 def test_seats_have_loss_rates():
     result = simulator.run("abroasta", players=3, games=60, seed=1, by="loss", out="out", keep_games=True)
     scores = pd.read_parquet("out/games").filter(like="score_").astype(int)

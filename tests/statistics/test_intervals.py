@@ -1,5 +1,6 @@
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,8 @@ def test_the_looks_spend_the_error_once():
 def test_sums_of_squares_do_not_overflow():
     games, score = 64 * 64, 27_000
     seated = np.tile(np.arange(64, dtype=np.int8) // 63, (games, 1))
-    rows, tally = Rows(seated, np.full((games, 64), score, np.int32), np.ones((games, 3), np.int64)), Tally()
+    scores, outcomes = np.full((games, 64), score, np.int32), np.ones((games, 3), np.int64)
+    rows, tally = replace(Rows.blank(games, 64), seated=seated, scores=scores, outcomes=outcomes), Tally()
     for _ in range(20):
         add_deal_sums(tally, rows, 2, "win")
     assert tally["own"][0, OWN_PRODUCTS.index((SCORE, SCORE))] == 20 * 64 * (63 * 64 * score) ** 2

@@ -77,6 +77,7 @@ def replay(
     cell: options.Cell = None,
     round: options.Round = None,
     no_jit: options.NoJit = False,
+    strict: options.Strict = False,
     no_save: Annotated[bool, typer.Option("--no-save", hidden=True)] = False,
     as_json: options.Json = False,
 ) -> None:
