@@ -5,6 +5,7 @@ Each such expression becomes a call of a small function defined just before its 
 
 import ast
 import builtins
+import enum
 import inspect
 import itertools
 import math
@@ -136,6 +137,9 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(node.ops[-1], ast.In | ast.NotIn) and isinstance(last, ast.Set | ast.List) and last.elts:
             node.comparators[-1] = ast.copy_location(ast.Tuple(last.elts, ast.Load()), last)
         self.generic_visit(node)
+        if isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+            for side in (each for each in (node.left, *node.comparators) if isinstance(each, ast.Tuple)):
+                side.elts = [self._known(item) for item in side.elts]
         for one, other in ((node.left, node.comparators[0]), (node.comparators[0], node.left)):
             if len(node.ops) == 1 and isinstance(node.ops[0], ast.Eq | ast.NotEq):
                 negation = "not " * isinstance(node.ops[0], ast.NotEq)
@@ -145,12 +149,34 @@ class _Rewriter(ast.NodeTransformer):
                     return expression(f"{negation}(ONE is not None and ONE == OTHER)", node, ONE=one, OTHER=other)
         return node
 
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        """Numba raises at `not best` where that is None."""
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Not) and isinstance(node.operand, ast.Name):
-            return expression("False if VALUE else True", node, VALUE=node.operand)
+    def _known(self, node: ast.expr) -> ast.expr:
+        """Numba cannot order tuples that may hold None."""
+        may_be_none = getattr(node, "id", None) in self._start_as_none
+        return expression("_cardsim_present(VALUE)", node, VALUE=node) if may_be_none else node
+
+    def _tested(self, node: ast.expr) -> ast.expr:
+        """A condition. Numba cannot test the truth of a variable that may be None, as in `if best:`."""
+        if isinstance(node, ast.BoolOp):
+            node.values = [self._tested(value) for value in node.values]
+        elif isinstance(node, ast.Name) and node.id in self._local_names and not node.id.startswith("_"):
+            return expression("_cardsim_truth(VALUE)", node, VALUE=node)
         return node
+
+    def visit_If(self, node: ast.If | ast.IfExp | ast.While) -> ast.AST:
+        node.test = self._tested(node.test)
+        return self.generic_visit(node)
+
+    visit_IfExp = visit_While = visit_If
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        node.operand = self._tested(node.operand) if isinstance(node.op, ast.Not) else node.operand
+        return self.generic_visit(node)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        match node:
+            case ast.BoolOp(ast.Or(), [ast.Name(name) as first, second]) if name in self._start_as_none:
+                return self.visit(expression("FIRST if FIRST else SECOND", node, FIRST=first, SECOND=second))
+        return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         """Numba cannot index a tuple that may be None, as in `best[0]`."""
@@ -224,6 +250,9 @@ class _Rewriter(ast.NodeTransformer):
         if (callee is map or callee is filter) and count == 2:
             template = "[CALL for _item in ITEMS]" if callee is map else "[_item for _item in ITEMS if CALL]"
             return self.visit(expression(template, node, CALL=self._key(source, node), ITEMS=given[1]))
+        if isinstance(callee, type) and issubclass(callee, enum.IntEnum) and count == 1:
+            values = tuple(member.value for member in callee)
+            return expression(f"_cardsim_member(NUMBER, {values})", node, NUMBER=self.visit(source))
         if (callee is np.dot or callee is np.matmul) and count == 2:
             return expression("_cardsim_dot(LEFT, RIGHT)", node, LEFT=self.visit(source), RIGHT=self.visit(given[1]))
         return None

@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import overload, register_jitable
 
 from simulator.compiler.compiling import INLINED, compiled, is_whole, primitive
-from simulator.compiler.structs import present
+from simulator.compiler.structs import StructType, present
 from simulator.kernel.bits import each
 
 _LARGEST = 2**63 - 1
@@ -44,6 +44,26 @@ def _same(value: Any) -> Any:
 @primitive(lambda value: None if value == types.none else present(value)(present(value)), _emit_same)
 def _present(value: Any) -> Any:
     return value
+
+
+def _truth(value: Any) -> bool:
+    return bool(value)
+
+
+@overload(_truth, jit_options=_ALLOCATING, strict=False)
+def _truth_by_type(value: Any) -> Callable[[Any], bool]:
+    if value == types.none:
+        return lambda value: False
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and _truth(_present(value))
+    return (lambda value: True) if isinstance(value, StructType) else (lambda value: bool(value))
+
+
+@compiled
+def _member(number: int, values: tuple[int, ...]) -> int:
+    if number not in values:
+        raise ValueError("that is no member of the enum")
+    return number
 
 
 def _items(items: Any) -> Any:
@@ -187,5 +207,5 @@ overload(math.factorial, strict=False)(lambda n: (lambda n: _perm(n, n)) if is_w
 
 STAND_INS = {
     f"_cardsim{function.__name__}": function
-    for function in (_is_set, _same, _present, _items, _narrowed, _index, _sorted_by, _argsort, _dot)
+    for function in (_is_set, _same, _present, _truth, _member, _items, _narrowed, _index, _sorted_by, _argsort, _dot)
 }

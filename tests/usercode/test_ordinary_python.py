@@ -118,9 +118,9 @@ def sorting_keeps_equals_in_order(view):
 def best_is_none(view):
     best = None
     for rank in view.legal:
-        if best is None or (view.unseen(rank), view.copies(best[1])) > (best[0], 1):
+        if not best or (view.unseen(rank), view.copies(best[1])) > (best[0], 1):
             best = view.unseen(rank), rank
-    return built_in.saver(view) if view.turn % 2 else Lay(best[1], 1)
+    return built_in.saver(view) if view.turn % 2 else Lay(Rank(best[1]), 1)
 
 
 def a_network(view):
