@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import statistics
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from simulator.advice.sitting import Sitting, answer_sizes, play_move, take_seat
 from simulator.advice.threads import in_order
 from simulator.errors import StrategyFailed
 from simulator.execution.jobs import Lineup
+from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Worker
 from simulator.games.coaching import Coach, Move
 from simulator.kernel.match import NOBODY, reseed
@@ -22,8 +24,9 @@ from simulator.kernel.states import copy_state
 
 # Work is counted in turns of a simple strategy. One core does about this many in a second.
 SECOND = 25_000_000
-_NETWORK_TURN, _PYTHON_TURN, _GAME_WITHIN, _GUESS = 30, 500, 60, 15
-_PILOT_GAMES = 24
+_USERS_TURN, _NETWORK_TURN, _PYTHON_TURN = 4, 20, 500
+_GUESS, _GAME_WITHIN = 15, 100
+_LEAST_PILOT, _MOST_PILOT, _PILOT_SHARE = 4, 256, 0.1
 _TASK = SECOND // 25
 
 
@@ -43,15 +46,14 @@ class Judge:
         self.coach, self.lineup, self.by = coach, lineup, by
         self._try, self._engine, self._sizes = trying(coach.game), coach.engine.address, answer_sizes(coach)
         self._idle: list[tuple[Worker, Any]] = [(Worker(lineup), coach.game.state())]
-        agents, players = self._idle[0][0].agents, lineup.conditions.players
-        in_python = {each.address for each in agents.plain_decisions}
-        self._turn_work = (
-            sum(
-                _PYTHON_TURN if in_python & set(entrant.agent.code) else _NETWORK_TURN if entrant.agent.data else 1
-                for entrant in self._idle[0][0].state.match.entrants[:players]
-            )
-            / players
-        )
+        self._turn_work = statistics.fmean(map(self._work_of_a_turn, range(len(lineup.entrants))))
+
+    def _work_of_a_turn(self, place: int) -> int:
+        entrant = self.lineup.entrants[place]
+        if place in self.lineup.in_python:
+            return _PYTHON_TURN
+        has_network = entrant.name == "master" or self._idle[0][0].state.match.entrants[place].agent.data
+        return _NETWORK_TURN if has_network else 1 if entrant.is_built_in else _USERS_TURN
 
     def play(self, question: Question, key: int, guesses: int, first: int = 0) -> Outcomes:
         """Every move meets the same guesses, which the key and their numbers fix."""
@@ -74,10 +76,17 @@ class Judge:
 
         return functools.reduce(operator.add, parts())
 
-    def work(self, question: Question, key: int, games: int = _PILOT_GAMES) -> float:
-        """That of one imagined game from here, going by a few."""
-        length, games_within = self._pilot(question, key, games)
-        return _GUESS + self.coach.turns_left(question.state, length) * self._turn_work + _GAME_WITHIN * games_within
+    def work(self, question: Question, key: int, budget: float) -> float:
+        """That of one imagined game from here. Lengths vary widely, so a share of the budget goes on finding it."""
+        games = _LEAST_PILOT
+        while True:
+            length, games_within = self._pilot(question, key, games)
+            work = (
+                _GUESS + self.coach.turns_left(question.state, length) * self._turn_work + _GAME_WITHIN * games_within
+            )
+            if 4 * games > min(_MOST_PILOT, _PILOT_SHARE * budget / work):
+                return work
+            games *= 4
 
     def is_slow(self) -> bool:
         """Whether any strategy runs as plain Python, or imagines games of its own."""
@@ -91,7 +100,7 @@ class Judge:
         """The mean length of a few imagined games, and how many more the strategies imagine within each."""
         few = Question(question.state, question.moves[:games], question.order)
         with self._table(few) as (worker, root):
-            within = worker.state.chain[0].match
+            within = worker.state.spares[0].match
             before = within.games_begun
             outcomes = self._play(worker, root, few, key, games // len(few.moves), 0)
             begun = within.games_begun - before
@@ -107,8 +116,16 @@ class Judge:
                 worker.state.memory_rows[:] = 0
             answers = play_move(self.coach, worker.state, self._sizes)
             if answers is None:
+                if self._in_python:
+                    return self._in_python.own_move(question, key)
                 raise self._failure(worker, root.match.seat)
             return self.coach.move_of(question.state, answers)
+
+    @functools.cached_property
+    def _in_python(self) -> "Judge | None":
+        """Where a user's compiled strategy fails, Python has the last word."""
+        lineup = with_users_in_python(self.lineup)
+        return None if lineup is self.lineup else Judge(self.coach, lineup, self.by)
 
     @contextmanager
     def _table(self, question: Question) -> Iterator[tuple[Worker, Any]]:
@@ -125,6 +142,8 @@ class Judge:
     def _play(self, worker: Worker, root: Any, question: Question, key: int, guesses: int, first: int) -> Outcomes:
         games = np.empty((guesses, len(question.moves), 3))
         if not self._try(worker.state, root, self._engine, key, first, as_array(question.moves), games):
+            if self._in_python:
+                return self._in_python.play(question, key, guesses, first)
             raise self._failure(worker, worker.state.match.at_fault)
         return Outcomes.of(games, self.by)
 

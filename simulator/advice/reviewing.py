@@ -148,12 +148,12 @@ class Reviewer:
     def _first_look(self, choice: Choice) -> Verdict:
         question, judge = choice.question, self._judge
         presumed = judge.own_move(question, self._key_of(choice, _OWN_MOVE))
-        guesses = self._guesses or self._affordable(choice, self._first_work / (len(question.moves) + 1), 4)
+        guesses = self._guesses or self._affordable(choice, self._first_work, len(question.moves) + 2)
         tried = judge.play(question, self._key_of(choice, _CHOOSING), guesses)
         better = tried.choice(question.moves.index(presumed))
         if not better:
             return Verdict(choice, max(_cautious_lead(tried, move) for move in range(1, tried.moves)))
-        measured = self._measure(choice, better, _MEASURING, guesses * min(4, (tried.moves + 1) // 2))
+        measured = self._measure(choice, better, _MEASURING, 2 * guesses)
         kind = judge.coach.kind_of_mistake(question.state, question.moves[0], question.moves[better])
         return Verdict(choice, _cautious_lead(measured, 1), *measured.lead(1, 0), kind)
 
@@ -161,16 +161,16 @@ class Reviewer:
         """Those whose cost is still there on fresh guesses, with intervals that hold together."""
 
         def choose_again(choice: Choice) -> tuple[float, int, Choice]:
-            work = self._second_work / 2 / len(suspects) / len(choice.question.moves)
-            guesses = 4 * self._guesses if self._guesses else self._affordable(choice, work, 12)
+            work, moves = self._second_work / 2 / len(suspects), len(choice.question.moves)
+            guesses = 4 * self._guesses if self._guesses else self._affordable(choice, work, moves)
             tried = self._judge.play(choice.question, self._key_of(choice, _CHOOSING_AGAIN), guesses)
             best = tried.ranking()[0]
             return tried.lead(best, 0)[0], best, choice
 
         def measure_again(finalist: tuple[float, int, Choice]) -> Blunder:
             _, better, choice = finalist
-            work = self._second_work / 2 / len(finalists) / 2
-            guesses = 32 * self._guesses if self._guesses else self._affordable(choice, work, 12)
+            work = self._second_work / 2 / len(finalists)
+            guesses = 32 * self._guesses if self._guesses else self._affordable(choice, work, 2)
             cost = self._measure(choice, better, _MEASURING_AGAIN, guesses).gap(1, 0, ERROR / len(finalists))
             return Blunder(choice, choice.question.moves[better], cost)
 
@@ -184,9 +184,9 @@ class Reviewer:
         pair = Question(question.state, [question.moves[0], question.moves[better]], question.order)
         return self._judge.play(pair, self._key_of(choice, stage), guesses)
 
-    def _affordable(self, choice: Choice, work: float, pilot_games: int) -> int:
-        each = self._judge.work(choice.question, self._key_of(choice, _PILOT), pilot_games)
-        return min(max(int(work / each), _LEAST_GUESSES), _MOST_GUESSES)
+    def _affordable(self, choice: Choice, work: float, moves: int) -> int:
+        each = self._judge.work(choice.question, self._key_of(choice, _PILOT), work)
+        return min(max(int(work / each / moves), _LEAST_GUESSES), _MOST_GUESSES)
 
     def _key_of(self, choice: Choice, stage: int) -> int:
         return bits_at(bits_at(bits_at(self._key, -choice.game), choice.number), stage)

@@ -53,6 +53,7 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
         if not (moves := coach.moves(state)):
             raise BadInput(f"This position has more than {MOST_MOVES:,} moves, which is the most that can be judged.")
         judge = new_judge(coach, setup, conditions, fill_seats(setup.entrants, players), by)
+        setup.vetting.announce(executor.progress.notify)
         started = time.perf_counter()
         outcomes = weigh(
             judge,
@@ -72,7 +73,7 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
         instruction=coach.instruction(state, moves[outcomes.ranking()[0]]),
         forced=not moves[0].answers,
         moves=ranked(moves, outcomes),
-        timing=Timing.of(outcomes.guesses * len(moves), time.perf_counter() - started),
+        timing=Timing.of(outcomes.guesses * len(moves), time.perf_counter() - started, setup.vetting.labels),
     )
     return Result.of(document.concluded())
 

@@ -1,7 +1,7 @@
 """A person against strategies, in the terminal."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executor import Executor
 from simulator.execution.faults import explain_fault
 from simulator.execution.pools import interruptibly
+from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault
 from simulator.experiments.conversation import ME, Conversation
 from simulator.experiments.experiment import GameExperiment, perform
@@ -74,7 +75,8 @@ class HumanGame(GameExperiment):
             )
         (self.expert,) = sources.entrants(setup.game, coach.expert)
         opponents = fill_seats(setup.entrants, conditions.players - 1)
-        self.lineup = setup.lineup(conditions, [self.expert, *opponents], AS_GIVEN)  # my seat's is never asked
+        # My seat's strategy is never asked. One game needs no speed, so users' strategies play it as Python.
+        self.lineup = with_users_in_python(setup.lineup(conditions, [self.expert, *opponents], AS_GIVEN))
         self.by, self.order = read_by(options, setup.game, conditions), range(conditions.players)
         self.seats = [Seated(seat=1, strategy=YOU, spec=YOU)]
         self.seats += [Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(opponents, 2)]
@@ -151,7 +153,7 @@ class HumanGame(GameExperiment):
             moves, weigh(self.judge, question, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
         )
 
-    def _catch_up(self, sitting: Sitting, before_each: Any = lambda: None) -> None:
+    def _catch_up(self, sitting: Sitting, before_each: Callable[[], None] = lambda: None) -> None:
         """Deal, and play as far as my last move."""
         with self._explaining_faults():
             sitting.deal(1, self.order)

@@ -1,13 +1,14 @@
 """Where a person or a strategy went wrong."""
 
+import itertools
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from simulator.advice.reviewing import Choice, choices_in
+from simulator.advice.reviewing import MOST_CHOICES, Choice, choices_in
 from simulator.advice.sitting import Sitting
 from simulator.api.play import HumanGame
 from simulator.api.replay import names_a_game
@@ -18,6 +19,7 @@ from simulator.execution.executor import Executor
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
+from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, seating_of
 from simulator.experiments.experiment import stored_fields
 from simulator.experiments.judging import JudgingOptions, judge_for, read_by
@@ -65,6 +67,7 @@ def review(
         seed = read_seed(given["seed"]) if "seed" in given else setup.seed
         interruptibly(lambda: Sitting(coach, lineup))
         judge, started = judge_for(coach, setup, lineup, afterwards, by), time.perf_counter()
+        setup.vetting.announce(executor.progress.notify)
         try:
             findings = find_costs(
                 judge, choices_of, executor, seed=seed, games=games, most=_WORST_SHOWN, guesses=guesses
@@ -77,7 +80,7 @@ def review(
         **table_of(setup.game, lineup.conditions),
         games=games,
         **review_fields(findings, judge, setup, player),
-        timing=Timing.of(games, time.perf_counter() - started),
+        timing=Timing.of(games, time.perf_counter() - started, setup.vetting.labels),
     )
     return Result.of(document.concluded())
 
@@ -114,12 +117,17 @@ def _of_strategy(setup: Setup, lineup: Lineup, games: int) -> Source:
     return setup, lineup, games, lineup.entrants[0].as_typed, partial(_choices_of, setup.game.coach(), lineup)
 
 
-def _choices_of(coach: Coach, lineup: Lineup, number: int) -> Iterator[Choice]:
+def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
     """The game is the one of this number in `run` and `replay`."""
     sitting, order = Sitting(coach, lineup), seating_of(lineup, number, 0)
 
     def move() -> Move:
         return coach.move_of(snapshot(sitting.state), sitting.let_play())
 
-    sitting.deal(number, order)
-    return choices_in(sitting, number, order, move)
+    try:
+        sitting.deal(number, order)
+        return list(itertools.islice(choices_in(sitting, number, order, move), MOST_CHOICES))
+    except Fault:
+        if (in_python := with_users_in_python(lineup)) is lineup:
+            raise
+    return _choices_of(coach, in_python, number)

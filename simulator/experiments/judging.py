@@ -11,6 +11,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executor import Executor
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly, usable_cores
+from simulator.execution.vetting import Vetting
 from simulator.experiments.options import BY, Number, Options, TableOptions
 from simulator.experiments.setup import Setup
 from simulator.games.coaching import Coach, Move, TableCoach
@@ -24,6 +25,7 @@ class JudgingOptions(TableOptions, total=False):
     by: str | None
     seed: Number
     workers: Number
+    strict: bool | None
     quiet: bool
 
 
@@ -48,7 +50,12 @@ def threads_of(executor: Executor) -> int:
 
 def new_judge(coach: Coach, setup: Setup, conditions: Conditions, seated: Sequence[Entrant], by: str) -> Judge:
     """`seated` has an entrant for each seat, starting with the one that is judged."""
-    lineup = replace(setup, entrants=tuple(seated)).lineup(conditions, seated, AS_GIVEN)
+    me, *others = seated
+    if me.name == "master" and "goal" not in me.given and by != read_by(Options(), setup.game, conditions):
+        seated = [me.with_values({"goal": "win" if by == "win" else "survive"}), *others]
+    if setup.no_jit:  # that is for the real games
+        setup = replace(setup, vetting=Vetting(setup.game, seated))
+    lineup = setup.lineup(conditions, seated, AS_GIVEN)
     return interruptibly(lambda: Judge(coach, lineup, by))
 
 
@@ -59,11 +66,10 @@ def judge_for(coach: Coach, setup: Setup, real: Lineup, afterwards: Entrant, by:
         return stand_in.with_values({name: player.given[name] for name in real.game.traits if name in player.given})
 
     (expert,), (me, *others) = setup.sources.entrants(real.game, coach.expert), real.entrants
-    compiled = replace(setup, no_jit=False)
-    judge = new_judge(coach, compiled, real.conditions, [standing_in(expert, me), *others], by)
+    judge = new_judge(coach, setup, real.conditions, [standing_in(expert, me), *others], by)
     if interruptibly(judge.is_slow):
         others = [standing_in(expert, each) for each in others]
-    return new_judge(coach, compiled, real.conditions, [standing_in(afterwards, me), *others], by)
+    return new_judge(coach, setup, real.conditions, [standing_in(afterwards, me), *others], by)
 
 
 def who_plays(judge: Judge) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Scene:
     title: str
     zones: Sequence[str]
     seats: Mapping[int, Sequence[Sequence[str]]]  # in the order of play, ending with the one who looks
-    centre: Mapping[str, str | Sequence[str]]  # words, or cards
+    centre: Mapping[str, str]
     special: Mapping[str, str]  # what each special card does
 
 

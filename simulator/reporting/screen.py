@@ -77,7 +77,7 @@ class Screen:
         centre = Table.grid(padding=(0, 2))
         centre.add_column(style="dim", no_wrap=True)
         for name, value in scene.centre.items():
-            centre.add_row(name, Text(value) if isinstance(value, str) else _cards(value, scene.special))
+            centre.add_row(name, Text(value))
         roles = ", ".join(f"{card}\N{NO-BREAK SPACE}{role}" for card, role in scene.special.items())
         parts = Group(seats, Text(), centre, *[Text(roles, "dim")] * bool(roles))
         width = min(self.console.width, _WIDEST)

@@ -50,6 +50,7 @@ def advise(
     games: Imagined = None,
     seed: options.Seed = None,
     workers: options.Workers = None,
+    strict: options.Strict = False,
     as_json: options.Json = False,
 ) -> None:
     """What should I play here? Which cards go face up?
@@ -86,6 +87,7 @@ def play(
     no_jit: options.NoJit = False,
     out: options.Out = None,
     no_save: options.NoSave = False,
+    strict: options.Strict = False,
     as_json: options.Json = False,
 ) -> None:
     """Can I beat it?
@@ -132,6 +134,7 @@ def review(
     seed: options.Seed = None,
     workers: options.Workers = None,
     no_jit: options.NoJit = False,
+    strict: options.Strict = False,
     as_json: options.Json = False,
 ) -> None:
     """Where did I, or my strategy, go wrong?

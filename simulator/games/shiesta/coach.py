@@ -10,7 +10,7 @@ from simulator.games.shiesta.cards import is_out
 from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
-from simulator.games.shiesta.ranks import NAMES, names_of
+from simulator.games.shiesta.ranks import NAMES, NO_RANK
 from simulator.games.shiesta.state import MARKS, ROLES, State
 from simulator.games.shiesta.strategies.baselines import lay_cheapest
 from simulator.inputs.text import counted
@@ -111,13 +111,15 @@ class ShiestaCoach(TableCoach):
             ]
             for other in (*written.seats_from(state, seat)[1:], seat)
         }
-        middle: dict[str, str | list[str]] = {
-            "Stock": counted(centre.stock_size, "card") if centre.stock_size else "empty"
-        }
-        if centre.turn:
-            middle["Pile"] = names_of(written.pile_in_order(state)) or "empty"
-        if centre.top:
-            middle["To play on"] = NAMES[centre.top] + " (go lower)" * has(rules.low_ranks, centre.top)
+        middle = {"Stock": counted(centre.stock_size, "card") if centre.stock_size else "empty"}
+        if centre.run:
+            pile = ranks_of(centre.pile)
+            middle["Pile"] = f"{counted(len(pile), 'card')}: {write_cards(pile)}"
+            middle["Top"] = write_cards([centre.run_rank] * centre.run)
+            middle["Top"] += f", over {NAMES[centre.top]}" * (centre.top not in (centre.run_rank, NO_RANK))
+            middle["Top"] += " (go lower)" * has(rules.low_ranks, centre.top)
+        elif centre.turn:
+            middle["Pile"] = "empty"
         special: dict[str, str] = {}
         for name in (*ROLES, *MARKS):
             for card in map(NAMES.__getitem__, each(getattr(rules, f"{name}_ranks"))):

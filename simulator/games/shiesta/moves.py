@@ -45,7 +45,8 @@ def every_move(state: State) -> list[Move]:
     view = look_at_turn(state)
     if not view.legal:
         forced = TRYING_STOCK if state.rules.stock_try and view.stock_size else PICKING_UP
-        return [Move(forced.text, ()) if state.players[view.seat].zone_ranks else PLAYING_BLIND]
+        sees_a_card = view.hand_size(view.seat) or view.face_up_size(view.seat)
+        return [Move(forced.text, ()) if sees_a_card else PLAYING_BLIND]
     lays = [laying(rank, count + 1) for rank in each(view.legal) for count in range(view.copies(rank))]
     return lays + [PICKING_UP] * bool(view.may_pick_up) + [TRYING_STOCK] * bool(view.may_try_stock)
 

@@ -126,7 +126,7 @@ def known_zones(state: State, viewer: int, seat: int) -> Zones:
     return [cards + [UNKNOWN] * (size - len(cards)) for cards, size in zones]
 
 
-def pile_in_order(state: State) -> list[int]:
+def _pile_in_order(state: State) -> list[int]:
     """The pile from the bottom up. A state keeps its order only as far as that matters, so the rest is sorted."""
     centre, glass = state.centre, state.rules.glass_ranks
     cards, upper = ranks_of(centre.pile), [centre.run_rank] * centre.run
@@ -144,7 +144,7 @@ def write_position(state: State) -> str:
     me, *others = seats_from(state, state.match.seat)
     seats = [" / ".join(map(write_cards, known_zones(state, me, seat))) for seat in (me, *others)]
     texts = [("me", seats[0]), *(("other", each) for each in seats[1:])]
-    texts.append(("pile", write_cards(pile_in_order(state))))
+    texts.append(("pile", write_cards(_pile_in_order(state))))
     texts += [
         (name, write_cards(ranks_of(bag)))
         for name, bag in (("gone", state.centre.gone), ("seen", state.players[me].seen))

@@ -1,7 +1,7 @@
 """The result of `review`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from simulator.inputs.text import counted
 from simulator.reporting.documents import Drawings, Record, TableDocument
@@ -59,6 +59,7 @@ class Review(TableDocument):
     worst: list[Costly]
 
     main_table = "worst"
+    columns_when_empty: ClassVar = {"worst": list(Costly.__annotations__), "mistakes": list(Mistake.__annotations__)}
 
     def records(self) -> dict[str, list[Record]]:
         return {"worst": records_from(self.worst), "mistakes": records_from(self.mistakes)}
