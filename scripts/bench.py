@@ -14,12 +14,21 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import simulator
+from simulator.games import find_game
+from simulator.inputs.text import spell
 
 YARDSTICK = Path(__file__).parent / "yardstick"
 CARDSIM = [sys.executable, "-m", "simulator"]
 TABLES = {"shiesta": ["saver", "saver", "lowest", "lowest"], "abroasta": ["hoarder", "highest", "lowest", "lowest"]}
-GAMES = {"shiesta": 300_000, "abroasta": 10_000}  # about a third of a second
+MIXED = {
+    "shiesta": ["saver", "lowest", "highest", "random", "saver", "lowest"],
+    "abroasta": ["hoarder", "highest", "lowest", "random", "hoarder", "lowest"],
+}
+GAMES = {"shiesta": 1_000_000, "abroasta": 100_000}  # with one deck, the fewest for which code is specialised
+SHORT = 4  # a short job has this many times fewer
 
 # Spelled out, so that it cannot share the built-in strategy's machine code.
 COPY_OF_SAVER = """
@@ -30,6 +39,13 @@ def copy(view):
     rank = cheapest(view, view.legal)
     return Lay(rank, 1 if has(view.rules.free, rank) else view.copies(rank))
 """
+WITH_MIN = """
+from simulator.games.shiesta import lay_usual, save_dearest, strategy
+
+@strategy(swap=save_dearest)
+def with_min(view):
+    return lay_usual(view, min(view.legal, key=view.cost))
+"""
 
 Measure = Callable[[], float]
 
@@ -38,7 +54,6 @@ class Case(NamedTuple):
     name: str
     ours: Measure
     other: Measure
-    target: str = ""
     rounds: int | None = None
 
 
@@ -46,12 +61,13 @@ def cardsim_rate(game: str, specs: Sequence[str], games: int, command: Any = sim
     return command(game, specs, games=games, quiet=True, **{"workers": 1} | options).timing["games_per_second"]
 
 
-def yardstick_rate(game: str, specs: Sequence[str], games: int, decks: int = 1, copies: int = 1) -> float:
+def c_rate(program: str, specs: Sequence[str], games: int, copies: int = 1, **options: Any) -> float:
     """Games a second of all copies together, by the wall clock, as cardsim's are."""
-    if not Path(game).exists():
-        compiler = os.environ.get("CC", "gcc")
-        subprocess.run([compiler, "-O3", "-march=native", YARDSTICK / f"{game}.c", "-lm", "-o", game], check=True)
-    command = [f"./{game}", f"games={games}", f"decks={decks}", *(word for spec in specs for word in ("-s", spec))]
+    if not Path(program).exists():
+        source, compiler = YARDSTICK / f"{program}.c", os.environ.get("CC", "gcc")
+        subprocess.run([compiler, "-O3", "-march=native", source, "-lm", "-o", program], check=True)
+    command = [f"./{program}", f"games={games}", *(f"{name}={spell(value)}" for name, value in options.items())]
+    command += [word for spec in specs for word in ("-s", spec)]
     started = time.perf_counter()
     running = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(copies)]
     played = sum(json.loads(each.communicate()[0])["games"] for each in running)
@@ -59,21 +75,26 @@ def yardstick_rate(game: str, specs: Sequence[str], games: int, decks: int = 1, 
 
 
 def against_c() -> Iterator[Case]:
-    tables = [(game, " ".join(specs), specs, 1, "1.0") for game, specs in TABLES.items()]
-    tables += [(game, "the same twice, 4 decks", specs * 2, 4, "0.9") for game, specs in TABLES.items()]
-    tables += [("shiesta", "saver lowest highest random", ["saver", "lowest", "highest", "random"], 1, "")]
-    for game, name, specs, decks, target in tables:
-        size = game, specs, GAMES[game] // decks
-        ours, theirs = partial(cardsim_rate, *size, decks=decks), partial(yardstick_rate, *size, decks)
-        yield Case(f"{game}, {name}: games/s against C", ours, theirs, target)
+    shithead = dict(find_game("shiesta").presets["shithead"].rules)
+    tables = [(game, " ".join(specs), specs, 1, {}) for game, specs in TABLES.items()]
+    tables += [(game, "six mixed baselines, 3 decks", specs, 3, {}) for game, specs in MIXED.items()]
+    tables += [("shiesta", "shithead, four saver", ["saver"] * 4, 1, shithead)]
+    for game, name, specs, decks, rules in tables:
+        games = -(-GAMES[game] // decks)
+        ours = partial(cardsim_rate, game, specs, games, decks=decks, rules=rules)
+        yield Case(
+            f"{game}, {name}: games/s against C", ours, partial(c_rate, game, specs, games // 2, decks=decks, **rules)
+        )
+    size = TABLES["shiesta"], GAMES["shiesta"] // 2
+    yield Case("one_table.c against C", partial(c_rate, "one_table", *size), partial(c_rate, "shiesta", *size))
+    for game, specs in TABLES.items():
+        size = game, specs, GAMES[game] // SHORT
+        yield Case(f"{game}, the first table in a short job", partial(cardsim_rate, *size), partial(c_rate, *size))
 
 
 def against_openspiel() -> Iterator[Case]:
-    try:
-        import pyspiel
-    except ImportError:
-        print('OpenSpiel is left out. For it, run in the clone: .venv/bin/pip install ".[bench]"', file=sys.stderr)
-        return
+    import pyspiel
+
     game = pyspiel.load_game("crazy_eights")
     bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(game.num_players())]
 
@@ -89,46 +110,89 @@ def against_openspiel() -> Iterator[Case]:
         result = simulator.run("shiesta", TABLES["shiesta"], games=GAMES["shiesta"], workers=1, quiet=True)
         return result.timing["games_per_second"] * result.mean_length
 
-    yield Case("shiesta's turns/s against OpenSpiel's crazy_eights decisions/s", our_turns, their_decisions, "15")
+    yield Case("shiesta's turns/s against OpenSpiel's crazy_eights decisions/s", our_turns, their_decisions)
+    yield _stepping(game)
+
+
+def _stepping(game: Any) -> Case:
+    """Both sides give an observation and the legal actions at each step. The actions are drawn beforehand."""
+    many, chance, histories, actions = simulator.vector_env("shiesta", 1024), np.random.default_rng(1), [], []
+    for _ in range(200):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(chance.choice(state.legal_actions()))
+        histories.append([(step.player >= 0, step.action) for step in state.full_history()])
+    masks = many.reset(1).masks
+    for _ in range(500):
+        actions.append((masks * (1 + chance.random(masks.shape))).argmax(axis=1))
+        masks = many.step(actions[-1]).masks
+
+    def their_steps() -> float:
+        started = time.perf_counter()
+        for history in histories:
+            state = game.new_initial_state()
+            for is_decision, action in history:
+                if is_decision:
+                    state.observation_tensor()
+                    state.legal_actions_mask()
+                state.apply_action(action)
+        return sum(is_decision for each in histories for is_decision, _ in each) / (time.perf_counter() - started)
+
+    def our_steps() -> float:
+        many.reset(1)
+        started = time.perf_counter()
+        for each in actions:
+            many.step(each)
+        return len(actions) * many.size / (time.perf_counter() - started)
+
+    return Case("vector_env of 1,024 games against crazy_eights stepped from Python: steps/s", our_steps, their_steps)
 
 
 def strategies() -> Iterator[Case]:
     Path("copy_of_saver.py").write_text(COPY_OF_SAVER)
-    shiesta = partial(cardsim_rate, "shiesta", games=GAMES["shiesta"])
+    Path("with_min.py").write_text(WITH_MIN)
+    shiesta = partial(cardsim_rate, "shiesta", games=GAMES["shiesta"], players=4)
     copied = ["copy_of_saver.py"] * 2 + ["lowest"] * 2
     yield Case(
-        "a user's copy of saver against the built-in",
-        partial(shiesta, copied),
-        partial(shiesta, TABLES["shiesta"]),
-        "0.8",
+        "a user's copy of saver against the built-in", partial(shiesta, copied), partial(shiesta, TABLES["shiesta"])
+    )
+    yield Case(
+        "min(view.legal, key=...) against cheapest, in all seats",
+        partial(shiesta, ["with_min.py"]),
+        partial(shiesta, ["saver"]),
     )
     for game, baseline in (("shiesta", "saver"), ("abroasta", "highest")):
-        for name, specs, players in (("one of three", ["tactician", baseline], 3), ("all four", ["tactician"], 4)):
-            rate = partial(cardsim_rate, game, games=GAMES[game] // 2, players=players)
-            yield Case(
-                f"{game}, tactician in {name} seats against {baseline} in all",
-                partial(rate, specs),
-                partial(rate, [baseline]),
-                "0.33",
-            )
-        rate = partial(cardsim_rate, game, [baseline, "lowest", "random", TABLES[game][0]], GAMES[game])
-        yield Case(f"{game}, compare against run", partial(rate, simulator.compare), rate, "0.9")
-    search = partial(cardsim_rate, "shiesta", ["search", "saver"], 300, players=3)
-    yield Case("search against two savers: games/s against a floor", search, lambda: 300, "1.0")
+        rate = partial(cardsim_rate, game, games=GAMES[game], players=3)
+        name = f"{game}, tactician in one seat of three against {baseline} in all"
+        yield Case(name, partial(rate, ["tactician", baseline]), partial(rate, [baseline]), 3)
+        ours = partial(rate, ["master", baseline], games=GAMES[game] // 20)
+        theirs = partial(c_rate, game, [baseline] * 3, GAMES[game] // SHORT)
+        yield Case(f"{game}, master in one seat of three against C", ours, theirs)
+    for spec, rival, games in (("search", "saver", 300), ("planner", "master", 30)):
+        rate = partial(cardsim_rate, "shiesta", players=3)
+        name = f"{spec} in one seat of three against {rival} in all"
+        yield Case(name, partial(rate, [spec, rival], games), partial(rate, [rival], 100 * games), 3)
+
+
+def commands() -> Iterator[Case]:
+    for game, specs in TABLES.items():
+        rate = partial(cardsim_rate, game, specs, GAMES[game])
+        yield Case(f"{game}, --events against none", partial(rate, events=True), rate, 3)
+    rate = partial(cardsim_rate, "shiesta", ["saver", "lowest", "highest", "random"], GAMES["shiesta"])
+    yield Case("shiesta, compare against run", partial(rate, simulator.compare), rate, 3)
 
 
 def cores() -> Iterator[Case]:
-    size = "shiesta", TABLES["shiesta"], 4 * GAMES["shiesta"]
-    yield Case(
-        "two workers against one", partial(cardsim_rate, *size, workers=2), partial(cardsim_rate, *size), "1.8, or as C"
-    )
-    yield Case("two copies of C against one", partial(yardstick_rate, *size, copies=2), partial(yardstick_rate, *size))
+    size = "shiesta", TABLES["shiesta"], 2 * GAMES["shiesta"]
+    yield Case("two workers against one", partial(cardsim_rate, *size, workers=2), partial(cardsim_rate, *size))
+    size = *size[:2], GAMES["shiesta"] // 2
+    yield Case("two copies of C against one", partial(c_rate, *size, copies=2), partial(c_rate, *size))
 
 
 def cluster() -> Iterator[Case]:
-    a_minute = round(60 * cardsim_rate("shiesta", TABLES["shiesta"], 3_000_000, workers=2))
-    rate = partial(cardsim_rate, "shiesta", TABLES["shiesta"], a_minute, workers=2)
-    yield Case("a local Dask cluster against threads, for a minute", partial(rate, scheduler="local"), rate, "0.85", 1)
+    games = round(20 * cardsim_rate("shiesta", TABLES["shiesta"], 3_000_000, workers=2))
+    rate = partial(cardsim_rate, "shiesta", TABLES["shiesta"], games, workers=2)
+    yield Case("a local Dask cluster against threads, for 20 seconds", partial(rate, scheduler="local"), rate, 1)
 
 
 def wall_seconds(command: Sequence[str], cold: bool = False) -> float:
@@ -140,10 +204,10 @@ def wall_seconds(command: Sequence[str], cold: bool = False) -> float:
 
 def start_up() -> Iterator[Case]:
     imports = partial(wall_seconds, [sys.executable, "-c", "import numba, pandas"])
-    for game, cold, target in (("shiesta", False, "at most 2.5"), ("shiesta", True, ""), ("abroasta", True, "")):
+    for game, cold in (("shiesta", False), ("shiesta", True), ("abroasta", True)):
         run = partial(wall_seconds, [*CARDSIM, "run", game, "--games", "1000", "--no-save"], cold)
         name = f"{game}, {'cold' if cold else 'warm'} start: seconds against importing Numba and pandas"
-        yield Case(name, run, imports, target, 1 if cold else None)
+        yield Case(name, run, imports, 1 if cold else None)
 
 
 def peak_megabytes(*words: str) -> float:
@@ -155,13 +219,16 @@ def peak_megabytes(*words: str) -> float:
 
 
 def memory() -> Iterator[Case]:
-    for words, target in (("run", "at most 1.1"), ("compare", "at most 1.1"), ("run --keep-games", "at most 1.25")):
+    for words in ("run", "compare", "run --keep-games"):
         peak = partial(peak_megabytes, *words.split(), "shiesta", "--games")
-        peak("1")  # compiling takes more memory than any run
-        yield Case(f"{words}: peak MB at 10M games against 1M", partial(peak, "10M"), partial(peak, "1M"), target, 1)
+        peak("1M")  # compiling takes more memory than any run
+        yield Case(f"{words}: peak MB at 10M games against 1M", partial(peak, "10M"), partial(peak, "1M"), 1)
 
 
-PARTS = {each.__name__: each for each in (against_c, against_openspiel, strategies, cores, start_up, memory, cluster)}
+PARTS = {
+    each.__name__: each
+    for each in (against_c, against_openspiel, strategies, commands, cores, start_up, memory, cluster)
+}
 
 
 def processor() -> str:
@@ -184,7 +251,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9, help="turns for each side (default 9)")
     arguments = parser.parse_args()
     print(f"{processor()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    print("| measure | cardsim | the other | ratio | target |\n| --- | --: | --: | --: | --- |")
+    print("| measure | cardsim | the other | ratio |\n| --- | --: | --: | --: |")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for part in arguments.only:
@@ -192,7 +259,7 @@ def main() -> None:
                 turns = [(case.ours(), case.other()) for _ in range(case.rounds or max(1, arguments.rounds))]
                 ours, other = map(median, zip(*turns, strict=True))
                 ratio = median(one / two for one, two in turns)
-                print(f"| {case.name} | {shown(ours)} | {shown(other)} | {ratio:.2f} | {case.target} |", flush=True)
+                print(f"| {case.name} | {shown(ours)} | {shown(other)} | {ratio:#.3g} |", flush=True)
 
 
 if __name__ == "__main__":

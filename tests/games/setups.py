@@ -1,7 +1,7 @@
 """Random set-ups of every game, and the means to look inside their tables."""
 
+import copy
 import ctypes
-import dataclasses
 import inspect
 from pathlib import Path
 
@@ -13,27 +13,13 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games import find_game
 from simulator.games.conditions import settle
-from simulator.games.shiesta.ranks import NAMES, RANKS
-from simulator.games.shiesta.state import FLAGS, ROLES
 from simulator.games.specs import read_spec
+from simulator.kernel.states import furnish
 from simulator.usercode.strategy_code import compile_decision
-
-
-@st.composite
-def shiesta_rules(draw):
-    ranks = draw(st.permutations([NAMES[rank] for rank in RANKS]))
-    rules = {role: rank if draw(st.integers(0, 3)) else "none" for role, rank in zip(ROLES, ranks, strict=False)}
-    rules |= {flag: draw(st.booleans()) for flag in FLAGS}
-    return rules | {
-        "hand_size": draw(st.integers(1, 7)),
-        "table_size": draw(st.integers(0, 4)),
-        "starter": draw(st.sampled_from(["first", "lowest"])),
-        "max_turns": 150,
-    }
-
+from tests.games.shiesta.mixtures import mixtures
 
 RULES = {
-    "shiesta": shiesta_rules(),
+    "shiesta": mixtures,
     "abroasta": st.fixed_dictionaries(
         {
             "target": st.integers(1, 30),
@@ -55,6 +41,7 @@ SPECS = {
     ],
     "abroasta": ["random", "lowest:eye=1", "highest:reaction=0.2", "hoarder", "tactician"],
 }
+LEARNED = {"shiesta": ["master", "planner:rollouts=1,turns=1"], "abroasta": ["master"]}  # too slow for most tests
 
 
 @st.composite
@@ -68,13 +55,6 @@ def lineups(draw, name):
     return Lineup(game, conditions, entrants, AS_GIVEN, draw(st.integers(0, 10**6)))
 
 
-def copy_of(view):
-    """The same view, of a copy of its table and of the spare table that follows it."""
-    pair = (type(view._state) * 2)()
-    ctypes.memmove(pair, ctypes.addressof(view._state), ctypes.sizeof(pair))
-    return dataclasses.replace(view, _state=pair[0])
-
-
 def everything_shown(view):
     """Every public member of a view, with every small argument that it accepts."""
     shown = {}
@@ -82,7 +62,7 @@ def everything_shown(view):
         member = None if name.startswith(("_", "random")) else getattr(view, name)
         if inspect.ismethod(member):
             takes_two = len(inspect.signature(member).parameters) == 2
-            for arguments in [(a, b) for a in range(7) for b in range(15)] if takes_two else [(a,) for a in range(15)]:
+            for arguments in [(a, b) for a in range(7) for b in range(16)] if takes_two else [(a,) for a in range(16)]:
                 try:
                     shown[name, arguments] = member(*arguments)
                 except IndexError:
@@ -94,7 +74,8 @@ def everything_shown(view):
 
 def compiled_answer(game, entrant, decision, view):
     """What a strategy's machine code answers. It plays on a copy, so the random stream stays as it is."""
-    view = copy_of(view)
+    view = copy.deepcopy(view)
+    furnish(view._state)
     match, strategy = view._state.match, entrant.strategy
     record = match.entrants[match.seats[view.seat].entrant]
     for slot, (name, option) in enumerate(strategy.parameters.items()):

@@ -1,7 +1,7 @@
 """What must hold in every game, at random set-ups."""
 
+import copy
 import random
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,47 +12,18 @@ from hypothesis import strategies as st
 import simulator
 from simulator.execution.worker import Worker
 from simulator.games import Strategy
-from simulator.games.abroasta import cards as abroasta_cards
-from simulator.games.abroasta import state as abroasta_state
-from simulator.games.abroasta.view import SlapView
-from simulator.games.shiesta.view import review_zone
 from simulator.games.specs import read_spec
-from tests.games.setups import SPECS, compiled_answer, copy_of, everything_shown, lineups
+from tests.games.hidden import ALL_THERE, with_the_unknown_changed
+from tests.games.setups import LEARNED, SPECS, compiled_answer, everything_shown, lineups
 
 GAMES = pytest.mark.parametrize("name", ["shiesta", "abroasta"])
-
-
-def cards_of(bag):
-    return [rank for rank, count in enumerate(bag.count) for _ in range(count)]
-
-
-def shiesta_cards_are_all_there(table):
-    cards = cards_of(table.centre.pile) + cards_of(table.centre.gone) + table.stock[: table.centre.stock_size]
-    for player in table.players[: table.match.players]:
-        cards += cards_of(player.hand) + cards_of(player.face_up) + player.face_down[: player.face_down_size]
-    return Counter(cards) == dict.fromkeys(range(2, 15), 4 * table.rules.decks)
-
-
-def abroasta_cards_are_all_there(table):
-    players, centre, decks = table.players[: table.match.players], table.centre, table.rules.decks
-    cards = Counter(place % 13 + 1 for size in centre.pile_size[: centre.piles] for place in range(size))
-    assert all(centre.laid[rank] == cards[rank] for rank in range(1, 14))
-    assert all(player.size == sum(player.count[1:14]) and min(player.count) >= 0 for player in players)
-    cards += Counter({rank: sum(player.count[rank] for player in players) for rank in range(1, 14)})
-    cards += Counter(1 if kind >= 16 else 4 if kind == 14 else kind for kind in set_aside(table))
-    return cards == dict.fromkeys(range(1, 14), 4 * decks)
-
-
-def set_aside(table):
-    return table.deck[: 52 * table.rules.decks - table.rules.dealt]
 
 
 @GAMES
 @given(data=st.data())
 def test_no_card_is_made_or_lost(name, data):
     worker, checks = Worker(data.draw(lineups(name))), []
-    all_there = {"shiesta": shiesta_cards_are_all_there, "abroasta": abroasta_cards_are_all_there}[name]
-    worker.watch(lambda table, event: checks.append(all_there(table)))
+    worker.watch(lambda table, event: checks.append(ALL_THERE[name](table)))
     worker.play(1, 1)
     assert checks
     assert all(checks)
@@ -66,66 +37,16 @@ def test_wins_and_losses_add_up(name, data):
     specs = [each.as_typed for each in lineup.entrants]
     result = simulator.run(name, specs, decks=table.decks, rules=table.rules, games=40, seed=lineup.seed, quiet=True)
     finished = result.games - result.unfinished
-    for rows, rate in (("entrants", "win_rate"), ("entrants", "loss_rate"), ("seats", "win_rate")):
-        assert sum(row[rate] for row in result.document[rows]) == pytest.approx(finished / result.games)
+    won, lost = (sum(row[rate] for row in result.document["entrants"]) * 40 for rate in ("win_rate", "loss_rate"))
+    assert sum(row["win_rate"] for row in result.document["seats"]) * 40 == pytest.approx(won)
+    if table.rules.get("play_out"):  # an unfinished game has a loss to give, and a win if anyone is out
+        assert lost == pytest.approx(40)
+        assert won == pytest.approx(round(won))
+        assert finished <= round(won) <= 40
+    else:
+        assert (won, lost) == pytest.approx((finished, finished))
     assert all(sum(each["score_counts"].values()) == finished for each in result.document["entrants"])
     assert sum(result.length_counts.values()) == finished
-
-
-def reshuffle_shiesta(view, chance):
-    table = view._state
-    players = table.players[: view.players]
-    others = [player for seat, player in enumerate(players) if seat != view.seat]
-    unknown = [sum(player.hand.count) - sum(player.seen.count) for player in others]
-    hidden = table.stock[: view.stock_size] + [
-        card for each in players for card in each.face_down[: each.face_down_size]
-    ]
-    for player in others:
-        hidden += (Counter(cards_of(player.hand)) - Counter(cards_of(player.seen))).elements()
-        player.hand.count[:] = player.seen.count[:]
-        player.chosen.count[:] = chance.sample(player.chosen.count[:], 16)
-    chance.shuffle(hidden)
-    for player, count in zip(others, unknown, strict=True):
-        for _ in range(count):
-            player.hand.count[hidden.pop()] += 1
-        review_zone(player)
-    for player in players:
-        player.face_down[: player.face_down_size] = [hidden.pop() for _ in range(player.face_down_size)]
-    table.stock[: view.stock_size] = hidden
-
-
-def reshuffle_abroasta(view, chance):
-    table = view._state
-    others = [player for seat, player in enumerate(table.players[: view.players]) if seat != view.seat]
-    hidden = set_aside(table)
-    for player in others:
-        player.count[4] -= player.count[abroasta_state.CLUB_FOUR]
-        player.count[1] = 0
-        hidden += cards_of(player)
-    chance.shuffle(hidden)
-    for player in others:
-        kinds = [hidden.pop() for _ in range(player.size)]
-        player.count[:] = [kinds.count(kind) for kind in range(abroasta_state.KINDS)]
-        abroasta_cards.sort_hand(player, sum(1 << kind for kind in set(kinds)), table.centre)
-        player.reach, player.reach_pile, player.lands_at = (
-            chance.randrange(14),
-            chance.randrange(2),
-            chance.getrandbits(62),
-        )
-    if isinstance(view, SlapView):  # only the glance may be known
-        table.centre.pile_size[:] = [chance.randrange(1, 30) for _ in table.centre.pile_size]
-        table.glance.pile[:] = chance.sample(range(64), 64)
-
-
-def with_the_unknown_changed(name, view, chance):
-    changed = copy_of(view)
-    {"shiesta": reshuffle_shiesta, "abroasta": reshuffle_abroasta}[name](changed, chance)
-    match = changed._state.match
-    match.cards.state, match.timing.state = chance.getrandbits(63), chance.getrandbits(63)
-    for seat in set(range(view.players)) - {view.seat}:
-        match.seats[seat].stream.state, match.seats[seat].memory[0] = chance.getrandbits(63), chance.random()
-        match.seats[seat].agent.traits[0] = chance.random()
-    return changed
 
 
 @GAMES
@@ -137,7 +58,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
 
     def spying(decision, answer):
         def spy(view):
-            views.append((decision, copy_of(view)))
+            views.append((decision, copy.deepcopy(view)))
             return answer(view)
 
         return spy
@@ -149,7 +70,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
     seated = (*lineup.entrants[1:], spy)
     Worker(replace(lineup, entrants=seated, in_python=frozenset([len(seated) - 1]))).play(1, 1)
 
-    built_in = [read_spec(game, spec, Path()) for spec in SPECS[name]]
+    built_in = [read_spec(game, spec, Path()) for spec in SPECS[name] + LEARNED[name]]
     assert {each.strategy for each in built_in} == set(game.strategies)
     for decision, view in views[:2] + views[-1:] + chance.sample(views, min(3, len(views))):
         changed = with_the_unknown_changed(name, view, chance)
