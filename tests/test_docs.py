@@ -71,7 +71,8 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 @pytest.mark.parametrize(("package", "views"), [(shiesta, ["View"]), (abroasta, ["View", "SlapView"])])
 def test_every_public_name_and_rule_is_documented(package, views):
     game = package.GAME
-    pages = (f"docs/reference/{name}.md" for name in ("strategies", "environments", game.name, f"{game.name}-view"))
+    names = "strategies", "environments", "stepping", game.name, f"{game.name}-view"
+    pages = (f"docs/reference/{name}.md" for name in names)
     words = set(re.findall(r"\w+", "".join((ROOT / page).read_text(encoding="utf-8") for page in pages)))
     classes = [getattr(package, view) for view in views]
     members = {name for each in classes for name in [*dir(each), *(field.name for field in dataclasses.fields(each))]}

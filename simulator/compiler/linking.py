@@ -4,6 +4,7 @@ Numba takes seconds to turn Python into LLVM's IR, and LLVM a fraction of that t
 of each part is used as it is, and all that is read through `fixed` is pointed at one constant image.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -39,8 +40,10 @@ class Linker:
         self._machine = cache.new_target_machine()
         self.module = self._own_copy(entry, _ENTRY)
 
-    def add(self, routine: Routine, name: str) -> bool:
+    def add(self, routine: Routine, name: str, most_lines: float = math.inf) -> bool:
         """Take in a routine, to be inlined wherever `name` is called. False if it can only be called by its address."""
+        if str(routine.module).count("\n") > most_lines:
+            return False
         module = self._own_copy(routine, name)
         if is_tied_to_numba(module) or not all(map(_is_resolved, module.functions)):
             return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Lineup
+from simulator.execution.second_opinion import play_as_python_would
 from simulator.execution.worker import Worker
 from simulator.statistics.counting import count_games, count_rows
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
@@ -45,7 +46,9 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
     end, step = chunk.first_deal + chunk.deals, deals_at_once(lineup)
     for first in range(chunk.first_deal, end, step):
         started = time.perf_counter()
-        rows = _thread.worker.play(first, min(step, end - first), with_details=chunk.keep_rows or lineup.counts_events)
+        rows = play_as_python_would(
+            _thread.worker, first, min(step, end - first), with_details=chunk.keep_rows or lineup.counts_events
+        )
         seconds += time.perf_counter() - started
         tally.add(count_games(rows, len(lineup.entrants)))
         if lineup.seating == BALANCED:

@@ -19,6 +19,8 @@ from simulator.execution.driver import play_deals
 from simulator.games.game import Conditions, Game, new_state
 from simulator.kernel.match import Agent, LinkedCode, Match, Seat
 
+_MOST_LINES = 5_000  # of IR: a larger strategy takes seconds to optimise again, and its call costs next to nothing
+
 _lock = threading.Lock()
 
 
@@ -63,8 +65,8 @@ def link(table: _Table) -> tuple[Linker, bytes]:
     game, linker = table.game, Linker(play_deals())
     functions_at, glue = {}, []
     parts = {"engine": (game.engine_code, 0)} | ({"listener": (game.listener_code, 4)} if table.is_heard else {})
-    for name, (routine, numbers) in parts.items():
-        if linker.add(routine, name):
+    for name, (part, numbers) in parts.items():
+        if linker.add(part, name):
             functions_at[Match.linked.offset + getattr(LinkedCode, name).offset] = name
             glue.append(f"declare i32 @{name}({_parameters(numbers)})")
     for slot, (decision, deciders) in enumerate(zip(game.decisions, table.deciders, strict=True)):
@@ -74,7 +76,7 @@ def link(table: _Table) -> tuple[Linker, bytes]:
         cases = {
             f"strategy_{slot}_{number}": places
             for number, (routine, places) in enumerate(places_by_routine.items())
-            if game.steps and routine and linker.add(routine, f"strategy_{slot}_{number}")
+            if game.steps and routine and linker.add(routine, f"strategy_{slot}_{number}", _MOST_LINES)
         }
         if cases:
             functions_at[Match.linked.offset + LinkedCode.code.offset + 8 * slot] = f"ask_{slot}"

@@ -1,4 +1,4 @@
-"""Imagined games, which a strategy can step, compiled or not. docs/reference/imagined-games.md describes them."""
+"""Imagined games, which a strategy can step, compiled or not. docs/reference/stepping.md describes them."""
 
 from collections.abc import Callable
 from typing import Any

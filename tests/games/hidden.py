@@ -1,4 +1,4 @@
-"""Counting a table's cards, and moving those that one seat cannot see. Written apart from the games' own code for that."""
+"""Counting a table's cards, and moving those that one seat cannot see. It shares no code with `determinize`."""
 
 import copy
 from collections import Counter
@@ -90,7 +90,7 @@ def reshuffle_abroasta(view, chance):
 
 
 def with_the_unknown_changed(name, view, chance, players_too=True):
-    """`players_too` also changes what is no card: the others' traits, and the true sizes of piles that were glanced at."""
+    """`players_too` also changes what is no card: the others' traits, and the piles' true sizes."""
     changed = copy.deepcopy(view)
     {"shiesta": reshuffle_shiesta, "abroasta": reshuffle_abroasta}[name](changed, chance)
     table = changed._state

@@ -105,23 +105,23 @@ def test_a_view_is_a_snapshot(name):
 
 def test_a_views_text_hides_what_the_states_shows():
     state = simulator.new_game("shiesta", players=3, seed=1, deal=7, rules={"swap": False})
-    assert "Seat 1: hand 6 10 Q Q A, face up 2 6 K, face down A 6 4" in str(state)
+    assert "Seat 1: hand 6 10 Q Q A, face up 2 6 K, face down A 10 4" in str(state)
     assert "Seat 1: hand ?5, face up 2 6 K, face down ?3" in str(state.view)
 
 
 @pytest.mark.parametrize(
     "move",
-    [shiesta.Lay(15, 1), shiesta.Lay(5, 0), shiesta.Lay(5, 2), shiesta.PICK_UP, shiesta.TRY_STOCK, shiesta.Lay(69, 1),
-     shiesta.Lay(2**64 + 5, 1), abroasta.Reach(5, 1), 5, None, "5", (5, 1.0), (5, 1, 1)],
+    [shiesta.Lay(15, 1), shiesta.Lay(6, 0), shiesta.Lay(6, 2), shiesta.PICK_UP, shiesta.TRY_STOCK, shiesta.Lay(70, 1),
+     shiesta.Lay(2**64 + 6, 1), abroasta.Reach(6, 1), 6, None, "6", (6, 1.0), (6, 1, 1)],
 )  # fmt: skip
 def test_an_illegal_move_is_refused_and_changes_nothing(move):
     state = simulator.new_game("shiesta", players=3, seed=1, deal=7, rules={"swap": False})
     before = bytes(state._record)[state.game.state.match.size :]
-    assert state.legal_moves() == [shiesta.Lay(5, 1)]
-    with pytest.raises(BadInput, match=r"legal now is: 5 \(up to 1\)"):
+    assert state.legal_moves() == [shiesta.Lay(6, 1)]
+    with pytest.raises(BadInput, match=r"legal now is: 6 \(up to 1\)"):
         state.apply(move)
     assert bytes(state._record)[state.game.state.match.size :] == before
-    assert state.apply((5, 1))[0]["cards"] == ["5"]
+    assert state.apply((6, 1))[0]["cards"] == ["6"]
 
 
 def test_asking_twice_or_asking_another_changes_no_game():

@@ -13,7 +13,13 @@ _RELATIVE: dict[str, Value] = {
     "starter": "lowest",
     "play_out": True,
 }
-_CLASSIC = _RELATIVE | {"starter": "face_up", "voluntary_pickup": True, "opening": "free", "face_up_pickup": True}
+_CLASSIC: dict[str, Value] = {
+    **_RELATIVE,
+    "starter": "face_up",
+    "voluntary_pickup": True,
+    "opening": "free",
+    "face_up_pickup": True,
+}
 
 # docs/reference/shiesta.md credits the sources, and says where each preset departs from them.
 PRESETS = {

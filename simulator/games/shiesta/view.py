@@ -7,10 +7,10 @@ from simulator.compiler.records import fixed
 from simulator.compiler.structs import showing, struct
 from simulator.games.shiesta import state
 from simulator.games.shiesta.cards import cards_held, cheapest_of, copies_to_lay, dearest_of, is_out
-from simulator.games.shiesta.ranks import JOKER
+from simulator.games.shiesta.ranks import ALL_RANKS, JOKER
 from simulator.games.shiesta.state import CHOICES, CLOCKWISE, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, Player, State
 from simulator.kernel.bags import copies, ranks_in, size_of
-from simulator.kernel.bits import BitSet, HandSet, index, rarely
+from simulator.kernel.bits import BitSet, HandSet, bit, index, rarely
 from simulator.kernel.views import SeatView
 
 
@@ -91,6 +91,18 @@ class View(SeatView):
     def cost(self, rank: int) -> int:
         """A rank's place in cheap-first order, from 0 to 12, or to 13 with jokers."""
         return fixed(self._state).rules.cost[checked_rank(rank)]
+
+    # With these, compiled `min(ranks, key=view.cost)` and `max` need no search.
+    def _only_min_cost(self, ranks: int) -> int:
+        return bit(cheapest_of(self._state, self._with_costs(ranks)))
+
+    def _only_max_cost(self, ranks: int) -> int:
+        return bit(dearest_of(self._state, self._with_costs(ranks)))
+
+    def _with_costs(self, ranks: int) -> int:
+        if rarely(not ranks or ranks & ~(ALL_RANKS | fixed(self._state).rules.ranks)):
+            raise ValueError("only a set of ranks has a cheapest")
+        return ranks
 
     @property
     def top(self) -> int:
