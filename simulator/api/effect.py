@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, Standing
+from simulator.execution.vetting import Vetting
 from simulator.experiments.axes import entrants_at
 from simulator.experiments.experiment import perform
 from simulator.experiments.options import BatchOptions, Options, Spec, TableOptions
@@ -53,8 +54,7 @@ class EffectTrial(Trial):
         return jobs
 
     def _job(self, seated: Sequence[Entrant], games: int, keep_rows: bool) -> Job:
-        setup = replace(self.setup, entrants=(*self.setup.entrants, *filter(None, [self.expert])))  # for --no-jit
-        lineup = replace(setup.lineup(self.conditions, seated, ROTATING), counts_events=True)
+        lineup = replace(self.setup.lineup(self.conditions, seated, ROTATING), counts_events=True)
         return Job(lineup, games, keep_rows=keep_rows)
 
     @property
@@ -93,7 +93,8 @@ class EffectPlan(Plan):
         self.others = sources.entrants(setup.game, options.get("expert", usual))
         if len(self.others) > 1:
             raise BadInput(f"--expert takes one strategy, but {len(self.others)} are given.")
-        return setup
+        everyone = [*setup.entrants, *self.others]
+        return replace(setup, vetting=Vetting(setup.game, everyone, setup.no_jit, options.flag("strict")))
 
     def trial_at(self, at: dict[str, Any]) -> EffectTrial:
         conditions, traits = self.setup.conditions(at), {key: at[key] for key in self.setup.game.traits if key in at}

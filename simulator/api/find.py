@@ -60,8 +60,10 @@ def find(
             Job(lineup, count // lineup.games_per_deal, stop=stop, keep_rows=True)
             for lineup, count in zip(lineups, games.values(), strict=True)
         ]
+        plan.setup.vetting.announce(executor.progress.notify)
         executor.play(jobs, search)
     game, cells = plan.setup.game, list(games)
+    played = sum(standing.tally["games"][()] for standing in search.standings)
     document = Found(
         **opening("find", game.name, game.engine, plan.setup.seed),
         units=Units(length=game.length_unit, score=game.score_unit),
@@ -70,7 +72,7 @@ def find(
         label=question.label,
         games=sum(games.values()),
         found=[_described(hit, lineups[hit.job], plan, cells[hit.job], run_folder) for hit in search.hits],
-        timing=Timing.of(sum(standing.tally["games"][()] for standing in search.standings), search.seconds),
+        timing=Timing.of(played, search.seconds, plan.setup.vetting.labels),
     )
     return Result.of(document)
 

@@ -7,7 +7,7 @@ import simulator
 from scripts.effect_coverage import CASES, coverage
 from simulator.reporting.documents import read_document
 from tests import snapshots
-from tests.helpers import cli, cli_json, figures, write
+from tests.helpers import cli, cli_json, figures, write, write_strategy
 
 SMALL = {"expert": "tactician", "games": 300, "seed": 1}
 BURNING = {"preset": "shithead", "vary": {"burn_again": [True, False]}}
@@ -71,6 +71,12 @@ def test_master_plays_to_win_even_where_losses_matter():
     runs = (simulator.run("shiesta", [spec, "saver"], **table) for spec in ("master:goal=win", "master"))
     to_win, to_survive = (run.entrants.win_rate[0] - 0.25 for run in runs)
     assert simulator.effect("shiesta", **table).cells[0]["measures"]["skill"]["value"] == to_win != to_survive
+
+
+def test_no_jit_is_for_a_users_expert_and_leaves_the_others_compiled():
+    expert = write_strategy("mine.py", "return built_in.lowest(view)")
+    document = cli_json("effect", "shiesta", "--expert", expert, "--decks", 1, "--games", 5, "--no-jit", "--no-save")
+    assert document["timing"]["plain_python"] == ["mine.py"]
 
 
 def test_a_trait_on_an_axis_is_the_experts_too():

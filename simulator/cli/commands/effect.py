@@ -29,6 +29,7 @@ def effect(
     scheduler: options.Scheduler = None,
     chunk_size: options.ChunkSize = None,
     no_jit: options.NoJit = False,
+    strict: options.Strict = False,
     keep_games: options.KeepGames = False,
     out: options.Out = None,
     no_save: options.NoSave = False,
