@@ -69,7 +69,7 @@ def test_a_whole_game_shows_no_hidden_card(table):
     tables = list(tables_in(printed))
     assert len(tables) == len(simulator.load("game").document["moves"]) - 1 > 8
     for turn, seats in tables:
-        assert {card for zones in seats.values() for card in zones[2]} <= {"?"}
+        assert {card for zones in seats.values() for card in zones[2]} <= {"?", "-"}
         for seat, name in ((2, "saver"), (3, "saver #2")):
             assert Counter(card for card in seats[name][0] if card[0] not in "?-") == seen_taken(
                 replay["moves"], seat, turn
