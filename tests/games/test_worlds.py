@@ -73,7 +73,7 @@ def test_an_illegal_move_or_an_early_question_raises():
 
 
 def _swap_by_trying(view):
-    best, most = 0, -1.0
+    best, most = 0, -100.0
     for rank in shiesta.each(view.legal):
         world = imagine(view, view.players)
         world.apply(rank)
