@@ -36,10 +36,11 @@ SPECS = {
         "highest",
         "saver",
         "tactician",
+        "veteran",
         "priority:order=AKQJT98765432,swap=true",
         "search:rollouts=2",
     ],
-    "abroasta": ["random", "lowest:eye=1", "highest:reaction=0.2", "hoarder", "tactician"],
+    "abroasta": ["random", "lowest:eye=1", "highest:reaction=0.2", "hoarder", "tactician", "veteran"],
 }
 LEARNED = {"shiesta": ["master", "planner:rollouts=1,turns=1"], "abroasta": ["master"]}  # too slow for most tests
 
