@@ -77,6 +77,12 @@ def any_shiesta(game: Game, chance: random.Random) -> Table:
     return _players(chance), _decks(chance), rules, _goal(chance, rules)
 
 
+def house(game: Game, chance: random.Random) -> Table:
+    preset = dict(chance.choice(list(game.presets.values())).rules)
+    rules = chance.choices((preset, _house_rules(game, chance)), (2, 3))[0]
+    return _players(chance), _decks(chance), rules | {"play_out": chance.random() < 0.15}, "win"
+
+
 def played_out(game: Game, chance: random.Random) -> Table:
     preset, shithead = dict(chance.choice(list(game.presets.values())).rules), dict(game.presets["shithead"].rules)
     if chance.random() < 0.3:
@@ -89,13 +95,19 @@ def published(players: int) -> Draw:
     return lambda game, chance: (players, None, {}, "win")
 
 
+def published_large(game: Game, chance: random.Random) -> Table:
+    players = chance.choices(range(2, 9), (1, 2, 3, 6, 6, 0.5, 0.5))[0]
+    return players, chance.choices((1, 2, 3), (3 * (players == 5), 3, 2))[0], {}, "win"
+
+
 def any_abroasta(game: Game, chance: random.Random) -> Table:
     rules = {
         "penalty": chance.choice((8, 8, 8, 8, 0, 4, 16, 24)),
         "leftover": chance.choice(("deal", "deal", "deal", "aside")),
         "reaction_floor": chance.choice((0.5, 0.5, 0.5, 0.1, 0.9)),
     }
-    return _players(chance), chance.choices((None, 2, 3, 4), (5, 3, 2, 0.3))[0], rules, "win"
+    players = chance.choices(range(2, 9), (2, 4, 4, 5, 5, 0.7, 0.7))[0]
+    return players, chance.choices((None, 2, 3, 4), (5, 3, 2, 0.3))[0], rules, "win"
 
 
 @dataclass(frozen=True)
@@ -108,14 +120,16 @@ class Recipe:
 RECIPES = {
     "shiesta": {
         "general": Recipe(any_shiesta, 2_000_000, None),
-        "published-2": Recipe(published(2), 1_000_000),
-        "published-3": Recipe(published(3), 2_500_000),
-        "published-4": Recipe(published(4), 1_200_000),
+        "published-2": Recipe(published(2), 400_000),
+        "published-3": Recipe(published(3), 3_000_000),
+        "published-4": Recipe(published(4), 800_000),
         "played-out": Recipe(played_out, 2_000_000),
+        "published-large": Recipe(published_large, 1_200_000),
+        "house": Recipe(house, 1_800_000),
     },
     "abroasta": {
-        "general": Recipe(any_abroasta, 2_000_000, None),
-        "published-4": Recipe(published(4), 2_000_000),
+        "general": Recipe(any_abroasta, 500_000, None),
+        "published-4": Recipe(published(4), 600_000),
     },
 }
 

@@ -1,6 +1,7 @@
 """Training a network to play one table."""
 
 import base64
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,11 +13,11 @@ import numpy as np
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.driver import ROTATING
 from simulator.execution.executor import Executor
-from simulator.execution.jobs import Job
+from simulator.execution.jobs import Job, Lineup
 from simulator.execution.progress import Progress
 from simulator.execution.runner import CHECKPOINT_SECONDS, Ledger
 from simulator.experiments.experiment import GameExperiment, perform
-from simulator.experiments.options import BY, Options, Playing, Spec, TableOptions
+from simulator.experiments.options import BY, FLAG, Options, Playing, Spec, TableOptions
 from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.experiments.trial import first_entrants_rates, table_of
 from simulator.games.conditions import PLAYERS
@@ -50,8 +51,8 @@ class TrainOptions(TableOptions, Playing, total=False):
 
 
 def train(game: str, **options: Unpack[TrainOptions]) -> Result:
-    """Train a network to play this table. The model is kept in `out`, and the result's `model` is its SPEC."""
-    return perform(Trainer, options, game=game)
+    """Train a network to play this table. The result's `model` is its SPEC: a file in `out`, or a temporary one."""
+    return perform(_Unsaved if FLAG.read("no_save", options.get("no_save") or False) else Trainer, options, game=game)
 
 
 class Trainer(GameExperiment):
@@ -67,21 +68,22 @@ class Trainer(GameExperiment):
         if game.features is None:
             raise BadInput(f"{game.name} cannot be learnt: it has no features for a network.")
         self.by = options.read("by", replace(BY, default="loss" if game.losses_matter(self.conditions) else "win"))
-        self.budget = options.games() or game.features.default_games(self.conditions)
-        if self.budget < LEAST_GAMES:
-            raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {LEAST_GAMES}.")
         self.against = sources.entrants(game, listed(options.get("against")))
         if len(self.against) >= MAX_ENTRANTS:
             raise BadInput(f"--against is given {len(self.against)} times, and the limit is {MAX_ENTRANTS - 1}.")
+        usual = setup.usual_games(game.features.default_games(self.conditions), self.conditions, self.against)
+        self.budget = options.games() or max(usual, LEAST_GAMES)
+        if self.budget < LEAST_GAMES:
+            raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {LEAST_GAMES}.")
         self.rivals = self.against or sources.entrants(game, game.features.measured_against)
         with located("--start"):
             self.start, self.matrix = self._read_start(options.get("start"))
         self.others = [*self.rivals, *self.start]
-        plain = [each for each in self.against if setup.no_jit and not each.is_built_in]
-        subjects = [subject(game, self.conditions, self.by, setup.seed, self.against, plain)]
+        own = [each for each in self.against if not each.is_built_in]
+        self._plain = [own[place] for place in setup.vetting.places(self.conditions, own)]
+        subjects = [subject(game, self.conditions, self.by, setup.seed, self.against, self._plain)]
         self.course = Course(subjects, self.budget, game.features.pace)
         self.course = self.course.slowed(_AFTER_A_START) if self.start else self.course
-        self._plain = {each.strategy for each in plain}
         self.rounds, self.seconds = 0, 0.0
         self.curve: list[Point] = []
 
@@ -89,11 +91,12 @@ class Trainer(GameExperiment):
         game = self.setup.game
         if given is None:
             return [], untrained(game.features.rows, self.setup.seed)
-        if tidy(given) == "master":
+        if tidy(given) == "master" and game.features.shelf:
             model = game.features.shipped_for(game, self.conditions, GOAL_BY[self.by])
             return self.setup.sources.entrants(game, "master"), to_floats(model.weights)
         if not isinstance(given, str | Path) or not tidy(given).endswith(".npz"):
-            raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`, or master.")
+            or_master = ", or master" if game.features.shelf else ""
+            raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`{or_master}.")
         model = game.features.read(self.setup.sources.folder / path_of(given))
         return self.setup.sources.entrants(game, [given]), to_floats(model.weights)
 
@@ -127,17 +130,10 @@ class Trainer(GameExperiment):
         except BaseException:
             self._save(folder)
             raise
-        if folder:
-            with writing(folder.path / MODEL_FILE) as file:
-                file.write(self._model().to_bytes())
-        else:
-            executor.progress.notify(
-                "The model is not kept, since nothing is saved. To keep it, give a folder (--out)."
-            )
         return Training(
             **self.header(),
             **table_of(self.setup.game, self.conditions),
-            model=str(folder.path / MODEL_FILE) if folder else None,
+            model=self._keep_model(folder),
             by=self.by,
             games=self.budget,
             curve_against=self.rivals[0].as_typed,
@@ -145,6 +141,12 @@ class Trainer(GameExperiment):
             results=[Against(against=rival.as_typed, **each) for rival, each in zip(self.rivals, rates, strict=True)],
             timing=Timing.of(self.budget, self.seconds),
         )
+
+    def _keep_model(self, folder: RunFolder | None) -> str | None:
+        path = (folder.path if folder else Path(tempfile.mkdtemp(prefix="cardsim-"))) / MODEL_FILE
+        with writing(path) as file:
+            file.write(self._model().to_bytes())
+        return str(path)
 
     def _learn(self, executor: Executor, folder: RunFolder | None) -> None:
         course, pool = self.course, executor.prepare([Job(self.course.subjects[0].lineup, 1)])
@@ -187,9 +189,9 @@ class Trainer(GameExperiment):
         jobs = []
         for rival in rivals:
             seated = fill_seats([player, rival], self.conditions.players)
-            in_python = frozenset(place for place, each in enumerate(seated) if each.strategy in self._plain)
+            in_python = frozenset(range(1, len(seated)) if rival in self._plain else ())
             jobs.append(
-                Job(replace(self.setup.lineup(self.conditions, seated, ROTATING), in_python=in_python), games, skip)
+                Job(Lineup(game, self.conditions, seated, ROTATING, self.setup.seed, self.by, in_python), games, skip)
             )
         return jobs
 
@@ -198,10 +200,13 @@ class Trainer(GameExperiment):
     ) -> list[dict[str, Any]]:
         """The rates of the network as it is now, in one seat at a table of each rival."""
         ledger = Ledger(len(rivals))
-        executor.play(
-            self._jobs(rivals, max(games // self.setup.game.features.practice_games, 100), skip), ledger, progress
-        )
+        executor.play(self._jobs(rivals, games, skip), ledger, progress)
         return [first_entrants_rates(standing.tally) for standing in ledger.standings]
+
+
+class _Unsaved(Trainer):
+    def _keep_model(self, folder: RunFolder | None) -> None:
+        return None
 
 
 def _measured(games: int) -> int:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
@@ -36,36 +36,36 @@ GOAL_BY = {"win": Goal.WIN, "loss": Goal.SURVIVE}
 class Pace:
     """How a game is best learnt. diary.py and descent.py, in learning/, explain the terms."""
 
-    rate: float  # of the rows
-    head_rate: float  # of the other weights
-    rare: float  # rows that are used more often than this take shorter steps
-    stress: float  # the weight of telling moves apart, against that of valuing positions
-    trace: float  # the lambda of lambda-returns
-    temperature: float
-    whim: float
+    rate: float = 0.08  # of the rows
+    head_rate: float = 0.025  # of the other weights
+    rare: float = 0.02  # rows that are used more often than this take shorter steps
+    stress: float = 4.0  # the weight of telling moves apart, against that of valuing positions
+    trace: float = 0.6  # the lambda of lambda-returns
+    temperature: float = 0.015
+    whim: float = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """`deciding` makes a strategy's functions. Each fills a sheet, and makes the move that the chooser picks from it.
 
-    Their one parameter is `goal`. A learner's reward is its share of the goal; or, with `points_at_stake`, how far it
-    scores below the table's mean, in those units.
+    Their one parameter is `goal`. A learner's reward is its share of the goal. With `points_unit`, it is instead how
+    much better than the table's mean it scores in each `sheet.round`. The unit should be about two standard deviations.
     """
 
     game: str
     version: int  # raised whenever a feature changes its rows or its meaning
     rows: int
     deciding: Callable[[Chooser], Functions]
-    pace: Pace
+    _: KW_ONLY
     sparring: Mapping[str, int]  # how often a learner meets a table of each built-in strategy, or of `self`
     measured_against: Sequence[str]  # the first one gives the learning curve
-    default_games: Callable[[Conditions], int]  # about two minutes of two cores
-    shelf: Sequence[Path]  # the models of `master`
-    place_on_shelf: Callable[[Any, int], int]  # of the one for a state's table and a goal
-    practice: Callable[[Conditions], Mapping[str, Any]]  # the rules that differ in a training game
-    practice_games: int = 1  # how many of those are about as long as a real one
-    points_at_stake: Callable[[Conditions], float] | None = None
+    default_games: Callable[[Conditions], int] = lambda conditions: 1_000_000
+    pace: Pace = Pace()
+    shelf: Sequence[Path] = ()  # the models of `master`
+    place_on_shelf: Callable[[Any, int], int] = lambda state, goal: 0  # of the one for a state's table and a goal
+    practice: Callable[[Conditions], Mapping[str, Any]] = lambda conditions: {}  # rules that differ in training
+    points_unit: Callable[[Conditions], float] | None = None
 
     def read(self, path: Path) -> Model:
         return read_model(path, self.game, self.version, self.rows)

@@ -20,6 +20,7 @@ from simulator.execution.worker import Fault
 from simulator.games.features import GOAL_BY, Pace
 from simulator.games.game import Conditions, Game
 from simulator.games.specs import Entrant, read_spec
+from simulator.kernel.match import NOBODY
 from simulator.learning.diary import explore
 from simulator.learning.practice import Lesson, take_lesson
 from simulator.networks.weights import keep_in_range, packed, to_integers
@@ -28,7 +29,7 @@ from simulator.usercode.strategy import Strategy
 SHARDS = 8
 
 _ROUNDS_WANTED = 500
-_LEAST_GAMES, _MOST_GAMES = 64, 256  # in a lesson
+_LEAST_GAMES, _MOST_GAMES = 32, 256  # in a lesson
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def subject(
     often = [0] + [1] * len(against)
     if not against:
         others = dict(game.features.sparring)
-        often = [others.pop("self"), *others.values()]
+        often = [others.pop("self", 0), *others.values()]
         entrants += [_entrant(game, name) for name in others]
     conditions = replace(conditions, rules={**conditions.rules, **game.features.practice(conditions)})
     plain = frozenset(place for place, each in enumerate(entrants) if each in in_python)
@@ -117,9 +118,11 @@ def _learnt(pool: Pool, lineup: Lineup, ticket: Any) -> np.ndarray:
         while (matrix := pool.collect(ticket)) is None:
             pass
     except Fault as fault:
-        culprit = lineup.entrants[fault.order[fault.seat]].as_typed
+        where = f"in game {fault.deal:,} of the training"
+        if fault.seat == NOBODY:
+            raise StrategyFailed(f"The engine of {lineup.game.name} raised an exception, {where}.") from None
         raise StrategyFailed(
-            f"The strategy {culprit} raised an error or made an illegal move, in game {fault.deal:,} of the training. "
-            f"`cardsim run {lineup.game.name} -s master -s SPEC`, at this table, says where such a fault lies."
+            f"The strategy {lineup.entrants[fault.order[fault.seat]].as_typed} raised an error or made an illegal "
+            f"move, {where}. `cardsim run` with it, at this table, says on which line such a fault lies."
         ) from None
     return np.require(matrix, requirements="W")

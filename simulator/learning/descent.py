@@ -9,12 +9,14 @@ nearly always there would all push one way, and the steps would have to be too s
 every row at every step, so that change is summed as a *drift*, and is taken off the rows at the end.
 """
 
+from typing import Any
+
 import numpy as np
 
 from simulator.compiler.compiling import compiled
 from simulator.kernel.bits import each, index
 from simulator.kernel.chance import draw_below
-from simulator.learning.diary import Diary, Entry, chance_of
+from simulator.learning.diary import Diary, Entry, value_of
 from simulator.learning.lanes import Lanes, cut_off, dot, line, plus, set_line, uncut, where_uncut, zeros
 from simulator.networks.scoring import HIDDEN
 from simulator.networks.sheets import Inputs
@@ -41,7 +43,7 @@ def learn(
     set_line(room, _DRIFT, zeros())
     for place in range(diary.count):
         entry = diary.entries[index(order[index(place)])]
-        _step(entry, matrix, room, usage, usual_share, rates[0], rates[1], rates[2])
+        _step(diary, entry, matrix, room, usage, usual_share, rates[0], rates[1], rates[2])
     for row in range(len(usage)):
         share = usage[row, _DRIFT_SHARE]
         if share > 0:
@@ -70,6 +72,7 @@ def _measure_usage(diary: Diary, usage: np.ndarray, rare: float) -> float:
 
 @compiled
 def _step(
+    diary: Diary,
     entry: Entry,
     matrix: np.ndarray,
     room: np.ndarray,
@@ -83,7 +86,7 @@ def _step(
     sums, made_share = _with_rows(matrix, room, usage, entry.made, position)
     units = cut_off(sums)
     set_line(room, _MEAN_UNITS, plus(line(room, _MEAN_UNITS), _MEAN_UPDATE, plus(units, -1.0, line(room, _MEAN_UNITS))))
-    error = entry.target - chance_of(_score(matrix, room, units))
+    error = entry.target - value_of(diary, _score(matrix, room, units))
     contrast = stress * entry.contrast * error
     slope = both = _descend(matrix, room, units, error + contrast, head_rate)
     bias = plus(line(matrix, BIAS), head_rate - rate * (position_share + made_share - usual_share), slope)
@@ -105,7 +108,7 @@ def _with_rows(
     matrix: np.ndarray, room: np.ndarray, usage: np.ndarray, inputs: Inputs, total: Lanes
 ) -> tuple[Lanes, float]:
     """The total with these rows added, and their share of the drift."""
-    share = np.float32(0)
+    share: Any = np.float32(0)
     for place in range(inputs.size):
         row = inputs.rows[index(place)]
         total = plus(total, 1.0, line(matrix, FIRST_ROW + row))

@@ -8,6 +8,7 @@ from simulator.compiler.compiling import compiled, primitive, record_type
 from simulator.compiler.records import copy_record
 from simulator.kernel.bits import index
 from simulator.kernel.chance import Stream, draw_uniform
+from simulator.kernel.match import Match
 from simulator.networks.scoring import SCORE_UNIT, best_move
 from simulator.networks.sheets import MOST_MOVES, Inputs, Sheet
 
@@ -28,6 +29,8 @@ class Entry(Structure):
         ("value", c_float),  # of the move made, as the network then saw it
         ("best_value", c_float),
         ("target", c_float),  # what `value` should have been, judged after the game
+        ("points", c_float),  # ahead so far
+        ("round", c_int32),
         ("seat", c_int32),
         ("goal", c_int32),
     ]
@@ -38,6 +41,7 @@ class Diary(Structure):
         ("network", c_int64),  # the address of the one that plays
         ("temperature", c_double),  # a move that is this many log-odds worse is made e times less often
         ("whim", c_double),  # the share of moves that are made at random
+        ("points_unit", c_double),  # 0 where the goal itself is the reward; negative where the highest score wins
         ("stream", Stream),
         ("count", c_int64),
         ("chances", c_double * MOST_MOVES),
@@ -54,8 +58,18 @@ def _diary_at(address: int) -> Diary:
 
 
 @compiled
-def chance_of(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-log_odds))
+def value_of(diary: Diary, score: float) -> float:
+    """A chance, from its log-odds. Points are not bounded as chances are, so they have only the same slope."""
+    return score / 4 if diary.points_unit else 1 / (1 + math.exp(-score))
+
+
+@compiled
+def points_ahead(diary: Diary, match: Match, seat: int) -> float:
+    """How far a seat's score is better than the table's mean, in the diary's unit."""
+    total = 0
+    for other in range(match.players):
+        total += match.seats[index(other)].score
+    return (total / match.players - match.seats[index(seat)].score) / diary.points_unit
 
 
 @compiled
@@ -69,8 +83,10 @@ def explore(sheet: Sheet, view: Any, blur: int) -> int:
         entry = diary.entries[index(diary.count)]
         diary.count += 1
         entry.seat, entry.goal = view.seat, sheet.goal
-        entry.value = chance_of(sheet.moves[made].score / SCORE_UNIT)
-        entry.best_value = chance_of(best_score / SCORE_UNIT)
+        if diary.points_unit:
+            entry.round, entry.points = sheet.round, points_ahead(diary, view._state.match, view.seat)
+        entry.value = value_of(diary, sheet.moves[made].score / SCORE_UNIT)
+        entry.best_value = value_of(diary, best_score / SCORE_UNIT)
         copy_record(entry.position, sheet.position)
         copy_record(entry.made, sheet.moves[made].inputs)
         others, diary.chances[made] = 1 - diary.chances[made], 0.0

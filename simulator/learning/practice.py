@@ -2,7 +2,7 @@
 
 import threading
 from ctypes import addressof
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import types
@@ -11,13 +11,14 @@ from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled, record_type, routine
 from simulator.compiler.records import copy_record
 from simulator.execution.jobs import Lineup
+from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, Worker
 from simulator.games.features import Goal, Pace
 from simulator.kernel.bits import has_bit, how_many, index
 from simulator.kernel.chance import bits_at, draw_below, key_of
 from simulator.kernel.match import FAULT, NOBODY, UNFINISHED, Match, start_streams, winners_and_losers
 from simulator.learning.descent import ROOM_LINES, USAGE_COLUMNS, learn
-from simulator.learning.diary import MOST_ENTRIES, Diary
+from simulator.learning.diary import MOST_ENTRIES, Diary, Entry, points_ahead
 from simulator.networks.sheets import WIDTH
 from simulator.networks.weights import FIRST_ROW, copied
 
@@ -25,6 +26,7 @@ LEARNER = 0  # its place in a line-up
 
 _ENTRIES_AT_ONCE = 2_048  # so many are shuffled together, since those of one game share their luck
 _TABLES_KEPT = 256
+_RETURN, _ROUND, _POINTS = range(3)
 
 _thread = threading.local()
 
@@ -44,7 +46,20 @@ def warm_up() -> None:
 
 
 def take_lesson(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.ndarray) -> np.ndarray:
-    """Play by `network`, and give a copy of `matrix` that has learnt from the games. Raises a Fault."""
+    """Play by `network`, and give a copy of `matrix` that has learnt from the games. Raises a Fault.
+
+    A lesson that a user's compiled strategy breaks off is taken again with it in Python, whose meaning is the truth.
+    """
+    try:
+        return _take(lineup, lesson, matrix, network)
+    except Fault:
+        in_python = with_users_in_python(lineup).in_python - {LEARNER}
+        if in_python == lineup.in_python:
+            raise
+    return _take(replace(lineup, in_python=in_python), lesson, matrix, network)
+
+
+def _take(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.ndarray) -> np.ndarray:
     if not hasattr(_thread, "diary"):
         _thread.diary, _thread.workers = Diary(), {}
     if lineup.token not in _thread.workers:
@@ -52,7 +67,8 @@ def take_lesson(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.
     diary, pace, match = _thread.diary, lesson.pace, _thread.workers[lineup.token].state.match
     match.entrants[LEARNER].agent.data = addressof(diary)
     diary.network, diary.temperature, diary.whim, diary.count = network.ctypes.data, pace.temperature, pace.whim, 0
-    at_stake, learnt = lineup.game.features.points_at_stake, copied(matrix)
+    unit, learnt = lineup.game.features.points_unit, copied(matrix)
+    diary.points_unit = unit(lineup.conditions) * (-1 if match.highest_wins else 1) if unit else 0
     played = _practise()(
         match,
         diary,
@@ -64,7 +80,6 @@ def take_lesson(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.
         learnt,
         np.array([pace.rate, pace.head_rate, pace.stress, pace.rare]),
         pace.trace,
-        float(at_stake(lineup.conditions)) if at_stake else 0.0,
     )
     if played < lesson.games:
         raise Fault(lesson.first_deal + played, [seat.entrant for seat in match.seats[: match.players]], match.at_fault)
@@ -79,7 +94,6 @@ def take_lesson(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.
     types.float32[:, ::1],
     types.float64[::1],
     types.float64,
-    types.float64,
 )
 def _practise(
     match: Match,
@@ -92,12 +106,11 @@ def _practise(
     matrix: np.ndarray,
     rates: np.ndarray,
     trace: float,
-    at_stake: float,
 ) -> int:
     """Gives how many games were played, which is all but for a fault."""
     order, room = np.zeros(MOST_ENTRIES, np.int32), np.zeros((ROOM_LINES, WIDTH), np.float32)
     usage = np.zeros((len(matrix) - FIRST_ROW, USAGE_COLUMNS), np.float32)
-    ahead = np.zeros((match.players, 2))
+    ahead = np.zeros((match.players, 3))
     diary.stream.state = bits_at(bits_at(key, first_deal), 0)
     for game in range(games):
         start_streams(match, bits_at(key, first_deal + game))
@@ -106,8 +119,10 @@ def _practise(
         length = call(engine, match, FAULT)
         if length == FAULT or match.at_fault != NOBODY:
             return game
-        _reward(match, length, at_stake, ahead)
-        _set_targets(diary, first_entry, trace, ahead)
+        if diary.points_unit:
+            _set_targets_by_points(diary, match, first_entry, trace, ahead)
+        else:
+            _set_targets_by_goal(diary, match, length, first_entry, trace, ahead)
         if diary.count >= _ENTRIES_AT_ONCE or game == games - 1:
             learn(diary, matrix, order, room, usage, rates)
     return games
@@ -122,27 +137,35 @@ def _take_seats(match: Match, opponent: int) -> None:
 
 
 @compiled
-def _reward(match: Match, length: int, at_stake: float, rewards: np.ndarray) -> None:
-    """By seat and goal. To stall is no way to survive, so an unfinished game is lost by all who have not finished."""
-    (winners, losers), total = winners_and_losers(match, length), 0
+def _set_targets_by_goal(diary: Diary, match: Match, length: int, first: int, trace: float, ahead: np.ndarray) -> None:
+    """To stall is no way to survive, so an unfinished game is lost by all who are not out."""
+    winners, losers = winners_and_losers(match, length)
     for seat in range(match.players):
-        total += match.seats[index(seat)].score
-    for seat in range(match.players):
-        if at_stake:
-            rewards[seat, Goal.WIN] = 0.5 + (total / match.players - match.seats[index(seat)].score) / at_stake
-            rewards[seat, Goal.SURVIVE] = rewards[seat, Goal.WIN]
-            continue
-        rewards[seat, Goal.WIN] = has_bit(winners, seat) / max(how_many(winners), 1)
+        ahead[seat, Goal.WIN] = has_bit(winners, seat) / max(how_many(winners), 1)
         if length == UNFINISHED:
-            rewards[seat, Goal.SURVIVE] = losers != 0 and not has_bit(losers, seat)
+            ahead[seat, Goal.SURVIVE] = losers != 0 and not has_bit(losers, seat)
         else:
-            rewards[seat, Goal.SURVIVE] = 1 - has_bit(losers, seat) / how_many(losers)
+            ahead[seat, Goal.SURVIVE] = 1 - has_bit(losers, seat) / how_many(losers)
+    for place in range(diary.count - 1, first - 1, -1):
+        entry = diary.entries[index(place)]
+        ahead[entry.seat, entry.goal] = _pass_back(entry, ahead[entry.seat, entry.goal], trace)
 
 
 @compiled
-def _set_targets(diary: Diary, first_entry: int, trace: float, ahead: np.ndarray) -> None:
-    """Lambda-returns, from the end backwards. What an exploring move gave away is not held against earlier ones."""
-    for place in range(diary.count - 1, first_entry - 1, -1):
+def _set_targets_by_points(diary: Diary, match: Match, first: int, trace: float, ahead: np.ndarray) -> None:
+    """Each round is judged by itself, by the points gained in it."""
+    for seat in range(match.players):
+        ahead[seat, _ROUND], ahead[seat, _POINTS] = -1, points_ahead(diary, match, seat)
+    for place in range(diary.count - 1, first - 1, -1):
         entry = diary.entries[index(place)]
-        entry.target = ahead[entry.seat, entry.goal]
-        ahead[entry.seat, entry.goal] = entry.best_value + trace * (entry.target - entry.value)
+        if entry.round != ahead[entry.seat, _ROUND]:
+            ahead[entry.seat, _RETURN] = ahead[entry.seat, _POINTS] - entry.points
+            ahead[entry.seat, _ROUND], ahead[entry.seat, _POINTS] = entry.round, entry.points
+        ahead[entry.seat, _RETURN] = _pass_back(entry, ahead[entry.seat, _RETURN], trace)
+
+
+@compiled
+def _pass_back(entry: Entry, target: float, trace: float) -> float:
+    """Gives the target of the seat's move before: a lambda-return. What exploring gave away is not held against it."""
+    entry.target = target
+    return entry.best_value + trace * (entry.target - entry.value)

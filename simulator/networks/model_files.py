@@ -56,6 +56,8 @@ def read_model(path: Path, game: str, features: int, rows: int) -> Model:
         raise BadInput(f"{path.name} has model format {about['format']}, and this cardsim reads {FORMAT}. Upgrade it.")
     if about["format"] != FORMAT or not (_has(about, _FIELDS) and _has(about["table"], _TABLE_FIELDS)):
         raise _damaged(path)
+    if not all(isinstance(value, str | int | float) for value in about["table"]["rules"].values()):
+        raise _damaged(path)
     if about["game"] != game:
         raise BadInput(f"{path.name} is a model for {about['game']}, not for {game}.")
     if about["features"] != features:

@@ -48,6 +48,7 @@ class Sheet(Structure):
         ("sums", Sums),
         ("position", Inputs),
         ("goal", c_int64),
+        ("round", c_int64),  # only in a game that is learnt by its points
         ("count", c_int64),
         ("moves", Move * MOST_MOVES),
     ]

@@ -20,7 +20,8 @@ def shelf(name: str, load: Callable[[], np.ndarray]) -> Callable[[], int]:
 
     Stored machine code refers to two symbols, which each process binds here: the address, and the way to find it.
     """
-    known, kept, lock = ctypes.c_int64(), [], threading.Lock()
+    known, lock = ctypes.c_int64(), threading.Lock()
+    kept: list[np.ndarray] = []
 
     def address() -> int:
         with lock:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from ctypes import sizeof
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ Integers = Mapping[str, np.ndarray]
 HIDDEN_BIAS, OUTPUT, OUTPUT_BIAS, BIAS, FIRST_ROW = range(HIDDEN, HIDDEN + 5)
 
 # For each part: its place in the matrix, its integer type, what stands for 1, and a limit that rules out overflow.
-_PARTS = {
+_PARTS: dict[str, tuple[Any, type, int, int]] = {
     "rows": (np.s_[FIRST_ROW:], np.int8, ROW_UNIT, 127),
     "bias": (np.s_[BIAS], np.int16, ROW_UNIT, 16 * ROW_UNIT),
     "hidden": (np.s_[:HIDDEN], np.int16, WEIGHT_UNIT, 4 * WEIGHT_UNIT),
@@ -88,7 +89,7 @@ def packed(*networks: Integers) -> np.ndarray:
     """These networks as `score_moves` reads them, one after another."""
     memory = aligned(len(networks) * packed_size(len(networks[0]["rows"])))
     for integers, room in zip(networks, memory.reshape(len(networks), -1), strict=True):
-        head = Head.from_buffer(room)
+        head = Head.from_buffer(room.data)
         np.frombuffer(head.hidden, np.int16)[:] = integers["hidden"].reshape(HIDDEN, -1, 2).swapaxes(0, 1).ravel()
         head.hidden_bias[:], head.output[:] = integers["hidden_bias"].tolist(), integers["output"].tolist()
         head.bias[:], head.output_bias = integers["bias"].tolist(), int(integers["output_bias"][0])

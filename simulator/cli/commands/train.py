@@ -32,6 +32,7 @@ def train(
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     no_jit: options.NoJit = False,
+    strict: options.Strict = False,
     out: options.Out = None,
     no_save: options.NoSave = False,
     as_json: options.Json = False,

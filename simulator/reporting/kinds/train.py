@@ -45,7 +45,7 @@ class Against(OneAgainstMany, _Rival):
 
 @dataclass(kw_only=True)
 class Training(TableDocument):
-    """`model` is the SPEC of the trained player, or None if nothing was saved."""
+    """`model` is the SPEC of the trained player, or None under --no-save."""
 
     model: str | None
     by: By
@@ -75,7 +75,8 @@ class Training(TableDocument):
 
     def conclusion(self) -> str:
         verb, sign = ("wins", 1) if self.by == "win" else ("loses", -1)
-        rates = " and ".join(f"{percent(each.rate(self.by))} against {each.against}" for each in self.results)
+        *others, last = (f"{percent(each.rate(self.by))} against {each.against}" for each in self.results)
+        rates = f"{', '.join(others)} and {last}" if others else last
         sentences = [f"The model {verb} {rates}, where par is {self.par:.2%}."]
         unproven = [
             each.against
@@ -83,7 +84,7 @@ class Training(TableDocument):
             if min(sign * ((bound or 0) - self.par) for bound in each.rate(self.by)[1:]) <= 0
         ]
         if unproven:
-            advice = "" if "start" in self.setup else ", or with --start master"
+            advice = ", or with --start master" if "master" in unproven and "start" not in self.setup else ""
             sentences.append(f"That shows no edge over {' or '.join(unproven)}: train with more --games{advice}.")
         for each in self.results:
             if each.is_notably_unfinished:

@@ -9,7 +9,7 @@ from simulator.kernel.bits import bit, each, how_many, index, lowest
 from simulator.networks.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
 
 VERSION = 1
-ROWS = 2_782
+ROWS = 2_916
 _FIRST_MOVE_ROW, _FIRST_SLAP_ROW = 1_200, 2_245
 
 _AIMS = 4  # the slap chooses among so many of the smallest-looking piles
@@ -37,7 +37,7 @@ def list_reaches(sheet: Sheet, view: View) -> None:
 @compiled
 def describe_reaches(sheet: Sheet, view: View) -> None:
     """Note the features of the race, and of each move that is listed."""
-    sheet.goal = 0
+    sheet.goal, sheet.round = 0, view.round
     _note_race(sheet.position, view)
     for place in range(sheet.count):
         _note_reach(sheet.moves[index(place)], view)
@@ -128,9 +128,10 @@ def _note_reach(move: Move, view: View) -> Cursor:
 
 
 @compiled
-def describe_slaps(sheet: Sheet, view: SlapView) -> None:
-    """List the smallest-looking piles, and note the features of each."""
+def describe_slaps(sheet: Sheet, view: SlapView, is_again: bool, at_smallest: Any, at_others: Any) -> None:
+    """List the smallest-looking piles, and note the features of each. The last two tell how earlier first aims went."""
     sheet.count = sheet.goal = listed = 0
+    sheet.round = view.round
     for _ in range(min(view.piles, _AIMS)):
         best = lowest(~listed)
         for pile in range(view.piles):
@@ -158,13 +159,16 @@ def describe_slaps(sheet: Sheet, view: SlapView) -> None:
     for place in range(sheet.count):
         move = sheet.moves[index(place)]
         after = sheet.moves[index(min(place + 1, sheet.count - 1))].how
-        order = (place, _AIMS)
+        order, stage = (place, _AIMS), 0 if view.piles == view.players else 1 + is_again
         aimed = (
             (order, is_first, free),
             (is_first, _difference(move.how - mean)),
             (order, _difference(move.how - free_mean)),
             (is_first, (place > 0, 2), step_of(_GAP, move.how - sheet.moves[0].how)),
             (order, step_of(_GAP, after - move.how)),
+            ((stage, 3), (place > 0, 2)),
+            ((stage == 1, 2), (place > 0, 2), at_smallest),
+            ((stage == 1, 2), (place > 0, 2), at_others),
         )
         note(move.inputs, (0, cursor[1]), aimed)
 

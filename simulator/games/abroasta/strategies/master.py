@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.compiler.compiling import compiled
+from simulator.compiler.records import fixed
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.features import ROWS, VERSION, describe_reaches, describe_slaps, list_reaches
 from simulator.games.abroasta.view import Reach, SlapView, View
@@ -14,7 +15,22 @@ from simulator.networks.sheets import Sheet, new_sheet
 from simulator.networks.shelves import shelf
 from simulator.networks.weights import packed_size
 
-_SHELF = ("general",)
+_SHELF = ("general", "published-4")
+_PRACTICE_TARGET = 150
+
+# In memory: the round of my last aim; which kind of first aim is under way, plus 1; and for each kind, the smallest
+# pile and any other, how often I got it and how often a rival was quicker.
+_ROUND, _UNDER_WAY, _GOT, _LOST = 0, 1, 2, 4
+
+
+def _learn_the_crowd(view: SlapView) -> bool:
+    """Whether I have aimed before in this round. To be asked again is to have been too late."""
+    memory = view.memory
+    is_again = memory[_ROUND] == view.round
+    if memory[_UNDER_WAY]:
+        memory[(_LOST if is_again else _GOT) + int(memory[_UNDER_WAY]) - 1] += 1
+    memory[_ROUND], memory[_UNDER_WAY] = view.round, 0
+    return is_again
 
 
 def deciding(choose: Chooser) -> Functions:
@@ -27,18 +43,25 @@ def deciding(choose: Chooser) -> Functions:
         return Reach(sheet.moves[place].what, sheet.moves[place].how)
 
     def slap(view: SlapView) -> int:
+        is_again, memory = _learn_the_crowd(view), view.memory
         if view.piles == 1:
             return 0
         sheet = new_sheet()
-        describe_slaps(sheet, view)
-        return sheet.moves[choose(sheet, view, 0)].what
+        at_smallest = (int(memory[_GOT]), 4), (int(memory[_LOST]), 4)
+        at_others = (int(memory[_GOT + 1]), 4), (int(memory[_LOST + 1]), 4)
+        describe_slaps(sheet, view, is_again, at_smallest, at_others)
+        place = choose(sheet, view, 0)
+        if not is_again and view.piles < view.players:
+            memory[_UNDER_WAY] = 1 + (place > 0)
+        return sheet.moves[place].what
 
     return {"reach": reach, "slap": slap}
 
 
 @compiled
 def _place_on_shelf(state: State, goal: int) -> int:
-    return 0
+    rules = fixed(state).rules
+    return int(fixed(state).match.players == 4 and (rules.decks, rules.penalty) == (1, 8))
 
 
 def _strange(conditions: Conditions) -> list[str]:
@@ -55,15 +78,14 @@ FEATURES = Features(
     VERSION,
     ROWS,
     deciding,
-    Pace(rate=0.6, head_rate=0.1, rare=0.02, stress=6.0, trace=0.65, temperature=0.004, whim=0.03),
+    pace=Pace(head_rate=0.02, trace=0.65, whim=0.03),
     sparring={"self": 3, "highest": 6, "tactician": 6, "hoarder": 2, "lowest": 2, "random": 1},
     measured_against=("tactician", "highest", "master"),
-    default_games=lambda conditions: 2_000_000 // conditions.decks // 1_000 * 1_000,
+    default_games=lambda conditions: 1_400 // conditions.players * 1_000,
     shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
     place_on_shelf=_place_on_shelf,
-    practice=lambda conditions: {"target": 1},
-    practice_games=4,
-    points_at_stake=lambda conditions: 2 * (52 + conditions.rules["penalty"]) * conditions.decks / conditions.players,
+    practice=lambda conditions: {"target": min(conditions.rules["target"], _PRACTICE_TARGET)},
+    points_unit=lambda conditions: (52 + conditions.rules["penalty"]) * conditions.decks / (2 * conditions.players),
 )
 _shelf_address = shelf("abroasta", FEATURES.shipped)
 _NETWORK_SIZE = packed_size(ROWS)

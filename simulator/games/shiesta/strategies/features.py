@@ -33,8 +33,8 @@ from simulator.kernel.bits import each, has_bit, highest, how_many, index, lowes
 from simulator.networks.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
 
 VERSION = 1
-ROWS = 4_240
-_FIRST_MOVE_ROW = 1_901
+ROWS = 4_560
+_FIRST_MOVE_ROW, _FIRST_THRIFT_ROW = 1_901, 4_240
 
 SWAPPED = -1  # in place of a count: the card goes into the face-up row
 
@@ -49,9 +49,8 @@ _STOCK = steps(1, 2, 3, 5, 8, 12, 18, 27, 45)
 _CHANCE = steps(1, 20, 56, 104, 168, SURE - 16)
 _TURN = steps(1, 60, 120, 240)
 
-# What a move is: a card of one of these roles, or no card.
-_NORMAL, _LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK = range(9)
-_ROLES = 9
+# What a move is: a normal card, which is 0, a card of one of these roles, or no card.
+_LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK, _ROLES = range(1, 10)
 
 
 @compiled
@@ -168,7 +167,29 @@ def _note_move(move: Move, line: Line, view: View) -> Cursor:
     )
     cursor = note(move.inputs, (0, _FIRST_MOVE_ROW), made)
     cursor = _note_my_cards(move.inputs, cursor, line, view)
-    return cursor if is_swap else _note_line(move.inputs, cursor, line, view, pile)
+    if not is_swap:
+        cursor = _note_line(move.inputs, cursor, line, view, pile)
+    return _note_thrift(move.inputs, (cursor[0], _FIRST_THRIFT_ROW), view, rank, count)
+
+
+@compiled
+def _note_thrift(inputs: Inputs, cursor: Cursor, view: View, rank: int, count: int) -> Cursor:
+    """How a move stands to the cheapest. While the stock is deep, single cards tell too little to learn that from."""
+    is_card, is_swap, stock = rank > 0, count == SWAPPED, view.stock_size // view.players
+    cheaper = dearer = 0
+    for other in each(view.legal if is_card else 0):
+        cheaper += view.cost(other) < view.cost(rank)
+        dearer += view.cost(other) > view.cost(rank)
+    phase = (4 if is_swap else (view.stock_size > 0) + (stock > 1) + (stock > 5), 5)
+    is_free = (is_card and has_bit(view.rules.free, rank), 2)
+    extra = view.cost(rank) - view.cost(cheapest(view, view.legal)) if is_card else -1
+    thrift = (
+        (phase, (min(dearer if is_swap else cheaper, 3) if is_card else 4, 5), is_free),
+        (phase, (extra, 14)),
+        (phase, (is_card and count < view.copies(rank), 2), is_free, (view.cost(rank) // 3 if is_card else 4, 5)),
+        (phase, (cheaper > 0, 2), (view.still_in - 2, 5), (view.rules.play_out, 2)),
+    )
+    return note(inputs, cursor, thrift)
 
 
 @compiled

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from simulator.compiler.compiling import compiled
-from simulator.games.features import Chooser, Features, Functions, Goal, Pace, Shipped
+from simulator.compiler.records import fixed
+from simulator.games.features import Chooser, Features, Functions, Goal, Shipped
 from simulator.games.game import Conditions
-from simulator.games.shiesta.state import MARKS, ROLES, State
+from simulator.games.shiesta.ranks import ALL_RANKS, Rank
+from simulator.games.shiesta.state import MARKS, ROLES, Rules, State
 from simulator.games.shiesta.strategies.features import ROWS, VERSION, describe, list_lays, list_swaps
 from simulator.games.shiesta.view import Lay, View
 from simulator.networks.scoring import SCORE_UNIT, best_move
@@ -15,7 +17,10 @@ from simulator.networks.sheets import Sheet, new_sheet
 from simulator.networks.shelves import shelf
 from simulator.networks.weights import packed_size
 
-_SHELF = ("general",)
+_SHELF = ("general", "house", "played-out", "published-large", "published-2", "published-3", "published-4")
+_GENERAL, _HOUSE, _PLAYED_OUT, _LARGE, _TWO_PLAYERS = range(5)
+_PUBLISHED_ROLES = tuple(1 << rank for rank in (Rank.TWO, Rank.THREE, Rank.TEN, Rank.SEVEN))
+_PUBLISHED_DEAL = int(ALL_RANKS), 5, 3
 
 _PATIENCE = 120  # turns for each deck
 _PRACTICE_TURNS = 600  # for each deck
@@ -25,7 +30,7 @@ _PRACTICE_TURNS = 600  # for each deck
 def blur_of(view: View) -> int:
     """A game that runs long may be going round in a loop. Chance, more and more of it, finds the cheapest way out."""
     overdue = view.turn - (_PATIENCE + 10 * view.players) * view.rules.decks
-    return min(max(overdue, 0), 1_000) * (SCORE_UNIT // 1_000)
+    return min(max(0, overdue, 8 * overdue - 3_500), 16_000) * (SCORE_UNIT // 1_000)
 
 
 def deciding(choose: Chooser) -> Functions:
@@ -53,8 +58,26 @@ def _practice(conditions: Conditions) -> Mapping[str, Any]:
 
 
 @compiled
+def _is_published(rules: Rules) -> bool:
+    """Whether the game is the published one, but for how it opens."""
+    roles = (rules.wild_ranks, rules.attack_ranks, rules.burn_ranks, rules.low_ranks)
+    other_ranks = rules.glass_ranks | rules.skip_ranks | rules.reverse_ranks | rules.again_ranks
+    usual = rules.swap & rules.low_reverses & rules.attack_skips & rules.special_lead
+    on_top = rules.equal | rules.burn_on_low | rules.low_on_any | rules.low_strict | (rules.burn_up_to != Rank.ACE)
+    burning = rules.burn_again | rules.four_burns
+    taking = rules.voluntary_pickup | rules.stock_try | rules.face_up_pickup | rules.hand_with_face_up
+    is_as_dealt = (rules.ranks, rules.hand_size, rules.table_size) == _PUBLISHED_DEAL
+    return is_as_dealt and roles == _PUBLISHED_ROLES and usual and not other_ranks | on_top | burning | taking
+
+
+@compiled
 def _place_on_shelf(state: State, goal: int) -> int:
-    return 0
+    rules, players = fixed(state).rules, fixed(state).match.players
+    if goal != Goal.WIN:
+        return _PLAYED_OUT if rules.play_out else _GENERAL
+    if rules.play_out or not _is_published(rules):
+        return _HOUSE
+    return _TWO_PLAYERS + players - 2 if players <= 4 and rules.decks == 1 else _LARGE
 
 
 def _strange(conditions: Conditions) -> list[str]:
@@ -75,10 +98,9 @@ FEATURES = Features(
     VERSION,
     ROWS,
     deciding,
-    Pace(rate=0.08, head_rate=0.025, rare=0.02, stress=4.0, trace=0.6, temperature=0.015, whim=0.02),
     sparring={"self": 4, "tactician": 8, "saver": 6, "lowest": 1, "random": 1},
     measured_against=("tactician", "saver", "master"),
-    default_games=lambda conditions: 4_000_000 // (conditions.players + 1) // conditions.decks // 1_000 * 1_000,
+    default_games=lambda conditions: 6_000 // (max(conditions.players, 3) + 1) // conditions.decks * 1_000,
     shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
     place_on_shelf=_place_on_shelf,
     practice=_practice,

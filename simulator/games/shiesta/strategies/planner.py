@@ -22,6 +22,7 @@ _STEPS, _REACH = 128, 6  # of the table of chances: its entries for each unit of
 _CHANCES = np.rint(_SURE / (1 + np.exp(-np.arange(-_REACH * _STEPS, _REACH * _STEPS + 1) / _STEPS))).astype(np.int16)
 
 _MOST_RACING = 5
+_LOOPING = SCORE_UNIT // 8
 _NEAR = _SURE // 16  # a move that the network puts further behind is not tried
 _PRIOR = 4  # the network's own opinion of a move counts as so many imagined games
 _SPREAD = _SURE // 5  # a move drops out when it is this far behind in the mean, over the root of the games
@@ -29,7 +30,8 @@ _SPREAD = _SURE // 5  # a move drops out when it is this far behind in the mean,
 
 @compiled
 def _chance(score: int) -> int:
-    return _CHANCES[index(min(max(score // (SCORE_UNIT // _STEPS) + _REACH * _STEPS, 0), len(_CHANCES) - 1))]
+    place = score // (SCORE_UNIT // _STEPS) + _REACH * _STEPS
+    return int(_CHANCES[index(min(max(place, 0), len(_CHANCES) - 1))])
 
 
 @compiled
@@ -76,7 +78,7 @@ def _leader(sheet: Sheet, among: int) -> int:
 def _plan(view: View, goal: int, guesses: int, turns: int) -> Lay:
     sheet = new_sheet()
     best, racing = _weigh(sheet, view, goal), 0
-    if sheet.count > 1 and not blur_of(view):  # a plan would only go round a loop again
+    if sheet.count > 1 and blur_of(view) < _LOOPING:  # a plan would only go round a loop again
         untried = 0
         for place in range(sheet.count):
             untried |= bit(place)
@@ -100,7 +102,7 @@ def _plan(view: View, goal: int, guesses: int, turns: int) -> Lay:
 def _lay(
     view: View,
     goal: Goal = Goal.AUTO,
-    rollouts: int = between(1, 10_000, default=50, tunable=False, meaning="The most imagined games for each move."),
+    rollouts: int = between(1, 10_000, default=30, tunable=False, meaning="The most imagined games for each move."),
     turns: int = between(1, 100, default=3, tunable=False, meaning="Your further choices in each imagined game."),
 ) -> Lay:
     """Try `master`'s best few moves in short imagined games, in which everyone plays as `master`.

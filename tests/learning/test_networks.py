@@ -1,0 +1,136 @@
+"""Features, integer scoring and model files."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import simulator
+from simulator.games import find_game
+from simulator.games.abroasta.strategies import features as abroasta
+from simulator.games.conditions import settle
+from simulator.games.shiesta.strategies import features as shiesta
+from simulator.networks import sheets, weights
+from simulator.networks.scoring import CEILING, HIDDEN, SCORE_UNIT, score_moves
+from tests.helpers import cli, cli_json
+
+
+def model_of(name, players=3):
+    game = find_game(name)
+    integers = game.features.read(game.features.shelf[0]).weights
+    return game.features.model(settle(game, players, None, {}), "win", 1, integers)
+
+
+def sheets_of(name, **table):
+    """The filled sheet at each decision of a game."""
+    state = simulator.new_game(name, seed=1, deal=1, **table)
+    for _ in range(150):
+        if state.is_over:
+            return
+        sheet, view = sheets.Sheet(), state.view
+        if name == "shiesta":
+            (shiesta.list_swaps if state.decision == "swap" else shiesta.list_lays)(sheet, view)
+            shiesta.describe(sheet, view, 0)
+        elif state.decision == "slap":
+            abroasta.describe_slaps(sheet, view, False, *[((0, 4), (0, 4))] * 2)
+        else:
+            abroasta.list_reaches(sheet, view)
+            abroasta.describe_reaches(sheet, view)
+        yield sheet
+        state.apply(state.ask("tactician"))
+
+
+def test_each_combination_of_a_features_values_has_a_row_of_its_own():
+    inputs, seen = sheets.Inputs(), set()
+    for first in range(3):
+        for second in range(4):
+            assert sheets.note(inputs, (0, 10), ((1, 2), ((first, 3), (second, 4)))) == (2, 24)
+            seen.add(inputs.rows[1])
+    assert (inputs.rows[0], seen) == (11, set(range(12, 24)))
+    sheets.note(inputs, (0, 0), ((99, 5), (-1, 5)))
+    assert inputs.rows[: inputs.size] == [4, 9]
+
+
+@pytest.mark.parametrize(("name", "module"), [("shiesta", shiesta), ("abroasta", abroasta)])
+def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, module, monkeypatch):
+    spans = set()
+
+    def recording(inputs, cursor, features):
+        after = sheets.note(inputs, cursor, features)
+        spans.add((cursor[1], after[1]))
+        return after
+
+    monkeypatch.setattr(module, "note", recording)
+    assert list(sheets_of(name, players=4))
+    assert [row for span in sorted(spans) for row in range(*span)] == list(range(module.ROWS))
+
+
+def test_integer_scores_are_those_of_the_float_network():
+    integers = model_of("shiesta").weights
+    matrix, network = weights.to_floats(integers), weights.packed(integers)
+    for sheet in sheets_of("shiesta", players=3, preset="jokers"):
+        score_moves(sheet, network.ctypes.data)
+        for move in sheet.moves[: sheet.count]:
+            rows = sheet.position.rows[: sheet.position.size] + move.inputs.rows[: move.inputs.size]
+            units = np.clip(matrix[weights.FIRST_ROW :][rows].sum(axis=0) + matrix[weights.BIAS], 0, CEILING)
+            hidden = np.clip(matrix[:HIDDEN] @ units + matrix[weights.HIDDEN_BIAS, :HIDDEN], 0, CEILING)
+            exact = hidden @ matrix[weights.OUTPUT, :HIDDEN] + matrix[weights.OUTPUT_BIAS, 0]
+            assert move.score / SCORE_UNIT == pytest.approx(exact, abs=0.01)
+
+
+def rewritten(about=None, **arrays):
+    """A model file with some of its parts changed. None leaves a part out."""
+    parts = dict(np.load(io.BytesIO(model_of("shiesta").to_bytes())))
+    parts["about"] = np.array(json.dumps(json.loads(parts["about"].item()) | (about or {})))
+    file = io.BytesIO()
+    np.savez(file, **{name: part for name, part in (parts | arrays).items() if part is not None})
+    return file.getvalue()
+
+
+def bomb():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("rows.npy", bytes(20 * 2**20))
+    return file.getvalue()
+
+
+def flipped():
+    content = bytearray(model_of("shiesta").to_bytes())
+    content[len(content) // 2] ^= 1
+    return content
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (lambda: b"", "damaged"),
+        (lambda: model_of("shiesta").to_bytes()[:50_000], "damaged"),
+        (flipped, "damaged"),
+        (lambda: rewritten(rows=None), "damaged"),
+        (lambda: rewritten(rows=np.zeros((5, 64), np.int8)), "damaged"),
+        (lambda: rewritten(output=np.full(HIDDEN, 2**30, np.int32)), "damaged"),
+        (lambda: rewritten(output=np.array([print], object)), "damaged"),
+        (lambda: rewritten({"table": {"players": 3}}), "damaged"),
+        (lambda: rewritten({"by": "luck"}), "damaged"),
+        (lambda: rewritten({"format": 2}), "Upgrade"),
+        (lambda: rewritten({"features": 0}), "Train it again"),
+        (lambda: model_of("abroasta").to_bytes(), "a model for abroasta, not for shiesta"),
+        (bomb, "too large"),
+    ],
+)
+def test_a_bad_model_file_is_refused(content, words):
+    Path("bad.npz").write_bytes(content())
+    result = cli("run", "shiesta", "-s", "bad.npz", "--games", 10)
+    assert (result.exit_code, words in " ".join(result.stderr.split())) == (2, True), result.stderr
+    assert not Path("results").exists()
+
+
+def test_a_model_file_plays_as_master_does_with_it_and_says_what_it_was_trained_for():
+    Path("mine.npz").write_bytes(model_of("shiesta").to_bytes())
+    table = "-s", "saver", "--players", 5, "--games", 200, "--seed", 1, "--no-save"
+    own, shipped = (cli_json("run", "shiesta", "-s", spec, *table) for spec in ("mine.npz", "master"))
+    assert own["length_counts"] == shipped["length_counts"]
+    assert "mine.npz was trained for 3 players" in cli("run", "shiesta", "-s", "mine.npz", *table).stderr
