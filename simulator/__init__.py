@@ -32,12 +32,18 @@ _PUBLIC = sorted(
 )
 
 if TYPE_CHECKING:  # a name that is not listed here works all the same, with the type Any
+    from simulator.api.advise import advise as advise
     from simulator.api.batch import batch as batch
     from simulator.api.compare import compare as compare
+    from simulator.api.effect import effect as effect
+    from simulator.api.find import find as find
+    from simulator.api.play import play as play
     from simulator.api.replay import replay as replay
     from simulator.api.resume import resume as resume
+    from simulator.api.review import review as review
     from simulator.api.run import run as run
     from simulator.api.sweep import sweep as sweep
+    from simulator.api.train import train as train
     from simulator.api.tune import tune as tune
     from simulator.games import register_game as register_game
     from simulator.reporting.result import Result as Result

@@ -88,3 +88,9 @@ def write_strategy(name, body, before="", game="shiesta", parameters=""):
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def write_class_strategy(name, move="lay_cheapest(view)"):
+    """A strategy that runs as plain Python, with its move on line 5."""
+    head = "from simulator.games.shiesta import *\n@strategy\nclass Bot:\n    def __call__(self, view):\n"
+    return write(name, f"{head}        return {move}\n")

@@ -12,12 +12,11 @@ from simulator.compiler.calls import call
 from simulator.compiler.compiling import Routine, compiled, record_type
 from simulator.compiler.records import floats_at
 from simulator.games.coaching import Move
-from simulator.games.game import Game
-from simulator.kernel.bits import has_bit, how_many, index
+from simulator.games.game import Game, steps_of
+from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
-from simulator.kernel.match import FAULT, MAX_ANSWER_WORDS, NOBODY, Match, reseed, winners_and_losers
+from simulator.kernel.match import FAULT, MAX_ANSWER_WORDS, NOBODY, Match, reseed, share_of, winners_and_losers
 from simulator.kernel.states import copy_state
-from simulator.stepping.control import steps_of
 
 
 def as_array(moves: Sequence[Move]) -> np.ndarray:
@@ -37,11 +36,6 @@ def _begin(match: Match, key: int) -> None:
         memories = floats_at(match.memory_at, match.players * match.memory_row)
         for slot in range(len(memories)):
             memories[index(slot)] = 0.0
-
-
-@compiled
-def _share(seats: int, seat: int) -> float:
-    return 1 / how_many(seats) if has_bit(seats, seat) else 0.0
 
 
 @functools.cache
@@ -69,8 +63,8 @@ def trying(game: Game) -> Routine:
                     if length == FAULT or match.at_fault != NOBODY:
                         return 0
                     winners, losers = winners_and_losers(match, length)
-                    games[guess, move, WIN] = _share(winners, me)
-                    games[guess, move, LOSS] = _share(losers, me)
+                    games[guess, move, WIN] = share_of(winners, me)
+                    games[guess, move, LOSS] = share_of(losers, me)
                     games[guess, move, LENGTH] = length
             return 1
 

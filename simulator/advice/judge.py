@@ -19,6 +19,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Worker
 from simulator.games.coaching import Coach, Move
+from simulator.inputs.text import shell_line
 from simulator.kernel.match import NOBODY, reseed
 from simulator.kernel.states import copy_state
 
@@ -57,7 +58,7 @@ class Judge:
 
     def play(self, question: Question, key: int, guesses: int, first: int = 0) -> Outcomes:
         """Every move meets the same guesses, which the key and their numbers fix."""
-        with self._table(question) as (worker, root):
+        with self._seated(question) as (worker, root):
             return self._play(worker, root, question, key, guesses, first)
 
     def play_on_threads(
@@ -99,7 +100,7 @@ class Judge:
     def _pilot(self, question: Question, key: int, games: int) -> tuple[float, float]:
         """The mean length of a few imagined games, and how many more the strategies imagine within each."""
         few = Question(question.state, question.moves[:games], question.order)
-        with self._table(few) as (worker, root):
+        with self._seated(few) as (worker, root):
             within = worker.state.spares[0].match
             before = within.games_begun
             outcomes = self._play(worker, root, few, key, games // len(few.moves), 0)
@@ -109,7 +110,7 @@ class Judge:
 
     def own_move(self, question: Question, key: int) -> Move:
         """What the first of the line-up would do."""
-        with self._table(question) as (worker, root):
+        with self._seated(question) as (worker, root):
             copy_state(worker.state, root)
             reseed(worker.state.match, key)
             if worker.state.match.memory_row:
@@ -128,7 +129,7 @@ class Judge:
         return None if lineup is self.lineup else Judge(self.coach, lineup, self.by)
 
     @contextmanager
-    def _table(self, question: Question) -> Iterator[tuple[Worker, Any]]:
+    def _seated(self, question: Question) -> Iterator[tuple[Worker, Any]]:
         """A worker for this thread alone, and the position with that worker's strategies in its seats."""
         try:
             worker, root = self._idle.pop()
@@ -152,7 +153,8 @@ class Judge:
         if seat == NOBODY:
             return StrategyFailed(f"The engine of {game} failed in an imagined game. The fault is in no strategy.")
         spec = self.lineup.entrants[worker.state.match.seats[seat].entrant].as_typed
+        run = shell_line(["cardsim", "run", game, "-s", spec])
         return StrategyFailed(
             f"The strategy {spec} raised an exception or made an illegal move in an imagined game, which it enters "
-            f"midway with an empty memory. To find the line at fault, try it with: cardsim run {game}"
+            f"midway with an empty memory. To find the line at fault, try it with: {run}"
         )

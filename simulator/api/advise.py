@@ -8,7 +8,16 @@ from simulator.advice.advising import weigh
 from simulator.advice.judge import Question
 from simulator.errors import BadInput
 from simulator.execution.executor import Executor
-from simulator.experiments.judging import JudgingOptions, new_judge, ranked, read_by, table_coach, threads_of, who_plays
+from simulator.experiments.judging import (
+    JudgingOptions,
+    announce,
+    new_judge,
+    ranked,
+    read_by,
+    table_coach,
+    threads_of,
+    who_plays,
+)
 from simulator.experiments.options import Number, Options, Spec
 from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.experiments.trial import table_of
@@ -47,13 +56,13 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
     if len(specs) > players:
         raise BadInput(f"--against is given {len(specs) - 1} times, for {counted(players - 1, 'other player')}.")
     with Executor(**given.take_workers()) as executor:
-        setup = Setup.read(given, Sources(), lambda _: specs, players)
+        setup = Setup.read(Options(given, players=players), Sources(), lambda _: specs)
         conditions, guesses = setup.conditions(), given.games()
         state, by = coach.read_position(conditions, typed), read_by(given, setup.game, conditions)
         if not (moves := coach.moves(state)):
             raise BadInput(f"This position has more than {MOST_MOVES:,} moves, which is the most that can be judged.")
         judge = new_judge(coach, setup, conditions, fill_seats(setup.entrants, players), by)
-        setup.vetting.announce(executor.progress.notify)
+        announce(executor, setup, judge)
         started = time.perf_counter()
         outcomes = weigh(
             judge,

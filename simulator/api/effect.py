@@ -16,7 +16,7 @@ from simulator.experiments.plan import Plan
 from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.experiments.trial import Trial, table_of
 from simulator.games.conditions import PLAYERS
-from simulator.games.specs import Entrant
+from simulator.games.specs import Entrant, notes_on
 from simulator.inputs.text import listed
 from simulator.reporting.documents import GameDocument
 from simulator.reporting.kinds.effect import Change, Effect, Figure, MeasuredCell
@@ -59,7 +59,7 @@ class EffectTrial(Trial):
 
     @property
     def expert_notes(self) -> list[str]:
-        return list(self.expert.strategy.notes_for(self.conditions, self.expert.values)) if self.expert else []
+        return notes_on(self.conditions, filter(None, [self.expert]))
 
     @property
     def notes(self) -> list[str]:

@@ -40,6 +40,7 @@ class FindOptions(Workers, total=False):
     lost_by: str | None
     limit: Number
     cell: Number
+    strict: bool | None
 
 
 def find(
@@ -50,7 +51,7 @@ def find(
     question, run_folder = Question.read(given), RunFolder.existing(folder)
     with Executor(**given.take_workers()) as executor:
         stored = stored_fields(run_folder)
-        plan = _plan_of(stored, run_folder, listed(strategies))
+        plan = _plan_of(stored, run_folder, listed(strategies), given.flag("strict"))
         games = _games_by_cell(plan, stored, run_folder, given.get("cell"))
         lineups = [replace(plan.cells[cell].trial.jobs[0].lineup, counts_events=False) for cell in games]
         question.check_against(lineups)
@@ -149,14 +150,14 @@ class Search(Ledger):
             self.hits = sorted(self.hits)[: self._question.wanted]
 
 
-def _plan_of(stored: Json, folder: RunFolder, objects: Sequence[Any]) -> Plan:
+def _plan_of(stored: Json, folder: RunFolder, objects: Sequence[Any], strict: bool) -> Plan:
     kind = experiment_kind(stored["command"])
     if not issubclass(kind, Plan):
         remedy = " Give the folder of one of its experiments." * (kind.command == "batch")
         raise BadInput(f"{folder.path} was made by `{kind.command}`, and has no run of games to search.{remedy}")
     if not all(isinstance(each, Strategy) for each in objects):
         raise BadInput("A stored run's strategies are fixed. Give only those that were Python objects.")
-    return kind.restore(stored, folder, objects)
+    return kind.restore(stored, folder, objects, strict=strict)
 
 
 def _games_by_cell(plan: Plan, stored: Json, folder: RunFolder, only: object) -> dict[int, int]:

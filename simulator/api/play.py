@@ -14,15 +14,15 @@ from simulator.advice.sitting import Sitting
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executor import Executor
-from simulator.execution.faults import explain_fault
+from simulator.execution.faults import explain_in_place
 from simulator.execution.pools import interruptibly
 from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault
 from simulator.experiments.conversation import ME, Conversation
 from simulator.experiments.experiment import GameExperiment, perform
-from simulator.experiments.judging import JudgingOptions, judge_for, ranked, read_by, table_coach, threads_of
+from simulator.experiments.judging import JudgingOptions, announce, judge_for, ranked, read_by, table_coach, threads_of
 from simulator.experiments.options import Options, Spec
-from simulator.experiments.replays import read_number
+from simulator.experiments.replays import narrated, read_number
 from simulator.experiments.reviews import find_costs, review_fields
 from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.experiments.trial import table_of
@@ -32,7 +32,7 @@ from simulator.games.registry import find_game
 from simulator.inputs.text import listed
 from simulator.kernel.bits import each
 from simulator.kernel.chance import bits_at, key_of
-from simulator.kernel.match import NOBODY, Event, winners_and_losers
+from simulator.kernel.match import winners_and_losers
 from simulator.reporting.documents import Json, Timing, Units, opening
 from simulator.reporting.kinds.advise import Judged
 from simulator.reporting.kinds.play import Played
@@ -86,8 +86,10 @@ class HumanGame(GameExperiment):
         return super().stored_options() | {"by": self.by}
 
     @classmethod
-    def restore(cls, stored: Json, folder: RunFolder, objects: Sequence[Strategy], no_jit: bool = False) -> Self:
-        game = super().restore(stored, folder, objects, no_jit)
+    def restore(
+        cls, stored: Json, folder: RunFolder, objects: Sequence[Strategy], no_jit: bool = False, strict: bool = False
+    ) -> Self:
+        game = super().restore(stored, folder, objects, no_jit, strict)
         game.take_up(folder, stored)
         return game
 
@@ -107,12 +109,13 @@ class HumanGame(GameExperiment):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Played:
         judge, started = self.judge, time.perf_counter()
+        announce(executor, self.setup, judge, self.lineup)
         sitting, findings = Sitting(self.coach, self.lineup), Findings()
         names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
         talk = Conversation(self.coach, sitting, names, self.by, lambda: self._hint(sitting, executor))
         table = self._document(sitting, findings, 0).table_words()
         talk.greet(f"{table}, seed {self.setup.seed}")
-        with self._explaining_faults():
+        with _explaining_faults(sitting):
             self._converse(sitting, talk, folder)
         talk.screen.say()
         if sitting.is_over:
@@ -155,11 +158,10 @@ class HumanGame(GameExperiment):
 
     def _catch_up(self, sitting: Sitting, before_each: Callable[[], None] = lambda: None) -> None:
         """Deal, and play as far as my last move."""
-        with self._explaining_faults():
+        with _explaining_faults(sitting):
             sitting.deal(1, self.order)
             for text in self.moves:
-                while not sitting.is_over and sitting.match.seat != ME:
-                    sitting.let_play()
+                _let_others_play(sitting)
                 before_each()
                 self._repeat(sitting, text)
 
@@ -176,17 +178,11 @@ class HumanGame(GameExperiment):
     def choices(self) -> Iterator[Choice]:
         """My real choices so far."""
         sitting, texts = Sitting(self.coach, self.lineup), iter(self.moves)
-        sitting.deal(1, self.order)
-        return choices_in(
-            sitting, 1, self.order, lambda: self._repeat(sitting, text) if (text := next(texts, None)) else None
-        )
-
-    @contextmanager
-    def _explaining_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except Fault as fault:
-            raise explain_fault(self.lineup, fault) from None
+        with _explaining_faults(sitting):
+            sitting.deal(1, self.order)
+            yield from choices_in(
+                sitting, 1, self.order, lambda: self._repeat(sitting, text) if (text := next(texts, None)) else None
+            )
 
     def _document(self, sitting: Sitting, findings: Findings, seconds: float) -> Played:
         return Played(
@@ -211,14 +207,10 @@ class HumanGame(GameExperiment):
         read_number("game", number, 1)
         played = cls.restore(stored, folder, objects, no_jit)
         game, sitting, events = played.setup.game, Sitting(played.coach, played.lineup), list[dict[str, Any]]()
-
-        def note(state: Any, event: Event) -> None:
-            events.append({"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(state, event)})
-
-        sitting.worker.watch(note)
+        sitting.worker.watch(lambda state, event: events.append(narrated(game, state, event)))
         played._catch_up(sitting)
-        while not sitting.is_over and sitting.match.seat != ME:
-            sitting.let_play()
+        with _explaining_faults(sitting):
+            _let_others_play(sitting)
         return Replay(
             **opening("replay", game.name, game.engine, played.setup.seed),
             **table_of(game, played.lineup.conditions),
@@ -235,6 +227,19 @@ class HumanGame(GameExperiment):
 
 class _Misfit(Exception):
     """A stored move is not legal where it stands."""
+
+
+@contextmanager
+def _explaining_faults(sitting: Sitting) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise explain_in_place(sitting.worker, fault) from None
+
+
+def _let_others_play(sitting: Sitting) -> None:
+    while not sitting.is_over and sitting.match.seat != ME:
+        sitting.let_play()
 
 
 def _outcome(sitting: Sitting) -> dict[str, Any]:

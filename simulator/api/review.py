@@ -22,14 +22,14 @@ from simulator.execution.pools import interruptibly
 from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, seating_of
 from simulator.experiments.experiment import stored_fields
-from simulator.experiments.judging import JudgingOptions, judge_for, read_by
-from simulator.experiments.options import Number, Options, Spec, TableOptions
+from simulator.experiments.judging import JudgingOptions, announce, judge_for, read_by
+from simulator.experiments.options import BY, Number, Options, Spec, TableOptions
 from simulator.experiments.reviews import find_costs, review_fields
-from simulator.experiments.setup import Setup, Sources, fill_seats, read_seed
+from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.experiments.trial import table_of
 from simulator.games.coaching import Coach, Move
-from simulator.inputs.options import Whole
-from simulator.inputs.text import listed
+from simulator.inputs.options import Whole, read_seed
+from simulator.inputs.text import listed, with_article
 from simulator.kernel.states import snapshot
 from simulator.reporting.documents import Timing
 from simulator.reporting.kinds.review import YOU, Review
@@ -63,11 +63,11 @@ def review(
         is_new = source is not None and names_a_game(source)
         setup, lineup, games, player, choices_of = _new(source, given) if is_new else _stored(source, given)
         coach, by = setup.game.coach(), read_by(given, setup.game, lineup.conditions)
-        (afterwards,) = setup.sources.entrants(setup.game, [given.get("afterwards", coach.expert)])
+        (afterwards,) = Sources().entrants(setup.game, [given.get("afterwards", coach.expert)])
         seed = read_seed(given["seed"]) if "seed" in given else setup.seed
         interruptibly(lambda: Sitting(coach, lineup))
         judge, started = judge_for(coach, setup, lineup, afterwards, by), time.perf_counter()
-        setup.vetting.announce(executor.progress.notify)
+        announce(executor, setup, judge, lineup)
         try:
             findings = find_costs(
                 judge, choices_of, executor, seed=seed, games=games, most=_WORST_SHOWN, guesses=guesses
@@ -100,16 +100,20 @@ def _stored(source: str | Path | None, given: Options) -> Source:
     for option in fixed + ["strategy"] * (len(objects) < len(given["strategies"])):
         raise BadInput(f"--{option} has no effect on a stored game, whose set-up is fixed. Leave it out.")
     folder = RunFolder.existing(source)
-    stored = stored_fields(folder)
+    stored, no_jit, strict = stored_fields(folder), given.flag("no_jit"), given.flag("strict")
     if stored["command"] == RunPlan.command:
-        plan = RunPlan.restore(stored, folder, objects, given.flag("no_jit"))
+        plan = RunPlan.restore(stored, folder, objects, no_jit, strict)
+        if plan.method.by != BY.default:
+            given.setdefault("by", plan.method.by)
         games = min(given.games() or DEFAULT_GAMES, plan.games_in(0, stored))
         return _of_strategy(plan.setup, plan.jobs[0].lineup, games)
     if stored["command"] != HumanGame.command:
-        raise BadInput(f"{folder.path} holds a {stored['command']}. Review a folder from play or run, or name a game.")
+        held = with_article(stored["command"])
+        raise BadInput(f"{folder.path} holds {held}. Review a folder from play or run, or name a game.")
     if "games" in given:
         raise BadInput("--games has no effect here: this folder holds one game. Leave it out.")
-    game = HumanGame.restore(stored, folder, objects, given.flag("no_jit"))
+    game = HumanGame.restore(stored, folder, objects, no_jit, strict)
+    given.setdefault("by", game.by)
     return game.setup, game.lineup, 1, YOU, lambda _: game.choices()
 
 

@@ -73,4 +73,5 @@ NoJit = Annotated[bool, typer.Option("--no-jit", help="Run your strategies as pl
 KeepGames = Annotated[bool, typer.Option("--keep-games", help="Also store a row for each game, as Parquet.")]
 Out = Annotated[str | None, text("--out", "DIR", "Where to save. Default: a new folder under results/runs.")]
 NoSave = Annotated[bool, typer.Option("--no-save", help="Save nothing.")]
+NeverSaves = Annotated[bool, typer.Option("--no-save", hidden=True)]  # so that a script can give it to any command
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else.")]

@@ -9,6 +9,8 @@ import simulator
 from simulator.errors import GameBrokenOff
 from simulator.inputs.text import safe_name
 from simulator.reporting.documents import Json, Timing, as_builtins, opening, read_document
+from simulator.reporting.screen import drawing_on
+from simulator.reporting.tables import console_for
 from simulator.storage.disk import to_json
 from simulator.storage.folder import fresh_path
 
@@ -17,10 +19,13 @@ def call_api(command: str, subject: str, options: Mapping[str, Any]) -> None:
     """`options` are a command's own parameters, and `subject` names the one that comes first."""
     given = {name: value for name, value in options.items() if value is not False}
     first, as_json = given.pop(subject), given.pop("as_json", False)
-    if "out" in given and given["out"] is None and not given.get("no_save"):
+    if "out" not in given:
+        given.pop("no_save", None)
+    elif given["out"] is None and not given.get("no_save"):
         given["out"] = fresh_path(f"{command}-{safe_name(first.replace('.toml', '').split('/')[-1])}")
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # what a strategy prints is no part of the result
+        # What a strategy prints is no part of the result, but the table of `play` is.
+        with drawing_on(sys.stderr if as_json else sys.stdout), contextlib.redirect_stdout(sys.stderr):
             document = getattr(simulator, command)(first, **given).document
     except GameBrokenOff as failure:
         if not as_json:
@@ -39,8 +44,6 @@ def show(document: Json, as_json: bool = False) -> None:
     if as_json:
         sys.stdout.write(to_json(document))
     else:
-        from simulator.reporting.tables import console_for
-
         console = console_for()
         with console.capture() as capture:  # Rich would turn a closed pipe into a failure
             read_document(document).show(console)

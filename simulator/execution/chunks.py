@@ -39,7 +39,7 @@ def deals_at_once(lineup: Lineup) -> int:
 
 
 def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
-    """Play on this thread's own table, which is kept for the job's next chunk."""
+    """Play on this thread's own worker, which is kept for the job's next chunk."""
     if not hasattr(_thread, "worker") or _thread.worker.lineup.token != lineup.token:
         _thread.worker = Worker(lineup)
     tally, kept, seconds = Tally(), [], 0.0

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shlex
 import sys
 import traceback
 from contextlib import redirect_stdout, suppress
@@ -17,7 +16,7 @@ from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, Worker
 from simulator.games.conditions import changed_rules
 from simulator.games.specs import file_of
-from simulator.inputs.text import spell
+from simulator.inputs.text import shell_line, spell
 from simulator.kernel.match import NOBODY
 from simulator.usercode.capture import own_functions_of
 from simulator.usercode.compile_errors import source_line
@@ -43,6 +42,16 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
     return StrategyFailed("\n".join(filter(None, lines)))
 
 
+def explain_in_place(worker: Worker, fault: Fault) -> StrategyFailed:
+    """For a game with a person in it, which the seed alone does not give again. `worker` still stands at the fault."""
+    lineup = worker.lineup.seated(fault.order)
+    if fault.seat not in lineup.in_python:
+        return explain_fault(worker.lineup, fault)
+    culprit = f"The strategy {lineup.entrants[fault.seat].label}, in seat {fault.seat + 1}"
+    lines = f"{culprit}, {what_it_did(_at_fault(worker))}", lineup.game.fault_hint(lineup.conditions)
+    return StrategyFailed("\n".join(filter(None, lines)))
+
+
 def _what_happened(seated: Lineup, fault: Fault) -> str:
     worker = Worker(seated)
     strategies = {each.strategy for each in worker.agents.plain_decisions}
@@ -61,10 +70,13 @@ def _what_happened(seated: Lineup, fault: Fault) -> str:
             return "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
     finally:
         sys.setprofile(profiler)
-    # An observer's fault is reported only at the end of its game.
+    return what_it_did(_at_fault(worker), f"\n{source_line(*last_return)}" if last_return else "")
+
+
+def _at_fault(worker: Worker) -> PlainDecision:
+    """The one asked last, but for an observer, whose fault is reported only at the end of its game."""
     plain = worker.agents.plain_decisions
-    asked = next((each for each in plain if each.error and each.observes), max(plain, key=lambda each: each.asked_at))
-    return what_it_did(asked, f"\n{source_line(*last_return)}" if last_return else "")
+    return next((each for each in plain if each.error and each.observes), max(plain, key=lambda each: each.asked_at))
 
 
 def what_it_did(asked: PlainDecision, line: str = "") -> str:
@@ -114,4 +126,4 @@ def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:
         words += ["--rule", f"{name}={spell(value)}"]
     for name, number in numbers.items():
         words += [f"--{name}", str(number)]
-    return shlex.join([*words, *["--no-jit"] * no_jit])
+    return shell_line([*words, *["--no-jit"] * no_jit])

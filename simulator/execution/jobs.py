@@ -23,7 +23,7 @@ class Lineup:
     in_python: frozenset[int] = frozenset()
     counts_events: bool = False
     specialise_from: int | None = None  # the deal from which code made for this table is worth its making
-    token: str = field(default_factory=secrets.token_hex, init=False)  # lets a worker keep its table between chunks
+    token: str = field(default_factory=secrets.token_hex, init=False)  # lets a thread keep its Worker between chunks
 
     @property
     def games_per_deal(self) -> int:

@@ -1,4 +1,4 @@
-"""A table with its entrants in place, on which one thread plays deals."""
+"""A state with its entrants in place, on which one thread plays deals."""
 
 from collections.abc import Callable
 from typing import Any

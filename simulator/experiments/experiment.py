@@ -125,11 +125,14 @@ class GameExperiment(Experiment):
             write_json(folder.path / ORIGIN, {"format": FORMAT, "command": "origin", **self.local_facts()})
 
     @classmethod
-    def restore(cls, stored: Json, folder: RunFolder, objects: Sequence[Strategy], no_jit: bool = False) -> Self:
-        """It is refused if it would not play the same games."""
+    def restore(
+        cls, stored: Json, folder: RunFolder, objects: Sequence[Strategy], no_jit: bool = False, strict: bool = False
+    ) -> Self:
+        """It is refused if it would not play the same games. `strict` overrides a stored --no-jit."""
         local = stored.get("local") or (read_document(folder.path / ORIGIN) if (folder.path / ORIGIN).exists() else {})
         try:
-            options = Options(local | stored["setup"], game=stored["game"], no_jit=no_jit or local.get("no_jit"))
+            no_jit = no_jit or (local.get("no_jit") and not strict)
+            options = Options(local | stored["setup"], game=stored["game"], no_jit=no_jit, strict=strict)
             engine, digests = stored["engine"], dict(stored["sources"]["strategies"])
             origin, presets = _origin(local, digests), dict(stored["sources"]["presets"])
         except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -140,7 +143,8 @@ class GameExperiment(Experiment):
                 f"{folder.path} was played by version {engine} of the {game.name} engine, and this is version "
                 f"{game.engine}, whose games differ. Use cardsim {stored.get('version')}, or start a new run."
             )
-        is_released = not local.get("checked", "plain_python" in stored.get("timing", {}))
+        # Version 1.0 wrote neither mark. A run of it that was finished later has the second, which is then no guide.
+        is_released = not (local.get("checked") if local else "plain_python" in stored.get("timing", {}))
         sources = Sources(origin, _by_stored_name(game, objects, digests), presets, is_released)
         with located(f"{folder.path} cannot be played again"):
             experiment = cls(options, sources)

@@ -16,7 +16,7 @@ from simulator.experiments.options import BY, Number, Options, TableOptions
 from simulator.experiments.setup import Setup
 from simulator.games.coaching import Coach, Move, TableCoach
 from simulator.games.game import Conditions, Game
-from simulator.games.specs import Entrant
+from simulator.games.specs import Entrant, notes_on
 from simulator.reporting.kinds.advise import Judged
 from simulator.reporting.words import joined
 
@@ -70,6 +70,15 @@ def judge_for(coach: Coach, setup: Setup, real: Lineup, afterwards: Entrant, by:
     if interruptibly(judge.is_slow):
         others = [standing_in(expert, each) for each in others]
     return new_judge(coach, setup, real.conditions, [standing_in(afterwards, me), *others], by)
+
+
+def announce(executor: Executor, setup: Setup, judge: Judge, real: Lineup | None = None) -> None:
+    """Say who runs as plain Python, and what else is unusual about the imagined games and any real ones."""
+    conditions, notify = judge.lineup.conditions, executor.progress.notify
+    setup.vetting.announce(notify)
+    of_real_games = [*conditions.notes, *notes_on(conditions, real.entrants)] if real else []
+    for note in (*of_real_games, *notes_on(conditions, judge.lineup.entrants)):
+        notify(note)
 
 
 def who_plays(judge: Judge) -> dict[str, Any]:

@@ -61,7 +61,7 @@ class Plan(GameExperiment):
         self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
         self._make_cells()
         first = self.cells[0].trial
-        usual_games = self.setup.usual_games(self.method.usual_games, first.conditions, first.entrants)
+        usual_games = self.setup.usual_games(self.method.usual_games, first.conditions, [*first.entrants, *self.others])
         if usual_games != self.method.usual_games:
             self.method = replace(self.method, usual_games=usual_games)
             self._make_cells()

@@ -11,6 +11,7 @@ from simulator.execution.pools import interruptibly
 from simulator.execution.second_opinion import lineup_to_watch
 from simulator.execution.worker import Fault, Worker, seating_of
 from simulator.experiments.trial import table_of
+from simulator.games.game import Game
 from simulator.inputs.options import Whole
 from simulator.inputs.text import MAX_GAMES
 from simulator.kernel.bits import each
@@ -26,6 +27,11 @@ def read_number(name: str, given: object, most: int = 2 * MAX_GAMES) -> int:
     return 1 if given is None else Whole(low=1, high=most, default=1).read(name, given)
 
 
+def narrated(game: Game, state: Any, event: Event) -> dict[str, Any]:
+    """An event as one of a replay's `moves`, in which seats count from 1."""
+    return {"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(state, event)}
+
+
 def replay_game(lineup: Lineup, number: int) -> Replay:
     """Game `number` of a job with this line-up."""
     deal, rotation = divmod(number - 1, lineup.games_per_deal)
@@ -36,11 +42,11 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
     game = seated.game
     moves: list[dict[str, Any]] = []
 
-    def note(table: Any, event: Event) -> None:
+    def note(state: Any, event: Event) -> None:
         if len(moves) < MAX_MOVES:
-            moves.append({"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(table, event)})
+            moves.append(narrated(game, state, event))
         else:
-            table.match.watcher = 0
+            state.match.watcher = 0
 
     document = Replay(
         **opening("replay", game.name, game.engine, seated.seed),

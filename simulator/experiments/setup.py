@@ -1,7 +1,6 @@
 """The checked set-up that every command starts from: a game, its table, who plays, and a seed."""
 
 import re
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,17 +10,16 @@ from simulator.errors import BadInput, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.vetting import GAMES_DIVISOR, Vetting
 from simulator.experiments.options import Options
-from simulator.games.conditions import DECKS, PLAYERS, preset_name, read_preset, read_rules, settle
+from simulator.games.conditions import DECKS, PLAYERS, preset_name, read_preset, read_rules, settle, usual_players
 from simulator.games.game import Conditions, Game
 from simulator.games.registry import find_game
 from simulator.games.specs import Entrant, labelled, read_specs
-from simulator.inputs.options import Value, Whole
+from simulator.inputs.options import Value, read_seed
 from simulator.inputs.text import listed
 from simulator.kernel.match import MAX_ENTRANTS
 from simulator.reporting.documents import Provenance, Units, opening
 from simulator.usercode.strategy import Strategy
 
-SEED = Whole(low=0, high=2**64 - 1, default=None)
 SIZES = {"players": PLAYERS, "decks": DECKS}
 
 
@@ -85,7 +83,7 @@ class Setup:
         return cls(
             game=game,
             entrants=entrants,
-            players=_read_size(options, "players") or _usual_players(game, players, len(named)),
+            players=_read_size(options, "players") or usual_players(game, len(named), players),
             decks=_read_size(options, "decks"),
             preset=None if preset is None else preset_name(preset),
             rules=rules,
@@ -133,19 +131,8 @@ class Setup:
         }
 
 
-def _usual_players(game: Game, preferred: int | None, named: int) -> int:
-    if preferred is None and named >= 2:
-        return max(named, game.fewest_players)
-    return min(max(preferred or PLAYERS.default, game.fewest_players), game.most_players)
-
-
 def _is_set(value: object) -> bool:
     return value is not None and value is not False and value not in ({}, [])
-
-
-def read_seed(given: object) -> int:
-    """A seed that was not given is drawn at random, short enough to type."""
-    return secrets.randbelow(10**9) if given is None else SEED.read("seed", given)
 
 
 def is_series(given: object) -> bool:

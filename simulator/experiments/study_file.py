@@ -9,9 +9,10 @@ from typing import Any
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.experiments.experiment import GameExperiment
 from simulator.experiments.options import Options, known_options
-from simulator.experiments.setup import Sources, read_seed
+from simulator.experiments.setup import Sources
 from simulator.inputs.files import read_toml, tidy_table
-from simulator.inputs.text import read_pairs, tidy
+from simulator.inputs.options import read_seed
+from simulator.inputs.text import read_pairs, tidy, with_article
 
 MAX_EXPERIMENTS = 1_000
 MAX_NAME = 300
@@ -96,7 +97,8 @@ def _with_defaults(
     """An experiment's options. It takes those defaults that its command has a use for, and rules one by one."""
     for key in sorted(own.keys() - {"name", "command", *kind.study_keys()}):
         if own[key] is not False:
-            raise BadInput(f"{key} has no effect in a {kind.command}. Choose another command, or leave it out.")
+            command = with_article(kind.command)
+            raise BadInput(f"{key} has no effect in {command}. Choose another command, or leave it out.")
     options = {key: value for key, value in defaults.items() if key in useful} | own
     axes = {name for name, _ in read_pairs("axis", options.get("vary"), "equal=1,0")}
     if "rules" in defaults:

@@ -12,9 +12,9 @@ from simulator.execution.driver import BALANCED, ROTATING
 from simulator.execution.jobs import Job, Standing
 from simulator.experiments.options import BY, Options
 from simulator.experiments.setup import Setup, fill_seats
-from simulator.games.conditions import table_fields
+from simulator.games.conditions import changed_rules
 from simulator.games.game import Conditions, Game
-from simulator.games.specs import Entrant
+from simulator.games.specs import Entrant, notes_on
 from simulator.inputs.text import exact_number, tidy
 from simulator.reporting.kinds.compare import CompareTrial, Matchup
 from simulator.reporting.kinds.run import RunTrial, SeatRates
@@ -134,8 +134,7 @@ class Trial:
 
     @property
     def notes(self) -> list[str]:
-        own = (note for each in self.entrants for note in each.strategy.notes_for(self.conditions, each.values))
-        return list(dict.fromkeys([*self.conditions.notes, *own]))
+        return [*self.conditions.notes, *notes_on(self.conditions, self.entrants)]
 
     @property
     def _matchups(self) -> list[tuple[Entrant, Entrant]]:
@@ -275,7 +274,12 @@ def _ranked(estimates: ByGame, groups: Sequence[Group], by: str) -> list[Group]:
 
 def table_of(game: Game, conditions: Conditions) -> dict[str, Any]:
     """The fields of AtTable."""
-    return dict(table_fields(game, conditions))
+    return {
+        "players": conditions.players,
+        "decks": conditions.decks,
+        "rules": dict(conditions.rules),
+        "changed_rules": changed_rules(game, conditions),
+    }
 
 
 def first_entrants_rates(tally: Tally) -> dict[str, Any]:

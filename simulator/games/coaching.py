@@ -7,8 +7,7 @@ from typing import Any
 
 from simulator.compiler.calls import words_of
 from simulator.compiler.compiling import Routine
-from simulator.errors import BadInput
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Conditions, Game, steps_of
 from simulator.kernel.match import Event
 
 MOST_MOVES = 2_000
@@ -45,9 +44,7 @@ class Coach:
     choices_per_game = 30  # of one seat, roughly; it shares out the work of a review
 
     def __init__(self, game: Game) -> None:
-        if game.steps is None:
-            raise BadInput(f"{game.name} can only be played to its end, since it gives `play` and no `steps`.")
-        self.game, self.steps = game, game.steps
+        self.game, self.steps = game, steps_of(game)
 
     @property
     def expert(self) -> str:

@@ -104,8 +104,11 @@ def settle(game: Game, players: int, decks: int | None, rules: dict[str, Value])
     return game.settle(players, decks, every_rule)
 
 
-def usual_players(game: Game) -> int:
-    return min(max(PLAYERS.default, game.fewest_players), game.most_players)
+def usual_players(game: Game, named: int = 0, preferred: int | None = None) -> int:
+    """The table's size if none is given: the preferred one, a seat for each of several strategies named, or 4."""
+    if preferred is None and named >= 2:
+        return max(named, game.fewest_players)
+    return min(max(preferred or PLAYERS.default, game.fewest_players), game.most_players)
 
 
 def read_table(game: Game, players: object, decks: object, rules: object, preset: object) -> Conditions:
@@ -123,13 +126,3 @@ def changed_rules(game: Game, conditions: Conditions) -> dict[str, Value]:
         for name in open_ended
     }
     return {name: value for name, value in conditions.rules.items() if value != published[name]}
-
-
-def table_fields(game: Game, conditions: Conditions) -> dict[str, object]:
-    """The table, as every document describes it."""
-    return {
-        "players": conditions.players,
-        "decks": conditions.decks,
-        "rules": dict(conditions.rules),
-        "changed_rules": changed_rules(game, conditions),
-    }

@@ -15,6 +15,7 @@ from numba import types
 from simulator.compiler.cache import digest_of, digest_of_files
 from simulator.compiler.compiling import INLINED, Routine, record_type
 from simulator.compiler.structs import numba_type
+from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
 from simulator.games.listening import count_nothing, listener_for
 from simulator.games.steps import Steps
@@ -164,6 +165,12 @@ class Game(ABC):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _instance_of, (type(self),)
+
+
+def steps_of(game: Game) -> Steps:
+    if game.steps is None:
+        raise BadInput(f"{game.name} can only be played to its end, since it gives `play` and no `steps`.")
+    return game.steps
 
 
 def new_state(game: Game, conditions: Conditions) -> Any:

@@ -17,8 +17,8 @@ _games: dict[str, Game] = {}
 
 def register_game(game: Game) -> None:
     """Make a game known to every command. It replaces one of the same name."""
-    if tuple(game.table._fields_[0]) != ("match", Match):
-        raise BadInput(f"The first field of {game.name}'s table must be ('match', Match).")
+    if tuple(game.state._fields_[0]) != ("match", Match):
+        raise BadInput(f"The first field of {game.name}'s state must be ('match', Match).")
     if len(game.decisions) > MAX_DECISIONS or len(game.traits) > MAX_TRAITS:
         raise BadInput(f"A game may have {MAX_DECISIONS} decisions and {MAX_TRAITS} traits at most.")
     _ = game.digest  # taken now, so that it describes the code in memory even if the files are edited later

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from simulator.compiler.cache import digest_of
 from simulator.errors import BadInput, located, quoted, unknown
-from simulator.games.game import Game
+from simulator.games.game import Conditions, Game
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
@@ -73,6 +73,11 @@ def labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
         seen[text] += 1
         result.append(replace(entrant, label=text if seen[text] == 1 else f"{text} #{seen[text]}"))
     return result
+
+
+def notes_on(conditions: Conditions, entrants: Iterable[Entrant]) -> list[str]:
+    """What the user should know about these strategies at this table."""
+    return list(dict.fromkeys(note for each in entrants for note in each.strategy.notes_for(conditions, each.values)))
 
 
 def file_of(spec: str) -> str | None:
@@ -169,7 +174,7 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
 
 
 def check_decisions(game: Game, strategy: Strategy) -> None:
-    """An engine would call an address that is not there."""
+    """Refuse a decision that is misspelt or missing, for which an engine would call an address that is not there."""
     names = [decision.name for decision in game.decisions]
     for name in strategy.functions:
         if name not in names:

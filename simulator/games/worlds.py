@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from simulator.compiler.compiling import compiled, compiled_with_arrays
+from simulator.compiler.compiling import compiled_with_arrays
 from simulator.compiler.records import copy_record, fixed, store_words, struct_like
 from simulator.games.steps import Step, Steps
-from simulator.kernel.bits import has, how_many, index
+from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
-from simulator.kernel.match import NOBODY, OVER, reseed, winners_and_losers
+from simulator.kernel.match import NOBODY, OVER, reseed, share_of, winners_and_losers
 from simulator.kernel.states import copy_state, memory_of, spare_of
 
 
@@ -37,11 +37,6 @@ def copy_to_imagine(view: Any, guess: int) -> Any:
         match.seats[index(seat)].bot = 0
         _copy_memory(state, seat, view._state, me)
     return state
-
-
-@compiled
-def _share(seats: int, seat: int) -> float:
-    return 1 / how_many(seats) if has(seats, seat) else 0.0
 
 
 def world_of(steps: Steps) -> Any:
@@ -147,10 +142,10 @@ def world_of(steps: Steps) -> Any:
 
         def win(self, seat: int) -> float:
             """A seat's share of the win, once the game is over."""
-            return _share(winners_and_losers(self._state.match, self.length)[0], seat)
+            return share_of(winners_and_losers(self._state.match, self.length)[0], seat)
 
         def loss(self, seat: int) -> float:
             """A seat's share of the loss."""
-            return _share(winners_and_losers(self._state.match, self.length)[1], seat)
+            return share_of(winners_and_losers(self._state.match, self.length)[1], seat)
 
     return World

@@ -1,5 +1,6 @@
 """Options: a rule or a strategy's parameter, declared once with its type, range, default and meaning."""
 
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -107,6 +108,14 @@ class Choice(Option):
 
     def encode(self, value: Any) -> float:
         return self.words[value]
+
+
+_SEED = Whole(low=0, high=2**64 - 1, default=None)
+
+
+def read_seed(given: object) -> int:
+    """A seed that was not given is drawn at random, short enough to type."""
+    return secrets.randbelow(10**9) if given is None else _SEED.read("seed", given)
 
 
 def read_options(

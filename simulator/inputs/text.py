@@ -125,6 +125,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def with_article(noun: str) -> str:
+    return f"{'an' if noun.startswith(tuple('aeiou')) else 'a'} {noun}"
+
+
 def safe_name(name: str) -> str:
     """Letters, digits and dashes only, so that a name used in a path cannot lead anywhere else."""
     return re.sub(r"\W+", "-", name.lower()).strip("-")[:50]

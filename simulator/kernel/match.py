@@ -10,7 +10,7 @@ from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled
 from simulator.compiler.records import fixed, floats_at
 from simulator.compiler.structs import struct
-from simulator.kernel.bits import bit, index, only, rarely
+from simulator.kernel.bits import bit, has, how_many, index, only, rarely
 from simulator.kernel.chance import Stream, bits_at
 
 MAX_PLAYERS = 64
@@ -198,3 +198,9 @@ def winners_and_losers(match: Match, length: int) -> tuple[int, int]:
         winners |= bit(seat) * (match.seats[index(seat)].score == best)
         losers |= bit(seat) * (match.seats[index(seat)].score == worst)
     return winners if match.winner == NOBODY else bit(match.winner), losers
+
+
+@compiled
+def share_of(seats: int, seat: int) -> float:
+    """A seat's share of a win or a loss that goes to this set of seats."""
+    return 1 / how_many(seats) if has(seats, seat) else 0.0

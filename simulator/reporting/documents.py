@@ -1,7 +1,7 @@
 """Typed results. Each command's kind is a dataclass in `kinds/`, in the module of the command's name.
 
 A kind's fields are those of its JSON, which docs/reference/json.md explains, and msgspec checks a stored file against
-them. A field that early files lack has a default. One that is UNSET stays out of the JSON.
+them. A field that version 1.0 did not write has a default. One that is UNSET stays out of the JSON.
 """
 
 import importlib

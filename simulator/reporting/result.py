@@ -129,14 +129,14 @@ class Result:
         from simulator.reporting.pages import write_report
 
         if not self._typed.parts():
-            raise BadInput(f"A {self._typed.command} has no plots and no report.")
+            raise BadInput(f"This {self._typed.command} has no plots and no report.")
         return write_report(self._typed, self._target(folder))
 
     def _drawings(self) -> Drawings:
         from simulator.reporting.plots import drawings_of
 
         if not (drawings := drawings_of(self._typed)):
-            raise BadInput(f"A {self._typed.command} has no plots.")
+            raise BadInput(f"This {self._typed.command} has no plots.")
         return drawings
 
     def _target(self, folder: str | Path | None) -> Path:

@@ -43,7 +43,7 @@ def add_deal_sums(tally: Tally, rows: Rows, entrants: int, by: str) -> None:
     extreme_score = max(-int(rows.scores.min()), int(rows.scores.max()))
     largest = players * max(SHARE, players * extreme_score, int(rows.outcomes[:, LENGTH].max()))
     games_at_once = players * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
-    tally["crossed_both"][()] += len(rows)  # the games of an early checkpoint were crossed by one measure only
+    tally["crossed_both"][()] += len(rows)  # version 1.0 crossed games by the ranking measure only
     for start in range(0, len(rows), games_at_once):
         part = slice(start, start + games_at_once)
         tables = {

@@ -161,7 +161,7 @@ class ByDeal(ByGame):
             variance = float(
                 sum(weights[a] * weights[b] * self._covariance(a, b, by) for a in weights for b in weights)
             )
-        else:  # an early checkpoint lacks these covariances, so take them at their worst
+        else:  # a checkpoint of version 1.0 lacks these covariances, so take them at their worst
             variance = (
                 sum(abs(share) * math.sqrt(self._rate_variance(each, by)) for each, share in weights.items()) ** 2
             )

@@ -13,12 +13,12 @@ from simulator.errors import StrategyFailed
 from simulator.execution.faults import what_it_did
 from simulator.execution.vetting import plain_python_entrants
 from simulator.games.agents import Agents
-from simulator.games.game import Conditions, Game, new_state
+from simulator.games.game import Conditions, Game, new_state, steps_of
 from simulator.games.specs import Entrant
 from simulator.games.steps import Step
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import copy_game, furnish, snapshot
-from simulator.stepping.control import ASK, control, steps_of, take_step
+from simulator.stepping.control import ASK, control, take_step
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,9 @@ from typing import Any
 from numba import types
 
 from simulator.compiler.compiling import Routine
-from simulator.errors import BadInput
-from simulator.games.game import Game
-from simulator.games.steps import Steps
+from simulator.games.game import Game, steps_of
 
 DEAL, APPLY, ASK, DETERMINIZE = range(4)
-
-
-def steps_of(game: Game) -> Steps:
-    if game.steps is None:
-        raise BadInput(f"{game.name} can only be played to its end, since it gives `play` and no `steps`.")
-    return game.steps
 
 
 @functools.cache

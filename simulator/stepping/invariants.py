@@ -15,12 +15,12 @@ import numpy as np
 from simulator.compiler.calls import words_of
 from simulator.errors import BadInput
 from simulator.games.encoding import LARGEST_VALUE
+from simulator.games.game import steps_of
 from simulator.inputs.options import Whole
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import OVER, start_streams
 from simulator.kernel.states import snapshot
 from simulator.kernel.views import SeatView
-from simulator.stepping.control import steps_of
 from simulator.stepping.numbering import Table, encoding_of, first_state, sizes_of
 from simulator.stepping.states import GameState
 
@@ -116,7 +116,7 @@ class _Inspection:
         _require(bool(guessed.legal_moves()), "determinize leaves the seat that is to decide without a move")
         guess = self._chance.getrandbits(62)
         guessed_again = guessed.determinize(seat, guess)
-        # Another seat's half-made choice is hidden, and is begun afresh. So an onlooker's view settles after one guess.
+        # A game may begin another seat's half-made choice afresh, so an onlooker's view need only hold from then on.
         earlier = state if seat == state.seat else guessed
         before, after = _known_to(seat, earlier), _known_to(seat, guessed_again)
         changed = [name for name in before if before[name] != after[name]]

@@ -4,32 +4,30 @@ import copy
 import dataclasses
 import functools
 import numbers
-import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from simulator.compiler.calls import words_of
 from simulator.errors import BadInput, quoted
-from simulator.games.conditions import PLAYERS, read_table
-from simulator.games.game import Conditions, Game, new_state
+from simulator.games.conditions import read_table, usual_players
+from simulator.games.game import Conditions, Game, new_state, steps_of
 from simulator.games.listening import watch
 from simulator.games.registry import find_game
 from simulator.games.specs import Entrant, file_of, read_spec
 from simulator.games.steps import Step
 from simulator.inputs.files import path_of
-from simulator.inputs.options import Whole
+from simulator.inputs.options import Whole, read_seed
 from simulator.inputs.text import MAX_GAMES, listed, spell
 from simulator.kernel.bits import each, signed
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import NOBODY, OVER, Event, reseed, start_streams, winners_and_losers
 from simulator.kernel.states import copy_seat, forget, snapshot
 from simulator.stepping.asking import Asker
-from simulator.stepping.control import DETERMINIZE, control, steps_of, take_step
+from simulator.stepping.control import DETERMINIZE, control, take_step
 from simulator.usercode.shipping import pack, unpack
 from simulator.usercode.strategy import Strategy
 
-_SEED = Whole(low=0, high=2**64 - 1, default=None)
 _DEAL = Whole(low=1, high=2 * MAX_GAMES, default=1)
 
 Words = tuple[int, ...]
@@ -53,9 +51,7 @@ def new_game(
     found = find_game(game)
     steps_of(found)
     entrants = [read_spec(found, spec, Path()) for spec in listed(strategies)]
-    if players is None:
-        usual = min(max(PLAYERS.default, found.fewest_players), found.most_players)
-        players = len(entrants) if len(entrants) > 1 else usual
+    players = usual_players(found, len(entrants)) if players is None else players
     conditions = read_table(found, players, decks, rules, preset)
     if len(entrants) > conditions.players:
         raise BadInput(f"{len(entrants)} strategies are given for {conditions.players} seats.")
@@ -68,7 +64,7 @@ def new_game(
 
 
 def _deal(game: Game, conditions: Conditions, record: Any, seed: object, deal: object) -> "GameState":
-    drawn = secrets.randbelow(10**9) if seed is None else _SEED.read("seed", seed)
+    drawn = read_seed(seed)
     start_streams(record.match, bits_at(key_of(drawn), _DEAL.read("deal", deal)))
     state = GameState(game, conditions, record, drawn)
     state.events = state._step(()) or []

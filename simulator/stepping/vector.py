@@ -12,13 +12,12 @@ from numpy import ndarray
 from simulator.compiler.compiling import Routine, compiled
 from simulator.compiler.records import record_at
 from simulator.errors import BadInput
-from simulator.games.game import Game
+from simulator.games.game import Game, steps_of
 from simulator.inputs.options import Whole
 from simulator.kernel.bits import each, how_many, index
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import OVER, UNDEALT, Match, start_streams, winners_and_losers
 from simulator.kernel.states import copy_state
-from simulator.stepping.control import steps_of
 from simulator.stepping.numbering import BY, Table, encoding_of, first_state, sizes_of
 from simulator.stepping.states import GameState
 

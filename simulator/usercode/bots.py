@@ -56,7 +56,7 @@ class Bots:
 
 
 def _unshare_class_attributes(bot: Any) -> None:
-    """A list in a class's body would be shared by all its objects."""
+    """Give the object its own copy of each list or dict in its class's body, which all seats would share."""
     if hasattr(bot, "__dict__"):
         for kind in type(bot).__mro__:
             for name, value in vars(kind).items():

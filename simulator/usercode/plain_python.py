@@ -39,7 +39,7 @@ class PlainDecision(Callback):
 
     def _enter(self, view: Any, *event: Event) -> tuple[int, ...]:
         self.asked_at, self.view = next(_ticks), view
-        view._state.in_play = self._state  # keeps that alive for any part of a view that is kept, such as its rules
+        view._state.in_play = self._state  # a part of the view that is kept, such as its rules, needs it alive
         holders = sys.getrefcount(view)
         answer = self.decide(view, *event)
         if sys.getrefcount(view) > holders:  # the strategy has kept it, so play must not change it

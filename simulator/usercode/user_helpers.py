@@ -76,6 +76,7 @@ def _jitted(function: Callable[..., Any], compiler: type) -> Any:
 
 @overload_attribute(types.Integer, "value", strict=False)
 def _value_of_former_member(number: Any) -> Callable[[int], int]:
+    """`Rank.KING.value` still compiles, though `as_number` has made the member a plain number."""
     return lambda number: number
 
 

@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 import simulator
 from simulator.advice import advising, reviewing
 from simulator.cli import app
-from simulator.errors import BadInput
+from simulator.errors import BadInput, StrategyFailed
 from simulator.games.conditions import read_table
 from simulator.games.shiesta import GAME
 from tests import snapshots
-from tests.helpers import figures
+from tests.helpers import figures, write_class_strategy
 
 TABLE = ["shiesta", "-s", "saver", "--players", "3", "--preset", "shithead", "--seed", "3"]
 ENOUGH = "\n" * 500
@@ -96,7 +96,7 @@ def test_a_game_that_is_left_resumes_to_the_same_end(ending):
     assert "cardsim resume left" in typing(f"\nhint\n\nnonsense\n\n{ending}", "play", *TABLE, "--out", "left").stdout
     assert "winners" not in simulator.replay("left").document
     assert simulator.review("left", guesses=4).decisions == 2
-    typing("\n" + ending, "resume", "left")
+    assert "Your move" in typing("\n" + ending, "resume", "left").stdout
     typing(ENOUGH, "resume", "left")
     assert figures(simulator.load("left")) == figures(simulator.load("whole"))
     assert simulator.review("left", guesses=4).decisions == simulator.load("whole").decisions
@@ -149,3 +149,30 @@ def test_a_slip_is_given_its_reason(typed, reason):
     state = GAME.coach().read_position(read_table(GAME, 2, None, None, None), position)
     with pytest.raises(BadInput, match=reason):
         GAME.coach().read_move(state, typed)
+
+
+def test_an_opponents_fault_is_explained_from_the_game_that_was_played(monkeypatch):
+    bot = write_class_strategy("bot.py", "lay_cheapest(view) if view.turn < 6 else 1 // 0")
+    monkeypatch.setattr("sys.stdin", io.StringIO(ENOUGH))
+    with pytest.raises(StrategyFailed) as in_play:
+        simulator.play("shiesta", bot, players=2, seed=3, out="game")
+    assert str(in_play.value).startswith("The strategy bot.py, in seat 2, raised ZeroDivisionError")
+    assert "line 5" in str(in_play.value)
+    for command in (simulator.replay, simulator.review):
+        with pytest.raises(StrategyFailed) as later:
+            command("game")
+        assert str(later.value) == str(in_play.value)
+
+
+def test_a_game_is_reviewed_by_the_measure_that_it_was_played_for():
+    typing("\nquit\n", "play", *TABLE, "--by", "win", "--out", "game")
+    assert [simulator.review("game", guesses=2, by=by).by for by in (None, "loss")] == ["win", "loss"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["play shiesta -s saver", "review shiesta --games 1 --guesses 2", "advise shiesta --me 4 --other ? --games 2"],
+)
+def test_master_says_when_it_was_not_trained_for_the_table(words):
+    table = ["--players", "2", "--rule", "hand_size=20", "--rule", "max_turns=50", "--seed", "1", "--no-save"]
+    assert "master was not trained with hand_size=20" in typing("quit\n", *words.split(), *table).stderr

@@ -21,7 +21,7 @@ from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
 from simulator.stepping.control import DETERMINIZE, control
 from tests import snapshots
-from tests.helpers import cli, cli_json, figures
+from tests.helpers import cli, cli_json, figures, write_class_strategy
 
 QUICK = {"afterwards": "saver", "players": 3, "games": 6, "guesses": 30, "seed": 1}
 
@@ -161,3 +161,12 @@ def test_bad_input_exits_2(words, cause):
     result = cli("review", *words.split())
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_a_stored_run_is_reviewed_with_files_from_here_and_heeds_strict(monkeypatch):
+    simulator.run("shiesta", [write_class_strategy("bot.py"), "saver"], games=1, seed=1, by="loss", out="run")
+    assert "--strict forbids" in cli("review", "run", "--strict").stderr
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    review = simulator.review("../run", afterwards=write_class_strategy("other.py"), guesses=2)
+    assert (review.afterwards, review.by, review.timing["plain_python"]) == ("other.py", "loss", ["bot.py", "other.py"])

@@ -7,7 +7,7 @@ import simulator
 from scripts.effect_coverage import CASES, coverage
 from simulator.reporting.documents import read_document
 from tests import snapshots
-from tests.helpers import cli, cli_json, figures, write, write_strategy
+from tests.helpers import cli, cli_json, figures, write, write_class_strategy, write_strategy
 
 SMALL = {"expert": "tactician", "games": 300, "seed": 1}
 BURNING = {"preset": "shithead", "vary": {"burn_again": [True, False]}}
@@ -165,3 +165,10 @@ def test_bad_input(words, message):
 def test_all_intervals_cover_together_at_a_fair_table():
     """Of 60 seeds; a true 95% gives less than 85% about once in 1,000 tries."""
     assert coverage(next(case for case in CASES if case.is_fair), seeds=60, longer=400) >= 0.85
+
+
+def test_an_expert_in_plain_python_gets_a_hundredth_of_the_usual_games(monkeypatch):
+    monkeypatch.setattr("simulator.games.shiesta.game.Shiesta.default_games", 2_000)
+    result = simulator.effect("shiesta", expert=write_class_strategy("bot.py"), decks=1, seed=1, out="out")
+    assert (result.cells[0]["games"], result.timing["plain_python"]) == (20, ["bot.py"])
+    assert "holds an effect" in cli("review", "out").stderr

@@ -7,7 +7,7 @@ import pytest
 
 import simulator
 from tests import snapshots
-from tests.helpers import DATA, cli, cli_json, contents, deals_saved
+from tests.helpers import DATA, cli, cli_json, contents, deals_saved, write_class_strategy
 
 TABLE = {"strategies": ["highest", "saver", "highest"], "rules": {"max_turns": 150}, "games": 600, "seed": 1}
 PLAYS = {
@@ -96,3 +96,11 @@ def test_bad_input(words, message):
     result = cli("find", "out", *words.split())
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_it_tells_of_plain_python_and_heeds_strict():
+    simulator.run("shiesta", [write_class_strategy("bot.py"), "saver"], games=3, seed=1, out="out")
+    assert cli_json("find", "out", "--longest", 1, "--no-save")["timing"]["plain_python"] == ["bot.py"]
+    refused = cli("find", "out", "--longest", 1, "--strict")
+    assert refused.exit_code == 2
+    assert "--strict forbids" in refused.stderr

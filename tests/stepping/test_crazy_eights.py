@@ -177,3 +177,11 @@ def test_check_game_finds_a_planted_flaw(complaint, monkeypatch, tmp_path):
     importlib.import_module(package)
     with pytest.raises(AssertionError, match=complaint):
         simulator.check_game("flawed")
+
+
+@pytest.mark.parametrize(("bounds", "named", "players"), [((2, 3), 0, 3), ((5, 7), 0, 5), ((3, 7), 2, 3)])
+def test_the_usual_table_is_within_a_games_bounds(eights, monkeypatch, bounds, named, players):
+    monkeypatch.setattr(eights.CrazyEights, "fewest_players", bounds[0])
+    monkeypatch.setattr(eights.CrazyEights, "most_players", bounds[1])
+    assert simulator.new_game("eights", ["random"] * named).players == players
+    assert simulator.run("eights", ["random"] * named, games=5).players == players

@@ -159,3 +159,17 @@ def test_a_game_that_is_over_takes_no_move():
     for attempt in (lambda: state.apply(shiesta.PICK_UP), lambda: state.ask("saver")):
         with pytest.raises(BadInput, match="over"):
             attempt()
+
+
+@pytest.mark.parametrize("swap_seen", [True, False])
+def test_a_half_made_swap_does_not_show_to_the_others(swap_seen):
+    state = simulator.new_game("shiesta", players=3, rules={"swap_seen": swap_seen}, seed=1)
+    onlooker = str(state.view_of(1))
+    for held in (8, 7, 6):
+        assert (state.seat, state.view.hand_size(0), state.view.hand_size(1)) == (0, held, 5)
+        view = state.view_of(1)
+        assert [view.hand_size(seat) for seat in range(3)] == [5, 5, 5]
+        assert str(view) == onlooker
+        state.apply(state.legal_moves()[0])
+    assert onlooker.count("hand ?5") == 2
+    assert onlooker.count("face up ?3") == (0 if swap_seen else 2)

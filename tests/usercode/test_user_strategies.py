@@ -319,4 +319,4 @@ def test_a_folder_of_the_first_release_replays_with_the_compiled_meaning():
     assert replayed("out") == high != low
     for name, added in (("origin.json", '"checked"'), ("result.json", '"plain_python"')):
         Path("out", name).write_text(Path("out", name).read_text().replace(added, '"unknown"'))
-    assert replayed("out") == low
+        assert replayed("out") == low  # the first time round, as one that was stopped then and has been finished since

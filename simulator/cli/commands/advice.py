@@ -1,6 +1,5 @@
 """The commands for a player's own questions."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -51,6 +50,7 @@ def advise(
     seed: options.Seed = None,
     workers: options.Workers = None,
     strict: options.Strict = False,
+    no_save: options.NeverSaves = False,
     as_json: options.Json = False,
 ) -> None:
     """What should I play here? Which cards go face up?
@@ -99,11 +99,7 @@ def play(
     Example:
       cardsim play shiesta --preset shithead --players 3
     """
-    given = dict(locals())
-    from simulator.reporting.screen import drawing_on
-
-    with drawing_on(sys.stderr if as_json else sys.stdout):
-        call_api("play", "game", given)
+    call_api("play", "game", locals())
 
 
 Source = Annotated[
@@ -135,6 +131,7 @@ def review(
     workers: options.Workers = None,
     no_jit: options.NoJit = False,
     strict: options.Strict = False,
+    no_save: options.NeverSaves = False,
     as_json: options.Json = False,
 ) -> None:
     """Where did I, or my strategy, go wrong?

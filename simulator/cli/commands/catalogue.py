@@ -108,10 +108,11 @@ def rules(
 
 
 def _spelt_out(game: "Game", players: object, decks: object, given: object, preset: object) -> dict[str, Any]:
-    from simulator.games.conditions import read_table, table_fields, usual_players
+    from simulator.experiments.trial import table_of
+    from simulator.games.conditions import read_table, usual_players
 
     conditions = read_table(game, usual_players(game) if players is None else players, decks, given, preset)
-    table = table_fields(game, conditions) | {"notes": list(conditions.notes)}
+    table = table_of(game, conditions) | {"notes": list(conditions.notes)}
     return {"table": table, "text": game.rules_text(conditions)}
 
 

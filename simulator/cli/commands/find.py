@@ -19,6 +19,8 @@ def find(
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     chunk_size: options.ChunkSize = None,
+    strict: options.Strict = False,
+    no_save: options.NeverSaves = False,
     as_json: options.Json = False,
 ) -> None:
     """Which games were the longest, or lost?

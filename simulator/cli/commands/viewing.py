@@ -78,7 +78,7 @@ def replay(
     round: options.Round = None,
     no_jit: options.NoJit = False,
     strict: options.Strict = False,
-    no_save: Annotated[bool, typer.Option("--no-save", hidden=True)] = False,
+    no_save: options.NeverSaves = False,
     as_json: options.Json = False,
 ) -> None:
     """Show one game, move by move.
@@ -89,5 +89,4 @@ def replay(
     Example:
       cardsim replay shiesta -s saver -s lowest --seed 1 --game 42
     """
-    del no_save  # a replay never saves
     call_api("replay", "source", locals())

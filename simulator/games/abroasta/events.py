@@ -26,7 +26,7 @@ class EventKind(IntEnum):
 
 @compiled
 def conceal(state: State, seat: int, event: Event) -> Event:
-    """Another's hand shows only when it lands, and a miss does not show its card."""
+    """Nobody sees what another reaches or aims for until the hand lands, nor the card of a miss."""
     kind = event.kind
     if event.seat == seat:
         return event

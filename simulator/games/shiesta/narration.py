@@ -3,10 +3,11 @@
 from typing import Any
 
 from simulator.games.shiesta.events import EventKind
-from simulator.games.shiesta.ranks import NAMES, RANKS, names_of
+from simulator.games.shiesta.notation import ranks_of
+from simulator.games.shiesta.ranks import NAMES, names_of
 from simulator.games.shiesta.state import CLOCKWISE, Player, State
 from simulator.inputs.text import counted
-from simulator.kernel.bags import Bag, copies, size_of
+from simulator.kernel.bags import Bag, size_of
 from simulator.kernel.bits import has
 from simulator.kernel.match import OVER, Event
 
@@ -15,7 +16,7 @@ _FAILS = (EventKind.FAILED_BLIND, EventKind.FAILED_FROM_STOCK)
 
 
 def cards_in(bag: Bag) -> list[str]:
-    return names_of(rank for rank in RANKS for _ in range(copies(bag, rank)))
+    return names_of(ranks_of(bag))
 
 
 def narrate(state: State, event: Event) -> dict[str, Any]:
@@ -73,10 +74,12 @@ def describe(state: State, viewer: int | None = None) -> str:
     ]
     for seat, player in enumerate(state.players[: match.players]):
         is_known = viewer in (None, seat)
-        row = player.row if is_known and not centre.turn else player.face_up
+        hand, row = player.hand, player.face_up if centre.turn else player.row
+        if not is_known and seat == match.seat and state.swap.places_left:  # a half-made swap does not show
+            hand, row = state.swap.dealt_hand, state.swap.dealt_row
         zones = (
-            _partly(cards_in(player.hand if is_known else player.seen), size_of(player.hand)),
-            _partly(cards_in(row), size_of(player.face_up if centre.turn else player.row)),
+            _partly(cards_in(hand if is_known else player.seen), size_of(hand)),
+            _partly(cards_in(row if is_known else player.face_up), size_of(row)),
             _partly(_face_down(player) if viewer is None else [], player.face_down_size),
         )
         who = " (you)" if seat == viewer else " (to decide)" if seat == match.seat and match.decision != OVER else ""

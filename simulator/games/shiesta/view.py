@@ -166,7 +166,10 @@ class View(SeatView):
         return seat
 
     def hand_size(self, seat: int) -> int:
-        """The cards in a seat's hand."""
+        """The cards in a seat's hand. Nobody else sees the row that joins a hand while its seat swaps."""
+        swap = self._state.swap
+        if rarely(swap.places_left) and seat == self._state.match.seat and seat != self.seat:
+            return size_of(swap.dealt_hand)
         return size_of(self._player(seat).hand)
 
     def face_up_size(self, seat: int) -> int:

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Literal
 from simulator.inputs.text import counted
 from simulator.reporting.documents import Drawings, Record, TableDocument
 from simulator.reporting.tables import Table
-from simulator.reporting.trials import PLURALS, By, records_from
+from simulator.reporting.trials import NOTABLY_UNFINISHED, PLURALS, By, Rated, records_from
 from simulator.reporting.words import joined, share
-from simulator.statistics.intervals import Estimate
 
 if TYPE_CHECKING:
     from simulator.reporting.plots.style import Looks
 
-_NOTABLY_UNFINISHED = 0.01
 _TOO_SMALL_TO_MATTER = 0.01
 _MOST_NAMED = 3
 
@@ -28,7 +26,7 @@ def span(low: float | None, high: float | None) -> str:
 
 
 @dataclass(kw_only=True)
-class Judged:
+class Judged(Rated):
     move: str
     win_rate: float
     win_rate_low: float
@@ -41,9 +39,6 @@ class Judged:
     high: float
     verdict: Literal["best", "close", "worse"]
     unfinished: int
-
-    def rate(self, by: str) -> Estimate:
-        return Estimate.of(self, f"{by}_rate")
 
 
 @dataclass(kw_only=True)
@@ -88,7 +83,7 @@ class Advice(TableDocument):
         verb = "win" if self.by == "win" else "lose"
         sentences = [f"{advice}: you then {verb} {points(best.rate(self.by).value)}% of the time.", self._stakes()]
         unfinished, games = sum(each.unfinished for each in self.moves), self.games * len(self.moves)
-        if unfinished > _NOTABLY_UNFINISHED * games:
+        if unfinished > NOTABLY_UNFINISHED * games:
             sentences.append(f"Of the imagined games, {share(unfinished, games)} reached the limit on length.")
         sentences.append(f"This assumes that you face {self.against}, and play on as {self.afterwards} would.")
         return " ".join(filter(None, sentences))

@@ -1,7 +1,6 @@
 """The result of `effect`."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,8 +8,9 @@ from typing import TYPE_CHECKING
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, spell
 from simulator.reporting.documents import AtTable, Drawings, GameDocument, Record
-from simulator.reporting.kinds.sweep import Skipped, skipped_records, skipped_tables
+from simulator.reporting.kinds.sweep import Skipped, by_preset, skipped_records, skipped_tables
 from simulator.reporting.tables import Table
+from simulator.reporting.trials import NOTABLY_UNFINISHED
 from simulator.reporting.words import MISSING, joined, place, plus_or_minus
 from simulator.statistics.intervals import Estimate
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 RATES = ("unfinished", "seat_advantage", "skill")  # shown in percentage points
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
 _CELLS_TOLD, _EVENTS_TOLD = 3, 3
-_NOTABLY_UNFINISHED = 0.01
 _COLUMNS = {"effects": ["cell", "measure", "difference", "low", "high", "verdict"]}
 
 
@@ -114,10 +113,7 @@ class Effect(GameDocument):
         return [*(note for cell in self.cells for note in cell.notes), self.afterword(), *events]
 
     def rule_sets(self) -> dict[str, Sequence[AtTable]]:
-        sets: defaultdict[str, list[AtTable]] = defaultdict(list)
-        for cell in self.cells:
-            sets[f"Rules of {cell.at['preset']}" if "preset" in cell.at else "Rules"].append(cell)
-        return dict(sets)
+        return by_preset((cell.at, cell) for cell in self.cells)
 
     def records(self) -> dict[str, list[Record]]:
         def where(number: int, cell: MeasuredCell) -> Record:
@@ -223,7 +219,7 @@ class Effect(GameDocument):
 
     def _limits(self) -> Iterator[str]:
         worst = max(self.cells, key=lambda cell: cell.measures["unfinished"].value or 0.0)
-        if (share := worst.measures["unfinished"].value or 0.0) >= _NOTABLY_UNFINISHED:
+        if (share := worst.measures["unfinished"].value or 0.0) >= NOTABLY_UNFINISHED:
             yield f"With {place(worst.at)}, {share:.1%} of games never finished; length and events leave those out."
         if len({cell.seats_by for cell in self.cells}) > 1:
             yield "Seats are judged by losses in some cells and by wins in others."

@@ -1,7 +1,7 @@
 """The result of `sweep`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -45,6 +45,14 @@ def cell_at(at: dict[str, Value], trial: TrialResult) -> Cell:
 class Skipped:
     at: dict[str, Value]
     reason: str
+
+
+def by_preset(cells: Iterable[tuple[dict[str, Value], AtTable]]) -> dict[str, Sequence[AtTable]]:
+    """The `rule_sets` of some cells, each of which is given as its place on the axes and its table."""
+    sets: defaultdict[str, list[AtTable]] = defaultdict(list)
+    for at, table in cells:
+        sets[f"Rules of {at['preset']}" if "preset" in at else "Rules"].append(table)
+    return dict(sets)
 
 
 def skipped_records(skipped: Sequence[Skipped]) -> dict[str, list[Record]]:
@@ -93,10 +101,7 @@ class Sweep(GameDocument):
         return [note for cell in self.cells for note in cell.notes]
 
     def rule_sets(self) -> dict[str, Sequence[AtTable]]:
-        sets: defaultdict[str, list[AtTable]] = defaultdict(list)
-        for cell in self.cells:
-            sets[f"Rules of {cell.at['preset']}" if "preset" in cell.at else "Rules"].append(cell)
-        return dict(sets)
+        return by_preset((cell.at, cell) for cell in self.cells)
 
     @property
     def measures(self) -> list[str]:
