@@ -7,13 +7,14 @@ the same every time. Other models play other games, so a released `master` must 
 import argparse
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from simulator.errors import BadInput
 from simulator.execution.pools import Threads, usable_cores
 from simulator.games import Conditions, Game, find_game
+from simulator.games.abroasta.strategies.master import is_deep
 from simulator.games.conditions import read_rules, settle
 from simulator.learning.course import Course, subject
 from simulator.networks.weights import to_floats, to_integers, untrained
@@ -95,6 +96,10 @@ def published(players: int) -> Draw:
     return lambda game, chance: (players, None, {}, "win")
 
 
+def published_duel(game: Game, chance: random.Random) -> Table:
+    return 2, chance.choices((1, 2, 3), (4, 3, 3))[0], {}, "win"
+
+
 def published_large(game: Game, chance: random.Random) -> Table:
     players = chance.choices(range(2, 9), (1, 2, 3, 6, 6, 0.5, 0.5))[0]
     return players, chance.choices((1, 2, 3), (3 * (players == 5), 3, 2))[0], {}, "win"
@@ -110,26 +115,38 @@ def any_abroasta(game: Game, chance: random.Random) -> Table:
     return players, chance.choices((None, 2, 3, 4), (5, 3, 2, 0.3))[0], rules, "win"
 
 
+def abroasta_of_depth(deep: bool) -> Draw:
+    def draw(game: Game, chance: random.Random) -> Table:
+        players, decks, *_ = table = any_abroasta(game, chance)
+        return table if is_deep(players, decks or 1) == deep else draw(game, chance)
+
+    return draw
+
+
 @dataclass(frozen=True)
 class Recipe:
     draw: Draw
     games: int
     start: str | None = "general"
+    against: Mapping[str, int] | None = None  # how often it meets each, in place of the game's usual sparring
 
 
+# Alone with `highest`, a player must learn to keep out of the loops that nobody can leave.
+DUELLISTS = {"self": 2, "tactician": 8, "saver": 4, "lowest": 1, "highest": 4, "random": 1}
 RECIPES = {
     "shiesta": {
         "general": Recipe(any_shiesta, 2_000_000, None),
-        "published-2": Recipe(published(2), 400_000),
+        "published-2": Recipe(published_duel, 400_000, against=DUELLISTS),
         "published-3": Recipe(published(3), 3_000_000),
-        "published-4": Recipe(published(4), 800_000),
+        "published-4": Recipe(published(4), 2_000_000),
         "played-out": Recipe(played_out, 2_000_000),
         "published-large": Recipe(published_large, 1_200_000),
         "house": Recipe(house, 1_800_000),
     },
     "abroasta": {
-        "general": Recipe(any_abroasta, 500_000, None),
-        "published-4": Recipe(published(4), 600_000),
+        "general": Recipe(abroasta_of_depth(False), 500_000, None),
+        "published-4": Recipe(published(4), 1_200_000),
+        "deep": Recipe(abroasta_of_depth(True), 400_000),
     },
 }
 
@@ -148,7 +165,8 @@ def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[Conditions, str]]:
 def train(game: Game, name: str, recipe: Recipe, workers: int) -> None:
     features, seed = game.features, list(RECIPES[game.name]).index(name) + 1
     folder, tables = features.shelf[0].parent, _tables(game, recipe.draw, seed)
-    course = Course([subject(game, conditions, by, seed) for conditions, by in tables], recipe.games, features.pace)
+    subjects = [subject(game, conditions, by, seed, sparring=recipe.against) for conditions, by in tables]
+    course = Course(subjects, recipe.games, features.pace)
     matrix = untrained(features.rows, seed)
     if recipe.start:
         matrix = to_floats(features.read(folder / f"{recipe.start}.npz").weights)

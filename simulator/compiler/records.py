@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.compiler.calls import words_of
-from simulator.compiler.compiling import is_whole, primitive
+from simulator.compiler.compiling import is_whole, primitive, record_type
 
 Record = TypeVar("Record", bound=ctypes.Structure)
 Value = TypeVar("Value")
@@ -32,6 +32,18 @@ def fixed(record: Record) -> Record:
     In code that is specialised to a table, whatever is read through this is a constant.
     """
     return record
+
+
+def emit_scratch(record: type[ctypes.Structure]) -> tuple[Any, Any]:
+    """What `primitive` needs for a function that gives an unset record, which lasts until its caller returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+        with builder.goto_entry_block():
+            room = builder.alloca(context.get_data_type(signature.return_type))
+        room.align = 32
+        return room
+
+    return lambda: record_type(record)(), emit
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:

@@ -40,7 +40,7 @@ class ThreadsAndProcesses(Threads):
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
-        self._here = Threads(1)
+        self._here: Threads | None = None
         self._travelling: queue.SimpleQueue[_Errand | None] = queue.SimpleQueue()
         self._children: list[_Child] = []
         self._seconds_played = 0.0
@@ -53,6 +53,7 @@ class ThreadsAndProcesses(Threads):
             return super().submit_task(lineup, task, *arguments)
         parcel = self._parcel_for(lineup) if self.slots > 1 else None
         if parcel is None:
+            self._here = self._here or Threads(1)
             return self._here.submit_task(lineup, self._timed, task, *arguments)
         if not self._children:
             self._children = [_Child() for _ in range(self.slots - 1)]
@@ -100,7 +101,8 @@ class ThreadsAndProcesses(Threads):
 
     def close(self) -> None:
         super().close()
-        self._here.close()
+        if self._here:
+            self._here.close()
         for _ in range(len(self._children) + 1):
             self._travelling.put(None)
         for child in self._children:

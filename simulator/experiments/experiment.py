@@ -131,7 +131,7 @@ class GameExperiment(Experiment):
         """It is refused if it would not play the same games. `strict` overrides a stored --no-jit."""
         local = stored.get("local") or (read_document(folder.path / ORIGIN) if (folder.path / ORIGIN).exists() else {})
         try:
-            no_jit = no_jit or (local.get("no_jit") and not strict)
+            no_jit = no_jit or (bool(local.get("no_jit")) and not strict)
             options = Options(local | stored["setup"], game=stored["game"], no_jit=no_jit, strict=strict)
             engine, digests = stored["engine"], dict(stored["sources"]["strategies"])
             origin, presets = _origin(local, digests), dict(stored["sources"]["presets"])

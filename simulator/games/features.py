@@ -50,7 +50,7 @@ class Features:
     """`deciding` makes a strategy's functions. Each fills a sheet, and makes the move that the chooser picks from it.
 
     Their one parameter is `goal`. A learner's reward is its share of the goal. With `points_unit`, it is instead how
-    much better than the table's mean it scores in each `sheet.round`. The unit should be about two standard deviations.
+    much better than the table's mean it scores in each `sheet.round`, up to that unit, which should be a clear lead.
     """
 
     game: str

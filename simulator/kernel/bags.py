@@ -12,6 +12,7 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.compiler.compiling import Function, compiled, primitive, record_type
+from simulator.compiler.records import emit_scratch
 from simulator.kernel.bits import index
 
 SLOTS = 16
@@ -36,7 +37,7 @@ def _cards(builder: Any, rank: Any, count: Any) -> Any:
         strip = bytearray(b"".join(bytes(SLOTS - 1) + bytes([each]) for each in range(128)) + bytes(SLOTS))
         constant = ir.GlobalVariable(module, ir.ArrayType(_BYTE, len(strip)), name)
         constant.initializer, constant.global_constant = ir.Constant(constant.value_type, strip), True
-        constant.linkage = "linkonce_odr"
+        constant.linkage, constant.align = "linkonce_odr", 64
     start = builder.sub(builder.add(builder.mul(count, _WORD(SLOTS)), _WORD(SLOTS - 1)), rank)
     return _load(builder, builder.gep(module.globals[name], [_WORD(0), start], inbounds=True))
 
@@ -118,6 +119,19 @@ def copy_bag(bag: Bag, source: Bag) -> None:
 @_operation(lambda builder, bag: _NO_CARDS, changes_bag=True)
 def empty(bag: Bag) -> None:
     bag.count[:] = [0] * SLOTS
+
+
+@primitive(*emit_scratch(Bag))
+def _unset_bag() -> Bag:
+    return Bag()
+
+
+@compiled
+def new_bag() -> Bag:
+    """An empty bag that lasts until its caller returns. Unlike one in a state, it can stay in a register."""
+    bag = _unset_bag()
+    empty(bag)
+    return bag
 
 
 def _emit_pairs(builder: Any, bag: Any) -> Any:

@@ -5,7 +5,7 @@ The shards are the same whatever the workers, and are added in order, so one see
 
 import functools
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,12 +47,13 @@ def subject(
     seed: int,
     against: Sequence[Entrant] = (),
     in_python: Collection[Entrant] = (),
+    sparring: Mapping[str, int] | None = None,
 ) -> Subject:
-    """Without `against`, the learner meets itself and the built-in strategies."""
+    """Without `against`, the learner meets itself and the built-in strategies, as `sparring` or the game says."""
     entrants = [_entrant(game, _learner(game)).with_values({"goal": GOAL_BY[by].name.lower()}), *against]
     often = [0] + [1] * len(against)
     if not against:
-        others = dict(game.features.sparring)
+        others = dict(sparring or game.features.sparring)
         often = [others.pop("self", 0), *others.values()]
         entrants += [_entrant(game, name) for name in others]
     conditions = replace(conditions, rules={**conditions.rules, **game.features.practice(conditions)})

@@ -153,13 +153,13 @@ def _set_targets_by_goal(diary: Diary, match: Match, length: int, first: int, tr
 
 @compiled
 def _set_targets_by_points(diary: Diary, match: Match, first: int, trace: float, ahead: np.ndarray) -> None:
-    """Each round is judged by itself, by the points gained in it."""
+    """Each round is judged by itself, by the points gained in it, up to one unit: a rout wins only one game."""
     for seat in range(match.players):
         ahead[seat, _ROUND], ahead[seat, _POINTS] = -1, points_ahead(diary, match, seat)
     for place in range(diary.count - 1, first - 1, -1):
         entry = diary.entries[index(place)]
         if entry.round != ahead[entry.seat, _ROUND]:
-            ahead[entry.seat, _RETURN] = ahead[entry.seat, _POINTS] - entry.points
+            ahead[entry.seat, _RETURN] = min(max(ahead[entry.seat, _POINTS] - entry.points, -1.0), 1.0)
             ahead[entry.seat, _ROUND], ahead[entry.seat, _POINTS] = entry.round, entry.points
         ahead[entry.seat, _RETURN] = _pass_back(entry, ahead[entry.seat, _RETURN], trace)
 

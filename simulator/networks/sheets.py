@@ -14,7 +14,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from simulator.compiler.compiling import compiled, primitive, record_type
+from simulator.compiler.compiling import compiled, primitive
+from simulator.compiler.records import emit_scratch
 from simulator.kernel.bits import index
 
 MOST_FEATURES = 55
@@ -52,18 +53,6 @@ class Sheet(Structure):
         ("count", c_int64),
         ("moves", Move * MOST_MOVES),
     ]
-
-
-def emit_scratch(record: type[Structure]) -> tuple[Any, Any]:
-    """What `primitive` needs for a function that gives an unset record, which lasts until its caller returns."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-        with builder.goto_entry_block():
-            room = builder.alloca(context.get_data_type(signature.return_type))
-        room.align = 32
-        return room
-
-    return lambda: record_type(record)(), emit
 
 
 @primitive(*emit_scratch(Sheet))

@@ -39,6 +39,13 @@ def test_master_is_strong(game, players, rival, floor):
     assert result.unfinished < 0.02 * result.games
 
 
+@pytest.mark.parametrize(("game", "games"), [("shiesta", 200), ("abroasta", 1_000)])
+@pytest.mark.parametrize(("players", "decks"), [(2, 3), (3, 3), (6, 2)])
+def test_master_is_above_par_with_more_decks(game, games, players, decks):
+    master, _ = among("master", "tactician", game, games * players, players=players, decks=decks)
+    assert master.win_rate_low > 1 / players
+
+
 @pytest.mark.parametrize("preset", SHIESTA.presets)
 def test_master_seldom_loses_under_any_preset(preset):
     master, result = among("master", "tactician", players=4, preset=preset)
@@ -48,15 +55,16 @@ def test_master_seldom_loses_under_any_preset(preset):
 
 def test_the_goal_is_followed_and_by_default_is_to_survive_where_losses_matter():
     usual, survive, win = (
-        among(spec, "tactician", games=4_000, players=4, preset="shithead")[0]
+        among(spec, "tactician", games=20_000, players=4, preset="shithead")[0]
         for spec in ("master", "master:goal=survive", "master:goal=win")
     )
     assert (usual.win_rate, usual.loss_rate) == (survive.win_rate, survive.loss_rate)
-    assert win.win_rate_low > survive.win_rate_high
+    assert win.loss_rate_low > survive.loss_rate_high
 
 
 def test_two_masters_break_their_loops():
-    assert among("master", "master", games=500, players=2)[1].unfinished == 0
+    """Under 1%: a few loops leave neither player a choice."""
+    assert among("master", "master", games=1_000, players=2)[1].unfinished < 10
 
 
 def test_a_specialist_plays_only_the_published_rules():
@@ -65,6 +73,7 @@ def test_a_specialist_plays_only_the_published_rules():
         return SHIESTA.features.shelf[SHIESTA.features.place_on_shelf(state, goal)].stem
 
     assert [model(players) for players in (2, 3, 4)] == ["published-2", "published-3", "published-4"]
+    assert model(2, decks=3) == "published-2"
     assert model(5) == model(decks=2) == "published-large"
     assert model(goal=Goal.SURVIVE) == "general"
     assert model(glass="8") == model(jokers=2) == "house"

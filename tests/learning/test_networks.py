@@ -131,6 +131,7 @@ def test_a_bad_model_file_is_refused(content, words):
 def test_a_model_file_plays_as_master_does_with_it_and_says_what_it_was_trained_for():
     Path("mine.npz").write_bytes(model_of("shiesta").to_bytes())
     table = "-s", "saver", "--players", 5, "--games", 200, "--seed", 1, "--no-save"
-    own, shipped = (cli_json("run", "shiesta", "-s", spec, *table) for spec in ("mine.npz", "master"))
+    specs = "mine.npz:goal=survive", "master:goal=survive"  # for which master takes its general network
+    own, shipped = (cli_json("run", "shiesta", "-s", spec, *table) for spec in specs)
     assert own["length_counts"] == shipped["length_counts"]
     assert "mine.npz was trained for 3 players" in cli("run", "shiesta", "-s", "mine.npz", *table).stderr

@@ -132,13 +132,19 @@ def _open(state: State, suit: int) -> int:
 @compiled
 def _build(centre: Centre, rank: int, which: int) -> int:
     fitting = centre.wanting[index(rank)]
-    pile = lowest(fitting)
-    for other in each(fitting & ~bit(pile)):
-        pile = other if (centre.pile_size[other] > centre.pile_size[pile]) == (which == LARGEST) else pile
+    others = fitting & fitting - 1
+    pile = _preferred(centre, lowest(fitting), lowest(others or fitting), which)  # two are common, and need no loop
+    for other in each(others & others - 1):
+        pile = _preferred(centre, pile, other, which)
     centre.wanting[index(rank)] = fitting & ~bit(pile)
     centre.wanted ^= bit(rank) * (fitting == bit(pile))
     add_to_pile(centre, pile, rank)
     return pile
+
+
+@compiled
+def _preferred(centre: Centre, pile: int, other: int, which: int) -> int:
+    return other if (centre.pile_size[other] > centre.pile_size[pile]) == (which == LARGEST) else pile
 
 
 @compiled

@@ -110,7 +110,8 @@ def add_to_pile(state: State, rank: int, count: int) -> None:
 def cover(state: State, rank: int) -> None:
     """What was laid becomes the top, unless it is glass."""
     centre, rules = state.centre, fixed(state).rules
-    centre.top = centre.top if has_bit(rules.glass_ranks, rank) else rank
+    below = centre.top  # read first, so that the choice needs no branch
+    centre.top = below if has_bit(rules.glass_ranks, rank) else rank
     centre.allowed = state.rules.legal_on[index(centre.top)]
 
 

@@ -7,7 +7,7 @@ from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, Player, State
 from simulator.games.shiesta.view import KEEP, View
-from simulator.kernel.bags import SLOTS, copy_bag, empty, put, put_all, ranks_in, size_of, take, take_all
+from simulator.kernel.bags import SLOTS, copy_bag, empty, new_bag, put, put_all, ranks_in, size_of, take, take_all
 from simulator.kernel.bits import bit, each, first, has_bit, index, lowest
 from simulator.kernel.chance import draw_member
 from simulator.kernel.match import tell
@@ -36,17 +36,17 @@ def deal(state: State) -> None:
 
 @compiled
 def _deal_to(state: State, player: Player) -> None:
-    rules = fixed(state).rules
-    empty(player.hand)
+    rules, hand, row = fixed(state).rules, new_bag(), new_bag()
     empty(player.face_up)
     empty(player.seen)
-    empty(player.row)
     player.face_down_size = rules.table_size
     for place in range(rules.table_size):
         player.face_down[index(place)] = draw(state)
-        put(player.row, draw(state), 1)
+        put(row, draw(state), 1)
     for _ in range(rules.hand_dealt):
-        put(player.hand, draw(state), 1)
+        put(hand, draw(state), 1)
+    copy_bag(player.hand, hand)
+    copy_bag(player.row, row)
     if rules.swap_seen or not rules.swap:
         copy_bag(player.face_up, player.row)
     review_zone(player)

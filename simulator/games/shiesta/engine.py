@@ -35,7 +35,7 @@ from simulator.games.shiesta.state import (
 )
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
-from simulator.kernel.bits import bit, has, has_bit, index, lowest, rarely
+from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
 from simulator.kernel.bounds import is_within, within
 from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
@@ -58,6 +58,7 @@ def advance(state: State) -> int:
         centre.turn += 1
         seat = index(match.seat)
         player = state.players[index(seat)]
+        centre.following = after(state, seat)
         if legal_ranks(state, player):
             return decide(match, seat, LAY)
         is_blind = not zone_ranks(player)
@@ -78,9 +79,10 @@ def may_lay(view: View, move: Lay) -> bool:
     state, rank = view._state, move.rank
     if rarely(rank < 0):
         return (move == PICK_UP and view.may_pick_up) or (move == TRY_STOCK and view.may_try_stock)
-    if rarely(not has(view.legal, rank)):
+    if rarely(rank >= SLOTS):
         return False
-    return is_within(move.count - 1, copies_to_lay(state, state.players[index(view.seat)], rank))
+    held = copies_to_lay(state, state.players[index(view.seat)], rank)
+    return is_within(move.count - 1, held * has_bit(view.legal, rank))
 
 
 @compiled
@@ -98,12 +100,13 @@ def make_move(state: State, move: Lay) -> None:
 def lay(state: State, seat: int, rank: int, count: int) -> None:
     player = state.players[index(seat)]
     from_row = max(0, count - copies(zone_of(player), rank)) if rarely(fixed(state).rules.hand_with_face_up) else 0
+    in_hand = max(0, size_of(player.hand) - count)  # counted first, so that drawing need not wait for the lay
     release(player, rank, count - from_row)
     if from_row:
         release(player, rank, from_row)
     add_to_pile(state, rank, count)
     tell(state.match, EventKind.LAID, seat, rank, count)
-    finish_lay(state, seat, rank, count)
+    finish_lay(state, seat, rank, count, in_hand)
 
 
 @compiled
@@ -119,11 +122,11 @@ def turn_blind(state: State, seat: int, from_stock: bool) -> None:
     add_to_pile(state, rank, 1)
     if has_bit(state.centre.allowed, rank):
         tell(state.match, stands, seat, rank, 1)
-        finish_lay(state, seat, rank, 1)
+        finish_lay(state, seat, rank, 1, size_of(player.hand))
     else:
         tell(state.match, fails, seat, rank, size_of(state.centre.pile))
         take_pile(state, player)
-        state.match.seat = after(state, seat)
+        state.match.seat = state.centre.following
 
 
 @compiled
@@ -139,15 +142,15 @@ def pick_up(state: State, seat: int, how: EventKind) -> None:
         put(player.seen, rank, 1)
         review_zone(player)
         tell(state.match, EventKind.TOOK_FACE_UP, seat, rank, 1)
-    state.match.seat = after(state, seat)
+    state.match.seat = state.centre.following
 
 
 @compiled
-def finish_lay(state: State, seat: int, rank: int, count: int) -> None:
+def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> None:
     """The player draws, and may be out. Then what they laid has its effect."""
     rules, centre, player = fixed(state).rules, state.centre, state.players[index(seat)]
     if centre.stock_size:
-        for _ in range(min(centre.stock_size, rules.hand_size - size_of(player.hand))):
+        for _ in range(min(centre.stock_size, rules.hand_size - in_hand)):
             drawn = draw(state)
             put(player.hand, drawn, 1)
             tell(state.match, EventKind.DREW, seat, drawn, 1)
@@ -163,7 +166,7 @@ def finish_lay(state: State, seat: int, rank: int, count: int) -> None:
         state.match.seat = take_effect(state, seat, rank, count)
     else:
         cover(state, rank)
-        state.match.seat = after(state, seat)
+        state.match.seat = centre.following
 
 
 @compiled
@@ -176,17 +179,18 @@ def makes_four(state: State, rank: int) -> bool:
 @compiled
 def take_effect(state: State, seat: int, rank: int, count: int) -> int:
     """Reverse, then the role, then going again. Gives the seat whose turn is next."""
-    rules, match = fixed(state).rules, state.match
+    rules, match, centre = fixed(state).rules, state.match, state.centre
     if has_bit(rules.reversing, rank):
-        state.centre.direction ^= 1
+        centre.direction ^= 1
+        centre.following = after(state, seat)
         tell(match, EventKind.REVERSED, seat, rank, 0)
     if has_bit(rules.attack_ranks, rank):
-        following = attack(state, after(state, seat), rank, count)
+        following = attack(state, centre.following, rank, count)
     elif has_bit(rules.burn_ranks, rank):
         following = burn(state, seat, rank)
     else:
         cover(state, rank)
-        following = after(state, seat)
+        following = centre.following
         if has_bit(rules.skip_ranks, rank):
             for _ in range(count if rules.skip_each else 1):
                 tell(match, EventKind.SKIPPED, following, rank, 0)
@@ -211,7 +215,8 @@ def burn(state: State, seat: int, rank: int) -> int:
     tell(state.match, EventKind.BURNED, seat, rank, size_of(state.centre.pile))
     put_all(state.centre.gone, state.centre.pile)
     clear_pile(state)
-    return seat if fixed(state).rules.burn_again and not is_out(state.players[index(seat)]) else after(state, seat)
+    leads = fixed(state).rules.burn_again and not is_out(state.players[index(seat)])
+    return seat if leads else state.centre.following
 
 
 @compiled

@@ -11,7 +11,7 @@ from simulator.games.conditions import DECKS, PLAYERS, read_preset, read_rules, 
 from simulator.games.game import Conditions, new_state
 from simulator.games.shiesta.cards import add_to_pile, cards_held, clear_pile, cover, review_zone
 from simulator.games.shiesta.deal import look_at_swap, start_swap
-from simulator.games.shiesta.engine import LAY, SWAP, look_at_turn
+from simulator.games.shiesta.engine import LAY, SWAP, after, look_at_turn
 from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.notation import UNKNOWN, read_cards
 from simulator.games.shiesta.ranks import NAMES, RANKS
@@ -65,6 +65,7 @@ def position(
     conditions = settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
     state = lay_out_position(conditions, holdings, pile, stock, gone, swapping, seed)
     state.centre.direction = CLOCKWISE if clockwise else ANTICLOCKWISE
+    state.centre.following = after(state, 0)
     return look_at_swap(state) if swapping else look_at_turn(state)
 
 
@@ -158,7 +159,7 @@ def _link_seats(state: State) -> None:
         links = state.players[seat].neighbour
         links[CLOCKWISE] = next((other for other in still_in if other > seat), still_in[0])
         links[ANTICLOCKWISE] = next((other for other in reversed(still_in) if other < seat), still_in[-1])
-    state.centre.still_in = len(still_in)
+    state.centre.still_in, state.centre.following = len(still_in), still_in[1]
     state.match.winner = next((seat for seat in seats if seat not in still_in), state.match.winner)
 
 

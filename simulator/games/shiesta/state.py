@@ -100,12 +100,14 @@ class Centre(Structure):
         ("run", c_int64),  # how many of that rank lie together on top; 0 only for an empty pile
         ("run_of_top", c_int64),  # the same for `top`, passing over glass; kept only under four_through_glass
         ("direction", c_int64),
+        ("following", c_int64),  # the seat after the one whose turn it is: found early, so that no branch waits for it
         ("turn", c_int64),
         ("last_turn", c_int64),  # play stops after it
         ("turn_limit", c_int64),  # what `last_turn` is during play
         ("forced_turn", c_int64),  # 1 if the opening is forced, and otherwise 0
         ("still_in", c_int64),
         ("stock_size", c_int64),
+        ("padding", c_int64 * 7),  # so that no bag lies across two cache lines
     ]
 
 

@@ -32,6 +32,6 @@ def highest(view: View) -> Reach:
 def hoarder(view: View) -> Reach:
     """Play as highest, but hold back your only ace for as long as you may, unless it is your last card."""
     only_opens = view.legal == bits.only(OPEN)
-    if only_opens and not view.must_move and view.copies(ACE) == 1 and view.hand_size(view.seat) > 1:
+    if only_opens & (not view.must_move) & (view.copies(ACE) == 1) & (view.hand_size(view.seat) > 1):  # one branch
         return WAIT
     return Reach(bits.highest(view.legal), LARGEST)

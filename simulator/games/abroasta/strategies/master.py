@@ -15,7 +15,8 @@ from simulator.networks.sheets import Sheet, new_sheet
 from simulator.networks.shelves import shelf
 from simulator.networks.weights import packed_size
 
-_SHELF = ("general", "published-4")
+_SHELF = ("general", "published-4", "deep")
+_GENERAL, _FOUR_PLAYERS, _DEEP = range(3)
 _PRACTICE_TARGET = 150
 
 # In memory: the round of my last aim; which kind of first aim is under way, plus 1; and for each kind, the smallest
@@ -59,9 +60,17 @@ def deciding(choose: Chooser) -> Functions:
 
 
 @compiled
+def is_deep(players: int, decks: int) -> bool:
+    """With extra decks and half a deck in each hand, piles go round and round, and a game is a few long rounds."""
+    return decks > 1 and 2 * decks >= players
+
+
+@compiled
 def _place_on_shelf(state: State, goal: int) -> int:
-    rules = fixed(state).rules
-    return int(fixed(state).match.players == 4 and (rules.decks, rules.penalty) == (1, 8))
+    rules, players = fixed(state).rules, fixed(state).match.players
+    if is_deep(players, rules.decks):
+        return _DEEP
+    return _FOUR_PLAYERS if (players, rules.decks, rules.penalty) == (4, 1, 8) else _GENERAL
 
 
 def _strange(conditions: Conditions) -> list[str]:
@@ -85,7 +94,7 @@ FEATURES = Features(
     shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
     place_on_shelf=_place_on_shelf,
     practice=lambda conditions: {"target": min(conditions.rules["target"], _PRACTICE_TARGET)},
-    points_unit=lambda conditions: (52 + conditions.rules["penalty"]) * conditions.decks / (2 * conditions.players),
+    points_unit=lambda table: (52 + table.rules["penalty"]) * min(table.decks / (2 * table.players), 1 / 7),
 )
 _shelf_address = shelf("abroasta", FEATURES.shipped)
 _NETWORK_SIZE = packed_size(ROWS)

@@ -8,11 +8,10 @@ from ctypes import Structure, c_int64
 import numpy as np
 
 from simulator.compiler.compiling import compiled, primitive
-from simulator.compiler.records import copy_record
+from simulator.compiler.records import copy_record, emit_scratch
 from simulator.games.shiesta.view import View, cheapest
 from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
 from simulator.kernel.bits import bit, has_bit, index
-from simulator.networks.sheets import emit_scratch
 
 SURE = 256
 RING = 7  # the seats that a line can reach: mine, and three on either side

@@ -29,7 +29,7 @@ _PRACTICE_TURNS = 600  # for each deck
 @compiled
 def blur_of(view: View) -> int:
     """A game that runs long may be going round in a loop. Chance, more and more of it, finds the cheapest way out."""
-    overdue = view.turn - (_PATIENCE + 10 * view.players) * view.rules.decks
+    overdue = view.turn // view.rules.decks - _PATIENCE - 10 * view.players
     return min(max(0, overdue, 8 * overdue - 3_500), 16_000) * (SCORE_UNIT // 1_000)
 
 
@@ -77,7 +77,7 @@ def _place_on_shelf(state: State, goal: int) -> int:
         return _PLAYED_OUT if rules.play_out else _GENERAL
     if rules.play_out or not _is_published(rules):
         return _HOUSE
-    return _TWO_PLAYERS + players - 2 if players <= 4 and rules.decks == 1 else _LARGE
+    return _TWO_PLAYERS + players - 2 if players == 2 or (players <= 4 and rules.decks == 1) else _LARGE
 
 
 def _strange(conditions: Conditions) -> list[str]:

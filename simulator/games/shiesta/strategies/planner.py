@@ -102,7 +102,7 @@ def _plan(view: View, goal: int, guesses: int, turns: int) -> Lay:
 def _lay(
     view: View,
     goal: Goal = Goal.AUTO,
-    rollouts: int = between(1, 10_000, default=30, tunable=False, meaning="The most imagined games for each move."),
+    rollouts: int = between(1, 10_000, default=12, tunable=False, meaning="The most imagined games for each move."),
     turns: int = between(1, 100, default=3, tunable=False, meaning="Your further choices in each imagined game."),
 ) -> Lay:
     """Try `master`'s best few moves in short imagined games, in which everyone plays as `master`.
