@@ -14,7 +14,6 @@ from typing import Any
 from simulator.errors import BadInput
 from simulator.execution.pools import Threads, usable_cores
 from simulator.games import Conditions, Game, find_game
-from simulator.games.abroasta.strategies.master import is_deep
 from simulator.games.conditions import read_rules, settle
 from simulator.learning.course import Course, subject
 from simulator.networks.weights import to_floats, to_integers, untrained
@@ -115,12 +114,9 @@ def any_abroasta(game: Game, chance: random.Random) -> Table:
     return players, chance.choices((None, 2, 3, 4), (5, 3, 2, 0.3))[0], rules, "win"
 
 
-def abroasta_of_depth(deep: bool) -> Draw:
-    def draw(game: Game, chance: random.Random) -> Table:
-        players, decks, *_ = table = any_abroasta(game, chance)
-        return table if is_deep(players, decks or 1) == deep else draw(game, chance)
-
-    return draw
+def deep_abroasta(game: Game, chance: random.Random) -> Table:
+    tables = (2, 2), (2, 3), (3, 2), (3, 3), (4, 2), (4, 3), (5, 3), (6, 3), (4, 4)
+    return *chance.choices(tables, (2, 2, 3, 3, 2, 2, 1, 1, 0.5))[0], {}, "win"
 
 
 @dataclass(frozen=True)
@@ -129,6 +125,7 @@ class Recipe:
     games: int
     start: str | None = "general"
     against: Mapping[str, int] | None = None  # how often it meets each, in place of the game's usual sparring
+    stride: float = 1.0
 
 
 # Alone with `highest`, a player must learn to keep out of the loops that nobody can leave.
@@ -144,9 +141,9 @@ RECIPES = {
         "house": Recipe(house, 1_800_000),
     },
     "abroasta": {
-        "general": Recipe(abroasta_of_depth(False), 500_000, None),
+        "general": Recipe(any_abroasta, 500_000, None),
         "published-4": Recipe(published(4), 1_200_000),
-        "deep": Recipe(abroasta_of_depth(True), 400_000),
+        "deep": Recipe(deep_abroasta, 150_000, stride=0.25),  # its long rounds are too noisy for full steps
     },
 }
 
@@ -166,7 +163,7 @@ def train(game: Game, name: str, recipe: Recipe, workers: int) -> None:
     features, seed = game.features, list(RECIPES[game.name]).index(name) + 1
     folder, tables = features.shelf[0].parent, _tables(game, recipe.draw, seed)
     subjects = [subject(game, conditions, by, seed, sparring=recipe.against) for conditions, by in tables]
-    course = Course(subjects, recipe.games, features.pace)
+    course = Course(subjects, recipe.games, features.pace).slowed(recipe.stride)
     matrix = untrained(features.rows, seed)
     if recipe.start:
         matrix = to_floats(features.read(folder / f"{recipe.start}.npz").weights)

@@ -60,15 +60,9 @@ def deciding(choose: Chooser) -> Functions:
 
 
 @compiled
-def is_deep(players: int, decks: int) -> bool:
-    """With extra decks and half a deck in each hand, piles go round and round, and a game is a few long rounds."""
-    return decks > 1 and 2 * decks >= players
-
-
-@compiled
 def _place_on_shelf(state: State, goal: int) -> int:
     rules, players = fixed(state).rules, fixed(state).match.players
-    if is_deep(players, rules.decks):
+    if rules.decks > 1 and 2 * rules.decks >= players:  # piles go round and round, and a game is a few long rounds
         return _DEEP
     return _FOUR_PLAYERS if (players, rules.decks, rules.penalty) == (4, 1, 8) else _GENERAL
 
