@@ -1,26 +1,24 @@
-"""Play the study files in results/studies, and write results/ again: its text, tables and plots."""
+"""Play the study in results/studies, and write results/ again: its text, tables and plots."""
 
 import argparse
-import itertools
+import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+import tomllib
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from study_figures import HELPERS, Fields, Margins
 
 import simulator
-from simulator.reporting.words import figure, interval, percent
-from simulator.statistics.intervals import ERROR, Estimate, wilson
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 STUDIES = RESULTS / "studies"
-QUICK_GAMES = 120
-
-Fields = dict[str, Any]
+STUDY_FILES = ("shiesta", "abroasta", "effects", "tips")
+QUICK_GAMES = 40
+QUICK_PROBES = {"review": {"games": 2, "guesses": 2}, "train": {"games": 100}}
 
 
 def play(name: str, runs: Path, quick: bool) -> simulator.Result:
@@ -30,105 +28,64 @@ def play(name: str, runs: Path, quick: bool) -> simulator.Result:
     return simulator.batch(STUDIES / f"{name}.toml", out=folder, games=QUICK_GAMES if quick else None)
 
 
-def cell(sweep: Fields, *values: object) -> Fields:
-    return next(each for each in sweep["cells"] if tuple(each["at"].values()) == values)
+def probe(command: str, runs: Path, quick: bool) -> dict[str, Fields]:
+    """The documents of the reviews or of the trainings, which a study file cannot hold."""
+    probes, documents = tomllib.loads((STUDIES / "probes.toml").read_text(encoding="utf-8")), {}
+    for name, own in probes[command].items():
+        kept = runs / f"{command}-{name}.json"
+        if not kept.exists():
+            options = {"players": probes["players"], "seed": probes["seed"]} | own
+            result = getattr(simulator, command)(**options | (QUICK_PROBES[command] if quick else {}))
+            kept.write_text(result.to_json(), encoding="utf-8")
+        documents[name] = json.loads(kept.read_text(encoding="utf-8"))
+    return documents
 
 
-def who(trial: Fields, label: str) -> Fields:
-    return next(each for each in trial.get("ranking") or trial["entrants"] if each["strategy"] == label)
+def write_tables(studies: dict[str, simulator.Result], probes: dict[str, dict[str, Fields]], folder: Path) -> None:
+    def write(name: str, frames: dict[str, pd.DataFrame]) -> None:
+        if frames:
+            table = pd.concat(frames, names=["experiment", None]).reset_index(level=0)
+            table = table.drop(columns="spec", errors="ignore")
+            table.to_csv(folder / f"{name}.csv", index=False, float_format="%.6g")
 
-
-def estimate(fields: Fields, name: str) -> Estimate:
-    return Estimate(fields[name], fields[f"{name}_low"], fields[f"{name}_high"])
-
-
-def rate(fields: Fields, name: str = "win_rate") -> str:
-    return f"{percent(estimate(fields, name))} ({interval(estimate(fields, name), 100)})"
-
-
-def mean(fields: Fields, name: str) -> str:
-    return f"{figure(estimate(fields, name))} ({interval(estimate(fields, name))})"
-
-
-def gap(pair: Fields) -> str:
-    return f"{100 * pair['difference']:.2f} ({interval(Estimate(None, pair['low'], pair['high']), 100)})"
-
-
-def less(one: Fields, other: Fields, name: str = "win_rate") -> Fields:
-    """A difference whose interval adds both widths, which holds however the two figures are related."""
-    low, high = one[f"{name}_low"] - other[f"{name}_high"], one[f"{name}_high"] - other[f"{name}_low"]
-    return {"difference": one[name] - other[name], "low": low, "high": high}
-
-
-def proportion(part: int, whole: int) -> Fields:
-    return wilson(part / whole, whole, ERROR).fields("win_rate")
-
-
-def count_where(counts: dict[str, int], least: int, most: float = float("inf")) -> Fields:
-    """The share of finished games with a value in this range."""
-    part = sum(count for value, count in counts.items() if least <= int(value) <= most)
-    return proportion(part, sum(counts.values()))
-
-
-def seat_spread(run: Fields) -> Fields:
-    seats = sorted(run["seats"], key=lambda seat: seat["win_rate"])
-    return less(seats[-1], seats[0])
-
-
-def break_even(sweep: Fields, floor: float) -> str:
-    """How much slower the first player may be and still win par, between the two nearest cells."""
-    cells = [each for each in sweep["cells"] if each["at"]["reaction_floor"] == floor]
-    times = [each["at"]["1.reaction"] for each in cells]
-
-    def crossing(name: str) -> str:
-        edges = [each["entrants"][0][name] - 1 / each["players"] for each in cells]
-        for (early, above), (late, below) in itertools.pairwise(zip(times, edges, strict=True)):
-            if above > 0 >= below:
-                return f"{1000 * (early + (late - early) * above / (above - below) - times[0]):.1f}"
-        return "off the axis"
-
-    return f"{crossing('win_rate')} ms ({crossing('win_rate_low')} to {crossing('win_rate_high')})"
-
-
-def write_tables(studies: dict[str, simulator.Result], folder: Path) -> None:
-    """A table of rates for each study file, and one of seats."""
     folder.mkdir()
     for name, study in studies.items():
-        for kind, suffix in (("table", ""), ("seats", "-seats")):
-            results = {experiment: study[experiment] for experiment in study.experiments.name}
-            frames = {key: getattr(result, kind) for key, result in results.items() if hasattr(result, kind)}
-            table = pd.concat(frames, names=["experiment", None]).reset_index(level=0)
-            table.drop(columns="spec", errors="ignore").to_csv(
-                folder / f"{name}{suffix}.csv", index=False, float_format="%.6g"
-            )
+        results = {experiment: study[experiment] for experiment in study}
+        write(name, {key: result.table for key, result in results.items()})
+        for kind in ("seats", "matchups", "measures", "events"):
+            write(f"{name}-{kind}", {key: each.tables[kind] for key, each in results.items() if kind in each.tables})
+    write("mistakes", {name: pd.DataFrame(each["mistakes"]) for name, each in probes["review"].items()})
+    write("exploited", {name: pd.DataFrame(each["results"]) for name, each in probes["train"].items()})
 
 
-def write_text_and_plots(studies: dict[str, simulator.Result], out: Path, quick: bool) -> None:
+def write_text_and_plots(
+    studies: dict[str, simulator.Result], probes: dict[str, dict[str, Fields]], out: Path, quick: bool
+) -> None:
     def plot(study: str, name: str) -> str:
         drawn, link = studies[study].plot(name), f"plots/{study}.{name}.png"
         drawn.savefig(out / link, dpi=110)
         return f"![{drawn.description.partition('. ')[0]}]({link})"  # type: ignore[attr-defined]
 
-    def claim(holds: bool, what: str) -> None:
+    failed = []
+
+    def claim(holds: bool, what: str) -> str:
         """The words around the figures were written for these results. New results must still bear them out."""
-        if not holds and not quick:
-            sys.exit(f"The results no longer show that {what}. Rewrite {STUDIES / 'README.md.jinja'}.")
+        if not holds:
+            failed.append(what)
+        return ""
 
     (out / "plots").mkdir()
     pages = Environment(
-        loader=FileSystemLoader(STUDIES),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        extensions=["jinja2.ext.do"],
+        loader=FileSystemLoader(STUDIES), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
-    helpers: list[Callable[..., Any]] = [cell, who, rate, mean, gap, less, proportion, count_where, seat_spread]
-    pages.globals |= {each.__name__: each for each in (*helpers, break_even, plot, claim)}
+    pages.globals |= {each.__name__: each for each in (*HELPERS, *Margins().helpers(), plot, claim)}
     documents = {
-        name.replace("-", "_"): {each["name"]: each for each in study.document["experiments"]}
-        for name, study in studies.items()
+        name: {each["name"]: each for each in study.document["experiments"]} for name, study in studies.items()
     }
-    text = pages.get_template("README.md.jinja").render(documents, quick=quick, version=simulator.__version__)
+    text = pages.get_template("README.md.jinja").render(documents | probes, quick=quick, version=simulator.__version__)
+    if failed and not quick:
+        doubts = "".join(f"  {what}\n" for what in dict.fromkeys(failed))
+        sys.exit(f"The results no longer show that:\n{doubts}Rewrite {STUDIES / 'README.md.jinja'}.")
     (out / "README.md").write_text(text, encoding="utf-8")
 
 
@@ -150,10 +107,11 @@ def main() -> None:
         parser.error("--quick needs --out, so that it does not replace the real study")
     with tempfile.TemporaryDirectory() as scratch:
         draft, runs = Path(scratch, "draft"), arguments.runs or Path(scratch, "runs")
-        studies = {path.stem: play(path.stem, runs, arguments.quick) for path in sorted(STUDIES.glob("*.toml"))}
+        studies = {name: play(name, runs, arguments.quick) for name in STUDY_FILES}
+        probes = {command: probe(command, runs, arguments.quick) for command in QUICK_PROBES}
         draft.mkdir()
-        write_tables(studies, draft / "tables")
-        write_text_and_plots(studies, draft, arguments.quick)
+        write_tables(studies, probes, draft / "tables")
+        write_text_and_plots(studies, probes, draft, arguments.quick)
         publish(draft, arguments.out or RESULTS)
     print((arguments.out or RESULTS) / "README.md")
 

@@ -4,7 +4,7 @@ import pytest
 
 import simulator
 from simulator.games import abroasta, shiesta
-from simulator.games.abroasta import LARGEST, OPEN, WAIT, Reach
+from simulator.games.abroasta import LARGEST, OPEN, SMALLEST, WAIT, Reach
 from simulator.games.shiesta import Holding, Lay, Rank
 
 
@@ -38,7 +38,6 @@ def test_threes_stay_in_hand_where_the_stock_is_short():
     [
         ("sit", "6 6 6 6 K", {"piles": [("S", 5)]}, None, 6),
         ("ace", "AD K", {"piles": [("S", 5)]}, None, OPEN),
-        ("contest", "3 6 6 6", {"piles": [("S", 5), ("H", 2)]}, 3, 6),
         ("high", "3 6 6", {"piles": [("S", 5), ("H", 2)]}, 6, 3),
         ("yield", "3 3 3 6 6 6 6", {"piles": [("S", 5), ("H", 2)], "must_move": True}, 3, 6),
     ],
@@ -47,6 +46,11 @@ def test_a_tip_of_abroasta(tip, hand, table, followed, ignored):
     veteran, view = abroasta.built_in.veteran, abroasta.position(hand, others=["9", "J", "Q"], **table)
     expected = [WAIT if move is None else Reach(move, LARGEST) for move in (followed, ignored)]
     assert [veteran(view), veteran(view, ignore=tip)] == expected
+
+
+def test_in_abroasta_it_builds_on_the_largest_pile():
+    veteran, view = abroasta.built_in.veteran, abroasta.position("3 6", others=["9", "J", "Q"], piles=[("S", 5)])
+    assert (veteran(view), veteran(view, ignore="pile")) == (Reach(6, LARGEST), Reach(6, SMALLEST))
 
 
 @pytest.mark.parametrize(("game", "games"), [("shiesta", 40_000), ("abroasta", 10_000)])
