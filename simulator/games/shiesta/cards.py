@@ -4,7 +4,7 @@ from simulator.compiler.compiling import compiled
 from simulator.compiler.records import fixed
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import SETS_OF_RANKS, Player, State
-from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, put, put_all, ranks_in, size_of, take
+from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, new_bag, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import bit, has_bit, index, rarely
 from simulator.kernel.bounds import within
 from simulator.kernel.chance import draw_below
@@ -72,7 +72,10 @@ def is_out(player: Player) -> bool:
 
 @compiled
 def cards_held(player: Player) -> int:
-    return size_of(player.hand) + size_of(player.face_up) + player.face_down_size
+    both = new_bag()
+    put_all(both, player.hand)
+    put_all(both, player.face_up)
+    return size_of(both) + player.face_down_size
 
 
 @compiled

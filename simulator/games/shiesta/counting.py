@@ -68,8 +68,8 @@ def judge_race(state: State, taker: int, pile: int) -> None:
     fewest, leaders, not_ahead = MAX_CARDS, 0, 0
     for seat in range(fixed(match).players):
         held = cards_held(state.players[index(seat)]) + pile * (seat == taker)
-        leaders = leaders * (held >= fewest) | bit(seat) * (held <= fewest)
+        leaders = leaders & -(held >= fewest) | (held <= fewest) << seat
         fewest = min(fewest, held)
         not_ahead += held >= with_pile
-    match.counting_notes[WERE_LAST] |= bit(taker) * (not_ahead == 1)
+    match.counting_notes[WERE_LAST] |= (not_ahead == 1) << taker
     note_leaders(match, leaders, LEAD_CHANGES)
