@@ -28,7 +28,8 @@ Group = tuple[int, ...]  # entrants who are taken together
 
 
 def _shared(count_by_tied: Mapping[int, int]) -> Fraction:
-    return sum((Fraction(count, tied) for tied, count in count_by_tied.items()), Fraction())
+    parts = math.lcm(*count_by_tied)
+    return Fraction(sum(count * (parts // tied) for tied, count in count_by_tied.items()), parts)
 
 
 def _moment(counts: Mapping[int, int], power: int) -> int:
@@ -37,8 +38,7 @@ def _moment(counts: Mapping[int, int], power: int) -> int:
 
 def ratio_variance(top: int, bottom: int, top_squares: int, products: int, bottom_squares: int) -> Fraction:
     """The delta method, in exact arithmetic: the sum of (top - ratio x bottom)^2 over units, over bottom^2."""
-    ratio = Fraction(top, bottom)
-    return (top_squares - 2 * ratio * products + ratio**2 * bottom_squares) / bottom**2
+    return Fraction(top_squares * bottom**2 - 2 * top * bottom * products + top**2 * bottom_squares, bottom**4)
 
 
 class ByGame:

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
+
 from simulator.errors import BadInput, StorageFailed
 from simulator.version import FORMAT
 
@@ -71,7 +73,13 @@ def write_text(path: Path, text: str) -> None:
 
 def to_json(document: Any, indent: int | None = 2) -> str:
     """Strict JSON, without NaN."""
-    return json.dumps(document, indent=indent, allow_nan=False) + "\n"
+    line = json.dumps(document, allow_nan=False)
+    if indent is None:
+        return line + "\n"
+    try:
+        return msgspec.json.format(line, indent=indent) + "\n"  # json indents in Python, four times as slowly
+    except msgspec.DecodeError:  # it holds a file's name that is not UTF-8
+        return json.dumps(document, indent=indent) + "\n"
 
 
 def write_json(path: Path, document: Any, indent: int | None = 2) -> None:
