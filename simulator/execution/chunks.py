@@ -54,7 +54,7 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
         if lineup.seating == BALANCED:
             add_deal_sums(tally, rows, len(lineup.entrants), lineup.by)
         if lineup.counts_events:
-            add_event_sums(tally, rows, len(lineup.entrants), len(lineup.game.counters), first, lineup.games_per_deal)
+            add_event_sums(tally, rows, len(lineup.entrants), first, lineup.games_per_deal)
         kept += [rows] if chunk.keep_rows else []
     return Played(tally, kept, seconds)
 

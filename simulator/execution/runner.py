@@ -118,7 +118,7 @@ class Runner:
         job = self.jobs[place]
         timed = self._next_size.setdefault(place, self._first_size)
         size = max(1, self.chunk_size // job.lineup.games_per_deal) if self.chunk_size else timed
-        return min(size, deals_at_once(job.lineup)) if job.keep_rows else size
+        return min(size, deals_at_once(job.lineup) // 4 + 1) if job.keep_rows else size  # kept rows wait in memory
 
     def _take(self, chunk: _InFlight, played: Played) -> None:
         job, standing = self.jobs[chunk.job], self.ledger.standings[chunk.job]

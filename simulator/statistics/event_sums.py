@@ -13,6 +13,7 @@ from simulator.compiler.compiling import compiled, routine
 from simulator.kernel.bits import each, has_bit, index, only
 from simulator.statistics.rows import LENGTH, PLACE, WINNERS, Rows
 from simulator.statistics.tally import Tally
+from simulator.statistics.vector_sums import add_counts, add_squares
 
 BATCHES = 100
 
@@ -24,7 +25,7 @@ TOTAL, SQUARES, BY_PLAYED = range(3)
 GAMES, LENGTHS, FIRST_WON = range(PLAYED + 1, PLAYED + 4)
 
 
-def add_event_sums(tally: Tally, rows: Rows, entrants: int, counters: int, first_deal: int, per_deal: int) -> None:
+def add_event_sums(tally: Tally, rows: Rows, entrants: int, first_deal: int, per_deal: int) -> None:
     """Where a deal is one game, each entrant must have one seat in it."""
     largest = max(1, int(rows.details.max())) * rows.seated.shape[1] * per_deal
     games_at_once = per_deal * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
@@ -33,7 +34,7 @@ def add_event_sums(tally: Tally, rows: Rows, entrants: int, counters: int, first
         room = np.zeros((entrants + 1, PLAYED + 1), np.int64)
         sums = np.zeros((entrants + 1, BY_PLAYED + 1, PLAYED + 1), np.int64)
         batches = np.zeros((BATCHES, FIRST_WON + 1), np.int64)
-        numbers = counters, first_deal + start // per_deal, per_deal
+        numbers = first_deal + start // per_deal, per_deal
         sum_events()(rows.seated[part], rows.outcomes[part], rows.details[part], *numbers, room, sums, batches)
         if per_deal == 1:
             sums[:, BY_PLAYED], sums[:, SQUARES, PLAYED] = sums[:, TOTAL], sums[:, TOTAL, PLAYED]
@@ -44,12 +45,11 @@ def add_event_sums(tally: Tally, rows: Rows, entrants: int, counters: int, first
 _GRID = types.int64[:, ::1]
 
 
-@routine(types.int8[:, ::1], _GRID, types.int32[:, :, ::1], *[types.int64] * 3, _GRID, types.int64[:, :, ::1], _GRID)
+@routine(types.int8[:, ::1], _GRID, types.int32[:, :, ::1], *[types.int64] * 2, _GRID, types.int64[:, :, ::1], _GRID)
 def sum_events(
     seated: ndarray,
     outcomes: ndarray,
     details: ndarray,
-    counters: int,
     first_deal: int,
     per_deal: int,
     deal: ndarray,
@@ -57,7 +57,7 @@ def sum_events(
     batches: ndarray,
 ) -> int:
     if per_deal == 1:
-        _sum_games(seated, outcomes, details, counters, first_deal, sums, batches)
+        _sum_games(seated, outcomes, details, first_deal, deal[0], sums, batches)
     else:
         _sum_deals(seated, outcomes, details, per_deal, deal, sums)
     return 0
@@ -65,9 +65,9 @@ def sum_events(
 
 @compiled
 def _sum_games(
-    seated: ndarray, outcomes: ndarray, details: ndarray, counters: int, first: int, sums: ndarray, batches: ndarray
+    seated: ndarray, outcomes: ndarray, details: ndarray, first: int, in_game: ndarray, sums: ndarray, batches: ndarray
 ) -> None:
-    """Nothing needs adding up first, which is three times as fast. Products with PLAYED, always 1, are left out."""
+    """A seat's counts need no adding up first. Products with PLAYED, always 1, are left out."""
     whole = index(len(sums) - 1)
     for row in range(len(outcomes)):
         game, batch = index(row), index((first + row) % BATCHES)
@@ -80,16 +80,16 @@ def _sum_games(
             entrant = index(seated[game, index(seat)])
             sums[entrant, TOTAL, PLAYED] += is_finished
             batches[batch, FIRST_WON] += (entrant == 0) & has_bit(outcomes[game, WINNERS], seat)
-        for counter in range(counters * is_finished):
-            column, in_game = index(counter), 0
-            for seat in range(seated.shape[1]):
-                entrant, count = index(seated[game, index(seat)]), index(details[game, index(seat), column])
-                sums[entrant, TOTAL, column] += count
-                sums[entrant, SQUARES, column] += count * count
-                in_game += count
-            sums[whole, TOTAL, column] += in_game
-            sums[whole, SQUARES, column] += in_game * in_game
-            batches[batch, column] += in_game
+            if is_finished:
+                counts = details[game, index(seat)]
+                add_counts(sums[entrant, TOTAL], counts)
+                add_squares(sums[entrant, SQUARES], counts)
+                add_counts(in_game, counts)
+        add_counts(sums[whole, TOTAL], in_game)
+        add_squares(sums[whole, SQUARES], in_game)
+        add_counts(batches[batch], in_game)
+        for counter in range(PLAYED):
+            in_game[counter] = 0
 
 
 @compiled
@@ -107,11 +107,9 @@ def _sum_deals(
                     entrant = index(seated[game, index(seat)])
                     present |= only(entrant)
                     deal[entrant, PLAYED] += 1
-                    for counter in range(PLAYED):
-                        deal[entrant, counter] += details[game, index(seat), counter]
+                    add_counts(deal[entrant], details[game, index(seat)])
         for entrant in each(present):
-            for counter in range(PLAYED):
-                deal[whole, counter] += deal[entrant, counter]
+            add_counts(deal[whole], deal[entrant])
             _move_into_sums(deal, entrant, sums)
         _move_into_sums(deal, whole, sums)
 

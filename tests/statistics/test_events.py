@@ -24,7 +24,7 @@ def random_rows(games, players, entrants, most):
 def test_means_and_variances_go_by_deal_over_finished_games(games_per_deal, most, entrant):
     entrants = 3 if games_per_deal == 1 else 2
     rows, tally = random_rows(6000, 3, entrants, most), Tally()
-    add_event_sums(tally, rows, entrants, 2, 1, games_per_deal)
+    add_event_sums(tally, rows, entrants, 1, games_per_deal)
     finished = rows.outcomes[:, LENGTH] > 0
     seats = finished[:, None] & ((rows.seated == entrant) | (entrant is None))
     top = (rows.details[:, :, 1] * seats).reshape(-1, 3 * games_per_deal).sum(axis=1)
@@ -38,7 +38,7 @@ def test_means_and_variances_go_by_deal_over_finished_games(games_per_deal, most
 
 def test_batches_go_by_the_number_of_the_deal():
     rows, tally = random_rows(950, 3, 3, 9), Tally()
-    add_event_sums(tally, rows, 3, 2, 31, 1)
+    add_event_sums(tally, rows, 3, 31, 1)
     own = (31 + np.arange(950)) % BATCHES == 7
     finished = own & (rows.outcomes[:, LENGTH] > 0)
     first_won = (rows.outcomes[:, WINNERS] >> rows.seated.argmin(axis=1) & 1)[own]
