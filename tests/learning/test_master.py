@@ -63,7 +63,7 @@ def test_the_goal_is_followed_and_by_default_is_to_survive_where_losses_matter()
 
 
 def test_two_masters_break_their_loops():
-    """Under 1%: a few loops leave neither player a choice."""
+    """Under 1% reach the limit of turns."""
     assert among("master", "master", games=1_000, players=2)[1].unfinished < 10
 
 
