@@ -91,7 +91,7 @@ def measure_coverage(seeds: int, long_run: int, quick: bool = False) -> Iterator
         ]
     for case, play, size, checks in cases:
         truth = play(games=long_run // (20 if "Abroasta" in case else 1), seed=TRUTH_SEED).document
-        trials = [play(seed=seed, **size).document for seed in range(seeds)]
+        trials = [play(seed=seed, workers=1, chunk_size=5000, **size).document for seed in range(seeds)]
         for interval, check in checks.items():
             covered = mean(hit for trial in trials for hit in check(trial, truth))
             yield Coverage(case, interval, covered, is_conservative=interval in PAIRS)

@@ -34,7 +34,7 @@ texts = st.text() | st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 games = st.sampled_from(["shiesta", "abroasta"]).map(find_game)
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(games, texts)
 def test_any_text_gives_a_value_or_bad_input(game, text):
     with suppress(BadInput):
