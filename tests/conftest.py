@@ -1,11 +1,16 @@
+import gc
 import os
 import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # every core already has a test to run
+gc.set_threshold(50_000)  # as in the command: compiling makes many objects and little garbage
 
+# Hypothesis draws from the constants of whatever modules are loaded, so examples would depend on the order of tests.
+providers._get_local_constants = lambda: providers._local_constants
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

@@ -8,7 +8,7 @@ import sys
 import traceback
 import types
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -98,7 +98,9 @@ class _FolderImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     @contextmanager
     def in_place(self, module: types.ModuleType) -> Iterator[None]:
         """Put the folder first among the places to import from, and afterwards leave no trace of it."""
-        beside = {entry.stem for entry in self.folder.iterdir()} if self.folder.is_dir() else set()
+        beside: set[str] = set()
+        with suppress(OSError):  # reading the file will say what is wrong with its folder
+            beside = {entry.stem for entry in self.folder.iterdir()}
 
         def local_modules() -> list[str]:
             return [name for name in list(sys.modules) if name.split(".")[0] in beside and self._is_local(name)]

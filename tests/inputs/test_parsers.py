@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from simulator import BadInput
@@ -36,6 +36,8 @@ games = st.sampled_from(["shiesta", "abroasta"]).map(find_game)
 
 @settings(max_examples=400)
 @given(games, texts)
+@example(find_game("shiesta"), "9" * 5000 + "/mine.py")
+@example(find_game("shiesta"), "9" * 5000 + "/model.npz")
 def test_any_text_gives_a_value_or_bad_input(game, text):
     with suppress(BadInput):
         assert 1 <= read_games(text) <= MAX_GAMES

@@ -1,5 +1,6 @@
 """The commands that say what can be chosen, and the one that starts a new strategy."""
 
+import os
 import re
 import textwrap
 from collections.abc import Mapping
@@ -153,7 +154,7 @@ def new(
         path.parent.mkdir(parents=True, exist_ok=True)
         opened = path.open("x", encoding="utf-8")
     except OSError as error:
-        cause = "It exists, and is never written over" if path.exists() else error.strerror
+        cause = "It exists, and is never written over" if os.path.lexists(path) else error.strerror
         raise BadInput(f"Cannot write {path}. {cause}. Choose another name.") from None
     with reporting_failure(path), opened:
         opened.write(text)
