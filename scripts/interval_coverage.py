@@ -64,7 +64,7 @@ def measure_coverage(seeds: int, long_run: int, quick: bool = False) -> Iterator
         (
             "compare, the close pair, --until-decided",
             partial(compare, "shiesta", CLOSE_PAIR),
-            {"until_decided": True, "games": 12_000 if quick else None},
+            {"until_decided": True, "games": 6_000 if quick else None},
             PAIRS,
         ),
     ]

@@ -40,3 +40,12 @@ def interrupt_after(monkeypatch):
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield lambda chunks: left.__setitem__(0, chunks)
     signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.fixture
+def little_work(monkeypatch):
+    """Advice and reviews make a fiftieth of their usual guesses."""
+    from simulator.advice import advising, reviewing
+
+    monkeypatch.setattr(reviewing, "SECOND", reviewing.SECOND // 50)
+    monkeypatch.setattr(advising, "_WORK", advising._WORK / 50)

@@ -11,12 +11,14 @@ from pathlib import Path
 import pytest
 
 import simulator
+from simulator.execution.executor import Executor
 from simulator.experiments import options
 from simulator.games import abroasta, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+POLICY = ROOT / "docs/how-to/train-a-policy.md"  # the tests of environments follow it at full size
 SMALL = 400
 
 
@@ -31,8 +33,11 @@ def save_if_named(text):
     return bool(name)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.stem)
-def test_what_a_page_shows_works(page, monkeypatch):
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks_of(page) and page != POLICY], ids=lambda page: page.stem
+)
+def test_what_a_page_shows_works(page, monkeypatch, little_work):
+    monkeypatch.setattr(Executor, "_specialising", lambda self, jobs, *_: jobs)  # SMALL would count as a long job
     monkeypatch.setattr(options, "read_games", lambda given: min(read_games(given), SMALL))
     for game in (shiesta.GAME, abroasta.GAME):
         monkeypatch.setattr(type(game), "default_games", SMALL)

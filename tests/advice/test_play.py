@@ -10,7 +10,6 @@ import pytest
 from typer.testing import CliRunner
 
 import simulator
-from simulator.advice import advising, reviewing
 from simulator.cli import app
 from simulator.errors import BadInput, StrategyFailed
 from simulator.games.conditions import read_table
@@ -22,10 +21,7 @@ TABLE = ["shiesta", "-s", "saver", "--players", "3", "--preset", "shithead", "--
 ENOUGH = "\n" * 500
 
 
-@pytest.fixture(autouse=True)
-def little_work(monkeypatch):
-    monkeypatch.setattr(reviewing, "SECOND", reviewing.SECOND // 50)
-    monkeypatch.setattr(advising, "_WORK", advising._WORK / 50)
+pytestmark = pytest.mark.usefixtures("little_work")
 
 
 def typing(lines, *words, columns=80):

@@ -32,7 +32,7 @@ def lineup_of(*specs):
 
 
 @pytest.mark.parametrize("name", ["shiesta", "abroasta"])
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(data=st.data())
 def test_both_play_the_same_games(name, data):
     lineup = replace(

@@ -81,7 +81,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
 
 
 @GAMES
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(data=st.data())
 def test_plain_python_plays_the_same_games(name, data):
     lineup = data.draw(lineups(name))

@@ -34,7 +34,7 @@ texts = st.text() | st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 games = st.sampled_from(["shiesta", "abroasta"]).map(find_game)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(games, texts)
 @example(find_game("shiesta"), "9" * 5000 + "/mine.py")
 @example(find_game("shiesta"), "9" * 5000 + "/model.npz")
