@@ -141,11 +141,11 @@ def _set_targets_by_goal(diary: Diary, match: Match, length: int, first: int, tr
     """To stall is no way to survive, so an unfinished game is lost by all who are not out."""
     winners, losers = winners_and_losers(match, length)
     for seat in range(match.players):
-        ahead[seat, Goal.WIN] = has_bit(winners, seat) / max(how_many(winners), 1)
+        ahead[seat, index(Goal.WIN)] = has_bit(winners, seat) / max(how_many(winners), 1)
         if length == UNFINISHED:
-            ahead[seat, Goal.SURVIVE] = losers != 0 and not has_bit(losers, seat)
+            ahead[seat, index(Goal.SURVIVE)] = losers != 0 and not has_bit(losers, seat)
         else:
-            ahead[seat, Goal.SURVIVE] = 1 - has_bit(losers, seat) / how_many(losers)
+            ahead[seat, index(Goal.SURVIVE)] = 1 - has_bit(losers, seat) / how_many(losers)
     for place in range(diary.count - 1, first - 1, -1):
         entry = diary.entries[index(place)]
         ahead[entry.seat, entry.goal] = _pass_back(entry, ahead[entry.seat, entry.goal], trace)
