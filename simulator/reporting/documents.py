@@ -110,10 +110,7 @@ class Document:
     @classmethod
     def read(cls, fields: Json) -> Self:
         """Raises ValueError if a field is missing or of the wrong type."""
-        try:
-            return msgspec.convert(fields, cls)
-        except msgspec.ValidationError as error:  # which is no ValueError in older versions
-            raise ValueError(str(error)) from None
+        return msgspec.convert(fields, cls)
 
     def as_json(self) -> Json:
         fields = as_builtins(self)
