@@ -3,6 +3,7 @@
 Numba's own cache looks only at the date of a function's file, so an edited helper would leave stale code.
 """
 
+import ast
 import contextlib
 import functools
 import hashlib
@@ -11,18 +12,22 @@ import pickle
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
+import numpy as np
 from llvmlite.binding import Target, get_process_triple
-from numba.core import serialize
+from numba.core import config, serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
+
+from simulator.errors import BadInput
 
 PACKAGE = Path(__file__).parent.parent
 COMPILED_FOLDERS = (
@@ -37,6 +42,7 @@ COMPILED_FOLDERS = (
     "statistics",
     "learning",
 )
+_SETTINGS_WITHOUT_EFFECT = {"CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_DEFAULT_NUM_THREADS"}
 MOST_ENTRIES = 2_000
 UNUSED_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = 16
@@ -56,6 +62,36 @@ def digest_of_files(paths: Iterable[Path]) -> str:
 
 # Taken at import, so that it describes the code in memory even if the files are edited later.
 PACKAGE_DIGEST = digest_of_files(path for folder in COMPILED_FOLDERS for path in (PACKAGE / folder).rglob("*.py"))
+
+
+class Sources:
+    """Files of this package that turn functions into machine code, read at once so that a later edit does not count."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._texts = [path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern))]
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """A digest of the code without its comments and docstrings. It is kept on disk, since parsing is slow."""
+        folder = cache_folder()
+        path = folder and folder / f"routine_sources_{digest_of(self._texts, sys.version)}.code"
+        if path and (stored := _load(path, bytes.decode)):
+            return stored
+        digest = digest_of(*map(_bare_syntax, self._texts))
+        if path:
+            _store(path, digest.encode)
+        return digest
+
+
+def _bare_syntax(source: bytes) -> str:
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return ast.dump(tree)
+
+
+_COMPILER = Sources("compiler/*.py", "kernel/bits.py", "execution/specialising.py")
 
 
 @functools.cache
@@ -78,9 +114,40 @@ def _candidate_folders() -> Iterable[Path]:
     yield user_cache_path("cardsim")
 
 
+def require_jit() -> None:
+    """Raise BadInput if Numba has been told to compile nothing."""
+    if config.DISABLE_JIT:
+        raise BadInput(
+            "NUMBA_DISABLE_JIT is set, but cardsim's engines run only as compiled code. Unset it. "
+            "To step through a strategy in plain Python, use --no-jit."
+        )
+
+
+@contextlib.contextmanager
+def _keeping_bounds_checks() -> Iterator[None]:
+    """Ignore NUMBA_BOUNDSCHECK=0 for a while: it would let a strategy read outside an array, where Python raises."""
+    config.reload_config()
+    setting, config.BOUNDSCHECK = config.BOUNDSCHECK, config.BOUNDSCHECK or None
+    try:
+        yield
+    finally:
+        config.BOUNDSCHECK = setting
+
+
+def _numba_settings() -> list[tuple[str, Any]]:
+    with _keeping_bounds_checks():
+        settings = {name: value for name, value in vars(config).items() if name.isupper()}
+    return sorted(
+        (name, value)
+        for name, value in settings.items()
+        if isinstance(value, int | float | str) and name not in _SETTINGS_WITHOUT_EFFECT
+    )
+
+
 def _entry_for(digest: str) -> tuple[str, Path | None]:
     processor = cpu_target.target_context.codegen().magic_tuple()
-    name = "routine_" + digest_of(digest, PACKAGE_DIGEST, numba.__version__, sys.version, processor)
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    name = "routine_" + digest_of(digest, _COMPILER.digest, versions, _numba_settings(), processor)
     folder = cache_folder()
     return name, folder and folder / f"{name}.code"
 
@@ -88,11 +155,13 @@ def _entry_for(digest: str) -> tuple[str, Path | None]:
 @global_compiler_lock
 def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
     """Numba's compile result for `digest`. On a miss `compile_now` makes it, given a unique name."""
+    require_jit()
     name, path = _entry_for(digest)
     if path and (stored := _load(path, _rebuild)):
         return stored
     on_compile.get()()
-    result = compile_now(name)
+    with _keeping_bounds_checks():
+        result = compile_now(name)
     if path and not result.library.has_dynamic_globals:
         _store(path, lambda: serialize.dumps(result._reduce()))
     return result

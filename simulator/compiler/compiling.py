@@ -12,6 +12,7 @@ from numba.core.typing.templates import AbstractTemplate, infer, infer_global
 from numba.extending import lower_builtin, overload, register_jitable
 
 from simulator.compiler import cache
+from simulator.compiler.code_digest import definitions, digest_of_code, refuse_changed_code
 from simulator.compiler.pipelines import PartCompiler, RoutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,19 +22,17 @@ INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy", "pipeline
 
 OUR_COMPLAINT = ", but this is "
 
-_known_to_numba: set[Callable[..., Any]] = set()
-
 
 def compiled(function: Function) -> Function:
     """Let compiled code call `function`, inlined. From Python it stays a plain function."""
     register_jitable(**INLINED)(function)
-    return mark_as_known(function)
+    return _declared(function, function)
 
 
 def compiled_with_arrays(function: Function) -> Function:
     """As `compiled`, but with Numba's runtime, without which no function may make or return an array."""
     register_jitable(**INLINED | {"_nrt": True})(function)
-    return mark_as_known(function)
+    return _declared(function, function, "allocates")
 
 
 def compiled_as(twin: Callable[..., Any], allocates: bool = False) -> Callable[[Function], Function]:
@@ -41,20 +40,20 @@ def compiled_as(twin: Callable[..., Any], allocates: bool = False) -> Callable[[
 
     def register(function: Function) -> Function:
         overload(function, jit_options=INLINED | {"_nrt": allocates}, strict=False)(lambda *arguments: twin)
-        return mark_as_known(function)
+        return _declared(function, twin, allocates)
 
     return register
 
 
-def mark_as_known(function: Function) -> Function:
-    """Record that Numba has been told how to compile calls of `function`."""
-    _known_to_numba.add(function)
+def _declared(function: Function, *definition: Any) -> Function:
+    """Record what Numba was told to compile for calls of `function`."""
+    definitions[function] = definition
     return function
 
 
 def is_known(function: Callable[..., Any]) -> bool:
     """Whether Numba has been told how to compile calls of `function`."""
-    return function in _known_to_numba
+    return function in definitions
 
 
 def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -74,7 +73,7 @@ def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Ca
 
         infer_global(function, types.Function(Template))
         lower_builtin(function, types.VarArg(types.Any))(emit)
-        return mark_as_known(function)
+        return _declared(function, signature_for, emit)
 
     return register
 
@@ -106,7 +105,7 @@ def record_type(record: type[ctypes.Structure]) -> Any:
 class Routine:
     """A function in machine code, loaded from the cache or compiled at once.
 
-    `digest` must cover all that the code depends on outside this package.
+    `digest` must cover all that the code depends on, apart from the compiler itself.
     """
 
     def __init__(self, build: Callable[[], Callable[..., Any]], signature: Any, digest: str, **options: Any) -> None:
@@ -142,12 +141,22 @@ class Routine:
         )
 
 
+def routine_of(function: Callable[..., Any], signature: Any, **options: Any) -> Routine:
+    """Load or compile a function that calls only declared functions. `options` are Numba's."""
+    roots = function, signature, options
+
+    def build() -> Callable[..., Any]:
+        refuse_changed_code(*roots)  # or new code would be stored under the digest of the old
+        return function
+
+    return Routine(build, signature, digest_of_code(*roots), **options)
+
+
 def routine(*argument_types: Any) -> Callable[[Callable[..., int]], Callable[[], Routine]]:
     """Declare a function of this package that Python calls, without the GIL. Calling the result gives the Routine."""
 
     def declare(function: Callable[..., int]) -> Callable[[], Routine]:
-        name = f"{function.__module__}.{function.__name__}"
         signature = types.int64(*argument_types)
-        return functools.cache(lambda: Routine(lambda: function, signature, name, nogil=True, error_model="numpy"))
+        return functools.cache(lambda: routine_of(function, signature, nogil=True, error_model="numpy"))
 
     return declare

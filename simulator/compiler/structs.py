@@ -24,7 +24,7 @@ from numba.extending import (
     typeof_impl,
 )
 
-from simulator.compiler.compiling import INLINED, is_whole, record_type, wrong_type
+from simulator.compiler.compiling import INLINED, is_known, is_whole, record_type, wrong_type
 
 Class = TypeVar("Class")
 
@@ -85,6 +85,12 @@ class _StructModel(models.StructModel):
 def numba_type(python_class: type) -> Any:
     """Numba's type for a struct class, or for `int`."""
     return types.int64 if python_class is int else _type_of_class[python_class]
+
+
+def is_declared(value: Any) -> bool:
+    """Whether a value is a compiled function, a struct class or a struct."""
+    kind = value if isinstance(value, type) else type(value)
+    return kind in _type_of_class or (inspect.isfunction(value) and is_known(value))
 
 
 @dataclass_transform(frozen_default=True)

@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass
 
+from simulator.compiler.code_digest import refuse_changed_code
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Lineup
 from simulator.execution.second_opinion import play_as_python_would
@@ -61,6 +62,7 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
 
 def warm_up(lineup: Lineup) -> None:
     """Compile or load all that this line-up needs, without playing."""
+    refuse_changed_code(type(lineup.game).play)
     Worker(lineup)
     count_rows()
     if lineup.seating == BALANCED:

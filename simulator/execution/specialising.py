@@ -37,7 +37,8 @@ class _Table:
     @property
     def digest(self) -> str:
         code = [[(place, routine and routine.digest) for place, routine in each] for each in self.deciders]
-        return digest_of(self.game.digest, self.image.hex(), code)
+        parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.is_heard else [])]
+        return digest_of([each.digest for each in parts], self.image.hex(), code)
 
 
 def specialised(game: Game, conditions: Conditions, match: Match, routines: Mapping[int, Routine]) -> Linked:

@@ -1,8 +1,6 @@
 """What the rest of the program needs to know about a game."""
 
 import functools
-import inspect
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import Structure
@@ -12,8 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from numba import types
 
-from simulator.compiler.cache import digest_of, digest_of_files
-from simulator.compiler.compiling import INLINED, Routine, record_type
+from simulator.compiler.code_digest import digest_of_code
+from simulator.compiler.compiling import INLINED, Routine, record_type, routine_of
 from simulator.compiler.structs import numba_type
 from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
@@ -141,12 +139,8 @@ class Game(ABC):
 
     @functools.cached_property
     def digest(self) -> str:
-        """Covers the engine's source, also when that lies outside this package."""
-        source = Path(inspect.getfile(self.steps.advance if self.steps else type(self).play))
-        if not source.is_file():  # a notebook's game is compiled afresh in each process
-            return secrets.token_hex()
-        is_package = (source.parent / "__init__.py").exists()
-        return digest_of(self.name, digest_of_files(source.parent.glob("*.py") if is_package else [source]))
+        """A digest of the code that plays a game, and of the state's layout."""
+        return digest_of_code(type(self).play, self.state)
 
     @functools.cached_property
     def engine_code(self) -> Routine:
@@ -161,7 +155,7 @@ class Game(ABC):
     def routine(self, name: str, build: Callable[[], Callable[..., int]], *more_types: Any) -> Routine:
         """A function of this game's state, and of any further arguments, in machine code. It releases the GIL."""
         signature = types.int64(record_type(self.state), *more_types)
-        return Routine(build, signature, digest_of(self.digest, name), nogil=True, **INLINED)
+        return routine_of(build(), signature, nogil=True, **INLINED)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _instance_of, (type(self),)

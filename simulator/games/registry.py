@@ -21,7 +21,6 @@ def register_game(game: Game) -> None:
         raise BadInput(f"The first field of {game.name}'s state must be ('match', Match).")
     if len(game.decisions) > MAX_DECISIONS or len(game.traits) > MAX_TRAITS:
         raise BadInput(f"A game may have {MAX_DECISIONS} decisions and {MAX_TRAITS} traits at most.")
-    _ = game.digest  # taken now, so that it describes the code in memory even if the files are edited later
     _games[tidy(game.name)] = game
 
 

@@ -8,9 +8,10 @@ from typing import Any
 from numba import types
 from numba.extending import overload
 
-from simulator.compiler.cache import digest_of
+from simulator.compiler.cache import Sources, digest_of, require_jit
+from simulator.compiler.code_digest import digest_of_code, refuse_changed_code
 from simulator.compiler.compiling import Routine, is_whole, wrong_type
-from simulator.compiler.structs import numba_type, present
+from simulator.compiler.structs import is_declared, numba_type, present
 from simulator.kernel.bits import index
 from simulator.kernel.match import Event
 from simulator.usercode.capture import Capture
@@ -18,6 +19,7 @@ from simulator.usercode.compile_errors import Refusal, explain_refusal
 from simulator.usercode.strategy import OBSERVE, Decision, Strategy, leading_arguments, parameter_names
 from simulator.usercode.user_helpers import ForNumba, Meaning
 
+_FRONT_END = Sources("usercode/*.py")
 _routines: dict[str, Routine] = {}
 
 _ADAPTER = """
@@ -42,9 +44,14 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, a
     capture = Capture(function)
     is_users = bool(capture.own_functions)
     meaning = Meaning.PYTHON if is_users and not as_released else Meaning.RELEASED
-    digest = digest_of(game_digest, decision.name, arguments, capture.code_digest, meaning.name)
+    # A capture knows cardsim's own compiled functions and classes only by name.
+    reached = [decision.view, decision.answer, Event, *filter(is_declared, capture.constants)]
+    code = capture.code_digest, digest_of_code(*reached), _FRONT_END.digest
+    digest = digest_of(decision.name, arguments, code, meaning.name)
     if digest in _routines:
         return _routines[digest]
+    require_jit()
+    refuse_changed_code(*reached)
 
     def compile_with(adapter: ForNumba, salt: str) -> Routine:
         # Copying also binds the symbols of large arrays, which stored code needs as much as new code.
