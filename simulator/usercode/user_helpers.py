@@ -1,28 +1,22 @@
 """How the functions and constants that a strategy refers to are handed to Numba."""
 
 import enum
-import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import njit, types
-from numba.core import cgutils
 from numba.core.compiler import Compiler
 from numba.extending import overload_attribute
 
-from simulator.compiler.compiling import integer_primitive
 from simulator.compiler.pipelines import PartCompiler
+from simulator.compiler.recursion import with_depth_guard
 from simulator.usercode import guards
 from simulator.usercode.capture import Adapter
 from simulator.usercode.constants import Constants, as_data, as_number
 from simulator.usercode.fingerprints import is_cardsims
 from simulator.usercode.rewriting import rewritten
 from simulator.usercode.stand_ins import STAND_INS
-
-_STACK_ALLOWED = 2**20  # bytes; a thread has at least eight times that
-_WORD = ir.IntType(64)
 
 
 class Meaning(enum.Enum):
@@ -54,14 +48,7 @@ class ForNumba(Adapter):
 
     def recursive_call(self, function: Any) -> Any:
         """Machine code that overflows its stack would end the process, so it raises as Python does."""
-
-        def guarded(*arguments: Any) -> Any:
-            if _STACK_ALLOWED < _stack_in_use() < 4 * _STACK_ALLOWED:
-                raise RecursionError
-            return function(*arguments)
-
-        guarded.__qualname__ = f"guarded_{function.py_func.__qualname__}"
-        return _jitted(guarded, Compiler) if os.name == "posix" else function
+        return _jitted(with_depth_guard(function), Compiler)
 
     def constant(self, value: Any) -> Any:
         if self._meaning is not Meaning.RELEASED:
@@ -78,14 +65,3 @@ def _jitted(function: Callable[..., Any], compiler: type) -> Any:
 def _value_of_former_member(number: Any) -> Callable[[int], int]:
     """`Rank.KING.value` still compiles, though `as_number` has made the member a plain number."""
     return lambda number: number
-
-
-def _emit_stack_in_use(builder: Any) -> Any:
-    # The threads library keeps a thread's record at the top of its stack.
-    thread = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORD, []), "pthread_self")
-    return builder.sub(builder.call(thread, []), builder.ptrtoint(cgutils.alloca_once(builder, _WORD), _WORD))
-
-
-@integer_primitive(_emit_stack_in_use)
-def _stack_in_use() -> int:
-    return 0
