@@ -106,7 +106,7 @@ def _reason(game: Game, conditions: Conditions, entrant: Entrant) -> str:
     ]
     table = game.digest, conditions.players, conditions.decks, sorted(conditions.rules.items())
     versions = PACKAGE_DIGEST, numba.__version__, np.__version__, sys.version
-    key = digest_of(code, entrant.source_digest, entrant.values, table, versions)
+    key = digest_of(code, entrant.source_digest, entrant.release, entrant.values, table, versions)
     if key not in _reasons:
         stored = _load(key)
         _reasons[key] = _examine(game, conditions, entrant) if stored is None else stored
@@ -123,7 +123,10 @@ def _examine(game: Game, conditions: Conditions, entrant: Entrant) -> str:
     players = conditions.players
     lineup = Lineup(game, conditions, (entrant,) * players, AS_GIVEN, _SEED, in_python=frozenset(range(players)))
     try:
-        routines = {each.name: compile_decision(strategy, each, game.digest) for each in decisions_of(game, strategy)}
+        routines = {
+            each.name: compile_decision(strategy, each, game.digest, entrant.release)
+            for each in decisions_of(game, strategy)
+        }
     except Refusal as refusal:
         if refusal.is_wrong:
             raise

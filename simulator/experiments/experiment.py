@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from simulator.errors import BadInput, located
 from simulator.execution.executor import Executor
 from simulator.experiments.options import Options, Workers
+from simulator.experiments.releases import marks_of, release_of
 from simulator.experiments.setup import Setup, Sources
 from simulator.games.game import Game
 from simulator.games.registry import find_game
@@ -93,7 +94,7 @@ class GameExperiment(Experiment):
     def local_facts(self) -> Json:
         """What is needed to play again but changes no result. It stays out of that, which then holds no local path."""
         sources = self.setup.sources
-        return {"no_jit": self.setup.no_jit, "folder": str(sources.folder), "checked": not sources.is_released}
+        return {"no_jit": self.setup.no_jit, "folder": str(sources.folder), **marks_of(sources.release)}
 
     def play_and_tell(self, executor: Executor, folder: RunFolder | None) -> Document:
         vetting = self.setup.vetting
@@ -143,9 +144,7 @@ class GameExperiment(Experiment):
                 f"{folder.path} was played by version {engine} of the {game.name} engine, and this is version "
                 f"{game.engine}, whose games differ. Use cardsim {stored.get('version')}, or start a new run."
             )
-        # Version 1.0 wrote neither mark. A run of it that was finished later has the second, which is then no guide.
-        is_released = not (local.get("checked") if local else "plain_python" in stored.get("timing", {}))
-        sources = Sources(origin, _by_stored_name(game, objects, digests), presets, is_released)
+        sources = Sources(origin, _by_stored_name(game, objects, digests), presets, release_of(stored, local))
         with located(f"{folder.path} cannot be played again"):
             experiment = cls(options, sources)
         for name, digest in experiment.header()["sources"].strategies.items():

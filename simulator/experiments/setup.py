@@ -30,7 +30,7 @@ class Sources:
     folder: Path = field(default_factory=Path.cwd)
     objects: Mapping[str, Strategy] = field(default_factory=dict)
     presets: dict[str, dict[str, Value]] = field(default_factory=dict)
-    is_released: bool = False  # the run was stored by version 1.0, and its strategies keep the meaning that they had
+    release: str = ""  # the older release that began a stored run, whose strategies keep the meaning that they had
 
     def preset(self, game: Game, given: object) -> dict[str, Value]:
         if given is None:
@@ -45,7 +45,7 @@ class Sources:
         if len(specs) > MAX_ENTRANTS:
             raise BadInput(f"{len(specs)} strategies are given, and the limit is {MAX_ENTRANTS}.")
         entrants = read_specs(game, specs, self.folder, self.objects)
-        return [each.as_released() for each in entrants] if self.is_released else entrants
+        return [each.as_released(self.release) for each in entrants] if self.release else entrants
 
 
 @dataclass(frozen=True)

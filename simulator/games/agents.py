@@ -55,7 +55,9 @@ class Agents:
         if in_python or entrant.strategy.bots:
             self.plain_decisions.append(PlainDecision(entrant.strategy, entrant.given, decision, self._state))
             return self.plain_decisions[-1].address
-        routine = self._compiled(entrant.strategy, decision, self._game.digest, entrant.is_as_released)
+        # A plug-in's own strategies have no fallback, so they go on compiling as they did when it was written.
+        release = entrant.release or ("1.1" if entrant.is_built_in else "")
+        routine = self._compiled(entrant.strategy, decision, self._game.digest, release)
         self.routines[routine.address] = routine
         return routine.address
 

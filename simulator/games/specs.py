@@ -36,7 +36,7 @@ class Entrant:
     is_built_in: bool
     label: str = ""
     released_digest: str = ""  # what version 1.0 stored as `source_digest`
-    is_as_released: bool = False
+    release: str = ""  # the older release whose meaning its compiled code keeps, for a stored run
 
     @property
     def values(self) -> dict[str, Value]:
@@ -55,9 +55,17 @@ class Entrant:
     def with_values(self, values: Mapping[str, Value]) -> "Entrant":
         return replace(self, given={**self.given, **values})
 
-    def as_released(self) -> "Entrant":
-        """As version 1.0 played it: known by that digest, and compiled with Numba's meaning instead of Python's."""
-        return replace(self, source_digest=self.released_digest, is_as_released=True)
+    # For older releases only.
+
+    def as_released(self, release: str = "1.0") -> "Entrant":
+        """Return the entrant as that release compiled it, and known by the digest that it stored."""
+        digest = self.released_digest if release == "1.0" else self.source_digest
+        return replace(self, source_digest=digest, release=release)
+
+    @property
+    def is_as_released(self) -> bool:
+        """Whether it plays as in version 1.0: with Numba's meaning, and without any check or fallback."""
+        return self.release == "1.0"
 
 
 def _join(name: str, values: Mapping[str, Value]) -> str:

@@ -30,10 +30,10 @@ def adapter({leading}):
 """
 
 
-def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, as_released: bool = False) -> Routine:
+def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, release: str = "") -> Routine:
     """The machine code with which `strategy` makes `decision`, or observes. Raises a Refusal if there can be none.
 
-    The code reads its parameters from its seat's entrant.
+    The code reads its parameters from its seat's entrant. `release` names an older release whose meaning it keeps.
     """
     function = strategy.all_functions[decision.name]
     slots = list(strategy.parameters)
@@ -43,7 +43,7 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, a
     )
     capture = Capture(function)
     is_users = bool(capture.own_functions)
-    meaning = Meaning.PYTHON if is_users and not as_released else Meaning.RELEASED
+    meaning = Meaning.PYTHON if is_users and release != "1.0" else Meaning.RELEASED
     # A capture knows cardsim's own compiled functions and classes only by name.
     reached = [decision.view, decision.answer, Event, *filter(is_declared, capture.constants)]
     code = capture.code_digest, digest_of_code(*reached), _FRONT_END.digest
