@@ -210,19 +210,32 @@ def start_up() -> Iterator[Case]:
         yield Case(name, run, imports, 1 if cold else None)
 
 
-def peak_megabytes(*words: str) -> float:
+def peak_megabytes(*arguments: str, **variables: str) -> float:
+    """The peak memory of Python, run with these arguments and environment variables."""
     # A small process in between, because a child's peak starts at the size of the process that made it.
     measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
     measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    peak = int(subprocess.check_output([sys.executable, "-c", measure, *CARDSIM, *words]))
+    peak = int(
+        subprocess.check_output([sys.executable, "-c", measure, sys.executable, *arguments], env=os.environ | variables)
+    )
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def memory() -> Iterator[Case]:
     for words in ("run", "compare", "run --keep-games"):
-        peak = partial(peak_megabytes, *words.split(), "shiesta", "--games")
+        peak = partial(peak_megabytes, *CARDSIM[1:], *words.split(), "shiesta", "--games")
         peak("1M")  # compiling takes more memory than any run
         yield Case(f"{words}: peak MB at 10M games against 1M", partial(peak, "10M"), partial(peak, "1M"), 1)
+    yield Case("peak MB after 80 specialised tables against 40", *(partial(_peak_after_tables, n) for n in (80, 40)), 1)
+
+
+def _peak_after_tables(count: int) -> float:
+    """The peak of a fresh process that links code for so many tables, with an empty cache."""
+    program = "import simulator, sys; from simulator.games.shiesta import GAME; type(GAME).default_games = 100\n"
+    program += (
+        f"for n in range({count}): simulator.run('shiesta', games=100, rules={{'max_turns': 900 + n}}, workers=1)"
+    )
+    return peak_megabytes("-c", program, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir="."))
 
 
 PARTS = {

@@ -24,7 +24,10 @@ from simulator.reporting.documents import Json, Timing, Units, opening
 from simulator.reporting.kinds.find import Found, FoundGame
 from simulator.reporting.result import Result
 from simulator.reporting.words import shell_line
+from simulator.statistics.estimates import ByGame
+from simulator.statistics.intervals import ERROR
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
+from simulator.statistics.tally import Tally
 from simulator.storage.disk import damaged
 from simulator.storage.folder import RunFolder
 from simulator.usercode.strategy import Strategy
@@ -64,6 +67,8 @@ def find(
         plan.setup.vetting.announce(executor.progress.notify)
         executor.play(jobs, search)
     game, cells = plan.setup.game, list(games)
+    for cell, standing in zip(cells, search.standings, strict=True):
+        _check_same_games(standing.tally, stored["cells"][cell] if "cells" in stored else stored, run_folder)
     played = sum(standing.tally["games"][()] for standing in search.standings)
     document = Found(
         **opening("find", game.name, game.engine, plan.setup.seed),
@@ -148,6 +153,17 @@ class Search(Ledger):
             self.hits.append(Hit(int(ranks[chosen]), job, first_game + row, outcome, seated))
         if len(places):
             self.hits = sorted(self.hits)[: self._question.wanted]
+
+
+def _check_same_games(played: Tally, stored: Json, folder: RunFolder) -> None:
+    """Raise BadInput if the games just played have lengths that the stored result does not have."""
+    if (lengths := stored.get("length_counts")) is None or not played["games"][()]:
+        return
+    if any(count > lengths.get(str(length), 0) for length, count in ByGame(played, ERROR).length_counts.items()):
+        raise BadInput(
+            f"The games of {folder.path} do not come out as they were stored, so the game's code has changed, "
+            "or a strategy does not always play alike. Put the code back as it was, or start a new run."
+        )
 
 
 def _plan_of(stored: Json, folder: RunFolder, objects: Sequence[Any], strict: bool) -> Plan:

@@ -44,12 +44,18 @@ _first_summaries: dict[Any, _Summary] = {}
 
 def digest_of_code(*roots: Any) -> str:
     """Return a digest of these functions, classes and types, each as it was when a digest first reached it."""
+    overloads = _foreign_overloads(len(builtin_registry.globals), len(builtin_registry.attributes))
+    return digest_of_definitions(*roots, *overloads)
+
+
+def digest_of_definitions(*roots: Any) -> str:
+    """Return a digest like that of `digest_of_code`, but without the overloads that other modules have given Numba."""
     return _digest(roots, _first_summary)
 
 
 def refuse_changed_code(*roots: Any) -> None:
     """Raise BadInput if code that the roots reach has changed, since Numba compiles a function once in a process."""
-    if _digest(roots, _summarise) == digest_of_code(*roots):
+    if _digest(roots, _summarise) == digest_of_definitions(*roots):
         return
     reached = _reached(_Describer().summary(roots), _first_summary)
     changed = [each for each in reached if _summarise(each) != _first_summary(each)]
@@ -66,8 +72,7 @@ def _first_summary(node: Any) -> _Summary:
 
 
 def _digest(roots: Sequence[Any], summarise: Callable[[Any], _Summary]) -> str:
-    overloads = _foreign_overloads(len(builtin_registry.globals), len(builtin_registry.attributes))
-    start = _Describer().summary((*roots, *overloads))
+    start = _Describer().summary(roots)
     reached = _reached(start, summarise)
     numbers = {node: number for number, node in enumerate(reached)}
     return digest_of(

@@ -6,6 +6,7 @@ of each part is used as it is, and all that is read through `fixed` is pointed a
 
 import math
 import re
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -13,7 +14,7 @@ from llvmlite import binding as llvm
 
 from simulator.compiler import cache
 from simulator.compiler.compiling import Routine
-from simulator.compiler.pipelines import inline_and_tidy, is_tied_to_numba
+from simulator.compiler.pipelines import inline_and_tidy, is_tied_to_numba, run_once
 from simulator.compiler.records import FIXED_MARK
 
 _ENTRY = "specialised"
@@ -38,6 +39,7 @@ class Linked:
 class Linker:
     def __init__(self, entry: Routine) -> None:
         self._machine = cache.new_target_machine()
+        self._context = llvm.create_context()  # the global one would keep every table's constants for ever
         self.module = self._own_copy(entry, _ENTRY)
 
     def add(self, routine: Routine, name: str, most_lines: float = math.inf) -> bool:
@@ -56,23 +58,28 @@ class Linker:
 
         `glue` is IR that declares those functions, or defines them.
         """
-        self.module.link_in(llvm.parse_assembly("\n".join([*glue, _image_ir(image, functions_at)])))
+        self.module.link_in(self._parse("\n".join([*glue, _image_ir(image, functions_at)])))
         _hide_all_but(self.module, _ENTRY)
         self.module.verify()
         for _ in range(_LEVELS):  # each round makes calls through the image direct, for the next to inline
             inline_and_tidy(self.module, self._machine)
         # The image must not keep a second copy of what was inlined. Code that still reads a 0 there calls by address.
-        self.module = llvm.parse_assembly(_IMAGE.sub(lambda line: _ADDRESS.sub("0", line[0]), str(self.module)))
+        self.module = self._parse(_IMAGE.sub(lambda line: _ADDRESS.sub("0", line[0]), str(self.module)))
         builder = llvm.create_pass_builder(self._machine, llvm.create_pipeline_tuning_options(speed_level=3))
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
-        passes.run(self.module, builder)
-        self.module = llvm.parse_assembly(_without_guessing(str(self.module)))
+        run_once(passes, self.module, builder)
+        self.module = self._parse(_without_guessing(str(self.module)))
         return self._machine.emit_object(self.module)
+
+    def _parse(self, text: str) -> Any:
+        module = llvm.parse_assembly(text, self._context)
+        weakref.finalize(module, id, self._context)  # or the garbage collector might free the context first
+        return module
 
     def _own_copy(self, routine: Routine, name: str) -> Any:
         text = _MARK.sub("@fixed", _DECLARED_MARK.sub("declare ptr @fixed(ptr)", str(routine.module)))
-        module = llvm.parse_assembly(text)
+        module = self._parse(text)
         module.get_function(routine.symbol).name = name
         _hide_all_but(module, name)
         inline_and_tidy(module, self._machine)

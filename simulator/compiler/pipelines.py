@@ -29,7 +29,14 @@ def inline_and_tidy(module: Any, machine: Any) -> None:
     passes.add_instruction_combine_pass()
     passes.add_simplify_cfg_pass()
     passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1)))
+    run_once(passes, module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=1)))
+
+
+def run_once(passes: Any, module: Any, builder: Any) -> None:
+    """Run a pass manager and free it. llvmlite never frees one, and the passes of -O3 hold a megabyte."""
+    passes.run(module, builder)
+    llvm.newpassmanagers.NewPassManager._dispose(passes)
+    passes.detach()
 
 
 class _RoutineLibrary(JITCodeLibrary):

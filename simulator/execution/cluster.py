@@ -6,6 +6,7 @@ import logging
 import pickle
 import sys
 import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from typing import Any
@@ -24,6 +25,22 @@ CONNECT_SECONDS = 6
 _TASKS_A_SECOND = 100  # far below what a scheduler can take
 _CENSUS_SECONDS = 2
 _CLOSING_SECONDS = 30
+
+# This travels as text: the worker may lack cardsim, and bytecode would crash another version of Python.
+_REMOTE_SOURCE = """
+import importlib, sys
+
+python, version, digest = ours
+if sys.version_info[:2] != python:
+    raise ImportError("it runs Python %d.%d, and this is %d.%d. Use the same on all." % (sys.version_info[:2] + python))
+theirs = importlib.import_module("simulator").__version__
+if theirs != version:
+    raise ImportError(f"it has cardsim {theirs}, and this is {version}. Install the same version on all.")
+module = importlib.import_module("simulator.execution.cluster")
+if module.PACKAGE_DIGEST != digest:
+    raise ImportError(f"its cardsim {version} has other source code than this one. Install the same on all.")
+answer = getattr(module, name)(*arguments)
+"""
 
 
 def require_dask() -> None:
@@ -63,7 +80,7 @@ class Cluster(Pool):
     def warm_up(self, lineups: Sequence[Lineup]) -> None:
         with self._guarded(BadInput):
             parcels = [self._parcel(lineup) for lineup in lineups]
-            for answer in self._client.run(_envelope(), "_warm_up_parcels", parcels, on_error="return").values():
+            for answer in self._client.run(_remote_call("_warm_up_parcels", parcels), on_error="return").values():
                 if isinstance(answer, Exception) and not isinstance(answer, OSError):  # that is a worker that died
                     raise answer
 
@@ -85,8 +102,8 @@ class Cluster(Pool):
 
     def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Any:
         with self._guarded(ClusterFailed):
-            letter = self._parcel(lineup), pickle.dumps((task, arguments))
-            return _Ticket(self._client.submit(_envelope(), "_run_on_parcel", *letter, pure=False))
+            call = _remote_call("_run_on_parcel", self._parcel(lineup), pickle.dumps((task, arguments)))
+            return _Ticket(self._client.submit(call, key=f"cardsim-{uuid.uuid4()}"))
 
     def collect(self, ticket: Any) -> Any:
         with self._guarded(ClusterFailed):
@@ -139,23 +156,10 @@ class _Ticket:
         self.future.release()
 
 
-@functools.cache
-def _envelope() -> Callable[..., Any]:
-    """What a worker runs. It travels by value, so that it can speak up where cardsim is missing or different."""
-    version, digest = __version__, PACKAGE_DIGEST
-
-    def cardsim_task(name: str, *arguments: Any) -> Any:
-        import importlib
-
-        theirs = importlib.import_module("simulator").__version__
-        if theirs != version:
-            raise ImportError(f"it has cardsim {theirs}, and this is {version}. Install the same version on all.")
-        module = importlib.import_module("simulator.execution.cluster")
-        if digest != module.PACKAGE_DIGEST:
-            raise ImportError(f"its cardsim {version} has other source code than this one. Install the same on all.")
-        return getattr(module, name)(*arguments)
-
-    return cardsim_task
+def _remote_call(name: str, *arguments: Any) -> Callable[[], Any]:
+    """Return a call of this module's function `name`, which first checks that the worker can be used."""
+    scope = {"ours": (sys.version_info[:2], __version__, PACKAGE_DIGEST), "name": name, "arguments": arguments}
+    return functools.partial(eval, "exec(source, scope) or scope['answer']", {"source": _REMOTE_SOURCE, "scope": scope})
 
 
 _open_parcel = functools.lru_cache(maxsize=8)(unpack)

@@ -12,7 +12,7 @@ from simulator.experiments.options import Options, Workers
 from simulator.experiments.releases import marks_of, release_of
 from simulator.experiments.setup import Setup, Sources
 from simulator.games.game import Game
-from simulator.games.registry import find_game
+from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, file_of, read_spec
 from simulator.inputs.files import path_of
 from simulator.reporting.csv_files import write_tables
@@ -139,6 +139,11 @@ class GameExperiment(Experiment):
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise damaged(folder.path, error) from None
         game = find_game(options["game"])
+        if (replacement := stored["sources"].get("replacement")) and replacement != replacement_of(game):
+            raise BadInput(
+                f"{folder.path} was played with the class {replacement} in place of {game.name}. "
+                "Register that game first, and call this from Python."
+            )
         if engine != game.engine:
             raise BadInput(
                 f"{folder.path} was played by version {engine} of the {game.name} engine, and this is version "

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec import UNSET
+
 from simulator.errors import BadInput, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.vetting import GAMES_DIVISOR, Vetting
 from simulator.experiments.options import Options
 from simulator.games.conditions import DECKS, PLAYERS, preset_name, read_preset, read_rules, settle, usual_players
 from simulator.games.game import Conditions, Game
-from simulator.games.registry import find_game
+from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, labelled, read_specs
 from simulator.inputs.options import Value, read_seed
 from simulator.inputs.text import listed
@@ -126,7 +128,9 @@ class Setup:
         return {
             **opening(command, game.name, game.engine, self.seed),
             "setup": {key: value for key, value in options.items() if _is_set(value)},
-            "sources": Provenance(strategies=dict(digests), presets=self.sources.presets),
+            "sources": Provenance(
+                strategies=dict(digests), presets=self.sources.presets, replacement=replacement_of(game) or UNSET
+            ),
             "units": Units(length=game.length_unit, score=game.score_unit),
         }
 

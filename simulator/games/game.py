@@ -1,6 +1,7 @@
 """What the rest of the program needs to know about a game."""
 
 import functools
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import Structure
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from numba import types
 
-from simulator.compiler.code_digest import digest_of_code
+from simulator.compiler.code_digest import digest_of_definitions
 from simulator.compiler.compiling import INLINED, Routine, record_type, routine_of
 from simulator.compiler.structs import numba_type
 from simulator.errors import BadInput
@@ -140,7 +141,7 @@ class Game(ABC):
     @functools.cached_property
     def digest(self) -> str:
         """A digest of the code that plays a game, and of the state's layout."""
-        return digest_of_code(type(self).play, self.state)
+        return digest_of_definitions(type(self).play, self.state)
 
     @functools.cached_property
     def engine_code(self) -> Routine:
@@ -158,7 +159,8 @@ class Game(ABC):
         return routine_of(build(), signature, nogil=True, **INLINED)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _instance_of, (type(self),)
+        is_built_in = type(self).__module__.startswith("simulator.")
+        return _instance_of, (type(self), (sys.version, self.digest) if is_built_in else None)
 
 
 def steps_of(game: Game) -> Steps:
@@ -176,6 +178,9 @@ def new_state(game: Game, conditions: Conditions) -> Any:
 
 
 @functools.cache
-def _instance_of(game_class: type[Game]) -> Game:
-    """One instance for each process of a cluster, so that its engine is loaded once."""
-    return game_class()
+def _instance_of(game_class: type[Game], senders_code: tuple[str, str] | None = None) -> Game:
+    """Return this process's one instance of a game, unless the sending process has patched the game's functions."""
+    game = game_class()
+    if senders_code and senders_code[0] == sys.version and senders_code[1] != game.digest:
+        raise ImportError(f"its engine for {game.name} differs from this one, whose functions have been replaced.")
+    return game

@@ -37,6 +37,12 @@ def find_game(name: object) -> Game:
     return _games[key]
 
 
+def replacement_of(game: Game) -> str | None:
+    """Return the name of the game's class if it is a user's, and has taken the place of a built-in game."""
+    is_users = not type(game).__module__.startswith("simulator.")
+    return type(game).__name__ if is_users and tidy(game.name) in _BUILT_IN else None
+
+
 def game_names() -> list[str]:
     """Every game that `find_game` knows."""
     return list(dict.fromkeys([*_BUILT_IN, *_games, *_plugins()]))

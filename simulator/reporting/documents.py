@@ -74,6 +74,7 @@ class Units:
 class Provenance:
     strategies: dict[str, str]
     presets: dict[str, dict[str, Value]]
+    replacement: str | UnsetType = UNSET  # the user's class, if one took the place of a built-in game
 
 
 @dataclass(kw_only=True)

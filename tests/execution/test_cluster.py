@@ -130,6 +130,15 @@ def test_faults_come_back_and_a_worker_of_another_version_is_refused(cluster):
     assert not Path("out").exists()
 
 
+def test_a_worker_on_another_python_is_refused_before_any_bytecode_reaches_it(cluster):
+    worker = cluster.add_worker()
+    with cluster.client() as client:
+        client.run(exec, "import sys; sys.version_info = (3, 99, 0, 'final', 0)")
+    with pytest.raises(simulator.BadInput, match=r"runs Python 3\.99"):
+        simulator.run("shiesta", scheduler=cluster.address, out="out")
+    assert (worker.poll(), Path("out").exists()) == (None, False)
+
+
 def test_a_worker_that_dies_while_warming_up_is_passed_over(cluster):
     def die_at_the_warm_up():
         import os

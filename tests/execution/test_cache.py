@@ -1,0 +1,113 @@
+"""The cache serves the code that is asked for, and compiles only what has changed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import simulator
+from tests.helpers import ROOT, figures, process, write, write_strategy
+
+pytestmark = pytest.mark.slow
+
+RUN = "result = simulator.run('shiesta', games=300, seed=1, out='out'); print(result.to_json())"
+A_MOVE_TAKES_LONG = """
+import dataclasses
+import simulator
+from simulator.games import Steps, compiled, register_game
+from simulator.games.shiesta.decisions import STEPS
+from simulator.games.shiesta.engine import make_move
+from simulator.games.shiesta.game import Shiesta
+
+@compiled
+def apply(state, move):
+    make_move(state, move)
+    state.centre.turn += 1000
+
+class Hurried(Shiesta):
+    name = "shiesta"
+    steps = Steps(STEPS.state, [dataclasses.replace(STEPS.decisions[0], apply=apply), STEPS.decisions[1]],
+                  reset=STEPS.reset, advance=STEPS.advance, determinize=STEPS.determinize, onlook=STEPS.onlook)
+
+register_game(Hurried())
+"""
+PLAY_GOES_BACKWARDS = """
+import simulator
+from simulator.games import compiled
+from simulator.games.shiesta import engine
+
+forwards = engine.after
+
+@compiled
+def backwards(state, seat):
+    return forwards(state, forwards(state, forwards(state, seat)))
+"""
+
+
+def python(program, **options):
+    return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, **options)
+
+
+@pytest.fixture
+def published():
+    """The result of the published game, whose code is then in the cache."""
+    return simulator.run("shiesta", games=300, seed=1).document
+
+
+def test_a_replaced_game_is_compiled_and_its_folder_is_not_replayed_by_the_built_in(published):
+    done = python(A_MOVE_TAKES_LONG + RUN)
+    assert json.loads(done.stdout)["unfinished"] == 300 > published["unfinished"]
+    with pytest.raises(simulator.BadInput, match="class Hurried in place of shiesta"):
+        simulator.replay("out")
+    assert figures(simulator.run("shiesta", games=300, seed=1)) == figures(published)
+
+
+def test_a_replaced_helper_is_compiled_and_find_notices_its_absence(published):
+    done = python(f"{PLAY_GOES_BACKWARDS}engine.after = backwards\n{RUN}")
+    assert json.loads(done.stdout)["length_counts"] != published["length_counts"]
+    with pytest.raises(simulator.BadInput, match="do not come out as they were stored"):
+        simulator.find("out", longest=1)
+
+
+def test_a_helper_that_is_replaced_after_compiling_is_refused():
+    done = python(f"{PLAY_GOES_BACKWARDS}simulator.run('shiesta', games=9)\nengine.after = backwards\n{RUN}")
+    assert "was changed after it had been compiled" in done.stderr
+
+
+def test_a_cluster_refuses_to_play_without_a_replaced_helper():
+    done = python(
+        f"{PLAY_GOES_BACKWARDS}engine.after = backwards\nsimulator.run('shiesta', scheduler='local', workers=1)"
+    )
+    assert "whose functions have been replaced" in done.stderr
+
+
+def test_editing_a_report_a_command_or_a_comment_compiles_nothing(published):
+    shutil.copytree(ROOT / "simulator", "simulator", ignore=shutil.ignore_patterns("__pycache__"))
+    for path in Path("simulator").rglob("*.py"):
+        text = path.read_text().replace('    """Return', '    """Give')
+        has_no_machine_code = path.parts[1] in ("reporting", "cli", "api", "commands")
+        path.write_text(f"# A new first line.\n{text}" + "\nUNUSED = 1\n" * has_no_machine_code)
+    from simulator.compiler.cache import cache_folder
+
+    done = python(f"import simulator; {RUN}", env=os.environ | {"NUMBA_CACHE_DIR": str(cache_folder().parent)})
+    assert ("Compiling" in done.stderr, figures(json.loads(done.stdout))) == (False, figures(published))
+
+
+def test_indexes_are_checked_whatever_numba_is_told():
+    body = "if view.turn == 30:\n    view.memory[0] = TABLE[view.turn]\nreturn lay_cheapest(view)"
+    words = "run", "shiesta", "-s", write_strategy("mine.py", body, "import numpy; TABLE = numpy.arange(24)")
+    program = "import mine, simulator; print(simulator.run('shiesta', mine.mine, games=99))"
+    for done in (python(program, env=os.environ | {"NUMBA_BOUNDSCHECK": "0"}), process(*words, "--no-save")):
+        assert (done.returncode, "IndexError" in done.stderr) == (1, True)
+
+
+def test_disabling_numba_is_refused_in_one_line():
+    write("study.toml", '[[experiment]]\ncommand = "run"\ngame = "abroasta"')
+    for words in (["run", "shiesta"], ["batch", "study.toml"], ["replay", "shiesta"], ["train", "shiesta"]):
+        done = process(*words, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+        assert (done.returncode, "NUMBA_DISABLE_JIT is set" in done.stderr, done.stderr.count("\n")) == (2, True, 1)
+    assert not Path("results").exists()
