@@ -1,6 +1,6 @@
 """A game in numbers, for learning: each view as a row of floats, and each move as an action's number."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ class Encoding:
     go by the decision's name. `observe(view, row)` writes into a row of zeros, and the first decision's also serves a
     seat that is only looking on. `move_of(action)` gives an answer, an illegal one for another decision's action.
     `mask(view, flags)`, where it is given, sets the legal actions' flags more quickly than trying each would.
+    `upper_bounds(state)`, in plain Python, gives the most that each value of an observation can be at the state's
+    table, in any deal. Without it, every bound is LARGEST_VALUE. No value is below 0.
     """
 
     def __init__(
@@ -31,12 +33,13 @@ class Encoding:
         observe: Mapping[str, Callable[[Any, np.ndarray], None]],
         move_of: Mapping[str, Callable[[int], Any]],
         mask: Mapping[str, Callable[[Any, np.ndarray], None]] | None = None,
+        upper_bounds: Callable[[Any], Sequence[float] | np.ndarray] | None = None,
     ) -> None:
         names = [step.name for step in steps.decisions]
         if not set(names) == set(observe) == set(move_of):
             raise BadInput(f"An Encoding needs observe and move_of for each decision: {', '.join(names)}.")
         self.steps, self.sizes, self.observe, self.move_of = steps, sizes, observe, move_of
-        self._mask = mask or {}
+        self._mask, self.upper_bounds = mask or {}, upper_bounds
         self.store_move = steps.by_decision(self._storing)
         self.write_observation, self.write_mask = self._writers()
         self.observation, self.action_mask = self._for_strategies()

@@ -1,14 +1,15 @@
 """A game as a PettingZoo environment, in which the seats take turns to act."""
 
+import copy
 import numbers
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from simulator.errors import BadInput, quoted
-from simulator.games.encoding import LARGEST_VALUE
 from simulator.inputs.options import Choice
-from simulator.stepping.numbering import encode, encoding_of, sizes_of
+from simulator.stepping.numbering import encode, encoding_of, sizes_of, upper_bounds_of, write_rewards
+from simulator.stepping.seeding import KeptSeed
 from simulator.stepping.states import GameState
 
 try:
@@ -32,13 +33,14 @@ class Environment(AECEnv):
         }
         self.possible_agents = [f"player_{seat}" for seat in range(first.players)]
         self.agents: list[str] = []
-        self._sizes = values, actions = sizes_of(first)
-        self._seed: int | None = None
+        self._sizes = _, actions = sizes_of(first)
+        self._seed = KeptSeed()
         self._deal = 0
+        high = upper_bounds_of(first)
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, LARGEST_VALUE, (values,), np.float32),
+                observation=spaces.Box(np.zeros_like(high), high, dtype=np.float32),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents
@@ -52,9 +54,12 @@ class Environment(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the first game of this seed, or else the next of the last one. `options` may name a `deal`."""
-        deal = (options or {}).get("deal", self._deal + 1 if seed is None else 1)
-        self.game_state = self.game_state.dealt_again(self._seed if seed is None else seed, deal)
-        self._seed, self._deal = self.game_state.seed, int(deal)
+        kept = self._seed.value if seed is None else None
+        deal = (options or {}).get("deal", 1 if kept is None else self._deal + 1)
+        self.game_state = self.game_state.dealt_again(seed if kept is None else kept, deal)
+        self._deal = int(deal)
+        if kept is None:
+            self._seed = KeptSeed(self.game_state.seed, was_drawn=seed is None)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[0]
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
@@ -95,6 +100,10 @@ class Environment(AECEnv):
     def close(self) -> None:
         """Nothing is held open."""
 
+    def __copy__(self) -> Self:
+        """Return an independent copy, since two that shared a game would each spoil the other's."""
+        return copy.deepcopy(self)
+
     def _legal_actions(self) -> list[int]:
         return np.flatnonzero(self.observe(self.agent_selection)["action_mask"]).tolist()
 
@@ -103,10 +112,10 @@ class Environment(AECEnv):
 
     def _take_stock(self) -> None:
         state = self.game_state
-        sharing, whole = (state.winners, 1) if self._by == "win" else (state.losers, -1)
-        self.rewards = {
-            agent: whole / len(sharing) if seat in sharing else 0.0 for seat, agent in enumerate(self.agents)
-        }
+        rewards = np.zeros(state.players)
+        if state.is_over:
+            write_rewards(state._record.match, self._by == "loss", rewards)
+        self.rewards = dict(zip(self.agents, rewards.tolist(), strict=True))
         self.terminations = dict.fromkeys(self.agents, state.length is not None)
         self.truncations = dict.fromkeys(self.agents, state.is_over and state.length is None)
         self._accumulate_rewards()

@@ -14,14 +14,13 @@ import numpy as np
 
 from simulator.compiler.calls import words_of
 from simulator.errors import BadInput
-from simulator.games.encoding import LARGEST_VALUE
 from simulator.games.game import steps_of
 from simulator.inputs.options import Whole
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import OVER, start_streams
 from simulator.kernel.states import snapshot
 from simulator.kernel.views import SeatView
-from simulator.stepping.numbering import Table, encoding_of, first_state, sizes_of
+from simulator.stepping.numbering import Table, encoding_of, first_state, sizes_of, upper_bounds_of
 from simulator.stepping.states import GameState
 
 _DEALS = Whole(low=1, high=10**6, default=None)
@@ -62,6 +61,7 @@ class _Inspection:
     def __init__(self, first: GameState, chance: random.Random, holds: Callable[[Any], bool] | None) -> None:
         self._steps, self._chance, self._holds = steps_of(first.game), chance, holds
         self._plain = snapshot(first._record)
+        self._upper_bounds = upper_bounds_of(first) if first.game.encoding else None
         self.moves = self.all_moves = 0
         self.saw_secrets = False
 
@@ -94,14 +94,17 @@ class _Inspection:
             self.all_moves += 1
         _require(state.scores in (None, [seat.score for seat in match.seats[: state.players]]), _NOT_REPEATED)
         _check_outcome(state)
+        if self._upper_bounds is not None and encoding_of(state.game).upper_bounds:
+            _check_observations(state, self._upper_bounds)
 
     def _require_own_check(self, state: GameState) -> None:
         _require(self._holds is None or self._holds(state._record), "your own check, `holds`, fails")
 
     def _look_closely(self, state: GameState) -> None:
         _check_refusals(state)
-        if state.game.encoding:
-            _check_encoding(state)
+        if self._upper_bounds is not None:
+            _check_observations(state, self._upper_bounds)
+            _check_actions(state)
         for strategy in state.game.strategies:
             if strategy.name not in state.game.left_out_of_compare:
                 _require(state.copy().ask(strategy) in state.legal_moves(), f"{strategy.name} makes an illegal move")
@@ -168,13 +171,21 @@ def _own_part(state: GameState) -> bytes:
     return bytes(state._record)[state.game.state.match.size :]
 
 
-def _check_encoding(state: GameState) -> None:
+def _check_observations(state: GameState, upper_bounds: np.ndarray) -> None:
     encoding = encoding_of(state.game)
     for seat in range(state.players):
         view = state.view_of(seat)
         _require(tuple(encoding.sizes(view)) == sizes_of(state), "the encoding's sizes differ between seats")
         row = encoding.observation(view)
-        _require(bool(((row >= 0) & (row <= LARGEST_VALUE)).all()), "an observation lies outside 0 to 2^24")
+        for place in np.flatnonzero(~((row >= 0) & (row <= upper_bounds))):
+            raise AssertionError(
+                f"an observation lies outside its bounds: value {place} is {row[place]:.8g}, "
+                f"not from 0 to {upper_bounds[place]:.8g}"
+            )
+
+
+def _check_actions(state: GameState) -> None:
+    encoding = encoding_of(state.game)
     move_of, legal = encoding.move_of[str(state.decision)], state.legal_moves()
     moves = [move_of(int(action)) for action in np.flatnonzero(encoding.action_mask(state.view))]
     _require(sorted(map(words_of, moves)) == sorted(map(words_of, legal)), "each legal move needs exactly one action")

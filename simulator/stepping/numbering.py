@@ -8,11 +8,13 @@ from typing import Any, TypedDict
 import numpy as np
 from numba import types
 
-from simulator.compiler.compiling import Routine
-from simulator.errors import BadInput, unknown
-from simulator.games.encoding import Encoding
+from simulator.compiler.compiling import Routine, compiled
+from simulator.errors import BadInput, quoted, unknown
+from simulator.games.encoding import LARGEST_VALUE, Encoding
 from simulator.games.game import Game
 from simulator.inputs.options import Choice
+from simulator.kernel.bits import each, how_many, index
+from simulator.kernel.match import Match, winners_and_losers
 from simulator.stepping.states import GameState, new_game
 
 BY = Choice(words={"win": 0, "loss": 1}, default="win")
@@ -48,6 +50,30 @@ def sizes_of(state: GameState) -> tuple[int, int]:
     """The length of an observation, and the number of actions."""
     values, actions = encoding_of(state.game).sizes(state.view_of(0))
     return int(values), int(actions)
+
+
+def upper_bounds_of(state: GameState) -> np.ndarray:
+    """Return the upper bound of each value of an observation. None is below 1, since scaling divides by it."""
+    declare, (values, _) = encoding_of(state.game).upper_bounds, sizes_of(state)
+    bounds = np.asarray(declare(state._record) if declare else [LARGEST_VALUE] * values, np.float32)
+    if bounds.shape != (values,) or not (bounds >= 0).all():
+        raise BadInput(
+            f"The upper_bounds of {state.game.name} must give a number from 0 up for each of an observation's "
+            f"{values} values, and give {quoted(bounds.tolist())}."
+        )
+    return bounds.clip(1, LARGEST_VALUE)
+
+
+@compiled
+def write_rewards(match: Match, by_loss: int, rewards: np.ndarray) -> None:
+    """Write each seat's reward for a game that has ended into a row of zeros."""
+    winners, losers = winners_and_losers(match, match.length)
+    if by_loss and not losers:  # it was cut off: all get the worst reward, as they do by win, so stalling never pays
+        for seat in range(match.players):
+            rewards[index(seat)] = -1.0
+    sharing, whole = (losers, -1.0) if by_loss else (winners, 1.0)
+    for seat in each(sharing):
+        rewards[seat] = whole / how_many(sharing)
 
 
 def encode(state: GameState, seat: int, sizes: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,24 +1,26 @@
 """Many games, stepped together in one call of machine code."""
 
+import copy
 import ctypes
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.compiling import Routine, compiled
+from simulator.compiler.compiling import Routine
 from simulator.compiler.records import record_at
 from simulator.errors import BadInput
 from simulator.games.game import Game, steps_of
-from simulator.inputs.options import Whole
-from simulator.kernel.bits import each, how_many, index
+from simulator.inputs.options import Whole, read_seed
+from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at, key_of
-from simulator.kernel.match import OVER, UNDEALT, Match, start_streams, winners_and_losers
+from simulator.kernel.match import OVER, UNDEALT, UNFINISHED, start_streams
 from simulator.kernel.states import copy_state
-from simulator.stepping.numbering import BY, Table, encoding_of, first_state, sizes_of
+from simulator.stepping.numbering import BY, Table, encoding_of, first_state, sizes_of, upper_bounds_of, write_rewards
+from simulator.stepping.seeding import KeptSeed
 from simulator.stepping.states import GameState
 
 SIZE = Whole(low=1, high=16_384, default=None)
@@ -41,12 +43,20 @@ def vector_env(game: str, size: int, *, by: str = "win", **table: Unpack[Table])
 
 
 class VectorEnvironment:
-    """Row `i`, from 0, plays the deals `i + 1`, `i + 1 + size` and so on, whatever happens in the others."""
+    """Row `i`, from 0, plays the deals `i + 1`, `i + 1 + size` and so on, whatever happens in the others.
+
+    After a step, `truncated` says which games it cut off at the limit on length. Where it ended a game, finished or
+    not, `final_observations` holds what the seat that acted saw at the end. Its other rows are 0.
+    """
 
     def __init__(self, first: GameState, size: int, by_loss: bool) -> None:
         self.size, self.players = size, first.players
         self.observation_size, self.actions = sizes_of(first)
+        self.observation_high = upper_bounds_of(first)
+        self.truncated = np.zeros(size, np.bool_)
+        self.final_observations = np.zeros((size, self.observation_size), np.float32)
         self.seed: int | None = None
+        self._kept_seed = KeptSeed()
         self._first, self._by_loss = first, by_loss
         self._deals = np.zeros(size, np.int64)
         self._masks: ndarray | None = None
@@ -61,10 +71,11 @@ class VectorEnvironment:
         return self._deals.copy()
 
     def reset(self, seed: int | None = None) -> Batch:
-        """Deal every game afresh. Without a seed one is drawn, and kept in `seed`."""
-        self.seed = self._first.dealt_again(seed, 1).seed
-        self._key = key_of(self.seed or 0)
-        self._deals[:] = np.arange(1, self.size + 1) - self.size
+        """Deal each row its first game of this seed, or else its next of the last one. At first, one is drawn."""
+        if seed is not None or self._kept_seed.value is None:
+            self.seed = read_seed(seed)
+            self._kept_seed, self._key = KeptSeed(self.seed, was_drawn=seed is None), key_of(self.seed)
+            self._deals[:] = np.arange(1, self.size + 1) - self.size
         for row in range(self.size):
             self._record(row).match.decision = UNDEALT
         return self._step(np.zeros(self.size, np.int64))
@@ -84,6 +95,10 @@ class VectorEnvironment:
             raise BadInput(f"The action {numbers[row]} is illegal in row {row}. Legal are: {legal}.")
         return self._step(within)
 
+    def __copy__(self) -> Self:
+        """Return an independent copy, since two that shared their games would each spoil the other's."""
+        return copy.deepcopy(self)
+
     def _record(self, row: int) -> Any:
         return self._first.game.state.from_buffer(self._memory.data, row * self._stride)
 
@@ -95,20 +110,15 @@ class VectorEnvironment:
             np.zeros((self.size, self.players), np.float32),
             np.zeros(self.size, np.bool_),
         )
+        self.truncated = np.zeros(self.size, np.bool_)
+        self.final_observations = np.zeros((self.size, self.observation_size), np.float32)
         self._masks = None
         numbers = self._memory.ctypes.data, self._stride, self._key, int(self._by_loss)
-        if not _stepper(self._first.game)(self._record(0), *numbers, self._deals, actions, *batch):
+        arrays = self._deals, actions, *batch, self.truncated, self.final_observations
+        if not _stepper(self._first.game)(self._record(0), *numbers, *arrays):
             raise BadInput("At this table, games end before anyone has a decision to make.")
         self._masks = batch.masks.copy()
         return batch
-
-
-@compiled
-def _reward(match: Match, by_loss: int, rewards: ndarray) -> None:
-    winners, losers = winners_and_losers(match, match.length)
-    sharing, whole = (losers, -1.0) if by_loss else (winners, 1.0)
-    for seat in each(sharing):
-        rewards[seat] = whole / how_many(sharing)
 
 
 @functools.cache
@@ -131,12 +141,14 @@ def _stepper(game: Game) -> Routine:
             masks: ndarray,
             rewards: ndarray,
             done: ndarray,
+            truncated: ndarray,
+            final_observations: ndarray,
         ) -> int:
             for number in range(len(deals)):
                 row = index(number)
                 state = record_at(address + stride * row, example)
                 match = state.match
-                is_dealt = match.decision != UNDEALT
+                is_dealt, mover = match.decision != UNDEALT, match.seat
                 if is_dealt:
                     apply(state, match.decision, store_move(state, match.decision, actions[row]))
                 for _ in range(_MOST_EMPTY_DEALS):
@@ -148,7 +160,9 @@ def _stepper(game: Game) -> Routine:
                     if match.decision != OVER:
                         break
                     if is_dealt:
-                        _reward(match, by_loss, rewards[row])
+                        write_rewards(match, by_loss, rewards[row])
+                        write_observation(state, mover, final_observations[row])
+                        truncated[row] = match.length == UNFINISHED
                         done[row], is_dealt = True, False
                 else:
                     return 0
@@ -159,6 +173,6 @@ def _stepper(game: Game) -> Routine:
 
         return step_all
 
-    line, grid = types.int64[::1], types.float32[:, ::1]
-    arrays = line, line, line, grid, types.boolean[:, ::1], grid, types.boolean[::1]
+    line, grid, flags = types.int64[::1], types.float32[:, ::1], types.boolean[::1]
+    arrays = line, line, line, grid, types.boolean[:, ::1], grid, flags, flags, grid
     return game.routine("step_all", build, *[types.int64] * 4, *arrays)

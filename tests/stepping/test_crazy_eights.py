@@ -7,12 +7,15 @@ import tomllib
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pettingzoo.test import api_test
 
 import simulator
 from simulator import games
 from simulator.games import registry
 from tests.helpers import ROOT, cli, cli_json, process, write
+from tests.stepping.observed import highest_observed
 
 PROJECT = ROOT / "examples" / "crazy-eights"
 
@@ -140,6 +143,41 @@ def test_it_has_both_environments():
         wins, ended = wins + batch.rewards.sum(), ended + batch.done.sum()
     assert np.isclose(wins, ended)
     assert ended > 8
+
+
+@given(st.integers(2, 7), st.integers(1, 7), st.sampled_from([1, 3, 52]), st.integers(0, 10**6))
+def test_its_observations_lie_within_their_bounds(players, hand_size, draws, seed):
+    env = simulator.vector_env("eights", 16, players=players, rules={"hand_size": hand_size, "draws": draws})
+    assert (highest_observed(env, seed, 100) <= env.observation_high).all()
+
+
+def test_its_bounds_are_tight():
+    env = simulator.vector_env("eights", 256, players=2)
+    highest = highest_observed(env, 1, 200)
+    assert highest[:123].tolist() == env.observation_high[:123].tolist()  # all but the sizes of hands
+    assert (highest > env.observation_high / 3).all()
+
+
+def test_a_plug_in_that_declares_no_bounds_has_the_widest(eights, monkeypatch):
+    ours = eights.CrazyEights.encoding
+    bare = games.Encoding(ours.steps, sizes=ours.sizes, observe=ours.observe, move_of=ours.move_of)
+    monkeypatch.setattr(eights.CrazyEights, "encoding", bare)
+    env = simulator.env("eights", players=3)
+    assert env.observation_space("player_0")["observation"].high.tolist() == [2**24] * 126
+    assert simulator.check_game("eights", deals=1) > 0
+
+
+@pytest.mark.parametrize("bounds", [[1] * 5, [-1] * 127, [float("nan")] * 127, None])
+def test_bounds_that_do_not_fit_are_refused(eights, monkeypatch, bounds):
+    monkeypatch.setattr(eights.CrazyEights.encoding, "upper_bounds", lambda state: bounds)
+    with pytest.raises(simulator.BadInput, match=r"upper_bounds of eights .* 127 values"):
+        simulator.vector_env("eights", 1)
+
+
+def test_check_game_finds_a_bound_that_is_too_low(eights, monkeypatch):
+    monkeypatch.setattr(eights.CrazyEights.encoding, "upper_bounds", lambda state: [1] * 127)
+    with pytest.raises(AssertionError, match=r"value 122 is \d+, not from 0 to 1"):
+        simulator.check_game("eights")
 
 
 def test_its_entry_point_serves_the_command_line(tmp_path):

@@ -1,5 +1,8 @@
 """Both environments give the games of `new_game`, in the documented numbers."""
 
+import copy
+import multiprocessing
+import pickle
 import re
 from pathlib import Path
 
@@ -45,11 +48,14 @@ def test_many_games_one_game_and_a_view_agree(game, table):
                 assert package.observation(view).tolist() == seen["observation"].tolist()
                 assert package.action_mask(view).tolist() == seen["action_mask"].tolist()
         actions, deals = (batch.masks * (1 + chance.random(batch.masks.shape))).argmax(axis=1), many.deals
-        batch = many.step(actions)
+        movers, batch = batch.seats, many.step(actions)
         for row, one in enumerate(ones):
             one.step(actions[row])
             assert batch.done[row] == one.game_state.is_over
             assert batch.rewards[row] == pytest.approx(list(one.rewards.values()))
+            assert many.truncated[row] == all(one.truncations.values())
+            final = one.observe(f"player_{movers[row]}")["observation"] * batch.done[row]
+            assert many.final_observations[row].tolist() == final.tolist()
             if batch.done[row]:
                 ended += 1
                 one.reset(7, {"deal": deals[row] + 3})
@@ -68,11 +74,92 @@ def test_the_rewards_are_those_of_the_replay(game, by, side, whole):
     assert rewards == {f"player_{seat}": whole * (seat + 1 in seats) / len(seats) for seat in range(3)}
 
 
-def test_an_unfinished_game_is_truncated():
-    env = simulator.env("shiesta", rules={"max_turns": 1, "swap": False})
-    env.reset(seed=1)
-    env.step(env.last()[0]["action_mask"].argmax())
-    assert env.last()[1:4] == (0, False, True)
+@pytest.mark.parametrize(
+    ("by", "play_out", "reward"), [("win", False, 0), ("loss", False, -1), ("win", True, 0), ("loss", True, -1 / 4)]
+)
+def test_an_unfinished_game_is_truncated_and_does_not_pay(by, play_out, reward):
+    table = {"by": by, "rules": {"max_turns": 1, "swap": False, "play_out": play_out}}
+    one, many = simulator.env("shiesta", **table), simulator.vector_env("shiesta", 2, **table)
+    one.reset(seed=1)
+    one.step(one.last()[0]["action_mask"].argmax())
+    assert one.last()[1:4] == (reward, False, True)
+    assert list(one.rewards.values()) == [reward] * 4
+
+    *_, rewards, done = many.step(many.reset(1).masks.argmax(axis=1))
+    truncated, final = many.truncated, many.final_observations
+    many.reset()
+    assert not many.truncated.any()
+    assert not many.final_observations.any()
+    assert rewards.tolist() == [[reward] * 4] * 2
+    assert done.tolist() == truncated.tolist() == [True, True]
+    assert final[:, 84:98].sum() + final[:, 115].sum() >= 2  # each game's first lay is in the pile or gone
+
+
+def test_reset_without_a_seed_deals_each_rows_next_game():
+    many = simulator.vector_env("shiesta", 3)
+    first = many.reset(5).observations
+    following = many.reset().observations
+    assert (many.seed, many.deals.tolist()) == (5, [4, 5, 6])
+    for row, deal in enumerate([4, 5, 6]):
+        view = simulator.new_game("shiesta", seed=5, deal=deal).view
+        assert following[row].tolist() == shiesta.observation(view).tolist()
+    assert many.reset(5).observations.tolist() == first.tolist()
+
+
+def next_game(env, seed=None):
+    """The first observations after a reset, in either kind of environment."""
+    batch = env.reset(seed)
+    return batch.observations.tolist() if batch else [env.observe(each)["observation"].tolist() for each in env.agents]
+
+
+ENVIRONMENTS = {"one": lambda: simulator.env("shiesta"), "many": lambda: simulator.vector_env("shiesta", 4)}
+COPIES = {"copy": copy.copy, "deepcopy": copy.deepcopy, "pickle": lambda env: pickle.loads(pickle.dumps(env))}
+
+
+@pytest.mark.parametrize("kind", ENVIRONMENTS)
+@pytest.mark.parametrize("how", COPIES)
+def test_copies_deal_alike_only_from_a_seed_that_was_given(kind, how):
+    env, copied = ENVIRONMENTS[kind](), COPIES[how]
+    for _ in ("before the first reset", "after it", "after the next"):
+        games = [next_game(each) for each in (copied(env), copied(env), env)]
+        assert games[0] != games[1] != games[2] != games[0]
+    next_game(env, 3), next_game(env)
+    games = [next_game(each) for each in (copied(env), copied(env), env)]
+    assert games[0] == games[1] == games[2]
+
+
+@pytest.mark.parametrize("how", COPIES)
+def test_a_copy_plays_on_by_itself(how):
+    one, many = simulator.env("shiesta"), simulator.vector_env("shiesta", 2)
+    one.reset(), many.reset()
+    before, twin = str(one.game_state), COPIES[how](one)
+    twin.step(16)
+    assert (str(one.game_state), one.agent_selection) == (before, "player_0")
+    one.step(16)
+    assert str(one.game_state) == str(twin.game_state)
+    assert COPIES[how](many).step([16, 16]).observations.tolist() == many.step([16, 16]).observations.tolist()
+
+
+def test_a_drawn_seed_is_kept_by_the_environment_that_drew_it():
+    one, many = simulator.env("shiesta"), simulator.vector_env("shiesta", 2)
+    one.reset(), many.reset()
+    seeds = one.game_state.seed, many.seed
+    one.reset(), many.reset()
+    assert str(one.game_state) == str(simulator.new_game("shiesta", seed=seeds[0], deal=2))
+    assert (many.seed, many.deals.tolist()) == (seeds[1], [3, 4])
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("kind", ENVIRONMENTS)
+def test_a_forked_process_draws_its_own_seed(kind):
+    env, (here, there) = ENVIRONMENTS[kind](), multiprocessing.Pipe()
+    next_game(env)
+    child = multiprocessing.get_context("fork").Process(target=lambda: there.send(next_game(env)), daemon=True)
+    child.start()
+    assert here.poll(120)
+    assert here.recv() != next_game(env)
+    child.join()
 
 
 def played(game, moves, **table):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crazy_eights.engine import STEPS
-from crazy_eights.state import View
+from crazy_eights.state import State, View
 from simulator.games import Encoding, compiled, each
 
 HAND, PILE, TOP, SUIT, IS_NAMING, STOCK_SIZE, HAND_SIZES = 0, 52, 104, 117, 121, 122, 123
@@ -32,6 +32,14 @@ def observe_naming(view: View, row: np.ndarray) -> None:
     row[IS_NAMING] = 1
 
 
+def upper_bounds(state: State) -> list[int]:
+    """Return the most that each value of an observation can be. All before STOCK_SIZE are flags."""
+    players = state.match.players
+    stock = 52 - 1 - players * state.hand_size
+    hand = 52 - players  # the pile has the card turned up, and each other seat holds a card or has laid one
+    return [1] * STOCK_SIZE + [stock] + [hand] * players
+
+
 @compiled
 def card_of(action: int) -> int:
     return action
@@ -43,5 +51,9 @@ def suit_of(action: int) -> int:
 
 
 ENCODING = Encoding(
-    STEPS, sizes=sizes, observe={"lay": observe, "suit": observe_naming}, move_of={"lay": card_of, "suit": suit_of}
+    STEPS,
+    sizes=sizes,
+    observe={"lay": observe, "suit": observe_naming},
+    move_of={"lay": card_of, "suit": suit_of},
+    upper_bounds=upper_bounds,
 )

@@ -1,15 +1,19 @@
 """Abroasta in numbers. docs/reference/environments.md gives the layout."""
 
+import math
+
 import numpy as np
 
 from simulator.compiler.compiling import compiled
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.ranks import KING
+from simulator.games.abroasta.state import EYE, State
 from simulator.games.abroasta.view import WAIT, Reach, SlapView, View
 from simulator.games.encoding import LARGEST_VALUE, Encoding
 from simulator.kernel.bits import has_bit, how_many, index
 
 _MOVES = KING + 1
+_LARGEST_NORMAL = 10  # a standard normal number exceeds it less than once in 10^23 draws
 
 # Where each part of an observation starts.
 LEGAL, COPIES, LAID, WANTING, ACES = range(0, 5 * _MOVES, _MOVES)
@@ -65,6 +69,27 @@ def _place(view: View | SlapView, part: int, number: int) -> int:
     return index(SEATS + part * view.players + number)
 
 
+def upper_bounds(state: State) -> np.ndarray:
+    """Return the most that each value of an observation can be at this table."""
+    rules, players, decks = state.rules, state.match.players, state.rules.decks
+    hand = math.ceil(rules.dealt / players)
+    pile = KING * (1 + 4 * decks - players)  # only the aces without a starter place can go on a king
+    eye = max(seat.agent.traits[EYE] for seat in state.match.seats[:players])
+    looks = min(pile * math.exp(eye * _LARGEST_NORMAL), LARGEST_VALUE)
+    total = rules.target - 1 + pile + rules.penalty * decks
+
+    bounds = np.ones(SEATS + 3 * players)
+    bounds[COPIES:LAID] = min(4 * decks, hand)
+    bounds[LAID:WANTING] = 4 * decks
+    bounds[WANTING:ACES] = players
+    bounds[ACES:ACES_LAID] = bounds[CLUB_FOURS] = min(decks, hand)
+    bounds[ACES_LAID:FREE_PLACES] = bounds[CLUB_FOURS_LAID] = decks
+    bounds[FREE_PLACES:CLUB_FOURS] = [len(range(suit, players, 4)) for suit in range(4)]
+    bounds[ROUND] = rules.target  # every seat scores in every round
+    bounds[SEATS:] = np.repeat([total, hand, looks], players)
+    return bounds
+
+
 @compiled
 def reach_of(action: int) -> Reach:
     """The move that an action stands for in the race."""
@@ -82,5 +107,6 @@ ENCODING = Encoding(
     sizes=sizes,
     observe={"reach": observe_race, "slap": observe_slap},
     move_of={"reach": reach_of, "slap": slap_of},
+    upper_bounds=upper_bounds,
 )
 observation, action_mask = ENCODING.observation, ENCODING.action_mask

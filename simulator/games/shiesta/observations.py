@@ -6,6 +6,7 @@ from simulator.compiler.compiling import compiled
 from simulator.games.encoding import Encoding
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.ranks import RANKS
+from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
 from simulator.kernel.bits import bit, each, index
 from simulator.kernel.floats import add_bag, add_set, subtract_bag
@@ -66,6 +67,17 @@ def observe(view: View, row: np.ndarray) -> None:
         seat += view.players * ((seat < 0) - (seat == view.players))
 
 
+def upper_bounds(state: State) -> list[int]:
+    """Return the most that each value of an observation can be at this table."""
+    rules, players = state.rules, state.match.players
+    flags, in_deck = [1] * _RANKS, [rules.deck.count[rank] for rank in RANKS]
+    by_rank = [*flags, *in_deck, *flags, *flags, *in_deck * 4]  # from LEGAL to UNSEEN
+    stock = rules.cards - players * (rules.hand_dealt + 2 * rules.table_size)
+    face_up = [min(count, rules.table_size) for count in in_deck]
+    seat = [*face_up, *in_deck, rules.cards, rules.table_size]
+    return [*by_rank, 1, rules.max_turns, stock, rules.cards, 1, players, *seat * players]
+
+
 @compiled
 def mask_lays(view: View, mask: np.ndarray) -> None:
     mask[PICKING_UP], mask[TRYING_THE_STOCK] = view.may_pick_up, view.may_try_stock
@@ -94,5 +106,6 @@ ENCODING = Encoding(
     observe={"lay": observe, "swap": observe},
     move_of={"lay": lay_of, "swap": swap_of},
     mask={"lay": mask_lays},
+    upper_bounds=upper_bounds,
 )
 observation, action_mask = ENCODING.observation, ENCODING.action_mask

@@ -1,0 +1,23 @@
+"""The seed that an environment keeps from one `reset` to the next."""
+
+import os
+from typing import Any
+
+
+class KeptSeed:
+    """A seed that was given passes to copies of the environment. One that was drawn at random does not.
+
+    Learners make their parallel environments by copying, pickling or forking one, and those must not deal alike.
+    """
+
+    def __init__(self, seed: int | None = None, *, was_drawn: bool = False) -> None:
+        self._seed = seed
+        self._drawn_in = os.getpid() if was_drawn else None
+
+    @property
+    def value(self) -> int | None:
+        """The seed to go on dealing from, or None if a new one is to be drawn."""
+        return self._seed if self._drawn_in in (None, os.getpid()) else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KeptSeed, (self._seed if self._drawn_in is None else None,)
