@@ -5,24 +5,27 @@ import time
 import traceback
 from typing import Any, TextIO, cast
 
-from simulator.execution.streams import Dispensable
+from simulator.execution.streams import Dispensable, is_notebook
 
 _REDRAW_SECONDS = 0.25
+_NOTEBOOK_DELAY_SECONDS = 1.0  # even an erased line leaves a gap under the cell, so short work shows none
 
 
 class Progress:
-    """The bar shows on a terminal only. `quiet` silences notices too."""
+    """A terminal shows a bar, and a notebook a line of text. `quiet` silences notices too."""
 
     def __init__(self, quiet: bool = False) -> None:
         self._quiet = quiet
         self._said: set[str] = set()
         self._bar: Any = None
         self._drawn_at = 0.0
+        self._line = _NotebookLine()
 
     def notify(self, message: str) -> None:
         """Say something, once."""
         if not self._quiet and message not in self._said:
             self._said.add(message)
+            self._line.erase()
             print(message, file=Dispensable(sys.stderr), flush=True)
 
     def show(self, done: int, total: int, rate: float, is_cap: bool) -> None:
@@ -35,6 +38,9 @@ class Progress:
         self._draw(done, total, f"{done:,} of {total:,} {unit}")
 
     def _draw(self, done: int, total: int, text: str) -> None:
+        if is_notebook(sys.stderr) and not self._quiet:
+            self._line.draw(f"{done / max(total, 1):4.0%} {text}")
+            return
         if self._bar is None:
             if self._quiet or not Dispensable(sys.stderr).isatty() or _is_debugging():
                 return
@@ -46,9 +52,28 @@ class Progress:
             self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True)
 
     def hide(self) -> None:
+        self._line.erase()
         if self._bar is not None:
             self._bar.stop()
             self._bar = None
+
+
+class _NotebookLine:
+    """A line that is written over by carriage returns, which need no widgets."""
+
+    def __init__(self) -> None:
+        self._width = 0
+        self._due_at = time.monotonic() + _NOTEBOOK_DELAY_SECONDS
+
+    def draw(self, text: str) -> None:
+        if time.monotonic() >= self._due_at:
+            self._due_at, self._width = time.monotonic() + _REDRAW_SECONDS, max(self._width, len(text))
+            print(f"\r{text:{self._width}}", end="", file=Dispensable(sys.stderr), flush=True)
+
+    def erase(self) -> None:
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=Dispensable(sys.stderr), flush=True)
+            self._width = 0
 
 
 def _is_debugging() -> bool:
@@ -59,10 +84,11 @@ def _is_debugging() -> bool:
 
 def _new_bar() -> Any:
     from rich import progress
-    from rich.console import Console
+
+    from simulator.execution.terminal import StreamConsole
 
     columns = progress.BarColumn(20), progress.TaskProgressColumn(), progress.TextColumn("{task.description}")
-    console = Console(file=cast(TextIO, Dispensable(sys.stderr)))
+    console = StreamConsole(cast(TextIO, Dispensable(sys.stderr)))
     bar = progress.Progress(*columns, console=console, transient=True, auto_refresh=False)
     bar.add_task("")
     bar.start()

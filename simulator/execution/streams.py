@@ -1,6 +1,11 @@
-"""Standard error, which may be lost at any moment without harm."""
+"""The standard streams, which may be a notebook's, or be lost at any moment without harm."""
 
 from typing import Any, TextIO
+
+
+def is_notebook(stream: object) -> bool:
+    """Return whether a stream is a Jupyter kernel's."""
+    return type(stream).__module__.startswith("ipykernel.")
 
 
 class Dispensable:

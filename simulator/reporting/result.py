@@ -98,7 +98,7 @@ class Result:
 
     def __repr__(self) -> str:
         buffer = io.StringIO()
-        self._typed.show(console_for(buffer))
+        self._typed.show(console_for(buffer, color_system=None))  # even under FORCE_COLOR, which Jupyter sets
         return buffer.getvalue()
 
     def to_json(self) -> str:

@@ -13,6 +13,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from simulator.execution.streams import is_notebook
 from simulator.reporting.tables import console_for, say
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def drawing_on(stream: IO[str]) -> Iterator[None]:
 class Screen:
     def __init__(self) -> None:
         self.console = console_for(_stream.get())
-        self._is_typed = sys.stdin.isatty()
+        self._is_in_notebook = is_notebook(sys.stderr)
+        self._is_typed = self._is_in_notebook or sys.stdin.isatty()
         with contextlib.suppress(AttributeError, OSError):
             sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
 
@@ -55,8 +57,8 @@ class Screen:
         """One line, or None at the end of input."""
         self.console.print(Text.assemble(("Your move", "bold"), f" [{default}]: "), end="")
         try:
-            line = sys.stdin.readline()
-        except OSError:  # the terminal has gone
+            line = input() + "\n" if self._is_in_notebook else sys.stdin.readline()  # a kernel serves only `input`
+        except (OSError, EOFError, NotImplementedError):  # the terminal has gone, or the notebook runs unattended
             line = ""
         except KeyboardInterrupt:
             self.console.print()

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from rich import box
 from rich.cells import cell_len
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from simulator.execution.terminal import StreamConsole
 from simulator.reporting.words import wrapped
 
 _GAP = 2  # between columns
@@ -28,9 +29,9 @@ class Table:
     labels: int = 1
 
 
-def console_for(file: IO[str] | None = None) -> Console:
+def console_for(file: IO[str] | None = None, **options: Any) -> Console:
     """Users' text is never taken for markup."""
-    return Console(file=file, markup=False, highlight=False, emoji=False)
+    return StreamConsole(file, markup=False, highlight=False, emoji=False, **options)
 
 
 def say(console: Console, text: str, style: str = "") -> None:

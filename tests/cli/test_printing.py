@@ -111,6 +111,21 @@ def test_a_narrow_terminal_loses_no_figure(name, monkeypatch):
         assert figures_at(width) == wide
 
 
+@pytest.mark.parametrize("name", ["COLUMNS", "LINES"])
+def test_an_odd_terminal_size_is_ignored_or_brought_within_bounds(name, monkeypatch):
+    def shown_at(size):
+        monkeypatch.setenv(name, size)
+        return printed("resume out")
+
+    printed(f"{PLAYED['run']} --seed 1 --out out")
+    unset = shown_at("")
+    assert "95% interval" in unset
+    for size in ("0", "00", "-5", "wide", "1.5", "\N{SUPERSCRIPT TWO}"):
+        assert shown_at(size) == unset
+    assert shown_at("1") == shown_at("20")
+    assert shown_at("9" * 30) == shown_at("1000")
+
+
 def test_a_preset_shows_the_rules_that_it_inherits():
     text = printed("run shiesta --preset shithead --rule low=7 --rule glass=3 --games 1 --no-save")
     assert "low_reverses=true" in text.partition("\n\n")[0]

@@ -1,8 +1,10 @@
 """Plots draw the figures of the JSON."""
 
+import io
 import warnings
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 
@@ -116,6 +118,43 @@ def test_clones_share_their_strategys_colour(played_out):
     saver, lowest, second = (each.lines[0] for each in played_out.plot().axes[0].containers)
     assert saver.get_color() != lowest.get_color() == second.get_color()
     assert lowest.get_marker() != second.get_marker()
+
+
+STYLE = {
+    "text.usetex": True,
+    "text.parse_math": False,
+    "text.color": "white",
+    "font.size": 30,
+    "font.family": "serif",
+    "axes.facecolor": "black",
+    "axes.formatter.use_mathtext": True,
+    "xtick.labelbottom": False,
+    "ytick.minor.visible": True,
+    "errorbar.capsize": 9,
+    "figure.autolayout": True,
+    "figure.constrained_layout.h_pad": 2,
+    "path.sketch": (1, 100, 2),
+    "savefig.bbox": "tight",
+    "savefig.transparent": True,
+}
+
+
+def test_a_users_style_changes_no_plot():
+    name = write_strategy("50%_of_$x$.py", "return lay_cheapest(view)")
+    result = simulator.run("shiesta", name, games=2, no_jit=True, seed=1)
+    usual = result.plot().render("png")
+    with matplotlib.rc_context(STYLE):
+        assert result.plot().render("png") == usual
+        assert (matplotlib.rcParams["text.usetex"], matplotlib.rcParams["font.size"]) == (True, 30)
+
+
+def test_a_figure_that_users_save_follows_their_settings_for_files(played_out):
+    with matplotlib.rc_context(STYLE | {"svg.fonttype": "none"}):
+        plot, svg = played_out.plot(), io.StringIO()
+        plot.savefig(svg, format="svg")
+        plot.savefig("plot.eps", transparent=False)
+    assert ">saver</text>" in svg.getvalue()
+    assert Path("plot.eps").read_bytes().startswith(b"%!PS")
 
 
 def test_a_name_is_drawn_in_a_font_that_has_it_or_else_that_is_said():

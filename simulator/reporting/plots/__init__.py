@@ -5,7 +5,7 @@ from pathlib import Path
 
 from simulator.execution.progress import Progress
 from simulator.reporting.documents import Document, Drawings, GameDocument
-from simulator.reporting.plots.style import Plot, looks_for
+from simulator.reporting.plots.style import Plot, default_style, looks_for
 from simulator.storage.disk import writing
 
 PLOTS = "plots"
@@ -16,7 +16,8 @@ def drawings_by_part(document: Document) -> list[tuple[GameDocument, Drawings]]:
     parts = document.parts()
     looks = looks_for(label for part in parts.values() for label in part.labels())
     return [
-        (part, {prefix + name: draw for name, draw in part.drawings(looks).items()}) for prefix, part in parts.items()
+        (part, {prefix + name: default_style()(draw) for name, draw in part.drawings(looks).items()})
+        for prefix, part in parts.items()
     ]
 
 

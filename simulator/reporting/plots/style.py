@@ -1,15 +1,18 @@
 """The look that all plots share."""
 
+import contextlib
 import io
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
 from simulator.reporting.plots.fonts import drawable, families_for
@@ -23,6 +26,19 @@ INK, FAINT, NEUTRAL = "#222222", "#666666", "#5b7083"
 _COLOURS = "#0072B2 #D55E00 #009E73 #CC79A7 #E69F00 #56B4E9 #000000 #882255 #999933 #332288 #999999 #44AA99".split()  # noqa: SIM905
 _MARKERS = "osD^vP*X<>ph"
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)))
+_FILE_SETTINGS = ("savefig.", "pdf.", "pgf.", "ps.", "svg.")
+
+
+@contextlib.contextmanager
+def default_style() -> Iterator[None]:
+    """Set the user's style aside, since the layout assumes matplotlib's own, and `text.usetex` makes names markup.
+
+    Their settings for file formats stay in force, for a figure that they save themselves.
+    """
+    settings = matplotlib.rcParams
+    kept = {key: settings[key] for key in settings if key.startswith(_FILE_SETTINGS)}
+    with matplotlib.style.context("default"), matplotlib.rc_context(kept):
+        yield
 
 
 class Look(NamedTuple):
@@ -53,19 +69,33 @@ def plain(text: str, width: int = 28, lines: int = 3) -> str:
 
 
 class Plot(Figure):
-    """A figure that needs no display, and shows itself in a notebook."""
+    """A figure that needs no display, and shows itself in a notebook.
+
+    Matplotlib reads its style again whenever it lays out or draws a figure, so each way to do that sets ours.
+    """
 
     description = ""
 
+    @default_style()
     def draw(self, renderer: RendererBase) -> None:
         for text in self.findobj(Text):
             if families := families_for(text.get_text()):
                 text.set_fontfamily(families)
         super().draw(renderer)
 
+    @default_style()
+    def get_tightbbox(self, *arguments: Any, **options: Any) -> Bbox:
+        return super().get_tightbbox(*arguments, **options)
+
+    @default_style()
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        super().savefig(*arguments, **options)
+
     def render(self, file_format: str) -> bytes:
+        """Return the plot as a file's bytes, which none of the user's settings changes."""
         buffer = io.BytesIO()
-        self.savefig(buffer, format=file_format, dpi=130, metadata={"Date": None} if file_format == "svg" else None)
+        with matplotlib.style.context("default"):
+            self.savefig(buffer, format=file_format, dpi=130, metadata={"Date": None} if file_format == "svg" else None)
         return buffer.getvalue()
 
     def _repr_png_(self) -> bytes:
