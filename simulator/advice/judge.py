@@ -108,6 +108,11 @@ class Judge:
         played, longest = outcomes.guesses * outcomes.moves, self.coach.game.length_range(self.lineup.conditions)[1]
         return (outcomes.length + longest * int(outcomes.unfinished.sum())) / played, begun / played
 
+    def going_out(self, question: Question) -> int | None:
+        """Return the place of the question's move that goes out at once, or None. No move can be better."""
+        places = (place for place, move in enumerate(question.moves) if self.coach.goes_out(question.state, move))
+        return next(places, None)
+
     def own_move(self, question: Question, key: int) -> Move:
         """What the first of the line-up would do."""
         with self._seated(question) as (worker, root):

@@ -20,7 +20,7 @@ class Outcomes:
     worth: np.ndarray
     products: np.ndarray  # of each pair's worth
     unfinished: np.ndarray
-    length: float  # of the finished games together
+    lengths: np.ndarray  # of each move's finished games together
 
     @classmethod
     def of(cls, games: np.ndarray, by: str) -> Self:
@@ -28,7 +28,8 @@ class Outcomes:
         wins, losses, lengths = games[..., WIN], games[..., LOSS], games[..., LENGTH]
         worth = wins if by == "win" else -losses
         products = np.einsum("gi,gj->ij", worth, worth)
-        return cls(len(games), wins.sum(0), losses.sum(0), worth.sum(0), products, (lengths == 0).sum(0), lengths.sum())
+        unfinished = (lengths == 0).sum(0)
+        return cls(len(games), wins.sum(0), losses.sum(0), worth.sum(0), products, unfinished, lengths.sum(0))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{name: value + getattr(other, name) for name, value in vars(self).items()})
@@ -37,9 +38,24 @@ class Outcomes:
     def moves(self) -> int:
         return len(self.worth)
 
-    def ranking(self) -> list[int]:
-        """The moves, best first. A tie goes by the other rate."""
-        return sorted(range(self.moves), key=lambda move: (-self.worth[move], self.losses[move] - self.wins[move]))
+    @property
+    def length(self) -> float:
+        """The total length of all finished games."""
+        return float(self.lengths.sum())
+
+    def ranking(self, going_out: int | None = None) -> list[int]:
+        """Return the moves, best first, starting with the one that goes out at once, if there is one.
+
+        A tie goes by the other rate, and then by length. A quick win leaves the fewest chances for play that the
+        rollouts did not foresee, and a slow loss leaves the most.
+        """
+
+        def order(move: int) -> tuple[float, ...]:
+            deficit = self.losses[move] - self.wins[move]
+            length = -self.lengths[move] if deficit > 0 else self.lengths[move]
+            return move != going_out, -self.worth[move], deficit, self.unfinished[move], length
+
+        return sorted(range(self.moves), key=order)
 
     def rates(self, move: int) -> tuple[Estimate, Estimate]:
         """Of wins and of losses. Each kind of interval holds for all moves together."""

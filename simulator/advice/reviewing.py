@@ -147,12 +147,15 @@ class Reviewer:
 
     def _first_look(self, choice: Choice) -> Verdict:
         question, judge = choice.question, self._judge
-        presumed = judge.own_move(question, self._key_of(choice, _OWN_MOVE))
+        if (better := judge.going_out(question)) == 0:
+            return Verdict(choice, -math.inf)
         guesses = self._guesses or self._affordable(choice, self._first_work, len(question.moves) + 2)
-        tried = judge.play(question, self._key_of(choice, _CHOOSING), guesses)
-        better = tried.choice(question.moves.index(presumed))
-        if not better:
-            return Verdict(choice, max(_cautious_lead(tried, move) for move in range(1, tried.moves)))
+        if better is None:
+            presumed = judge.own_move(question, self._key_of(choice, _OWN_MOVE))
+            tried = judge.play(question, self._key_of(choice, _CHOOSING), guesses)
+            better = tried.choice(question.moves.index(presumed))
+            if not better:
+                return Verdict(choice, max(_cautious_lead(tried, move) for move in range(1, tried.moves)))
         measured = self._measure(choice, better, _MEASURING, 2 * guesses)
         kind = judge.coach.kind_of_mistake(question.state, question.moves[0], question.moves[better])
         return Verdict(choice, _cautious_lead(measured, 1), *measured.lead(1, 0), kind)
@@ -164,7 +167,7 @@ class Reviewer:
             work, moves = self._second_work / 2 / len(suspects), len(choice.question.moves)
             guesses = 4 * self._guesses if self._guesses else self._affordable(choice, work, moves)
             tried = self._judge.play(choice.question, self._key_of(choice, _CHOOSING_AGAIN), guesses)
-            best = tried.ranking()[0]
+            best = tried.ranking(self._judge.going_out(choice.question))[0]
             return tried.lead(best, 0)[0], best, choice
 
         def measure_again(finalist: tuple[float, int, Choice]) -> Blunder:

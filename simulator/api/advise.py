@@ -30,7 +30,7 @@ from simulator.reporting.documents import Timing
 from simulator.reporting.kinds.advise import Advice
 from simulator.reporting.result import Result
 
-_POSITION = ("swap", "me", "other", "pile", "stock", "gone", "seen")
+_POSITION = ("swap", "me", "other", "pile", "stock", "gone", "seen", "turn", "seat", "anticlockwise")
 
 
 class AdviseOptions(JudgingOptions, total=False):
@@ -40,6 +40,9 @@ class AdviseOptions(JudgingOptions, total=False):
     stock: Number
     gone: str | None
     seen: str | None
+    turn: Number
+    seat: Number
+    anticlockwise: bool
     swap: bool
     against: Spec | Sequence[Spec] | None
     afterwards: Spec | None
@@ -51,6 +54,7 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
     given = Options.of(options, AdviseOptions, game=game, me=me)
     coach = table_coach(find_game(game), "advise")
     given["other"], given["swap"] = listed(given.get("other")) + listed(given.get("others")), given.flag("swap")
+    given["anticlockwise"] = given.flag("anticlockwise")
     players, typed = _count_seats(given), {name: given[name] for name in _POSITION if name in given}
     specs = [given.get("afterwards", coach.expert), *(listed(given.get("against")) or [coach.expert])]
     if len(specs) > players:
@@ -63,15 +67,17 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
             raise BadInput(f"This position has more than {MOST_MOVES:,} moves, which is the most that can be judged.")
         judge = new_judge(coach, setup, conditions, fill_seats(setup.entrants, players), by)
         announce(executor, setup, judge)
-        started = time.perf_counter()
+        in_turn = [state.match.seat, *coach.following(state)]
+        question, started = Question(state, moves, [*map(in_turn.index, range(players))]), time.perf_counter()
         outcomes = weigh(
             judge,
-            Question(state, moves, range(players)),
+            question,
             key_of(setup.seed),
             guesses,
             threads_of(executor),
             lambda done, total: executor.progress.show_steps(done, total, "guesses"),
         )
+    judged = ranked(judge, question, outcomes)
     afterwards, *against = (each.as_typed for each in setup.entrants)
     own: dict[str, Any] = {"strategies": None, "afterwards": afterwards, "against": against, "by": by, "games": guesses}
     document = Advice(
@@ -79,9 +85,12 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
         **table_of(setup.game, conditions),
         games=outcomes.guesses,
         **who_plays(judge),
-        instruction=coach.instruction(state, moves[outcomes.ranking()[0]]),
+        instruction=coach.instruction(state, next(move for move in moves if move.text == judged[0].move)),
         forced=not moves[0].answers,
-        moves=ranked(moves, outcomes),
+        moves=judged,
+        position=coach.position(state),
+        turn=coach.turn(state),
+        summary=coach.summary(state),
         timing=Timing.of(outcomes.guesses * len(moves), time.perf_counter() - started, setup.vetting.labels),
     )
     return Result.of(document.concluded())

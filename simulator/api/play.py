@@ -152,9 +152,8 @@ class HumanGame(GameExperiment):
             Question(sitting.state, moves, self.order),
             bits_at(key_of(self.setup.seed), -2 - len(self.moves)),
         )
-        return ranked(
-            moves, weigh(self.judge, question, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
-        )
+        outcomes = weigh(self.judge, question, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
+        return ranked(self.judge, question, outcomes)
 
     def _catch_up(self, sitting: Sitting, before_each: Callable[[], None] = lambda: None) -> None:
         """Deal, and play as far as my last move."""

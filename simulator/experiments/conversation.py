@@ -7,7 +7,7 @@ from simulator.advice.sitting import Sitting
 from simulator.errors import BadInput
 from simulator.games.coaching import Move, TableCoach
 from simulator.kernel.match import NOBODY, UNSEEN, Event
-from simulator.reporting.kinds.advise import Judged, points
+from simulator.reporting.kinds.advise import PAST, Judged, portion, span
 from simulator.reporting.screen import Screen
 
 ME = 0
@@ -72,7 +72,7 @@ class Conversation:
         if len(judged) < 2:
             return self.screen.say("That is your only move." if judged else "There are too many moves to judge.")
         for each in judged[:_MOST_HINTED]:
-            rate, low, high = map(points, each.rate(self._by))
-            verb = "win" if self._by == "win" else "lose"
-            self.screen.say(f"{each.move}: {each.verdict}; you {verb} {rate}% ({low} to {high})", "green")
+            rate, low, high = each.rate(self._by)
+            result = f"you {PAST[self._by]} {portion(rate)} of the imagined games ({span(low, high)})"
+            self.screen.say(f"{each.move}: {each.verdict}; {each.certainty() or result}", "green")
         return None

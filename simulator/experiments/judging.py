@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from simulator.advice.judge import Judge
+from simulator.advice.judge import Judge, Question
 from simulator.advice.outcomes import Outcomes
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
@@ -14,11 +14,12 @@ from simulator.execution.pools import interruptibly, usable_cores
 from simulator.execution.vetting import Vetting
 from simulator.experiments.options import BY, Number, Options, TableOptions
 from simulator.experiments.setup import Setup
-from simulator.games.coaching import Coach, Move, TableCoach
+from simulator.games.coaching import Coach, TableCoach
 from simulator.games.game import Conditions, Game
 from simulator.games.specs import Entrant, notes_on
 from simulator.reporting.kinds.advise import Judged
 from simulator.reporting.words import joined
+from simulator.statistics.intervals import Estimate
 
 
 class JudgingOptions(TableOptions, total=False):
@@ -87,14 +88,18 @@ def who_plays(judge: Judge) -> dict[str, Any]:
     return {"by": judge.by, "afterwards": afterwards, "against": joined(list(dict.fromkeys(others)))}
 
 
-def ranked(moves: Sequence[Move], outcomes: Outcomes) -> list[Judged]:
-    ranking, judged = outcomes.ranking(), []
+def ranked(judge: Judge, question: Question, outcomes: Outcomes) -> list[Judged]:
+    """Return the question's moves with their figures, best first."""
+    going_out = judge.going_out(question)
+    ranking, judged = outcomes.ranking(going_out), []
     for place in ranking:
         (wins, losses), (behind, low, high) = outcomes.rates(place), outcomes.behind(ranking[0], place)
         assert behind is not None and low is not None and high is not None
+        if place == going_out:  # its result is certain
+            wins, losses = (Estimate(rate.value, rate.value, rate.value) for rate in (wins, losses))
         judged.append(
             Judged(
-                move=moves[place].text,
+                move=question.moves[place].text,
                 **wins.fields("win_rate"),
                 **losses.fields("loss_rate"),
                 behind=behind,
@@ -102,6 +107,7 @@ def ranked(moves: Sequence[Move], outcomes: Outcomes) -> list[Judged]:
                 high=high,
                 verdict="best" if place == ranking[0] else "worse" if low > 0 else "close",
                 unfinished=int(outcomes.unfinished[place]),
+                goes_out=place == going_out,
             )
         )
     return judged

@@ -1,6 +1,7 @@
 """From a player's choices to the fields of a review."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from simulator.advice.judge import Judge
@@ -9,6 +10,7 @@ from simulator.execution.executor import Executor
 from simulator.experiments.judging import threads_of, who_plays
 from simulator.experiments.setup import Setup
 from simulator.games.coaching import TableCoach
+from simulator.games.specs import Entrant, file_of
 from simulator.inputs.text import spell
 from simulator.kernel.chance import key_of
 from simulator.reporting.kinds.review import Costly, Mistake
@@ -52,18 +54,19 @@ def _cost_fields(cost: Iterable[float | None]) -> dict[str, Any]:
 
 def _costly(blunder: Blunder, judge: Judge, setup: Setup) -> Costly:
     coach, question = judge.coach, blunder.choice.question
-    state, made, advise = question.state, question.moves[0], None
+    state, seat, made, advise = question.state, question.state.match.seat, question.moves[0], None
     position = coach.position(state)
     if isinstance(coach, TableCoach):
         position = f"{position} {shell_line(_table_words(setup))}".strip()
-        others = [judge.lineup.entrants[question.order[seat]].as_typed for seat in coach.following(state)]
-        words = [word for spec in others[: 1 if len(set(others)) == 1 else None] for word in ("--against", spec)]
-        words += ["--afterwards", afterwards] if (afterwards := who_plays(judge)["afterwards"]) != coach.expert else []
+        me, *others = (judge.lineup.entrants[question.order[each]] for each in (seat, *coach.following(state)))
+        specs = [_spec_from_here(each, setup.sources.folder) for each in others]
+        words = [word for spec in specs[: 1 if len(set(specs)) == 1 else None] for word in ("--against", spec)]
+        words += ["--afterwards", me.as_typed]
         advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', judge.by])}"
     return Costly(
         game=blunder.choice.game,
         turn=coach.turn(state),
-        seat=state.match.seat + 1,
+        seat=seat + 1,
         position=position,
         made=made.text,
         best=blunder.better.text,
@@ -73,7 +76,17 @@ def _costly(blunder: Blunder, judge: Judge, setup: Setup) -> Costly:
     )
 
 
+def _spec_from_here(entrant: Entrant, folder: Path) -> str:
+    """Return the entrant's SPEC so that it names the same file from the current folder as it does from `folder`."""
+    spec = entrant.as_typed
+    file = file_of(spec)
+    return str(folder / file) + spec.removeprefix(file) if file and folder != Path.cwd() else spec
+
+
 def _table_words(setup: Setup) -> list[str]:
-    words = ["--preset", setup.preset] if setup.preset else []
-    words += [word for name, value in setup.rules.items() for word in ("--rule", f"{name}={spell(value)}")]
+    """Return the options for the table. A rules file is spelled out, since it may have moved or changed."""
+    is_named = setup.preset in setup.game.presets
+    words = ["--preset", str(setup.preset)] if is_named else []
+    rules = ({} if is_named else setup.sources.preset(setup.game, setup.preset)) | setup.rules
+    words += [word for name, value in rules.items() for word in ("--rule", f"{name}={spell(value)}")]
     return words + (["--decks", str(setup.decks)] if setup.decks else [])

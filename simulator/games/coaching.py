@@ -70,6 +70,10 @@ class Coach:
         """Whether the pending decision belongs to the same move as the one before."""
         return False
 
+    def goes_out(self, state: Any, move: Move) -> bool:
+        """Return whether the move at once gives its seat the best result still open to it, whatever is hidden."""
+        return False
+
     def turn(self, state: Any) -> int | None:
         """How far the game has come, in its unit of length."""
         return None
@@ -94,9 +98,13 @@ class TableCoach(Coach, ABC):
 
     how_to_type: str
 
+    def summary(self, state: Any) -> str:
+        """Return a sentence by which a user can check that a typed position was understood, or an empty text."""
+        return ""
+
     @abstractmethod
     def read_position(self, conditions: Conditions, typed: Mapping[str, Any]) -> Any:
-        """The state for the options of `advise`, with seat 0 to move, or BadInput."""
+        """The state for the options of `advise`, in which the asker is to move, or BadInput."""
 
     @abstractmethod
     def following(self, state: Any) -> list[int]:

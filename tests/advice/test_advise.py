@@ -14,10 +14,10 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games.conditions import read_table
 from simulator.games.shiesta import GAME, Holding, Rank, position
-from simulator.games.shiesta.engine import LAY, look_at_turn
 from simulator.games.specs import read_spec
 from simulator.kernel.match import winners_and_losers
 from simulator.kernel.states import copy_state, snapshot
+from simulator.reporting.kinds.advise import portion
 from tests import snapshots
 from tests.helpers import cli, cli_json, figures
 
@@ -61,6 +61,34 @@ def test_endgames_with_chance_give_the_values_worked_out_by_hand(me, options, ch
     for move, chance in chances.items():
         assert moves[move]["win_rate_low"] < chance < moves[move]["win_rate_high"] < moves[move]["win_rate_low"] + 0.012
         assert moves[move]["low"] <= max(chances.values()) - chance <= moves[move]["high"]
+
+
+@pytest.mark.parametrize("preset", ["shiesta", *GAME.presets])
+@pytest.mark.parametrize("by", ["win", "loss"])
+def test_going_out_comes_first_though_every_imagined_game_is_won_without_it(preset, by):
+    document = advise("A A", other="4 5 6", pile="J", preset=preset, by=by, games=20)
+    best, second, *_ = document["moves"]
+    assert (best["move"], best["goes_out"], best["win_rate_low"], best["loss_rate_high"]) == ("A A", True, 1, 0)
+    assert (second["move"], second["goes_out"], second["win_rate"]) == ("A", False, 1)
+    assert document["finding"] == "Play A A: you go out at once, and win."
+
+
+def test_going_out_after_the_winner_is_no_win():
+    document = advise("A A", other=["4 5 6", "/ /", "4 5"], preset="karma", games=20)
+    assert document["finding"] == "Play A A: you go out at once, and so do not lose."
+
+
+def test_a_lay_that_leaves_a_face_down_card_does_not_go_out():
+    assert not any(each["goes_out"] for each in advise("A A / / ?", other="4 5 6", games=20)["moves"])
+
+
+def test_of_moves_that_win_alike_the_quickest_comes_first():
+    assert advise("K K K A", other="4 5 6", preset="karma", games=20)["moves"][0]["move"] == "K K K"
+
+
+def test_a_rate_is_never_rounded_to_all_or_none():
+    rates = [0, 0.0004, 0.68, 0.9996, 1]
+    assert list(map(portion, rates)) == ["none", "under 0.1%", "68.0%", "over 99.9%", "all"]
 
 
 def test_a_figure_agrees_with_real_games_that_have_the_same_view():
@@ -108,7 +136,7 @@ def test_the_swap_judges_each_different_row_once():
 
 
 def test_every_kind_of_move_is_tried():
-    moves = by_move(advise("4 9 9", other="?3", pile="8", stock=5, preset="karma", rules={"stock_try": True}, games=9))
+    moves = by_move(advise("4 9 9 / 2 10 A / ?3", **EXAMPLE | {"preset": "karma", "rules": {"stock_try": True}}))
     assert set(moves) == {"9", "9 9", "pick up", "try stock"}
 
 
@@ -157,7 +185,8 @@ def test_a_game_without_turns_is_sent_to_review():
 
 def test_with_no_legal_card_it_says_so():
     document = cli_json("advise", "shiesta", "--me", "4 5", "--other", "9", "--pile", "K", "--games", 50)
-    assert document["finding"].startswith("You have no legal card, so you must pick up the pile: you then win 0.0%")
+    assert document["finding"].startswith("You have no legal card, so you must pick up the pile: after that, you won")
+    assert "It is no proof" in document["finding"]
 
 
 def test_unfinished_games_are_no_wins_and_are_mentioned():
@@ -175,35 +204,6 @@ def test_the_plot_shows_each_gap():
     (axes,) = simulator.advise("shiesta", "5 K", other="9", games=50, **SAVERS).plot().axes
     assert [label.get_text() for label in axes.get_yticklabels()] == ["K", "5"]
     assert [line.get_xdata()[0] for line in axes.lines if line.get_marker() == "o"] == [0, 100]
-
-
-def all_that_is_known(state):
-    view, centre = look_at_turn(state), state.centre
-    seats = [(view.seat + view.direction * places) % view.players for places in range(view.players)]
-    by_seat = [(view.hand_size(seat), view.face_down_size(seat)) for seat in seats]
-    for rank in Rank:
-        by_seat += [(view.seen(seat, rank), view.face_up(seat, rank)) for seat in seats]
-        by_seat += [view.copies(rank), view.in_pile(rank), view.run(rank), view.gone(rank), view.unseen(rank)]
-    return by_seat, view.legal, view.top, view.stock_size, view.still_in, centre.run_of_top * (view.top > 0)
-
-
-@pytest.mark.parametrize(
-    "table", [{}, {"preset": "shithead", "rules": {"four_through_glass": True, "glass": "7+3", "reverse": "9"}}]
-)
-def test_a_real_position_is_written_so_that_advise_reads_the_same_view(table):
-    sitting, compared = sitting_at(3, spec="random", **table), 0
-    for deal in range(1, 5):
-        sitting.deal(deal, [0, 1, 2])
-        while not sitting.is_over and sitting.state.centre.turn < 150:
-            if sitting.match.decision == LAY and sitting.state.centre.turn > 1:
-                words = shlex.split(sitting.coach.position(sitting.state))
-                pairs = list(zip(words[::2], words[1::2], strict=True))
-                typed = {name[2:]: text for name, text in pairs} | {"other": [b for a, b in pairs if a == "--other"]}
-                again = sitting.coach.read_position(sitting.worker.lineup.conditions, typed)
-                assert all_that_is_known(again) == all_that_is_known(sitting.state), words
-                compared += 1
-            sitting.let_play()
-    assert compared > 200
 
 
 def test_position_takes_unknown_cards():

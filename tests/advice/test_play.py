@@ -99,6 +99,14 @@ def test_a_game_that_is_left_resumes_to_the_same_end(ending):
     assert all(path.exists() for path in simulator.load("whole").report())
 
 
+def test_a_hint_says_which_move_goes_out():
+    rules = ["hand_size=4", "table_size=0", "without=3+4+5+6+7+8+9+10+J+Q+K", "opening=free"]
+    table = ["shiesta", "-s", "saver", "--players", "2", "--seed", "3", *(f"--rule={each}" for each in rules)]
+    printed = typing("hint\n\n" * 9, "play", *table, "--no-save").stdout
+    assert re.search(r"^(2 2|A A).*: best; you go out at once, and win$", printed, re.M)
+    assert re.search(r"; you won .* of the imagined games", printed)
+
+
 def test_ctrl_c_keeps_the_game(monkeypatch):
     class Interrupting(io.StringIO):
         def readline(self):

@@ -53,6 +53,12 @@ def test_the_right_move_costs_nothing_though_it_often_loses():
     assert (findings.mean_cost.value, findings.worst) == (0, [])
 
 
+def test_passing_over_going_out_is_a_mistake_even_where_the_imagined_games_forgive_it():
+    assert list(review_of_endgame("A A", "4 5", "A", 3).kinds) == ["passed over going out"]
+    assert not review_of_endgame("A A", "4 5", "A A", 3).kinds
+    assert {each.better.text for each in review_of_endgame("5 5", "9", "5", 3).worst} == {"5 5"}
+
+
 def test_noise_does_not_pass_for_a_mistake():
     """Six moves that are all as good. The highest of their noisy figures would be about 9 points ahead."""
 
@@ -111,6 +117,45 @@ def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():
         advice = cli_json(*shlex.split(worst["advise"])[1:], "--games", 3_000, "--seed", 1)
         behind = {each["move"]: each["behind"] for each in advice["moves"]}
         assert worst["low"] - 0.02 < behind[worst["made"]] - behind[worst["best"]] < worst["high"] + 0.02
+
+
+@pytest.mark.parametrize(
+    ("players", "preset", "rules"),
+    [(2, "shithead", {}), (3, None, {"max_turns": 90}), (4, "jokers", {"stock_try": True}), (5, "ours.toml", {})],
+)
+def test_the_printed_command_gives_the_same_table_and_position_without_the_rules_file(players, preset, rules):
+    Path("ours.toml").write_text('preset = "palace"\nreverse = "8"')
+    table = {"players": players, "preset": preset, "rules": rules}
+    document = simulator.review("shiesta", ["random", "lowest", "saver"][:players], **QUICK | table).document
+    Path("ours.toml").unlink()
+    assert document["worst"]
+    for worst in document["worst"]:
+        advice = cli_json(*shlex.split(worst["advise"])[1:], "--games", 1)
+        assert worst["position"].startswith(advice["position"])
+        assert (advice["turn"], advice["setup"].get("seat", "1")) == (worst["turn"], str(worst["seat"]))
+        assert all(advice[name] == document[name] for name in ("players", "decks", "rules", "by", "afterwards"))
+
+
+def test_advise_agrees_with_a_review_in_which_master_reads_the_turn():
+    """The tolerance of 0.1 is over four standard errors of the difference."""
+    document = simulator.review("shiesta", "saver", players=2, preset="shithead", games=1, guesses=40, seed=1).document
+    assert max(each["turn"] for each in document["worst"]) > 60
+    for worst in document["worst"]:
+        advice = cli_json(*shlex.split(worst["advise"])[1:], "--games", 1_500, "--seed", 1)
+        behind = {each["move"]: each["behind"] for each in advice["moves"]}
+        assert behind[worst["made"]] - behind[worst["best"]] == pytest.approx(worst["cost"], abs=0.1)
+
+
+def test_the_printed_command_finds_a_stored_runs_strategy_file_from_another_folder(monkeypatch):
+    Path("bot.py").write_text(
+        "from simulator.games.shiesta import lay_cheapest, strategy\n"
+        "@strategy\ndef bot(view):\n    return lay_cheapest(view)\n"
+    )
+    simulator.run("shiesta", ["random", "bot.py"], players=2, games=3, seed=1, out="run")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    worst = simulator.review("../run", afterwards="saver", guesses=30).document["worst"][0]
+    assert cli_json(*shlex.split(worst["advise"])[1:], "--games", 1)["against"].endswith("bot.py")
 
 
 def test_a_seed_gives_one_review_whatever_the_workers_and_from_a_stored_run():

@@ -14,10 +14,13 @@ By = Annotated[str | None, text("--by", "win|loss", "Default: loss where play go
 
 Me = Annotated[str | None, text("--me", "SEAT", "Your cards: HAND / FACE UP / FACE DOWN.")]
 Others = Annotated[list[str] | None, text("--other", "SEAT", "Repeatable, in the order of play after you.")]
-Pile = Annotated[str | None, text("--pile", "CARDS", "From the bottom up. Default: empty.")]
+Pile = Annotated[str | None, text("--pile", "CARDS", "From the bottom up; ? may stand below the top. Default: empty.")]
 Stock = Annotated[str | None, text("--stock", "N", "The cards left to draw. Default: 0.")]
 Gone = Annotated[str | None, text("--gone", "CARDS", "Cards known to have left the game.")]
 Seen = Annotated[str | None, text("--seen", "CARDS", "Cards in your hand that the others saw you take.")]
+Turn = Annotated[str | None, text("--turn", "N", "The opening is 1. Default: estimated from the cards.")]
+MySeat = Annotated[str | None, text("--seat", "N", "Your seat, which can decide who opens. Default: 1.")]
+Anticlockwise = Annotated[bool, typer.Option("--anticlockwise", help="Play is reversed. --other still follows it.")]
 Swap = Annotated[bool, typer.Option("--swap", help="Ask which cards go face up. The stock is then all the rest.")]
 Opponents = Annotated[
     list[str] | None, text("--against", "SPEC", "Who plays the other seats; repeat it to name each. Default: master.")
@@ -38,6 +41,9 @@ def advise(
     stock: Stock = None,
     gone: Gone = None,
     seen: Seen = None,
+    turn: Turn = None,
+    seat: MySeat = None,
+    anticlockwise: Anticlockwise = False,
     swap: Swap = False,
     against: Opponents = None,
     afterwards: Afterwards = None,

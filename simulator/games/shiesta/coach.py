@@ -6,7 +6,7 @@ from typing import Any
 from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach, Words
 from simulator.games.game import Conditions
 from simulator.games.shiesta import moves, written
-from simulator.games.shiesta.cards import is_out
+from simulator.games.shiesta.cards import cards_held, is_out
 from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
@@ -62,7 +62,13 @@ class ShiestaCoach(TableCoach):
         return state.match.decision == SWAP and size_of(state.players[state.match.seat].row) > 0
 
     def turn(self, state: State) -> int:
-        return state.centre.turn
+        return written.turn_of(state)
+
+    def goes_out(self, state: State, move: Move) -> bool:
+        if state.match.decision == SWAP or not move.answers or state.centre.stock_size:
+            return False
+        ((_, count),) = move.answers
+        return count == cards_held(state.players[state.match.seat])
 
     def turns_left(self, state: State, length: float) -> float:
         swaps = 0 if state.centre.turn else 2 * state.match.players * state.rules.table_size
@@ -70,6 +76,9 @@ class ShiestaCoach(TableCoach):
 
     def position(self, state: State) -> str:
         return written.write_position(state)
+
+    def summary(self, state: State) -> str:
+        return written.summarize(state)
 
     def read_position(self, conditions: Conditions, typed: Mapping[str, Any]) -> State:
         return written.read_position(conditions, typed)
@@ -140,6 +149,8 @@ class ShiestaCoach(TableCoach):
     def kind_of_mistake(self, state: State, made: Move, better: Move) -> str:
         if state.match.decision == SWAP:
             return _kind_of_swap(state, made, better)
+        if self.goes_out(state, better):
+            return "passed over going out"
         for move, did, should in (
             (moves.PICKING_UP, "picked up", "picking up"),
             (moves.TRYING_STOCK, "tried the stock", "trying the stock"),

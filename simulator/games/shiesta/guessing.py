@@ -7,7 +7,7 @@ from simulator.games.shiesta.deal import give_opening, start_swap
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.state import BEFORE_PLAY, State
 from simulator.kernel.bags import SLOTS, copies, copy_bag, put, size_of
-from simulator.kernel.bits import bit, first, index
+from simulator.kernel.bits import bit, first, has_bit, index, rarely
 
 
 @compiled
@@ -42,6 +42,8 @@ def _redeal(state: State, me: int, is_swapping: bool) -> None:
         if seat != me:
             copy_bag(player.hand, player.seen)
     _stock_unplaced_cards(state, me, is_swapping)
+    if rarely(state.centre.pile_to_guess):
+        _fill_pile(state)
     for seat in range(players):
         player = state.players[index(seat)]
         for place in range(player.face_down_size):
@@ -56,6 +58,20 @@ def _redeal(state: State, me: int, is_swapping: bool) -> None:
         review_zone(player)
     while state.centre.stock_size > stock_size:  # in a position by hand, nobody may know which cards have gone
         draw(state)
+
+
+@compiled
+def _fill_pile(state: State) -> None:
+    """Draw the pile's unknown cards. Burn and attack cards never stay in a pile, so they are put back."""
+    centre, rules = state.centre, fixed(state).rules
+    while centre.pile_to_guess:
+        rank = draw(state)
+        if has_bit(rules.burn_ranks | rules.attack_ranks, rank):
+            state.stock[index(centre.stock_size)] = rank
+            centre.stock_size += 1
+        else:
+            put(centre.pile, rank, 1)
+            centre.pile_to_guess -= 1
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from simulator.errors import BadInput, quoted
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, RANKS, find_rank
@@ -32,11 +33,12 @@ def read_cards(text: object) -> list[int]:
 
 
 def write_cards(cards: Iterable[int]) -> str:
-    """What `read_cards` reads, with the unknown cards last."""
-    ranks = list(cards)
-    unknown = ranks.count(UNKNOWN)
-    known = [NAMES[rank] for rank in ranks if rank != UNKNOWN]
-    return " ".join(known + [f"?{unknown}" if unknown > 1 else "?"] * (unknown > 0))
+    """Return the text that `read_cards` reads as these cards, in this order."""
+    words = []
+    for rank, run in groupby(cards):
+        count = len(list(run))
+        words += [NAMES[rank]] * count if rank != UNKNOWN else [f"?{count}" if count > 1 else "?"]
+    return " ".join(words)
 
 
 def ranks_of(bag: Bag) -> list[int]:

@@ -14,7 +14,7 @@ from simulator.games.shiesta.deal import look_at_swap, start_swap
 from simulator.games.shiesta.engine import LAY, SWAP, after, look_at_turn
 from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.notation import UNKNOWN, read_cards
-from simulator.games.shiesta.ranks import NAMES, RANKS
+from simulator.games.shiesta.ranks import NAMES, NO_RANK, RANKS
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, MAX_TABLE_SIZE, Player, State
 from simulator.games.shiesta.view import View
 from simulator.inputs.text import counted
@@ -63,32 +63,44 @@ def position(
     chosen = read_preset(GAME, preset, Path()) | read_rules(GAME, rules)
     players = PLAYERS.read("players", len(holdings))
     conditions = settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
-    state = lay_out_position(conditions, holdings, pile, stock, gone, swapping, seed)
-    state.centre.direction = CLOCKWISE if clockwise else ANTICLOCKWISE
-    state.centre.following = after(state, 0)
+    if UNKNOWN in read_cards(pile):
+        raise BadInput("There can be no ? in the pile, which you can see. Name each card.")
+    state = lay_out_position(conditions, holdings, pile, stock, gone, swapping, seed, clockwise=clockwise)
     return look_at_swap(state) if swapping else look_at_turn(state)
 
 
 def lay_out_position(
-    conditions: Conditions, holdings: Sequence[Holding], pile: str, stock: str, gone: str, swapping: bool, seed: int = 0
+    conditions: Conditions,
+    holdings: Sequence[Holding],
+    pile: str,
+    stock: str,
+    gone: str,
+    swapping: bool,
+    seed: int = 0,
+    *,
+    me: int = 0,
+    clockwise: bool = True,
 ) -> State:
-    """The state behind `position`."""
+    """Return the state in which the seat `me` is to move. Unknown cards of the pile are left to `determinize`."""
     state: State = new_state(GAME, conditions)
     start_streams(state.match, key_of(seed))
     seats = [[read_cards(zone) for zone in (each.hand, each.face_up, each.face_down)] for each in holdings]
     in_pile, in_stock, known_gone = read_cards(pile), read_cards(stock), read_cards(gone)
     rows_are_hidden = swapping and not state.rules.swap_seen
-    shown = {"your own hand": seats[0][0], "the pile": in_pile, "the cards known to have gone": known_gone}
-    shown["a face-up row"] = [rank for seat in seats[: 1 if rows_are_hidden else None] for rank in seat[1]]
+    shown = {"your own hand": seats[me][0], "the cards known to have gone": known_gone}
+    shown["a face-up row"] = [rank for seat in ([seats[me]] if rows_are_hidden else seats) for rank in seat[1]]
     for place in (place for place, cards in shown.items() if UNKNOWN in cards):
         raise BadInput(f"There can be no ? in {place}, which you can see. Name each card.")
     hidden = [*(zone for seat in seats for zone in seat), in_stock]
     rest = _cards_not_named(state, [*hidden, in_pile, known_gone])
-    for rank in known_gone + ([] if _draw_unknown_cards(state, hidden, rest) else rest):
+    has_unknown = _draw_unknown_cards(state, hidden, rest) or UNKNOWN in in_pile
+    for rank in known_gone + ([] if has_unknown else rest):
         put(state.centre.gone, rank, 1)
     for player, zones, holding in zip(state.players, seats, holdings, strict=False):
         _give(player, zones, read_cards(holding.seen))
-    _link_seats(state)
+    _link_seats(state, me)
+    state.match.seat, state.centre.direction = me, CLOCKWISE if clockwise else ANTICLOCKWISE
+    state.centre.following = after(state, me)
     _set_centre(state, in_pile, in_stock)
     state.centre.turn_limit = state.rules.max_turns
     if swapping:
@@ -104,7 +116,7 @@ def _start_swapping(state: State) -> None:
         copy_bag(player.row, player.face_up)
         if not state.rules.swap_seen:
             empty(player.face_up)
-    start_swap(state, 0)
+    start_swap(state, state.match.seat)
 
 
 def _cards_not_named(state: State, zones: Sequence[Sequence[int]]) -> list[int]:
@@ -150,16 +162,16 @@ def _give(player: Player, zones: Sequence[Sequence[int]], seen: Sequence[int]) -
     review_zone(player)
 
 
-def _link_seats(state: State) -> None:
+def _link_seats(state: State, me: int) -> None:
     seats = range(state.match.players)
     still_in = [seat for seat in seats if cards_held(state.players[seat])]
-    if len(still_in) < 2 or still_in[0] != 0:
+    if len(still_in) < 2 or me not in still_in:
         raise BadInput("You and at least one other player must have cards.")
     for seat in seats:
         links = state.players[seat].neighbour
         links[CLOCKWISE] = next((other for other in still_in if other > seat), still_in[0])
         links[ANTICLOCKWISE] = next((other for other in reversed(still_in) if other < seat), still_in[-1])
-    state.centre.still_in, state.centre.following = len(still_in), still_in[1]
+    state.centre.still_in = len(still_in)
     state.match.winner = next((seat for seat in seats if seat not in still_in), state.match.winner)
 
 
@@ -167,7 +179,11 @@ def _set_centre(state: State, pile: Sequence[int], stock: Sequence[int]) -> None
     centre = state.centre
     clear_pile(state)
     for rank in pile:
-        add_to_pile(state, rank, 1)
-        cover(state, rank)
+        if rank == UNKNOWN:  # it is taken to end any run of one rank
+            centre.pile_to_guess += 1
+            centre.top = centre.run_rank = NO_RANK
+        else:
+            add_to_pile(state, rank, 1)
+            cover(state, rank)
     state.stock[: len(stock)] = stock
     centre.stock_size = len(stock)

@@ -107,7 +107,8 @@ class Centre(Structure):
         ("forced_turn", c_int64),  # 1 if the opening is forced, and otherwise 0
         ("still_in", c_int64),
         ("stock_size", c_int64),
-        ("padding", c_int64 * 7),  # so that no bag lies across two cache lines
+        ("pile_to_guess", c_int64),  # in a typed position, the cards that `pile` lacks until it is determinized
+        ("padding", c_int64 * 6),  # so that no bag lies across two cache lines
     ]
 
 

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from simulator.errors import BadInput, located, quoted
-from simulator.games.game import Conditions
-from simulator.games.shiesta.cards import legal_ranks
+from simulator.games.game import Conditions, new_state
+from simulator.games.shiesta.cards import cards_held, legal_ranks
+from simulator.games.shiesta.deal import give_opening
+from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.notation import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.position import Holding, lay_out_position
-from simulator.games.shiesta.ranks import NAMES
-from simulator.games.shiesta.rules import one_deck
-from simulator.games.shiesta.state import CLOCKWISE, MAX_CARDS, State
+from simulator.games.shiesta.ranks import NAMES, NO_RANK, find_rank
+from simulator.games.shiesta.reachable import TypedCards, Zones, check_as_dealt, check_reachable, is_as_dealt
+from simulator.games.shiesta.state import CLOCKWISE, MAX_CARDS, Rules, State
 from simulator.inputs.options import Whole
 from simulator.inputs.text import counted
 from simulator.kernel.bags import size_of
@@ -19,35 +22,82 @@ from simulator.kernel.bits import has
 from simulator.kernel.match import MOVED
 
 _STOCK = Whole(low=0, high=MAX_CARDS, default=0)
-
-Zones = list[list[int]]  # hand, face up, face down
+_SWAP, _OPENING = 0, 1  # the numbers of these turns
+_TURNS_PER_CARD = 1.4  # docs/reference/advice.md says how it was measured
 
 
 def read_position(conditions: Conditions, typed: Mapping[str, Any]) -> State:
-    """If seat 0 has no legal card, the state is just before its turn."""
-    swapping, table_size = bool(typed.get("swap")), conditions.rules["table_size"]
-    seats = [_read_seat("--me", typed["me"], table_size)]
-    seats += [_read_seat("--other", each, table_size) for each in typed["other"]]
-    pile, gone, seen = (_read_option(typed, name) for name in ("pile", "gone", "seen"))
-    _check_not_over(seats, conditions.rules["play_out"])
-    if Counter(seen) - Counter(seats[0][0]):
+    """Return the state for the options of `advise`. If I have no legal card, it is just before my turn."""
+    rules = new_state(GAME, conditions).rules
+    cards, seen = _read_cards(rules, typed), _read_option(typed, "seen")
+    if Counter(seen) - Counter(cards.seats[0][0]):
         raise BadInput("--seen names cards of your hand that the others saw you take, so each must be in that hand.")
-    stock = _STOCK.read("stock", typed.get("stock", 0))
-    if swapping:
-        stock = _stock_at_the_swap(conditions, seats, typed)
-    known = [seen, *([rank for rank in hand if rank != UNKNOWN] for hand, _, _ in seats[1:])]
-    holdings = [Holding(*map(write_cards, (*zones, each))) for zones, each in zip(seats, known, strict=True)]
-    state = lay_out_position(conditions, holdings, write_cards(pile), f"?{stock}", write_cards(gone), swapping)
-    _check_pile(state)
-    if not swapping and not legal_ranks(state, state.players[0]):
+    turn, clockwise = _read_turn(rules, cards, typed), not typed.get("anticlockwise")
+    if turn <= _OPENING:
+        cards = _before_play(rules, cards, typed, turn)
+    elif not (clockwise or rules.reversing):
+        raise BadInput("Play starts clockwise, and no card of these rules reverses it. Leave out --anticlockwise.")
+    me = Whole(low=1, high=conditions.players, default=1).read("seat", typed.get("seat", 1)) - 1
+    state = _lay_out(conditions, cards, seen, turn == _SWAP, me, clockwise)
+    if turn == _SWAP:
+        return state
+    check_reachable(rules, cards)
+    state.centre.turn = turn
+    if turn == _OPENING:
+        give_opening(state, me)
+    if not legal_ranks(state, state.players[me]):
         state.centre.turn -= 1
         state.match.decision = MOVED
     return state
 
 
+def turn_of(state: State) -> int:
+    """Return the number of the turn that is to be played, which is 0 in the swap."""
+    return state.centre.turn + (state.match.decision == MOVED)
+
+
+def _lay_out(conditions: Conditions, cards: TypedCards, seen: list[int], swap: bool, me: int, clockwise: bool) -> State:
+    known = [seen, *([rank for rank in hand if rank != UNKNOWN] for hand, _, _ in cards.seats[1:])]
+    in_turn = [Holding(*map(write_cards, (*zones, each))) for zones, each in zip(cards.seats, known, strict=True)]
+    by_seat = [in_turn[(seat - me if clockwise else me - seat) % len(in_turn)] for seat in range(len(in_turn))]
+    pile, gone = write_cards(cards.pile), write_cards(cards.gone)
+    return lay_out_position(conditions, by_seat, pile, f"?{cards.stock}", gone, swap, me=me, clockwise=clockwise)
+
+
+def _read_cards(rules: Rules, typed: Mapping[str, Any]) -> TypedCards:
+    seats = [_read_seat("--me", typed["me"], rules.table_size)]
+    seats += [_read_seat("--other", each, rules.table_size) for each in typed["other"]]
+    pile, gone = _read_option(typed, "pile"), _read_option(typed, "gone")
+    _check_not_over(seats, rules.play_out)
+    return TypedCards(seats, pile, _STOCK.read("stock", typed.get("stock", 0)), gone)
+
+
+def _read_turn(rules: Rules, cards: TypedCards, typed: Mapping[str, Any]) -> int:
+    if typed.get("swap"):
+        if "turn" in typed:
+            raise BadInput("The swap comes before turn 1, so --turn cannot go with --swap.")
+        return _SWAP
+    if "turn" in typed:
+        return Whole(low=_OPENING, high=rules.max_turns, default=None).read("turn", typed["turn"])
+    if cards.stock and is_as_dealt(rules, cards) and not cards.pile + cards.gone:  # any lay would have drawn a card
+        return _OPENING
+    unplayed = sum(min(len(hand), rules.hand_dealt) + len(up) + len(down) for hand, up, down in cards.seats)
+    estimate = round(_TURNS_PER_CARD * (rules.cards - cards.stock - unplayed))
+    return max(_OPENING + 1, min(estimate, rules.max_turns // 2))  # a mere estimate must not use up the turn limit
+
+
 def _read_option(typed: Mapping[str, Any], name: str) -> list[int]:
     with located(f"--{name}"):
-        return read_cards(typed.get(name, ""))
+        text = typed.get(name, "")
+        return _read_hidden(text) if name == "pile" else read_cards(text)
+
+
+def _read_hidden(text: object) -> list[int]:
+    """Read cards of which some may be unknown. A number that is no rank is taken for a count that lacks its ?."""
+    for word in str(text).split():
+        if word.isdecimal() and word.strip("0") and not find_rank(word):
+            raise BadInput(f"{quoted(word)} is not a card. For that many unknown cards, write ?{word}.")
+    return read_cards(text)
 
 
 def _read_seat(option: str, text: object, table_size: int) -> Zones:
@@ -55,7 +105,10 @@ def _read_seat(option: str, text: object, table_size: int) -> Zones:
         parts = str(text).split("/")
         if len(parts) > 3:
             raise BadInput("A seat has three parts at most: HAND / FACE UP / FACE DOWN.")
-        zones = [read_cards(part) for part in (*parts, "", "")[:3]]
+        hand, face_up, face_down = (*parts, "", "")[:3]
+        if (count := face_down.strip()) in map(str, range(table_size + 1)):
+            raise BadInput(f"Write ?{count} for {counted(int(count), 'face-down card')}. A bare number is a rank.")
+        zones = [(read_cards if option == "--me" else _read_hidden)(hand), read_cards(face_up), read_cards(face_down)]
         if any(rank != UNKNOWN for rank in zones[2]):
             raise BadInput(
                 f"Nobody knows a face-down card, so it cannot be named. Write ?{len(zones[2])} for that row."
@@ -76,37 +129,20 @@ def _check_not_over(seats: list[Zones], plays_out: bool) -> None:
         raise BadInput("The game is already over: an --other has no cards, and has won. If you play on, set play_out.")
 
 
-def _stock_at_the_swap(conditions: Conditions, seats: list[Zones], typed: Mapping[str, Any]) -> int:
-    table_size = conditions.rules["table_size"]
-    if not (conditions.rules["swap"] and table_size):
+def _before_play(rules: Rules, cards: TypedCards, typed: Mapping[str, Any], turn: int) -> TypedCards:
+    """Check a position of the swap or of the opening, and return it with all the other cards as its stock."""
+    when, option = ("At the swap", "--swap") if turn == _SWAP else ("At the opening", "turn 1")
+    if turn == _SWAP and not (rules.swap and rules.table_size):
         raise BadInput("These rules have no swap. Leave out --swap.")
-    for name in ("pile", "gone", "seen"):
-        if _read_option(typed, name):
-            raise BadInput(f"The swap comes before play, so --{name} cannot go with --swap.")
-    if any(
-        not hand or len(face_up) != table_size or len(face_down) != table_size for hand, face_up, face_down in seats
-    ):
-        raise BadInput(
-            f"At the swap, every player has a hand, {counted(table_size, 'card')} face up and {table_size} face down. "
-            "Write each seat in full: HAND / FACE UP / FACE DOWN."
-        )
-    deck = sum(one_deck(conditions.rules).values()) * conditions.decks
-    rest = max(0, deck - sum(len(zone) for zones in seats for zone in zones))
-    if _STOCK.read("stock", typed.get("stock", rest)) != rest:
-        raise BadInput(f"At the swap, the stock is all the rest: {counted(rest, 'card')}. Leave out --stock.")
-    return rest
-
-
-def _check_pile(state: State) -> None:
-    rules, centre = state.rules, state.centre
-    if centre.run and has(rules.burn_ranks | rules.attack_ranks, centre.run_rank):
-        role = "burn" if has(rules.burn_ranks, centre.run_rank) else "attack"
-        raise BadInput(
-            f"The pile cannot end in {NAMES[centre.run_rank]}: it is the {role} card, which leaves no pile. "
-            "Leave out --pile, or check the rules."
-        )
-    if rules.four_burns and centre.run >= 4:
-        raise BadInput("The pile cannot end in four of a rank, which would have burnt it. Name its cards in --gone.")
+    too_early = {"pile": cards.pile, "gone": cards.gone, "anticlockwise": typed.get("anticlockwise")}
+    too_early["seen"] = turn == _SWAP and _read_option(typed, "seen")
+    for name in (name for name, given in too_early.items() if given):
+        raise BadInput(f"{when}, no card has been laid yet, so --{name} cannot go with {option}.")
+    check_as_dealt(rules, cards, when)
+    rest = rules.cards - sum(len(zone) for zones in cards.seats for zone in zones)
+    if "stock" in typed and cards.stock != rest:
+        raise BadInput(f"{when}, the stock is all the rest: {counted(rest, 'card')}. Leave out --stock.")
+    return replace(cards, stock=rest)
 
 
 def seats_from(state: State, seat: int) -> list[int]:
@@ -135,21 +171,35 @@ def _pile_in_order(state: State) -> list[int]:
     elif centre.top and state.rules.four_through_glass and centre.run_of_top > centre.run:
         between = next(rank for rank in cards if has(glass, rank))
         upper = [centre.top] * (centre.run_of_top - centre.run) + [between, *upper]
-    lower = (Counter(cards) - Counter(upper)).elements()
-    return [*sorted(lower, key=lambda rank: (rank != upper[0], not has(glass, rank))), *upper]
+    lower = [*(Counter(cards) - Counter(upper)).elements(), *[UNKNOWN] * centre.pile_to_guess]
+    return [*sorted(lower, key=lambda rank: (rank != upper[0], rank != UNKNOWN, not has(glass, rank))), *upper]
 
 
 def write_position(state: State) -> str:
-    """The options that give `advise` what the seat to move knows."""
-    me, *others = seats_from(state, state.match.seat)
+    """Return the options that give `advise` all that the seat to move knows."""
+    centre, turn, (me, *others) = state.centre, turn_of(state), seats_from(state, state.match.seat)
     seats = [" / ".join(map(write_cards, known_zones(state, me, seat))) for seat in (me, *others)]
-    texts = [("me", seats[0]), *(("other", each) for each in seats[1:])]
-    texts.append(("pile", write_cards(_pile_in_order(state))))
-    texts += [
-        (name, write_cards(ranks_of(bag)))
-        for name, bag in (("gone", state.centre.gone), ("seen", state.players[me].seen))
-    ]
+    texts = [("me", seats[0]), *(("other", each) for each in seats[1:]), ("pile", write_cards(_pile_in_order(state)))]
+    if centre.stock_size or any("?" in text for _, text in texts):  # otherwise all that is not named has gone
+        texts.append(("gone", write_cards(ranks_of(centre.gone))))
+    texts.append(("seen", write_cards(ranks_of(state.players[me].seen))))
     options = [f'--{name} "{" ".join(text.split())}"' for name, text in texts if text]
-    if not state.centre.turn:
-        return " ".join(["--swap", *options])
-    return " ".join(options + [f"--stock {state.centre.stock_size}"] * (state.centre.stock_size > 0))
+    if turn == _SWAP:
+        options.insert(0, "--swap")
+    else:
+        options += [f"--stock {centre.stock_size}"] * (centre.stock_size > 0) + [f"--turn {turn}"]
+    return " ".join(options + [f"--seat {me + 1}"] * (me > 0) + ["--anticlockwise"] * (centre.direction != CLOCKWISE))
+
+
+def summarize(state: State) -> str:
+    """Return a sentence on the turn, and on the cards that no player holds."""
+    centre, turn = state.centre, turn_of(state)
+    stock = f"the stock has {counted(centre.stock_size, 'card')}" if centre.stock_size else "the stock is empty"
+    if turn <= _OPENING:
+        return f"It is the {'swap' if turn == _SWAP else 'opening'}, and {stock}."
+    size = size_of(centre.pile) + centre.pile_to_guess
+    top = "only glass" if centre.top == NO_RANK else f"the top is {NAMES[centre.top]}"
+    pile = f"the pile has {counted(size, 'card')} ({top})" if size else "the pile is empty"
+    left = state.rules.cards - size - centre.stock_size - sum(map(cards_held, state.players[: state.match.players]))
+    gone = f"{counted(left, 'card')} {'has' if left == 1 else 'have'} left the game"
+    return f"It is turn {turn:,}: {pile}, {stock}, and {gone}."
