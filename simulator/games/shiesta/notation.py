@@ -34,7 +34,7 @@ def read_cards(text: object) -> list[int]:
 
 def write_cards(cards: Iterable[int]) -> str:
     """Return the text that `read_cards` reads as these cards, in this order."""
-    words = []
+    words: list[str] = []
     for rank, run in groupby(cards):
         count = len(list(run))
         words += [NAMES[rank]] * count if rank != UNKNOWN else [f"?{count}" if count > 1 else "?"]
