@@ -54,7 +54,7 @@ def hits(trial: Document, truth: list[dict[str, float]]) -> Iterator[bool]:
     """For each interval, of cells and of effects, whether it covers."""
     for cell, true in zip(trial["cells"], truth, strict=True):
         yield from (figure["low"] <= true[name] <= figure["high"] for name, figure in cell["measures"].items())
-        for change in (each for each in trial["effects"] if each["at"] == cell["at"]):
+        for change in (each for each in trial["effects"] if each["at"] == cell["at"] and each["low"] is not None):
             yield change["low"] <= true[change["measure"]] - truth[0][change["measure"]] <= change["high"]
 
 

@@ -10,7 +10,9 @@ from simulator.errors import located
 from simulator.execution.executor import Executor
 from simulator.experiments.experiment import Experiment, GameExperiment, carry_on, execute
 from simulator.experiments.options import BatchOptions, Options
+from simulator.experiments.plan import Plan
 from simulator.experiments.study_file import read_study
+from simulator.games.bundled import changing
 from simulator.inputs.files import path_of
 from simulator.reporting.documents import Document, GameDocument, Json, Timing, opening
 from simulator.reporting.kinds.batch import Batch
@@ -69,6 +71,8 @@ class Series(Experiment):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Batch:
         documents = []
+        for notice in self._network_change():
+            executor.progress.notify(notice)
         subfolders = zip(self.experiments.items(), subfolder_names(self.experiments), strict=True)
         for number, ((name, experiment), subfolder) in enumerate(subfolders, 1):
             executor.progress.notify(f"Experiment {number} of {len(self.experiments)}: {name}")
@@ -79,6 +83,20 @@ class Series(Experiment):
         games = round(sum(each.timing.seconds * (each.timing.games_per_second or 0) for each in documents))
         timing = Timing.of(games, seconds, (label for each in documents for label in each.timing.plain_python))
         return Batch(**opening(self.command), title=self.title, experiments=documents, timing=timing)
+
+    def _network_change(self) -> list[str]:
+        """Return a notice if a player's network differs between experiments, whose figures then stand side by side."""
+        plans = [each for each in self.experiments.values() if isinstance(each, Plan)]
+        tables = [
+            {f"{plan.setup.game.name}'s master": name}
+            for plan in plans
+            for cell in plan.cells
+            for name in cell.trial.networks.values()
+        ]
+        return [
+            f"{player} does not play by one network in all experiments, which may account for differences."
+            for player in (changing(tables) if len(plans) > 1 else [])
+        ]
 
 
 def _play_one(experiment: Experiment, executor: Executor, folder: RunFolder | None) -> Document:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
 
+from msgspec import UNSET
+
 from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, Standing
@@ -12,17 +14,19 @@ from simulator.execution.vetting import Vetting
 from simulator.experiments.axes import entrants_at
 from simulator.experiments.experiment import perform
 from simulator.experiments.options import BatchOptions, Options, Spec, TableOptions
-from simulator.experiments.plan import Plan
+from simulator.experiments.plan import SAME, Plan
 from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.experiments.trial import Trial, table_of
+from simulator.games.bundled import bundled_goals, networks_at
 from simulator.games.conditions import PLAYERS
-from simulator.games.specs import Entrant, notes_on
+from simulator.games.features import Goal
+from simulator.games.specs import Entrant
 from simulator.inputs.text import listed
 from simulator.reporting.documents import GameDocument
 from simulator.reporting.kinds.effect import Change, Effect, Figure, MeasuredCell
 from simulator.reporting.result import Result
-from simulator.statistics.effects import Measure, difference, direction_of, measures_of_play, skill
-from simulator.statistics.intervals import ERROR
+from simulator.statistics.effects import Measure, difference, direction_of, is_distorted, measures_of_play, skill
+from simulator.statistics.intervals import ERROR, UNKNOWN
 
 USUAL_EXPERT = "master"
 _FEWEST_EXPERT_GAMES = 10_000  # unless --games is fewer still
@@ -31,6 +35,7 @@ _FEWEST_EXPERT_GAMES = 10_000  # unless --games is fewer still
 class EffectOptions(TableOptions, BatchOptions, total=False):
     vary: Mapping[str, Any] | Sequence[str] | None
     expert: Spec | None
+    network: str | None
 
 
 def effect(game: str, strategies: Spec | Iterable[Spec] | None = None, **options: Unpack[EffectOptions]) -> Result:
@@ -59,7 +64,14 @@ class EffectTrial(Trial):
 
     @property
     def expert_notes(self) -> list[str]:
-        return notes_on(self.conditions, filter(None, [self.expert]))
+        return list(self.expert.strategy.notes_for(self.conditions, self.expert.values)) if self.expert else []
+
+    @cached_property
+    def networks(self) -> dict[str, str]:
+        """The bundled networks of `strategy` and `expert`, where they play by one."""
+        roles = {"strategy": self.entrants[0], "expert": self.expert}
+        players = [replace(entrant, label=role) for role, entrant in roles.items() if entrant]
+        return networks_at(self.setup.game, self.conditions, players)
 
     @property
     def notes(self) -> list[str]:
@@ -81,6 +93,7 @@ class EffectPlan(Plan):
     command = "effect"
     keywords = EffectOptions
     has_axes = True
+    usual_network = SAME
 
     def read_setup(self, options: Options, sources: Sources) -> Setup:
         if (given := len(listed(options.get("strategies")))) > 1:
@@ -99,8 +112,15 @@ class EffectPlan(Plan):
     def trial_at(self, at: dict[str, Any]) -> EffectTrial:
         conditions, traits = self.setup.conditions(at), {key: at[key] for key in self.setup.game.traits if key in at}
         seated = fill_seats(entrants_at(at, self.setup), conditions.players)
+        if self.setup.network and self.setup.network == self.setup.game.features.best_at_winning:
+            seated = tuple(_out_to_win(each) if each.is_built_in else each for each in seated)
         expert = next((_out_to_win(each).with_values(traits) for each in self.others), None)
         return EffectTrial(self.setup, conditions, seated, self.method, expert)
+
+    def goals(self) -> set[Goal]:
+        """Return only the goals that were asked for: a player who may choose plays to win in every cell."""
+        players = [*(cell.trial.entrants[0] for cell in self.cells), *self.others]
+        return {goal for each in players for goal in bundled_goals(each)} - {Goal.AUTO}
 
     def _check_size(self) -> None:
         for expert in self.others:
@@ -118,6 +138,8 @@ class EffectPlan(Plan):
         measured = [trial.measures(own, error) for trial, own in zip(trials, by_cell, strict=True)]
         cells, effects = [], []
         for cell, trial, measures in zip(self.cells, trials, measured, strict=True):
+            compared = measures if cells else {}
+            withheld = [name for name, measure in compared.items() if is_distorted(measure, measured[0][name])]
             cells.append(
                 MeasuredCell(
                     at=cell.at,
@@ -128,10 +150,13 @@ class EffectPlan(Plan):
                     notes=trial.notes,
                     expert_notes=trial.expert_notes,
                     measures={name: Figure(*measure.estimate) for name, measure in measures.items()},
+                    networks=trial.networks or UNSET,
+                    expert_unfinished=measures["skill"].cut_off if trial.expert else None,
+                    withheld=withheld,
                 )
             )
-            for name, measure in measures.items() if len(cells) > 1 else ():
-                change = difference(measure, measured[0][name])
+            for name, measure in compared.items():
+                change = UNKNOWN if name in withheld else difference(measure, measured[0][name])
                 effects.append(Change(cell.at, name, *change, direction_of(change)))
         return Effect(
             **self.header(),

@@ -55,6 +55,8 @@ def _replay(source: str | Path, strategies: object, given: Options) -> Document:
                 raise BadInput("--cell is for the folder of a sweep. Leave it out, or give that folder.")
             plan = RunPlan(Options(given, game=source, strategies=listed(strategies)), Sources())
             plan.setup.vetting.announce(executor.progress.notify)
+            for note in plan.cells[0].trial.conditions.rule_notes:
+                executor.progress.notify(note)
             return plan.replay_unplayed(number, deal)
         objects = [each for each in listed(strategies) if isinstance(each, Strategy)]
         no_jit, has_specs = given.pop("no_jit", False), len(objects) < len(listed(strategies))

@@ -18,7 +18,10 @@ def resume(folder: str | Path, strategies: Iterable[Strategy] = (), **options: U
     run_folder, objects = RunFolder.existing(folder), list(strategies)
     with Executor(**Options.of(options, Workers)) as executor:
         if run_folder.is_finished:
-            return Result.of_folder(run_folder)
+            result = Result.of_folder(run_folder)
+            for notice in result.notices:
+                executor.progress.notify(notice)
+            return result
         checkpoint = run_folder.checkpoint()
         experiment = experiment_kind(checkpoint["command"]).restore(checkpoint, run_folder, objects)
         return Result.of(carry_on(experiment, executor, run_folder))

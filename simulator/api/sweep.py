@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Unpack
 
+from msgspec import UNSET
+
 from simulator.execution.jobs import Standing
 from simulator.experiments.experiment import perform
 from simulator.experiments.options import Options, Spec, SweepOptions
@@ -32,6 +34,8 @@ class SweepPlan(Plan):
 
     def document(self, standings: Sequence[Standing]) -> GameDocument:
         cells = [cell_at(cell.at, trial) for cell, trial in zip(self.cells, self.results(standings), strict=True)]
+        for cell, played in zip(cells, self.cells, strict=True):
+            cell.networks = played.trial.networks or UNSET
         return Sweep(**self.header(), axes=list(self.axes), cells=cells, skipped=self.skipped)
 
 

@@ -123,6 +123,8 @@ class Trainer(GameExperiment):
             raise damaged(folder.path / CHECKPOINT, error) from None
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Training:
+        for note in self.conditions.rule_notes:
+            executor.progress.notify(note)
         try:
             self._learn(executor, folder)
             games = _measured(self.budget // _RESULT_SHARE)

@@ -83,6 +83,8 @@ class Tuning(GameExperiment):
         return super().stored_options() | own | {"by": None if self.by == BY.default else self.by}
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Tuned:
+        for note in self.lineup.conditions.rule_notes:
+            executor.progress.notify(note)
         try:
             self._search(executor)
             skip = self.generations * self.games_each

@@ -50,6 +50,12 @@ Vary = Annotated[
     text("--vary", "KEY=A,B", "Repeatable. An axis: a rule, a trait, preset, or N.KEY for a parameter of the Nth -s."),
 ]
 CellGames = Annotated[str | None, text("--games", "N", "For each cell. Default: a tenth of the game's usual number.")]
+Network = Annotated[
+    str | None,
+    text(
+        "--network", "NAME", "Whether master keeps the `same` network in all cells, chooses `by_table`, or uses NAME."
+    ),
+]
 Compare = Annotated[bool, typer.Option("--compare", help="Make each cell a comparison, not a run.")]
 
 Against = Annotated[str | None, text("--against", "SPEC", "Who fills the other seats. Default: the best baseline.")]

@@ -149,11 +149,16 @@ class GameExperiment(Experiment):
                 f"{folder.path} was played by version {engine} of the {game.name} engine, and this is version "
                 f"{game.engine}, whose games differ. Use cardsim {stored.get('version')}, or start a new run."
             )
-        sources = Sources(origin, _by_stored_name(game, objects, digests), presets, release_of(stored, local))
+        sources = Sources(
+            origin, _by_stored_name(game, objects, digests), presets, release_of(stored, local), is_stored=True
+        )
         with located(f"{folder.path} cannot be played again"):
             experiment = cls(options, sources)
         for name, digest in experiment.header()["sources"].strategies.items():
             if digest != digests.get(name):
+                here = local | {"folder": str(Path.cwd())}
+                if origin.resolve() != Path.cwd().resolve() and _has_files(Path.cwd(), digests):  # a copied project
+                    return cls.restore(stored | {"local": here}, folder, objects, no_jit, strict)
                 raise BadInput(
                     f"The source of the strategy {name} has changed since {folder.path} was played, so its games would "
                     "differ. Put it back as it was, or start a new run."
@@ -182,8 +187,11 @@ def _by_stored_name(game: Game, objects: Sequence[Strategy], digests: Mapping[st
 def _origin(local: Json, names: Iterable[str]) -> Path:
     """The folder that files were relative to, or the current one if they have been moved here."""
     origin = Path(local.get("folder", "."))
-    files = filter(None, map(file_of, names))
-    return origin if all((origin / path_of(file)).exists() for file in files) else Path.cwd()
+    return origin if _has_files(origin, names) else Path.cwd()
+
+
+def _has_files(folder: Path, names: Iterable[str]) -> bool:
+    return all((folder / path_of(file)).exists() for file in filter(None, map(file_of, names)))
 
 
 def stored_fields(folder: RunFolder) -> Json:

@@ -63,6 +63,7 @@ class CompareOptions(RunOptions, total=False):
 class SweepOptions(CompareOptions, total=False):
     vary: Mapping[str, Any] | Sequence[str] | None
     compare: bool
+    network: str | None
 
 
 class Options(dict[str, Any]):

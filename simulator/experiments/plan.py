@@ -18,17 +18,24 @@ from simulator.experiments.options import Options
 from simulator.experiments.replays import read_number, replay_game, replay_seated
 from simulator.experiments.setup import SIZES, Setup, Sources, is_series
 from simulator.experiments.trial import FOR_COMPARISONS, Method, Trial
-from simulator.games.conditions import PLAYERS
+from simulator.games.bundled import bundled_goals, changing, network_names
+from simulator.games.conditions import PLAYERS, decks_have_no_effect
+from simulator.games.features import Goal, goal_at
 from simulator.games.game import Game
+from simulator.inputs.options import Choice
 from simulator.kernel.match import MAX_DECKS
 from simulator.reporting.documents import Document, GameDocument, Json, Timing
 from simulator.reporting.kinds.sweep import Skipped
+from simulator.reporting.notices import network_change
 from simulator.reporting.trials import TrialResult
 from simulator.storage.folder import RunFolder
 from simulator.storage.game_rows import MAX_KEPT_GAMES, GameRows, Source
 from simulator.usercode.strategy import Strategy
 
 MAX_JOBS = 100_000
+
+# Beside a network's name, --network takes these: one network for all cells, or the best for each.
+SAME, BY_TABLE = "same", "by_table"
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,7 @@ class Plan(GameExperiment):
 
     in_studies = True
     has_axes: ClassVar[bool] = False
+    usual_network: ClassVar[str] = BY_TABLE
 
     def __init__(self, options: Options, sources: Sources) -> None:
         compares = self.compares(options)
@@ -60,6 +68,9 @@ class Plan(GameExperiment):
         self.axes = (read_axes(options, self.setup) or {"decks": self._default_decks()}) if self.has_axes else {}
         self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
         self._make_cells()
+        if self.has_axes:
+            self._check_decks_count()
+            self._choose_network(options.get("network"))
         first = self.cells[0].trial
         usual_games = self.setup.usual_games(self.method.usual_games, first.conditions, [*first.entrants, *self.others])
         if usual_games != self.method.usual_games:
@@ -103,8 +114,42 @@ class Plan(GameExperiment):
     def _default_decks(self) -> list[int]:
         if self.setup.decks:
             return [self.setup.decks]
-        fewest = self.setup.conditions().decks
-        return list(range(fewest, min(fewest + 3, MAX_DECKS) + 1))
+        table = self.setup.conditions()
+        counts = list(range(table.decks, min(table.decks + 3, MAX_DECKS) + 1))
+        return [1] if self.setup.names_idle_decks([table], counts) else counts
+
+    def _check_decks_count(self) -> None:
+        tables = (cell.trial.conditions for cell in self.cells)
+        if self.setup.names_idle_decks(tables, self.axes.get("decks", [self.setup.decks])):
+            raise decks_have_no_effect(self.setup.game)
+
+    def _choose_network(self, given: object) -> None:
+        """Hold `master` to the network that --network asks for. A stored set-up that names none lets it choose."""
+        names = network_names(self.setup.game)
+        if given is None:
+            choice = BY_TABLE if self.setup.sources.is_stored else self.usual_network
+        elif any(cell.trial.networks for cell in self.cells):
+            choice = Choice(words=dict.fromkeys([SAME, BY_TABLE, *names], 0), default=SAME).read("network", given)
+        else:
+            raise BadInput("--network has no effect: no strategy here plays by the networks of master. Leave it out.")
+        if choice == SAME and self.changes_network:
+            choice = self.setup.game.features.common_network(only_to_win=Goal.SURVIVE not in self.goals())
+        if choice in names:
+            self.setup = replace(self.setup, network=str(choice))
+            self._make_cells()
+
+    def goals(self) -> set[Goal]:
+        """Return what the players who use a bundled network seek, over all cells."""
+        return {
+            goal_at(self.setup.game, cell.trial.conditions, goal)
+            for cell in self.cells
+            for entrant in cell.trial.entrants
+            for goal in bundled_goals(entrant)
+        }
+
+    @property
+    def changes_network(self) -> bool:
+        return bool(changing(cell.trial.networks for cell in self.cells))
 
     def _make_cells(self) -> None:
         self.cells: list[Cell] = []
@@ -143,7 +188,10 @@ class Plan(GameExperiment):
 
     def stored_options(self) -> dict[str, Any]:
         sweeping = {"vary": self.axes, "compare": self.has_axes and self.method.compares}
-        return super().stored_options() | sweeping | self.method.stored_options()
+        # A result whose network changes says so in its set-up, unless that is the command's default.
+        is_unusual = self.usual_network != BY_TABLE and self.changes_network
+        network = {"network": self.setup.network or (BY_TABLE if is_unusual else None)}
+        return super().stored_options() | sweeping | network | self.method.stored_options()
 
     def local_facts(self) -> Json:
         return {"keep_games": self.method.keep_games, **super().local_facts()}
@@ -177,6 +225,8 @@ class Plan(GameExperiment):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> GameDocument:
         for note in dict.fromkeys(note for cell in self.cells for note in cell.trial.notes):
+            executor.progress.notify(note)
+        for note in network_change([(cell.at, cell.trial.networks) for cell in self.cells]):
             executor.progress.notify(note)
         if self.setup.no_jit:
             executor.progress.notify(

@@ -1,8 +1,8 @@
 """The checked set-up that every command starts from: a game, its table, who plays, and a seed."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,17 @@ from simulator.errors import BadInput, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.vetting import GAMES_DIVISOR, Vetting
 from simulator.experiments.options import Options
-from simulator.games.conditions import DECKS, PLAYERS, preset_name, read_preset, read_rules, settle, usual_players
+from simulator.games.conditions import (
+    DECKS,
+    PLAYERS,
+    decks_have_no_effect,
+    ignores_decks,
+    preset_name,
+    read_preset,
+    read_rules,
+    settle,
+    usual_players,
+)
 from simulator.games.game import Conditions, Game
 from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, labelled, read_specs
@@ -33,6 +43,7 @@ class Sources:
     objects: Mapping[str, Strategy] = field(default_factory=dict)
     presets: dict[str, dict[str, Value]] = field(default_factory=dict)
     release: str = ""  # the older release that began a stored run, whose strategies keep the meaning that they had
+    is_stored: bool = False  # the set-up comes from a folder, and is played as it was when that was written
 
     def preset(self, game: Game, given: object) -> dict[str, Value]:
         if given is None:
@@ -52,7 +63,10 @@ class Sources:
 
 @dataclass(frozen=True)
 class Setup:
-    """`rules` are those given one by one. `decks` is None where the rules choose, and `players` where it is an axis."""
+    """`rules` are those given one by one. `decks` is None where the rules choose, and `players` where it is an axis.
+
+    `network` names the bundled network that `master` plays by at every table, if it is not left to choose.
+    """
 
     game: Game
     entrants: tuple[Entrant, ...]
@@ -64,6 +78,7 @@ class Setup:
     no_jit: bool
     sources: Sources
     vetting: Vetting
+    network: str | None = None
 
     @classmethod
     def read(
@@ -100,7 +115,16 @@ class Setup:
         table = {"players": self.players, "decks": self.decks, "preset": self.preset, **(at or {})}
         varied = {name: value for name, value in (at or {}).items() if name in self.game.rules}
         rules = self.sources.preset(self.game, table["preset"]) | self.rules | varied
-        return settle(self.game, table["players"], table["decks"], rules)
+        conditions = settle(self.game, table["players"], table["decks"], rules)
+        if not at and self.names_idle_decks([conditions], [self.decks]):
+            raise decks_have_no_effect(self.game)
+        return replace(conditions, network=self.network)
+
+    def names_idle_decks(self, tables: Iterable[Conditions], counts: Iterable[int | None]) -> bool:
+        """Return whether a new set-up asks for several decks, though the game ignores the count at all these tables."""
+        if self.sources.is_stored or all(count in (None, 1) for count in counts):
+            return False
+        return all(ignores_decks(self.game, each) for each in tables)
 
     def lineup(self, conditions: Conditions, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
         """This is where users' strategies are checked, and compiled if they can be."""

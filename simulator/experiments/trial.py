@@ -12,6 +12,7 @@ from simulator.execution.driver import BALANCED, ROTATING
 from simulator.execution.jobs import Job, Standing
 from simulator.experiments.options import BY, Options
 from simulator.experiments.setup import Setup, fill_seats
+from simulator.games.bundled import networks_at
 from simulator.games.conditions import changed_rules
 from simulator.games.game import Conditions, Game
 from simulator.games.specs import Entrant, notes_on
@@ -135,6 +136,11 @@ class Trial:
     @property
     def notes(self) -> list[str]:
         return [*self.conditions.notes, *notes_on(self.conditions, self.entrants)]
+
+    @cached_property
+    def networks(self) -> dict[str, str]:
+        """The bundled network of each entrant that plays by one, by label."""
+        return networks_at(self.setup.game, self.conditions, self.entrants)
 
     @property
     def _matchups(self) -> list[tuple[Entrant, Entrant]]:

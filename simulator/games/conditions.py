@@ -1,10 +1,12 @@
 """From the options that describe a table to checked `Conditions`."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from simulator.errors import BadInput, located, quoted, unknown
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Conditions, Game, new_state
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of, read_toml, tidy_table
 from simulator.inputs.options import Value, Whole, read_options
@@ -101,7 +103,25 @@ def settle(game: Game, players: int, decks: int | None, rules: dict[str, Value])
         )
     every_rule = {name: rules.get(name, option.default) for name, option in game.rules.items()}
     game.check_rules(every_rule)
-    return game.settle(players, decks, every_rule)
+    return replace(game.settle(players, decks, every_rule), rule_notes=tuple(game.side_effects(rules)))
+
+
+def ignores_decks(game: Game, conditions: Conditions) -> bool:
+    """Return whether the game takes other deck counts at this table, and lays out the same state for all of them.
+
+    The state is all that an engine can read, so such a game plays the same games whatever the count.
+    """
+    states = []
+    for decks in range(1, MAX_DECKS + 1):
+        with suppress(Exception):  # a plug-in may fail in any way at a count that its user never gives
+            states.append(bytes(new_state(game, game.settle(conditions.players, decks, dict(conditions.rules)))))
+            if states[-1] != states[0]:
+                return False
+    return len(states) > 1
+
+
+def decks_have_no_effect(game: Game) -> BadInput:
+    return BadInput(f"--decks has no effect: {game.name} plays the same games with any deck count. Leave it out.")
 
 
 def usual_players(game: Game, named: int = 0, preferred: int | None = None) -> int:

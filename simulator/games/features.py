@@ -32,6 +32,13 @@ class Goal(IntEnum):
 GOAL_BY = {"win": Goal.WIN, "loss": Goal.SURVIVE}
 
 
+def goal_at(game: Game, conditions: Conditions, goal: Goal) -> Goal:
+    """Return what a player with this goal seeks at the start of a game: to win, or to survive."""
+    if goal != Goal.AUTO:
+        return goal
+    return Goal.SURVIVE if game.losses_matter(conditions) else Goal.WIN
+
+
 @dataclass(frozen=True)
 class Pace:
     """How a game is best learnt. diary.py and descent.py, in learning/, explain the terms."""
@@ -62,10 +69,11 @@ class Features:
     measured_against: Sequence[str]  # the first one gives the learning curve
     default_games: Callable[[Conditions], int] = lambda conditions: 1_000_000
     pace: Pace = Pace()
-    shelf: Sequence[Path] = ()  # the models of `master`
+    shelf: Sequence[Path] = ()  # the models of `master`; the first is trained on all kinds of table
     place_on_shelf: Callable[[Any, int], int] = lambda state, goal: 0  # of the one for a state's table and a goal
     practice: Callable[[Conditions], Mapping[str, Any]] = lambda conditions: {}  # rules that differ in training
     points_unit: Callable[[Conditions], float] | None = None
+    best_at_winning: str | None = None  # a bundled network that wins more than the first does, over all tables
 
     def read(self, path: Path) -> Model:
         return read_model(path, self.game, self.version, self.rows)
@@ -77,6 +85,18 @@ class Features:
     def shipped(self) -> np.ndarray:
         """The shelf's networks, one after another."""
         return packed(*(self.read(path).weights for path in self.shelf))
+
+    @property
+    def network_names(self) -> list[str]:
+        return [path.stem for path in self.shelf]
+
+    def common_network(self, only_to_win: bool) -> str:
+        """Return the name of the bundled network that serves all tables, for winning alone or for both goals."""
+        return self.best_at_winning if only_to_win and self.best_at_winning else self.network_names[0]
+
+    def network_for(self, game: Game, conditions: Conditions, goal: Goal) -> str:
+        """Return the name of the bundled network with which `master` starts a game at this table."""
+        return self.network_names[self.place_on_shelf(new_state(game, conditions), goal_at(game, conditions, goal))]
 
     def shipped_for(self, game: Game, conditions: Conditions, goal: int) -> Model:
         return self.read(self.shelf[self.place_on_shelf(new_state(game, conditions), goal)])

@@ -29,12 +29,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Conditions:
-    """A table that can be played, with a value for every rule. `notes` tell the user what they might not expect."""
+    """A table that can be played, with a value for every rule. `notes` tell the user what they might not expect.
+
+    `rule_notes` name the powers that the user's rules bring along unasked. `network` names the bundled network that
+    `master` must play by, in place of the one that it would choose for this table.
+    """
 
     players: int
     decks: int
     rules: Mapping[str, Any]
     notes: tuple[str, ...] = ()
+    rule_notes: tuple[str, ...] = ()
+    network: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,10 @@ class Game(ABC):
 
     def check_rules(self, rules: Mapping[str, Any]) -> None:  # noqa: B027 - most games have no conflicts
         """Raise BadInput if these rules conflict at any table."""
+
+    def side_effects(self, given: Mapping[str, Any]) -> Sequence[str]:
+        """Return a notice for each power that these rules bring along unasked. The others are at their defaults."""
+        return ()
 
     @abstractmethod
     def lay_out(self, table: Any, conditions: Conditions) -> None:
@@ -173,6 +183,8 @@ def new_state(game: Game, conditions: Conditions) -> Any:
     """A state under these conditions, before any deal."""
     state = game.state()
     state.match.players, state.match.highest_wins = conditions.players, game.highest_wins
+    if conditions.network:
+        state.match.network = game.features.network_names.index(conditions.network) + 1
     game.lay_out(state, conditions)
     return state
 

@@ -84,8 +84,9 @@ def labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
 
 
 def notes_on(conditions: Conditions, entrants: Iterable[Entrant]) -> list[str]:
-    """What the user should know about these strategies at this table."""
-    return list(dict.fromkeys(note for each in entrants for note in each.strategy.notes_for(conditions, each.values)))
+    """Return what the user should know about the rules and the strategies that they chose for this table."""
+    on_strategies = (note for each in entrants for note in each.strategy.notes_for(conditions, each.values))
+    return list(dict.fromkeys([*conditions.rule_notes, *on_strategies]))
 
 
 def file_of(spec: str) -> str | None:

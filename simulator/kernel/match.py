@@ -3,7 +3,7 @@
 A game's state is a record whose first field is a `Match`.
 """
 
-from ctypes import Structure, c_double, c_int64
+from ctypes import Structure, c_double, c_int32, c_int64
 from typing import Any
 
 from simulator.compiler.calls import call
@@ -79,7 +79,8 @@ class LinkedCode(Structure):
 class Match(Structure):
     _fields_ = [
         ("players", c_int64),
-        ("highest_wins", c_int64),
+        ("highest_wins", c_int32),
+        ("network", c_int32),  # the bundled network that `master` must use, from 1; 0 lets it choose by the table
         ("seat", c_int64),  # who is to decide
         ("decision", c_int64),  # its place among the game's
         ("length", c_int64),

@@ -8,6 +8,7 @@ import importlib
 import importlib.util
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
@@ -125,6 +126,15 @@ class Document:
     def is_complete(self) -> bool:
         """Otherwise play was broken off on purpose, and its folder keeps the checkpoint."""
         return True
+
+    @classmethod
+    def located_in(cls, fields: Json, folder: Path) -> Json:
+        """Return stored fields with the paths in them made to name this folder, which may have been moved."""
+        return fields | {"saved": str(folder)}
+
+    def notices(self) -> list[str]:
+        """Return what is now known to be unsound in a result that an earlier version stored."""
+        return []
 
     def records(self) -> dict[str, list[Record]]:
         """Its tidy tables by name, which become CSV files and DataFrames."""
@@ -244,6 +254,8 @@ class GameDocument(Document):
         for table in self.tables():
             print_table(console, table)
         say(console, self.finding, "bold")
+        for notice in self.notices():
+            say(console, notice, "bold")
         if afterword := self.afterword():
             say(console, afterword)
         for line in self.postscript():
@@ -288,8 +300,12 @@ def _rules_of(tables: Sequence[AtTable], leave_out_off: bool) -> str:
 
 def read_document(fields: Json) -> Document:
     """The typed document for these fields, of the kind that their `command` names."""
-    command = fields["command"]
+    return kind_of(fields["command"]).read(fields)
+
+
+def kind_of(command: object) -> type[Document]:
+    """Return the class of this command's results."""
     module = f"simulator.reporting.kinds.{command}"
     if not (isinstance(command, str) and command.isalpha() and importlib.util.find_spec(module)):
         raise BadInput(f"This is the result of a {quoted(command)}, which this version of cardsim does not have.")
-    return importlib.import_module(module).KIND.read(fields)
+    return importlib.import_module(module).KIND

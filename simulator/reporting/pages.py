@@ -57,7 +57,7 @@ def _section(document: GameDocument, plots: list[dict[str, str]]) -> dict[str, A
     plots.sort(key=lambda plot: plot["name"].rpartition(".")[2] != document.plot_of_main_table())
     return {
         "name": document.name,
-        "finding": document.finding,
+        "finding": " ".join([document.finding, *document.notices()]),
         "headline": document.headline(),
         "plots": plots,
         "tables": document.tables(),

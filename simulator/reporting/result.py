@@ -1,6 +1,7 @@
 """A result, as Python sees it."""
 
 import io
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from simulator.errors import BadInput, unknown
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Choice
-from simulator.reporting.documents import Document, Drawings, Record, read_document
+from simulator.reporting.documents import Document, Drawings, Record, kind_of, read_document
 from simulator.reporting.tables import console_for
 from simulator.storage.disk import damaged, reporting_failure, to_json
-from simulator.storage.folder import RESULT, RunFolder, subfolder_names
+from simulator.storage.folder import RESULT, RunFolder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,11 +41,9 @@ class Result:
     @classmethod
     def of_folder(cls, folder: RunFolder) -> "Result":
         """Its document is the stored one, with the folder as it is named now."""
-        result = cls(folder.result() | {"saved": str(folder.path)})
+        stored = folder.result()
         try:
-            experiments = result.document.get("experiments", [])
-            for part, name in zip(experiments, subfolder_names(each["name"] for each in experiments), strict=True):
-                part["saved"] = str(folder.path / name)
+            result = cls(kind_of(stored["command"]).located_in(stored, folder.path))
             for part in result._typed.parts().values():  # fields of the right types may still not fit together
                 part.records(), part.tables(), part.headline(), part.command_line(), part.rules_in_full()
         except BadInput:
@@ -101,6 +100,11 @@ class Result:
         self._typed.show(console_for(buffer, color_system=None))  # even under FORCE_COLOR, which Jupyter sets
         return buffer.getvalue()
 
+    @property
+    def notices(self) -> list[str]:
+        """What is now known to be unsound in a result that an earlier version stored."""
+        return self._typed.notices()
+
     def to_json(self) -> str:
         """The document, as `--json` prints it."""
         return to_json(self.document)
@@ -155,4 +159,7 @@ def document_in(folder: RunFolder) -> Document:
 
 def load(folder: str | Path | None = None) -> Result:
     """The result stored in a run's folder, or else the latest under results/runs."""
-    return Result.of_folder(RunFolder.existing(folder))
+    result = Result.of_folder(RunFolder.existing(folder))
+    for notice in result.notices:
+        print(notice, file=sys.stderr)
+    return result

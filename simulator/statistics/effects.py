@@ -19,12 +19,21 @@ from simulator.statistics.tally import Tally
 # Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
 _MOST_CORRELATION = 0.75
 
+MOSTLY = 0.5  # from this share of unfinished games, the others say nothing of the game as a whole
+
 
 class Measure(NamedTuple):
-    """`residuals` say how far each batch of deals lies from the estimate. Without them, nothing is assumed of that."""
+    """`residuals` say how far each batch of deals lies from the estimate. Without them, nothing is assumed of that.
+
+    `cut_off` is the share of the games that the measure misses, since they reached the limit on length. Had they been
+    played to their end, it could be up to `could_fall` lower or `could_rise` higher.
+    """
 
     estimate: Estimate
     residuals: Sequence[float] = ()
+    cut_off: float = 0.0
+    could_fall: float = 0.0
+    could_rise: float = 0.0
 
 
 def measures_of_play(
@@ -34,20 +43,41 @@ def measures_of_play(
     estimates, games, finished = ByGame(tally, error), _by_batch(tally, GAMES), _by_batch(tally, PLAYED)
     unfinished = [played - ended for played, ended in zip(games, finished, strict=True)]
     seats = [rate.value or 0.0 for rate in estimates.seat_rates(players, by)]
+    cut_off = sum(unfinished) / estimates.games
     measures = {
-        "length": _ratio(estimates.mean_length(lengths), _by_batch(tally, LENGTHS), finished),
+        "length": _censored_mean(_ratio(estimates.mean_length(lengths), _by_batch(tally, LENGTHS), finished), cut_off),
         "unfinished": _ratio(_share(sum(unfinished), estimates.games, error), unfinished, games),
-        "seat_advantage": Measure(spread(seats, estimates.games, error)),
+        "seat_advantage": _censored_rate(Measure(spread(seats, estimates.games, error)), cut_off, cut_off),
     }
     for counter, (name, mean) in enumerate(event_means(tally, error, counters, players).items()):
-        measures.setdefault(name, _ratio(mean, _by_batch(tally, counter), finished))
+        measures.setdefault(name, _censored_mean(_ratio(mean, _by_batch(tally, counter), finished), cut_off))
     return measures
 
 
 def skill(tally: Tally, error: float, players: int) -> Measure:
     """The first entrant's win rate over par."""
-    edge = ByGame(tally, error).rate(0, "win").shifted(-1 / players)
-    return _ratio(edge, _by_batch(tally, FIRST_WON), _by_batch(tally, GAMES))
+    estimates = ByGame(tally, error)
+    edge = estimates.rate(0, "win").shifted(-1 / players)
+    without_winner = float(1 - sum(estimates.exact_rate(entrant, "win") for entrant in range(players)))
+    return _censored_rate(_ratio(edge, _by_batch(tally, FIRST_WON), _by_batch(tally, GAMES)), without_winner, 0.0)
+
+
+def _censored_rate(measure: Measure, cut_off: float, could_fall: float) -> Measure:
+    """Return a rate with its worst-case bounds, in which every unfinished game goes to one player."""
+    estimate = UNKNOWN if cut_off >= MOSTLY else measure.estimate
+    return Measure(estimate, measure.residuals, cut_off, could_fall, could_rise=cut_off)
+
+
+def _censored_mean(measure: Measure, cut_off: float) -> Measure:
+    """Return a mean over finished games with an allowance for the others.
+
+    They count nothing at the least. There is no most, so they are taken as the tail of an exponential distribution,
+    and each may count one more, since a rare event may belong to long games alone.
+    """
+    if not 0 < cut_off < MOSTLY:
+        return measure._replace(cut_off=cut_off)
+    value, lost = measure.estimate.value or 0.0, -cut_off * math.log(cut_off) / (1 - cut_off)
+    return measure._replace(cut_off=cut_off, could_fall=value * cut_off, could_rise=value * lost / (1 - lost) + cut_off)
 
 
 def _by_batch(tally: Tally, column: int) -> list[int]:
@@ -98,6 +128,16 @@ def difference(one: Measure, other: Measure) -> Estimate:
     return Estimate(
         change, change - reach(value - low, base_high - base), change + reach(high - value, base - base_low)
     )
+
+
+def is_distorted(one: Measure, other: Measure) -> bool:
+    """Return whether unfinished games are most of either sample, or could account for a clear difference."""
+    if max(one.cut_off, other.cut_off) >= MOSTLY:
+        return True
+    _, low, high = difference(one, other)
+    if low is None or high is None:
+        return False
+    return 0 < low <= one.could_fall + other.could_rise or 0 < -high <= one.could_rise + other.could_fall
 
 
 def _correlation(one: Sequence[float], other: Sequence[float]) -> float:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
@@ -113,7 +114,9 @@ def _spelt_out(game: "Game", players: object, decks: object, given: object, pres
     from simulator.games.conditions import read_table, usual_players
 
     conditions = read_table(game, usual_players(game) if players is None else players, decks, given, preset)
-    table = table_of(game, conditions) | {"notes": list(conditions.notes)}
+    table = table_of(game, conditions) | {"notes": [*conditions.notes, *conditions.rule_notes]}
+    for note in conditions.rule_notes:
+        print(note, file=sys.stderr)
     return {"table": table, "text": game.rules_text(conditions)}
 
 

@@ -18,6 +18,7 @@ def effect(
     game: options.Game,
     strategies: Strategy = None,
     expert: Expert = None,
+    network: options.Network = None,
     players: options.PlayersAxis = None,
     decks: options.DecksAxis = None,
     vary: options.Vary = None,

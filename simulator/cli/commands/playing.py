@@ -93,6 +93,7 @@ def sweep(
     games: options.CellGames = None,
     seed: options.Seed = None,
     compare: options.Compare = False,
+    network: options.Network = None,
     by: options.By = None,
     margin: options.Margin = None,
     until_decided: options.UntilDecided = False,

@@ -1,6 +1,6 @@
 """Shiesta, as the rest of the program meets it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from simulator.games.shiesta.narration import describe, narrate
 from simulator.games.shiesta.observations import ENCODING
 from simulator.games.shiesta.presets import PRESETS
 from simulator.games.shiesta.ranks import JOKER
-from simulator.games.shiesta.rules import OPTIONS, check_rules, one_deck, settle
+from simulator.games.shiesta.rules import OPTIONS, check_rules, one_deck, settle, side_effects
 from simulator.games.shiesta.rules_text import rules_text
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
@@ -44,6 +44,9 @@ class Shiesta(Game):
 
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
         return settle(players, decks, rules)
+
+    def side_effects(self, given: Mapping[str, Any]) -> Sequence[str]:
+        return side_effects(given)
 
     def lay_out(self, state: State, conditions: Conditions) -> None:
         lay_out(state, conditions)

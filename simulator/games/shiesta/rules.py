@@ -93,6 +93,32 @@ def check_rules(rules: Mapping[str, Any]) -> None:
         )
 
 
+def side_effects(given: Mapping[str, Any]) -> list[str]:
+    """Return a notice for each power that a given rule brings along, through another rule's default."""
+    published = {name: option.default for name, option in OPTIONS.items()}
+    rules, notices = published | dict(given), []
+    if rules == published:
+        return []
+    unmarked = [rank for rank in ranks_named(given.get("low", "none")) if rank not in ranks_named(rules["reverse"])]
+    if unmarked and "low_reverses" not in given:
+        notices.append(
+            f"low={rules['low']} also makes the {' and the '.join(NAMES[rank] for rank in unmarked)} reverse play. "
+            "Set low_reverses=false to stop that, or low_reverses=true to keep it."
+        )
+    if given.get("attack", "none") != "none" and "attack_skips" not in given:
+        notices.append(
+            f"attack={rules['attack']} also makes its victim lose their turn. "
+            "Set attack_skips=false to let them lead, or attack_skips=true to keep it."
+        )
+    if JOKER in one_deck(rules) and not any(JOKER in ranks_named(rules[role]) for role in ROLES):
+        wild = f"{rules['wild']}+joker".removeprefix("none+")
+        notices.append(
+            f"jokers={rules['jokers']} also makes the jokers wild, since no role names them. "
+            f"Name them in attack, burn or glass, or set wild={wild} to keep it."
+        )
+    return notices
+
+
 def one_deck(rules: Mapping[str, Any]) -> dict[int, int]:
     """The copies of each rank that a deck has."""
     counts, left_out = dict.fromkeys(SUITED_RANKS, 4) | {JOKER: rules["jokers"]}, ranks_named(rules["without"])

@@ -1,6 +1,7 @@
 """The result of `batch`."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from rich.console import Console
@@ -24,6 +25,15 @@ class Batch(Document):
         if len(experiments) != len(fields["experiments"]) or not all(each.name for each in experiments):
             raise ValueError("an experiment is not of a game, or has no name")
         return replace(super().read(fields | {"experiments": []}), experiments=experiments)
+
+    @classmethod
+    def located_in(cls, fields: Json, folder: Path) -> Json:
+        names = subfolder_names(each["name"] for each in fields["experiments"])
+        parts = [each | {"saved": str(folder / name)} for each, name in zip(fields["experiments"], names, strict=True)]
+        return super().located_in(fields, folder) | {"experiments": parts}
+
+    def notices(self) -> list[str]:
+        return [f"{each.name}: {notice}" for each in self.experiments for notice in each.notices()]
 
     def as_json(self) -> Json:
         return super().as_json() | {"experiments": [{"name": each.name, **each.as_json()} for each in self.experiments]}

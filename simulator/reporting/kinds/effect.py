@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from msgspec import UNSET, UnsetType
+
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, spell
 from simulator.reporting.documents import AtTable, Drawings, GameDocument, Record
 from simulator.reporting.kinds.sweep import Skipped, by_preset, skipped_records, skipped_tables
+from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import Table
 from simulator.reporting.trials import NOTABLY_UNFINISHED
 from simulator.reporting.words import MISSING, joined, place, plus_or_minus
+from simulator.statistics.effects import MOSTLY
 from simulator.statistics.intervals import Estimate
 
 if TYPE_CHECKING:
@@ -43,6 +47,13 @@ class MeasuredCell(AtTable):
     notes: list[str]
     expert_notes: list[str]
     measures: dict[str, Figure]
+    networks: dict[str, str] | UnsetType = UNSET
+    expert_unfinished: float | UnsetType | None = UNSET
+    withheld: list[str] | UnsetType = UNSET
+
+    @property
+    def unfinished(self) -> float:
+        return self.measures["unfinished"].value or 0.0
 
 
 @dataclass
@@ -112,6 +123,40 @@ class Effect(GameDocument):
         events = [f"{spaced(name).capitalize()}: {meaning}." for name, meaning in self.meanings.items()]
         return [*(note for cell in self.cells for note in cell.notes), self.afterword(), *events]
 
+    def notices(self) -> list[str]:
+        lengths = [(cell.at, cell, cell.measures["length"].value) for cell in self.cells]
+        notices = idle_decks(self.game, lengths)
+        if self.first.withheld is not UNSET:
+            return notices
+        notices += network_change(self._networks())
+        for cell, changes in self.changes():
+            worst = max(self.first, cell, key=lambda each: each.unfinished)
+            is_told = any(change.is_decided for name, change in changes.items() if name != "unfinished")
+            if is_told and worst.unfinished >= NOTABLY_UNFINISHED:
+                notices.append(
+                    f"With {place(worst.at)}, {worst.unfinished:.1%} of games never finished. This stored result "
+                    "may read that as a change in other measures. A new effect allows for it."
+                )
+        return list(dict.fromkeys(notices))
+
+    def _networks(self) -> list[tuple[dict[str, Value], dict[str, str]]]:
+        """Return each cell's place and its players' bundled networks. Version 1.1 did not store those."""
+        if self.first.withheld is not UNSET:
+            return [(cell.at, cell.networks or {}) for cell in self.cells]
+        found = []
+        for cell in self.cells:
+            name = self.strategy.partition(":")[0]
+            specs = {"strategy": f"{name}:goal={cell.at['1.goal']}" if "1.goal" in cell.at else self.strategy}
+            if self.expert:
+                goal = "survive" if "goal=survive" in self.expert else "win"
+                specs["expert"] = f"{self.expert.partition(':')[0]}:goal={goal}"
+            found.append((cell.at, stored_networks(self.game, cell, specs)))
+        return found
+
+    def command_line(self) -> str:
+        needs_option = "network" not in self.setup and network_change(self._networks())
+        return super().command_line() + " --network by_table" * bool(needs_option)
+
     def rule_sets(self) -> dict[str, Sequence[AtTable]]:
         return by_preset((cell.at, cell) for cell in self.cells)
 
@@ -155,7 +200,16 @@ class Effect(GameDocument):
         return (
             f"{f'No cell had any {absent}. ' * bool(absent)}{units}, and events are for a whole game. "
             f"Seat advantage is the gap in {rate} between the best seat and the worst, in points.{skill} "
-            "All intervals hold together."
+            f"{self._constant_networks()}All intervals hold together."
+        )
+
+    def _constant_networks(self) -> str:
+        """Return a sentence for each player who keeps one bundled network in all cells."""
+        labels = {"strategy": self.strategy, "expert": f"The expert {self.expert}"}
+        return "".join(
+            f"{labels[role]} plays by its network {name} in every cell. "
+            for role, name in (self.first.networks or {}).items()
+            if all((cell.networks or {}).get(role) == name for cell in self.cells)
         )
 
     def drawings(self, looks: "Looks") -> Drawings:
@@ -166,7 +220,7 @@ class Effect(GameDocument):
     def conclusion(self) -> str:
         """The cells, and the changes within a sentence, come in the order of their size."""
         changes = self.changes()
-        changes.sort(key=lambda each: -max(self._size(each[0], each[1], name) for name in _QUALITIES))
+        changes.sort(key=lambda each: -max(self._size(*each, name) for name in (*_QUALITIES, "unfinished")))
         sentences = [sentence for each in changes[:_CELLS_TOLD] for sentence in self._told(*each)]
         if not changes:
             sentences.append(f"Only {place(self.first.at)} was played, so there is nothing to hold against it.")
@@ -192,14 +246,26 @@ class Effect(GameDocument):
         moved = {axis: value for axis, value in cell.at.items() if value != self.first.at[axis]}
         opening = f"With {place(moved)} in place of {', '.join(spell(self.first.at[axis]) for axis in moved)}"
         unclear = f", with no clear change in {open_ones}" * bool(open_ones)
-        if not decided:
+        worst, other = sorted((cell, self.first), key=lambda each: -each.unfinished)
+        if worst.unfinished >= MOSTLY:
+            yield f"With {place(worst.at)}, most games do not finish, so it cannot be compared with {place(other.at)}."
+            return
+        if not decided and cell.withheld:
+            yield f"{opening}, no change can be told apart from that of unfinished games."
+        elif not decided:
             yield f"{opening}, no measure clearly changes. The intervals show how large a change could hide."
         elif qualities:
             yield f"{opening}, the game is {joined(qualities)}{unclear}."
-        else:
+        elif open_ones:
             yield f"{opening}, there is no clear change in {open_ones}."
+        else:
+            yield f"{opening}, only events can be compared."
         if events:
             yield f"A game has {joined(events[:_EVENTS_TOLD])}."
+        if cell.withheld:
+            named = [_QUALITIES[name] for name in cell.withheld if name in _QUALITIES]
+            named += ["some events"] * (len(named) < len(cell.withheld))
+            yield f"Too many games do not finish for a verdict on {joined(named, 'or')}."
 
     def _quality(self, cell: MeasuredCell, name: str) -> str:
         before, after = (each.measures[name].value or 0.0 for each in (self.first, cell))
@@ -219,14 +285,18 @@ class Effect(GameDocument):
         return f"{_rounded(after)} {spaced(name)} where there were none" if after else f"no {spaced(name)}"
 
     def _limits(self) -> Iterator[str]:
-        worst = max(self.cells, key=lambda cell: cell.measures["unfinished"].value or 0.0)
-        if (share := worst.measures["unfinished"].value or 0.0) >= NOTABLY_UNFINISHED:
+        worst = max(self.cells, key=lambda cell: cell.unfinished)
+        if (share := worst.unfinished) >= NOTABLY_UNFINISHED:
             yield f"With {place(worst.at)}, {share:.1%} of games never finished; length and events leave those out."
+        worst = max(self.cells, key=lambda cell: cell.expert_unfinished or 0.0)
+        if (share := worst.expert_unfinished or 0.0) >= worst.unfinished + NOTABLY_UNFINISHED:
+            yield f"With {place(worst.at)}, {share:.1%} of games at the expert's table never finished."
+        yield from network_change(self._networks())
         if len({cell.seats_by for cell in self.cells}) > 1:
             yield "Seats are judged by losses in some cells and by wins in others."
         if len({cell.players for cell in self.cells}) > 1:
             yield "At a larger table par is lower, so a point of skill or of seat advantage weighs more."
-        if self.expert and (weak := [cell for cell in self.cells if (cell.measures["skill"].high or 0) < 0]):
+        if self.expert and (weak := [cell for cell in self.cells if _is_below_par(cell)]):
             yield f"With {place(weak[0].at)}, {self.expert} wins less often than par, so it is a poor gauge of skill."
         if strange := [place(cell.at) for cell in self.cells if cell.expert_notes]:
             where = "these tables" if len(strange) == len(self.cells) else "; ".join(strange[:_CELLS_TOLD])
@@ -241,6 +311,12 @@ class Effect(GameDocument):
 
 def spaced(measure: str) -> str:
     return measure.replace("_", " ")
+
+
+def _is_below_par(cell: MeasuredCell) -> bool:
+    """Return whether the expert would win less often than par even if it won every unfinished game."""
+    high = cell.measures["skill"].high
+    return high is not None and high + (cell.expert_unfinished or 0.0) < 0
 
 
 def _values(cell: MeasuredCell) -> list[str]:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, spell
 from simulator.reporting.documents import AtTable, Drawings, GameDocument, Json, Record
 from simulator.reporting.kinds.compare import CompareTrial
 from simulator.reporting.kinds.run import RunTrial
+from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import Table
 from simulator.reporting.trials import COLUMNS_OF_COUNTS, PLURALS, Performance, TrialResult, events_of
 from simulator.reporting.words import figure, joined, place, plus_or_minus
+from simulator.statistics.effects import MOSTLY
 
 if TYPE_CHECKING:
     from simulator.reporting.plots.style import Looks
@@ -25,6 +28,7 @@ _COLUMNS_OF_FIGURES = 5  # with the axes, these fit a page
 @dataclass(kw_only=True)
 class Cell(TrialResult):
     at: dict[str, Value]
+    networks: dict[str, str] | UnsetType = UNSET
 
 
 @dataclass(kw_only=True)
@@ -99,6 +103,16 @@ class Sweep(GameDocument):
 
     def remarks(self) -> list[str]:
         return [note for cell in self.cells for note in cell.notes]
+
+    def notices(self) -> list[str]:
+        notices = idle_decks(self.game, [(cell.at, cell, cell.mean_length) for cell in self.cells])
+        if any(cell.networks for cell in self.cells):
+            return notices
+        specs = [{each.strategy: each.spec for each in cell.performances} for cell in self.cells]
+        networks = [
+            (cell.at, stored_networks(self.game, cell, own)) for cell, own in zip(self.cells, specs, strict=True)
+        ]
+        return notices + network_change(networks)
 
     def rule_sets(self) -> dict[str, Sequence[AtTable]]:
         return by_preset((cell.at, cell) for cell in self.cells)
@@ -204,7 +218,8 @@ class Sweep(GameDocument):
         return " ".join([*(sentences or self._when_all_alike()), *self._limits()])
 
     def _when_all_alike(self) -> Iterator[str]:
-        timed = sorted((cell for cell in self.cells if cell.length_counts), key=lambda cell: cell.mean_length or 0)
+        finishing = (cell for cell in self.cells if cell.unfinished < MOSTLY * cell.games)
+        timed = sorted(finishing, key=lambda cell: cell.mean_length or 0)
         if len(timed) > 1:
             least, most = (
                 f"{plus_or_minus(cell.length)} {self.units.length} ({place(cell.at)})" for cell in (timed[0], timed[-1])
@@ -246,6 +261,7 @@ class Sweep(GameDocument):
                 f"{'Up to ' * (len(stalled) > 1)}{worst.unfinished_share} of games never finished ({place(worst.at)}), "
                 f"{worst.fate_of_unfinished}."
             )
+        yield from network_change([(cell.at, cell.networks or {}) for cell in self.cells])
         if capped := sum(cell.stopped == "cap" for cell in self.cells):
             yield f"Play stopped at the cap in {counted(capped, 'cell')}."
         if any(cell.leads and cell.order_matters for cell in self.cells):

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from simulator.reporting.documents import Drawings, Record, TableDocument
+from simulator.reporting.documents import Drawings, Json, Record, TableDocument
 from simulator.reporting.kinds.compare import OneAgainstMany
 from simulator.reporting.tables import Table
 from simulator.reporting.trials import PLURALS, By, Rated, records_from
@@ -55,6 +56,10 @@ class Training(TableDocument):
 
     main_table = "results"
 
+    @classmethod
+    def located_in(cls, fields: Json, folder: Path) -> Json:
+        return super().located_in(fields, folder) | {"model": str(folder / MODEL_FILE)}
+
     def records(self) -> dict[str, list[Record]]:
         return {"results": records_from(self.results), "curve": records_from(self.curve)}
 
@@ -86,6 +91,8 @@ class Training(TableDocument):
         if unproven:
             advice = ", or with --start master" if "master" in unproven and "start" not in self.setup else ""
             sentences.append(f"That shows no edge over {' or '.join(unproven)}: train with more --games{advice}.")
+        if unproven and "against" in self.setup:
+            sentences.append("It shows only that this training found no weakness; another player may find one.")
         for each in self.results:
             if each.is_notably_unfinished:
                 sentences.append(f"Against {each.against}, {each.unfinished_share} of the games were unfinished.")

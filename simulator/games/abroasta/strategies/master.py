@@ -61,6 +61,8 @@ def deciding(choose: Chooser) -> Functions:
 
 @compiled
 def _place_on_shelf(state: State, goal: int) -> int:
+    if fixed(state).match.network:
+        return fixed(state).match.network - 1
     rules, players = fixed(state).rules, fixed(state).match.players
     if rules.decks > 1 and 2 * rules.decks >= players:  # piles go round and round, and a game is a few long rounds
         return _DEEP

@@ -72,6 +72,8 @@ def _is_published(rules: Rules) -> bool:
 
 @compiled
 def _place_on_shelf(state: State, goal: int) -> int:
+    if fixed(state).match.network:
+        return fixed(state).match.network - 1
     rules, players = fixed(state).rules, fixed(state).match.players
     if goal != Goal.WIN:
         return _PLAYED_OUT if rules.play_out else _GENERAL
@@ -104,6 +106,7 @@ FEATURES = Features(
     shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
     place_on_shelf=_place_on_shelf,
     practice=_practice,
+    best_at_winning=_SHELF[_HOUSE],
 )
 _shelf_address = shelf("shiesta", FEATURES.shipped)
 _NETWORK_SIZE = packed_size(ROWS)

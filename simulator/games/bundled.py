@@ -1,0 +1,42 @@
+"""Which of a game's bundled networks a strategy plays by, at one table and across several."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from simulator.games.features import Goal, Shipped
+from simulator.games.game import Conditions, Game
+from simulator.games.specs import Entrant
+from simulator.usercode.capture import captures_of
+
+
+def network_names(game: Game) -> list[str]:
+    """Return the names of the game's bundled networks."""
+    return game.features.network_names if game.features else []
+
+
+def bundled_goals(entrant: Entrant) -> list[Goal]:
+    """Return the goals with which an entrant asks the bundled networks, itself or through a strategy that it calls."""
+    if isinstance(entrant.strategy, Shipped):
+        return [Goal[str(entrant.values["goal"]).upper()]]
+    if entrant.is_built_in:
+        return []
+    called = (each for capture in captures_of(entrant.strategy) for each in capture.strategies)
+    return [Goal.AUTO] if any(isinstance(each, Shipped) for each in called) else []
+
+
+def networks_at(game: Game, conditions: Conditions, entrants: Iterable[Entrant]) -> dict[str, str]:
+    """Return, by label, the network with which each entrant starts a game. Those that use none are left out."""
+    return {
+        entrant.label: game.features.network_for(game, conditions, goal)
+        for entrant in entrants
+        for goal in bundled_goals(entrant)
+    }
+
+
+def changing(networks_by_table: Iterable[Mapping[str, str]]) -> list[str]:
+    """Return the labels of the players whose network is not the same at all these tables."""
+    used: defaultdict[str, set[str]] = defaultdict(set)
+    for networks in networks_by_table:
+        for label, network in networks.items():
+            used[label].add(network)
+    return [label for label, networks in used.items() if len(networks) > 1]

@@ -1,0 +1,72 @@
+"""Notices that a comparison of cells measures something other than its axes.
+
+A game's code is slow to import, so it is imported only for a stored result that may need a notice.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from simulator.errors import BadInput
+from simulator.inputs.options import Value
+from simulator.reporting.documents import AtTable
+from simulator.reporting.words import joined, place
+
+At = Mapping[str, Value]
+
+_BUNDLED_PLAYERS = ("master", "planner")  # of version 1.1
+
+
+def network_change(cells: Sequence[tuple[At, Mapping[str, str]]]) -> list[str]:
+    """Return a notice if a player changes network. A cell is its place on the axes, and its networks by player."""
+    first_use: defaultdict[str, dict[str, At]] = defaultdict(dict)
+    for at, networks in cells:
+        for player, network in networks.items():
+            first_use[player].setdefault(network, at)
+    for uses in first_use.values():
+        if len(uses) > 1:
+            where = joined([f"{network} at {place(at)}" for network, at in uses.items()])
+            return [
+                f"master changes its network between cells ({where}), so part of a change between them may come "
+                "from that. Give --network same to hold it to one."
+            ]
+    return []
+
+
+def stored_networks(game_name: str, table: AtTable, specs: Mapping[str, str]) -> dict[str, str]:
+    """Return the networks that these players chose at a table of a result which does not record them."""
+    chosen = {label: spec for label, spec in specs.items() if spec.partition(":")[0] in _BUNDLED_PLAYERS}
+    if not chosen:
+        return {}
+    from simulator.games.bundled import bundled_goals
+    from simulator.games.conditions import settle
+    from simulator.games.registry import find_game
+    from simulator.games.specs import read_spec
+
+    try:
+        game = find_game(game_name)
+        conditions = settle(game, table.players, table.decks, dict(table.rules))  # type: ignore[arg-type]
+        goals = {label: bundled_goals(read_spec(game, spec, Path())) for label, spec in chosen.items()}
+    except BadInput:  # a plug-in that is not installed, or a user's own strategy of that name
+        return {}
+    return {label: game.features.network_for(game, conditions, goal) for label in goals for goal in goals[label]}
+
+
+def idle_decks(game_name: str, cells: Sequence[tuple[At, AtTable, float | None]]) -> list[str]:
+    """Return a notice if the game ignores a deck count that is an axis. A cell is its place, table and mean length."""
+    lengths: defaultdict[str, set[float | None]] = defaultdict(set)
+    for at, _, length in cells:
+        lengths[place({axis: value for axis, value in at.items() if axis != "decks"})].add(length)
+    if len(lengths) == len(cells) or any(len(each) > 1 for each in lengths.values()):
+        return []
+    from simulator.games.conditions import ignores_decks
+    from simulator.games.game import Conditions
+    from simulator.games.registry import find_game
+
+    try:
+        game = find_game(game_name)
+    except BadInput:
+        return []
+    if not all(ignores_decks(game, Conditions(table.players, table.decks, table.rules)) for _, table, _ in cells):
+        return []
+    return [f"{game_name} ignores the deck count, so this result says nothing about decks."]
