@@ -88,14 +88,13 @@ class Series(Experiment):
         """Return a notice if a player's network differs between experiments, whose figures then stand side by side."""
         plans = [each for each in self.experiments.values() if isinstance(each, Plan)]
         tables = [
-            {f"{plan.setup.game.name}'s master": name}
+            {f"{plan.setup.game.name}'s master": ", ".join(sorted(used))}
             for plan in plans
-            for cell in plan.cells
-            for name in cell.trial.networks.values()
+            if (used := {name for cell in plan.cells for name in cell.trial.networks.values()})
         ]
         return [
             f"{player} does not play by one network in all experiments, which may account for differences."
-            for player in (changing(tables) if len(plans) > 1 else [])
+            for player in changing(tables)
         ]
 
 
