@@ -136,7 +136,8 @@ class EffectPlan(Plan):
         # Each measure has an interval in each cell, and one for each difference. All of them hold together.
         error = ERROR / (len(trials[0].measures(by_cell[0], ERROR)) * (2 * len(trials) - 1))
         measured = [trial.measures(own, error) for trial, own in zip(trials, by_cell, strict=True)]
-        cells, effects = [], []
+        cells: list[MeasuredCell] = []
+        effects: list[Change] = []
         for cell, trial, measures in zip(self.cells, trials, measured, strict=True):
             compared = measures if cells else {}
             withheld = [name for name, measure in compared.items() if is_distorted(measure, measured[0][name])]

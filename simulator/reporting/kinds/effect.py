@@ -220,7 +220,7 @@ class Effect(GameDocument):
     def conclusion(self) -> str:
         """The cells, and the changes within a sentence, come in the order of their size."""
         changes = self.changes()
-        changes.sort(key=lambda each: -max(self._size(*each, name) for name in (*_QUALITIES, "unfinished")))
+        changes.sort(key=lambda each: -max(self._size(each[0], each[1], name) for name in (*_QUALITIES, "unfinished")))
         sentences = [sentence for each in changes[:_CELLS_TOLD] for sentence in self._told(*each)]
         if not changes:
             sentences.append(f"Only {place(self.first.at)} was played, so there is nothing to hold against it.")
