@@ -1,28 +1,34 @@
 """Describes what this copy of cardsim offers, through public names alone, so that it runs on any version.
 
-tests/data/release-1.0.json is its account of version 1.0, and test_release.py holds today's code to it. To record a
-later release, run `python released.py NEW.json` in an empty folder, with that release installed.
+tests/data/release-1.0.json is its account of version 1.0, made by `python released.py FILE.json`, and test_release.py
+holds today's code to it. Later releases are recorded by release/record.py, which builds on this.
 """
 
+import contextlib
 import dataclasses
 import enum
+import functools
+import gc
 import hashlib
 import importlib
 import inspect
+import io
 import itertools
 import json
 import re
+import runpy
+import shlex
 import signal
 import sys
 from pathlib import Path
+from unittest import mock
 
-import typer
-from typer.testing import CliRunner
+from typer.core import TyperGroup
 
 import simulator
-from simulator.cli import app
 from simulator.games import SeatView, Strategy, find_game
 
+DATA = Path(__file__).parent / "data"
 MODULES = ("simulator", "simulator.games", "simulator.games.shiesta", "simulator.games.abroasta")
 GAMES = ("shiesta", "abroasta")
 STUDY = """
@@ -63,14 +69,40 @@ def digest(value):
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def printed(command):
+@contextlib.contextmanager
+def typing_in(typed):
+    """Supply standard input, and yield buffers that take standard output and standard error."""
+    out, errors = io.StringIO(), io.StringIO()
+    with mock.patch.multiple(sys, stdin=io.StringIO(typed), stdout=out, stderr=errors):
+        yield out, errors
+
+
+def cardsim(command, typed=""):
+    """Run `python -m simulator COMMAND` in this process. Return its exit code, its output and its error output.
+
+    A process for each command would spend most of its time on importing Numba. So the arguments, the streams and the
+    exit are stood in for, and nothing of cardsim's is.
+    """
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    handlers, code = {number: signal.getsignal(number) for number in numbers}, 0
+    arguments = mock.patch.object(sys, "argv", ["cardsim", *shlex.split(command)])
+    with typing_in(typed) as (out, errors), arguments, mock.patch("os._exit", sys.exit):
+        try:
+            runpy.run_module("simulator", run_name="__main__")
+        except SystemExit as ending:
+            code = ending.code or 0
+        finally:
+            gc.unfreeze()
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+    return code, out.getvalue(), errors.getvalue()
+
+
+def printed(command, typed=""):
     """The JSON that a command prints."""
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    result = CliRunner().invoke(app, [*command.split(), "--json"], catch_exceptions=False)
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
+    code, out, errors = cardsim(f"{command} --json", typed)
+    assert code == 0, errors
+    return json.loads(out)
 
 
 def parameters(function):
@@ -86,9 +118,37 @@ def parameters(function):
     return described
 
 
+def takes_the_same_calls(then, now):
+    """Old parameters keep their names, places and defaults, and new ones are optional."""
+
+    def kept(old, new):
+        old, new = old.lstrip("*"), new.lstrip("*")
+        return old in (new, new.partition("=")[0])
+
+    def positional(parameters):
+        return [each for each in parameters if each[0] != "*"]
+
+    in_place = len(positional(now)) >= len(positional(then)) and all(map(kept, positional(then), positional(now)))
+    found = all(old in now if old in ("*", "**") else any(kept(old, new) for new in now) for old in then)
+    optional = all("=" in new or new in ("*", "**") or any(kept(old, new) for old in then) for new in now)
+    return in_place and found and optional
+
+
+def assert_name_kept(then, now):
+    """Check that a name offers all that it did, given two results of `describe`."""
+    assert now.get("value") == then.get("value"), now.get("value")
+    assert now.get("values", {}).items() >= then.get("values", {}).items()
+    assert set(now.get("bases", [])) >= set(then.get("bases", []))
+    if "parameters" in then:
+        assert takes_the_same_calls(then["parameters"], now["parameters"]), now["parameters"]
+    for member, parameters in then.get("members", {}).items():
+        assert member in now["members"], member
+        assert parameters is None or takes_the_same_calls(parameters, now["members"][member]), member
+
+
 def members(kind):
     """A class's public members: a method's parameters, or None for any other."""
-    declared = [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
+    declared = [name for base in kind.__mro__ for name in inspect.get_annotations(base)]
     inherited = dir(Exception) if issubclass(kind, Exception) else ()
     names = sorted(name for name in {*dir(kind), *declared} if name[0] != "_" and name not in inherited)
     return {name: parameters(each) if inspect.isfunction(each := getattr(kind, name, 0)) else None for name in names}
@@ -108,6 +168,7 @@ def describe(thing):
     return {"value": int(thing)} if isinstance(thing, int) else {}
 
 
+@functools.cache
 def public_names():
     modules = map(importlib.import_module, MODULES)
     return {f"{each.__name__}.{name}": describe(getattr(each, name)) for each in modules for name in each.__all__}
@@ -120,9 +181,12 @@ def keywords():
     return {name: list(hint.__args__[0].__annotations__) for name, hint in hints.items()}
 
 
+@functools.cache
 def command_line():
     """Each command's arguments in order, and what follows each spelling of each option."""
-    root, found = typer.main.get_command(app), {}
+    with mock.patch.object(TyperGroup, "main", autospec=True) as main:
+        cardsim("")
+    root, found = main.call_args.args[0], {}
     for name, command in {"cardsim": root, **root.commands}.items():
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         found[name] = {
@@ -135,6 +199,14 @@ def command_line():
             },
         }
     return found
+
+
+def assert_command_kept(then, now):
+    """Check that a command takes all that it did, given two entries of `command_line`."""
+    assert len(now["arguments"]) >= len(then["arguments"])
+    assert now["arguments"].count("required") <= then["arguments"].count("required")
+    for spelling, takes in then["options"].items():
+        assert now["options"][spelling] in (takes, "repeated" if takes == "value" else takes), spelling
 
 
 def fields(value, path=""):

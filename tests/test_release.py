@@ -11,29 +11,13 @@ import pytest
 
 import simulator
 from tests import released
-from tests.helpers import DATA, write
+from tests.released import takes_the_same_calls
 
-RELEASE = json.loads((DATA / "release-1.0.json").read_text())
+RELEASE = json.loads((released.DATA / "release-1.0.json").read_text())
 
 
 def each_of(part):
     return pytest.mark.parametrize(("name", "then"), RELEASE[part].items(), ids=RELEASE[part])
-
-
-def takes_the_same_calls(then, now):
-    """Old parameters keep their names, places and defaults, and new ones are optional."""
-
-    def kept(old, new):
-        old, new = old.lstrip("*"), new.lstrip("*")
-        return old in (new, new.partition("=")[0])
-
-    def positional(parameters):
-        return [each for each in parameters if each[0] != "*"]
-
-    in_place = len(positional(now)) >= len(positional(then)) and all(map(kept, positional(then), positional(now)))
-    found = all(old in now if old in ("*", "**") else any(kept(old, new) for new in now) for old in then)
-    optional = all("=" in new or new in ("*", "**") or any(kept(old, new) for old in then) for new in now)
-    return in_place and found and optional
 
 
 @pytest.mark.parametrize(
@@ -54,15 +38,7 @@ def test_a_changed_signature_is_noticed(now, same):
 
 @each_of("names")
 def test_a_public_name_stays(name, then):
-    now = released.public_names()[name]
-    assert now.get("value") == then.get("value")
-    assert now.get("values", {}).items() >= then.get("values", {}).items()
-    assert set(now.get("bases", [])) >= set(then.get("bases", []))
-    if "parameters" in then:
-        assert takes_the_same_calls(then["parameters"], now["parameters"]), now["parameters"]
-    for member, parameters in then.get("members", {}).items():
-        assert member in now["members"]
-        assert parameters is None or takes_the_same_calls(parameters, now["members"][member]), member
+    released.assert_name_kept(then, released.public_names()[name])
 
 
 @each_of("keywords")
@@ -77,11 +53,7 @@ def test_a_function_keeps_its_keywords(name, then):
 
 @each_of("commands")
 def test_a_command_keeps_its_arguments_and_options(name, then):
-    now = released.command_line()[name]
-    assert len(now["arguments"]) >= len(then["arguments"])
-    assert now["arguments"].count("required") <= then["arguments"].count("required")
-    for spelling, takes in then["options"].items():
-        assert now["options"][spelling] in (takes, "repeated" if takes == "value" else takes), spelling
+    released.assert_command_kept(then, released.command_line()[name])
 
 
 def test_documents_keep_their_fields():
@@ -117,5 +89,6 @@ def test_a_seed_keeps_its_games(name, then):
 
 @each_of("stored")
 def test_a_stored_run_of_every_built_in_strategy_replays(name, then):
-    write("stored/result.json", json.dumps(then))
+    Path("stored").mkdir()
+    Path("stored/result.json").write_text(json.dumps(then))
     assert simulator.replay("stored", game=1).length == then["mean_length"]
