@@ -17,6 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import simulator
+from simulator.api.run import RunPlan
+from simulator.execution.executor import Executor
+from simulator.execution.runner import Ledger
+from simulator.experiments.options import Options
+from simulator.experiments.setup import Sources
 from simulator.games import find_game
 from simulator.inputs.text import spell
 
@@ -174,6 +179,26 @@ def strategies() -> Iterator[Case]:
         yield Case(name, partial(rate, [spec, rival], games), partial(rate, [rival], 100 * games), 3)
 
 
+def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
+    """Return the processor's time for a table of one user's strategy, with or without the checks during play."""
+    plan, executor = RunPlan(Options(game=game, strategies=[spec], games=games), Sources()), Executor(1, quiet=True)
+    with executor:
+        plan.setup.check.sample([plan.jobs[0].lineup])
+        started = time.process_time()
+        if is_checked:
+            plan.setup.check.play(executor, plan.jobs, Ledger(1))
+        else:
+            executor.play(plan.jobs, Ledger(1))
+        return time.process_time() - started
+
+
+def differential_check() -> Iterator[Case]:
+    Path("with_min.py").write_text(WITH_MIN)
+    seconds = partial(cpu_seconds, "shiesta", "with_min.py", 2 * GAMES["shiesta"])
+    name = "a user's strategy in all seats: CPU seconds with the differential check against none"
+    yield Case(name, partial(seconds, True), partial(seconds, False))
+
+
 def commands() -> Iterator[Case]:
     for game, specs in TABLES.items():
         rate = partial(cardsim_rate, game, specs, GAMES[game])
@@ -240,7 +265,17 @@ def _peak_after_tables(count: int) -> float:
 
 PARTS = {
     each.__name__: each
-    for each in (against_c, against_openspiel, strategies, commands, cores, start_up, memory, cluster)
+    for each in (
+        against_c,
+        against_openspiel,
+        strategies,
+        differential_check,
+        commands,
+        cores,
+        start_up,
+        memory,
+        cluster,
+    )
 }
 
 

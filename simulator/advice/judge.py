@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,13 +15,15 @@ from simulator.advice.outcomes import Outcomes
 from simulator.advice.sitting import Sitting, answer_sizes, play_move, take_seats
 from simulator.advice.threads import in_order
 from simulator.errors import StrategyFailed
+from simulator.execution.fallback import with_fallback
 from simulator.execution.jobs import Lineup
-from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Worker
 from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import shell_line
 from simulator.kernel.match import NOBODY, reseed
 from simulator.kernel.states import copy_state
+
+Result = TypeVar("Result")
 
 # Work is counted in turns of a simple strategy. One core does about this many in a second.
 SECOND = 25_000_000
@@ -58,8 +60,7 @@ class Judge:
 
     def play(self, question: Question, key: int, guesses: int, first: int = 0) -> Outcomes:
         """Every move meets the same guesses, which the key and their numbers fix."""
-        with self._seated(question) as (worker, root):
-            return self._play(worker, root, question, key, guesses, first)
+        return self._with_fallback(lambda judge: judge._play(question, key, guesses, first))[0]
 
     def play_on_threads(
         self, question: Question, key: int, guesses: int, work: float, workers: int, show: Callable[[int], None]
@@ -100,11 +101,7 @@ class Judge:
     def _pilot(self, question: Question, key: int, games: int) -> tuple[float, float]:
         """The mean length of a few imagined games, and how many more the strategies imagine within each."""
         few = Question(question.state, question.moves[:games], question.order)
-        with self._seated(few) as (worker, root):
-            within = worker.state.spares[0].match
-            before = within.games_begun
-            outcomes = self._play(worker, root, few, key, games // len(few.moves), 0)
-            begun = within.games_begun - before
+        outcomes, begun = self._with_fallback(lambda judge: judge._play(few, key, games // len(few.moves), 0))
         played, longest = outcomes.guesses * outcomes.moves, self.coach.game.length_range(self.lineup.conditions)[1]
         return (outcomes.length + longest * int(outcomes.unfinished.sum())) / played, begun / played
 
@@ -115,6 +112,9 @@ class Judge:
 
     def own_move(self, question: Question, key: int) -> Move:
         """What the first of the line-up would do."""
+        return self._with_fallback(lambda judge: judge._own_move(question, key))
+
+    def _own_move(self, question: Question, key: int) -> Move:
         with self._seated(question) as (worker, root):
             copy_state(worker.state, root)
             reseed(worker.state.match, key)
@@ -122,16 +122,15 @@ class Judge:
                 worker.state.memory_rows[:] = 0
             answers = play_move(self.coach, worker.state, self._sizes)
             if answers is None:
-                if self._in_python:
-                    return self._in_python.own_move(question, key)
                 raise self._failure(worker, root.match.seat)
             return self.coach.move_of(question.state, answers)
 
+    def _with_fallback(self, attempt: Callable[["Judge"], Result]) -> Result:
+        return with_fallback(lambda lineup: attempt(self if lineup is self.lineup else self._in_python), self.lineup)
+
     @functools.cached_property
-    def _in_python(self) -> "Judge | None":
-        """Where a user's compiled strategy fails, Python has the last word."""
-        lineup = with_users_in_python(self.lineup)
-        return None if lineup is self.lineup else Judge(self.coach, lineup, self.by)
+    def _in_python(self) -> "Judge":
+        return Judge(self.coach, self.lineup.with_users_in_python, self.by)
 
     @contextmanager
     def _seated(self, question: Question) -> Iterator[tuple[Worker, Any]]:
@@ -142,16 +141,20 @@ class Judge:
             worker, root = Worker(self.lineup), self.coach.game.state()
         copy_state(root, question.state)
         take_seats(root.match, worker.state.match.entrants, question.order)
-        yield worker, root
-        self._idle.append((worker, root))
+        try:
+            yield worker, root
+        finally:
+            self._idle.append((worker, root))
 
-    def _play(self, worker: Worker, root: Any, question: Question, key: int, guesses: int, first: int) -> Outcomes:
+    def _play(self, question: Question, key: int, guesses: int, first: int) -> tuple[Outcomes, int]:
+        """Return the outcomes of the rollouts, and how many more games the strategies imagined within them."""
         games = np.empty((guesses, len(question.moves), 3))
-        if not self._try(worker.state, root, self._engine, key, first, as_array(question.moves), games):
-            if self._in_python:
-                return self._in_python.play(question, key, guesses, first)
-            raise self._failure(worker, worker.state.match.at_fault)
-        return Outcomes.of(games, self.by)
+        with self._seated(question) as (worker, root):
+            within = worker.state.spares[0].match
+            before = within.games_begun
+            if not self._try(worker.state, root, self._engine, key, first, as_array(question.moves), games):
+                raise self._failure(worker, worker.state.match.at_fault)
+            return Outcomes.of(games, self.by), within.games_begun - before
 
     def _failure(self, worker: Worker, seat: int) -> StrategyFailed:
         game = self.coach.game.name

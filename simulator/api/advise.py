@@ -91,7 +91,9 @@ def advise(game: str, me: str | None = None, **options: Unpack[AdviseOptions]) -
         position=coach.position(state),
         turn=coach.turn(state),
         summary=coach.summary(state),
-        timing=Timing.of(outcomes.guesses * len(moves), time.perf_counter() - started, setup.vetting.labels),
+        timing=Timing.of(
+            outcomes.guesses * len(moves), time.perf_counter() - started, setup.check.labels, setup.check.checked_deals
+        ),
     )
     return Result.of(document.concluded())
 

@@ -82,6 +82,7 @@ class Series(Experiment):
         seconds = sum(each.timing.seconds for each in documents)
         games = round(sum(each.timing.seconds * (each.timing.games_per_second or 0) for each in documents))
         timing = Timing.of(games, seconds, (label for each in documents for label in each.timing.plain_python))
+        timing.checked_deals = sum(each.timing.checked_deals for each in documents)
         return Batch(**opening(self.command), title=self.title, experiments=documents, timing=timing)
 
     def _network_change(self) -> list[str]:

@@ -8,9 +8,9 @@ from typing import Any, Unpack
 from msgspec import UNSET
 
 from simulator.errors import BadInput
+from simulator.execution.differential_check import DifferentialCheck
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, Standing
-from simulator.execution.vetting import Vetting
 from simulator.experiments.axes import entrants_at
 from simulator.experiments.experiment import perform
 from simulator.experiments.options import BatchOptions, Options, Spec, TableOptions
@@ -107,7 +107,8 @@ class EffectPlan(Plan):
         if len(self.others) > 1:
             raise BadInput(f"--expert takes one strategy, but {len(self.others)} are given.")
         everyone = [*setup.entrants, *self.others]
-        return replace(setup, vetting=Vetting(setup.game, everyone, setup.no_jit, options.flag("strict")))
+        check = DifferentialCheck(setup.game, everyone, setup.no_jit, options.flag("strict"), sources.mismatches)
+        return replace(setup, check=check)
 
     def trial_at(self, at: dict[str, Any]) -> EffectTrial:
         conditions, traits = self.setup.conditions(at), {key: at[key] for key in self.setup.game.traits if key in at}

@@ -9,6 +9,7 @@ import numpy as np
 
 from simulator.api import experiment_kind
 from simulator.errors import BadInput, unknown
+from simulator.execution.differential_check import DifferentialCheck
 from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job, Lineup
 from simulator.execution.runner import Ledger
@@ -58,14 +59,8 @@ def find(
         games = _games_by_cell(plan, stored, run_folder, given.get("cell"))
         lineups = [replace(plan.cells[cell].trial.jobs[0].lineup, counts_events=False) for cell in games]
         question.check_against(lineups)
-        search = Search(question, lineups)
-        stop = None if question.needs_every_game else lambda *_: "decided" if search.has_enough else None
-        jobs = [
-            Job(lineup, count // lineup.games_per_deal, stop=stop, keep_rows=True)
-            for lineup, count in zip(lineups, games.values(), strict=True)
-        ]
-        plan.setup.vetting.announce(executor.progress.notify)
-        executor.play(jobs, search)
+        check = plan.setup.check
+        search = check.until_agreed(lambda: _search(question, lineups, games.values(), check, executor))
     game, cells = plan.setup.game, list(games)
     for cell, standing in zip(cells, search.standings, strict=True):
         _check_same_games(standing.tally, stored["cells"][cell] if "cells" in stored else stored, run_folder)
@@ -78,7 +73,7 @@ def find(
         label=question.label,
         games=sum(games.values()),
         found=[_described(hit, lineups[hit.job], plan, cells[hit.job], run_folder) for hit in search.hits],
-        timing=Timing.of(played, search.seconds, plan.setup.vetting.labels),
+        timing=Timing.of(played, search.seconds, check.labels, check.checked_deals),
     )
     return Result.of(document)
 
@@ -153,6 +148,20 @@ class Search(Ledger):
             self.hits.append(Hit(int(ranks[chosen]), job, first_game + row, outcome, seated))
         if len(places):
             self.hits = sorted(self.hits)[: self._question.wanted]
+
+
+def _search(
+    question: Question, lineups: Sequence[Lineup], games: Iterable[int], check: DifferentialCheck, executor: Executor
+) -> Search:
+    """Return the search after so many games of each line-up."""
+    search = Search(question, lineups)
+    stop = None if question.needs_every_game else lambda *_: "decided" if search.has_enough else None
+    jobs = [
+        Job(lineup, count // lineup.games_per_deal, stop=stop, keep_rows=True)
+        for lineup, count in zip(lineups, games, strict=True)
+    ]
+    check.play(executor, jobs, search)
+    return search
 
 
 def _check_same_games(played: Tally, stored: Json, folder: RunFolder) -> None:

@@ -16,7 +16,6 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executor import Executor
 from simulator.execution.faults import explain_in_place
 from simulator.execution.pools import interruptibly
-from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault
 from simulator.experiments.conversation import ME, Conversation
 from simulator.experiments.experiment import GameExperiment, perform
@@ -76,7 +75,7 @@ class HumanGame(GameExperiment):
         (self.expert,) = sources.entrants(setup.game, coach.expert)
         opponents = fill_seats(setup.entrants, conditions.players - 1)
         # My seat's strategy is never asked. One game needs no speed, so users' strategies play it as Python.
-        self.lineup = with_users_in_python(setup.lineup(conditions, [self.expert, *opponents], AS_GIVEN))
+        self.lineup = setup.lineup(conditions, [self.expert, *opponents], AS_GIVEN).with_users_in_python
         self.by, self.order = read_by(options, setup.game, conditions), range(conditions.players)
         self.seats = [Seated(seat=1, strategy=YOU, spec=YOU)]
         self.seats += [Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(opponents, 2)]

@@ -11,7 +11,7 @@ from simulator.errors import BadInput, unknown
 from simulator.execution.executor import Executor
 from simulator.experiments.experiment import stored_fields
 from simulator.experiments.options import Number, Options, Spec, TableOptions
-from simulator.experiments.replays import read_number
+from simulator.experiments.replays import read_number, replay_unplayed
 from simulator.experiments.setup import Sources
 from simulator.games.registry import game_names
 from simulator.inputs.text import listed, tidy
@@ -54,10 +54,11 @@ def _replay(source: str | Path, strategies: object, given: Options) -> Document:
             if cell is not None:
                 raise BadInput("--cell is for the folder of a sweep. Leave it out, or give that folder.")
             plan = RunPlan(Options(given, game=source, strategies=listed(strategies)), Sources())
-            plan.setup.vetting.announce(executor.progress.notify)
+            lineup = plan.setup.check.checked(plan.jobs[0].lineup)
+            plan.setup.check.announce(executor.progress.notify)
             for note in plan.cells[0].trial.conditions.rule_notes:
                 executor.progress.notify(note)
-            return plan.replay_unplayed(number, deal)
+            return replay_unplayed(lineup, number, deal)
         objects = [each for each in listed(strategies) if isinstance(each, Strategy)]
         no_jit, has_specs = given.pop("no_jit", False), len(objects) < len(listed(strategies))
         for option in [*given, *["deal"] * (deal is not None), *["strategy"] * has_specs]:

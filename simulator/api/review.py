@@ -16,10 +16,10 @@ from simulator.api.run import RunPlan
 from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.executor import Executor
+from simulator.execution.fallback import with_fallback
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
-from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, seating_of
 from simulator.experiments.experiment import stored_fields
 from simulator.experiments.judging import JudgingOptions, announce, judge_for, read_by
@@ -80,7 +80,7 @@ def review(
         **table_of(setup.game, lineup.conditions),
         games=games,
         **review_fields(findings, judge, setup, player),
-        timing=Timing.of(games, time.perf_counter() - started, setup.vetting.labels),
+        timing=Timing.of(games, time.perf_counter() - started, setup.check.labels, setup.check.checked_deals),
     )
     return Result.of(document.concluded())
 
@@ -89,7 +89,7 @@ def _new(game: object, given: Options) -> Source:
     setup = Setup.read(Options(given, game=game), Sources())
     conditions = setup.conditions()
     lineup = setup.lineup(conditions, fill_seats(setup.entrants, conditions.players), ROTATING)
-    return _of_strategy(setup, lineup, given.games() or DEFAULT_GAMES)
+    return _of_strategy(setup, setup.check.checked(lineup), given.games() or DEFAULT_GAMES)
 
 
 def _stored(source: str | Path | None, given: Options) -> Source:
@@ -118,7 +118,10 @@ def _stored(source: str | Path | None, given: Options) -> Source:
 
 
 def _of_strategy(setup: Setup, lineup: Lineup, games: int) -> Source:
-    return setup, lineup, games, lineup.entrants[0].as_typed, partial(_choices_of, setup.game.coach(), lineup)
+    def choices_of(number: int) -> list[Choice]:
+        return with_fallback(partial(_choices_of, setup.game.coach(), number=number), setup.check.updated(lineup))
+
+    return setup, lineup, games, lineup.entrants[0].as_typed, choices_of
 
 
 def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
@@ -128,10 +131,5 @@ def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
     def move() -> Move:
         return coach.move_of(snapshot(sitting.state), sitting.let_play())
 
-    try:
-        sitting.deal(number, order)
-        return list(itertools.islice(choices_in(sitting, number, order, move), MOST_CHOICES))
-    except Fault:
-        if (in_python := with_users_in_python(lineup)) is lineup:
-            raise
-    return _choices_of(coach, in_python, number)
+    sitting.deal(number, order)
+    return list(itertools.islice(choices_in(sitting, number, order, move), MOST_CHOICES))

@@ -29,7 +29,7 @@ from simulator.kernel.match import MAX_ENTRANTS
 from simulator.learning.course import Course, subject
 from simulator.learning.practice import warm_up
 from simulator.networks.model_files import Model
-from simulator.networks.weights import keep_in_range, to_floats, to_integers, untrained
+from simulator.networks.weights import copied, keep_in_range, to_floats, to_integers, untrained
 from simulator.reporting.documents import Json, Timing, as_builtins
 from simulator.reporting.kinds.train import MODEL_FILE, Against, Point, Training
 from simulator.reporting.result import Result
@@ -77,10 +77,14 @@ class Trainer(GameExperiment):
             raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {LEAST_GAMES}.")
         self.rivals = self.against or sources.entrants(game, game.features.measured_against)
         with located("--start"):
-            self.start, self.matrix = self._read_start(options.get("start"))
+            self.start, self._first_matrix = self._read_start(options.get("start"))
         self.others = [*self.rivals, *self.start]
+        self.plan_again()
+
+    def plan_again(self) -> None:
+        setup, game, self.matrix = self.setup, self.setup.game, copied(self._first_matrix)
         own = [each for each in self.against if not each.is_built_in]
-        self._plain = [own[place] for place in setup.vetting.places(self.conditions, own)]
+        self._plain = [own[place] for place in setup.check.places(self.conditions, own)]
         subjects = [subject(game, self.conditions, self.by, setup.seed, self.against, self._plain)]
         self.course = Course(subjects, self.budget, game.features.pace)
         self.course = self.course.slowed(_AFTER_A_START) if self.start else self.course
@@ -151,6 +155,7 @@ class Trainer(GameExperiment):
         return str(path)
 
     def _learn(self, executor: Executor, folder: RunFolder | None) -> None:
+        self.setup.check.sample([job.lineup for job in self._jobs(self.rivals, 1, 0)])
         course, pool = self.course, executor.prepare([Job(self.course.subjects[0].lineup, 1)])
         stops = sorted({course.rounds * step // _CURVE_STEPS for step in range(_CURVE_STEPS + 1)})
         saved = time.perf_counter()
@@ -202,7 +207,8 @@ class Trainer(GameExperiment):
     ) -> list[dict[str, Any]]:
         """The rates of the network as it is now, in one seat at a table of each rival."""
         ledger = Ledger(len(rivals))
-        executor.play(self._jobs(rivals, games, skip), ledger, progress)
+        briefly = self.rounds < self.course.rounds
+        self.setup.check.play(executor, self._jobs(rivals, games, skip), ledger, progress, briefly)
         return [first_entrants_rates(standing.tally) for standing in ledger.standings]
 
 

@@ -58,11 +58,14 @@ class Tuning(GameExperiment):
         def pair(game: Game) -> list[object]:
             return [options.get("strategy") or _first_tunable(game), options.get("against", game.default_lineup[0])]
 
-        self.setup = setup = Setup.read(options, sources, pair, PLAYERS.default)
-        self.by = options.read("by", BY)
-        conditions = setup.conditions()
+        self.setup = Setup.read(options, sources, pair, PLAYERS.default)
+        self.by, self._games_given = options.read("by", BY), options.games()
+        self.plan_again()
+
+    def plan_again(self) -> None:
+        setup, conditions = self.setup, self.setup.conditions()
         usual = BUDGET_FACTOR * setup.game.default_games
-        self.budget = options.games() or setup.usual_games(usual, conditions, setup.entrants)
+        self.budget = self._games_given or setup.usual_games(usual, conditions, setup.entrants)
         self.lineup = setup.lineup(conditions, fill_seats(setup.entrants, conditions.players), ROTATING)
         self.start = self.best = self.lineup.entrants[0]
         self.ranges = _tunable(self.start)
@@ -115,7 +118,7 @@ class Tuning(GameExperiment):
         for generation in range(self.generations):
             points = [search.ask() for _ in range(self.population)]
             candidates = [self._candidate(point) for point in points]
-            tallies = self._play(executor, candidates, self.games_each, generation * self.games_each)
+            tallies = self._play(executor, candidates, self.games_each, generation * self.games_each, briefly=True)
             failures = [self._failure_rate(tally) for tally in tallies]
             search.tell(list(zip(points, failures, strict=True)))
             centres.append(search.mean.copy())
@@ -132,12 +135,16 @@ class Tuning(GameExperiment):
             values[name] = min(each.high, max(each.low, value))
         return self.start.with_values(values)
 
-    def _play(self, executor: Executor, candidates: Sequence[Entrant], games: int, skip: int) -> list[Tally]:
+    def _play(
+        self, executor: Executor, candidates: Sequence[Entrant], games: int, skip: int, briefly: bool = False
+    ) -> list[Tally]:
         """Every candidate meets the same deals."""
         others = self.lineup.entrants[1:]
         jobs = [Job(replace(self.lineup, entrants=(each, *others)), games, skip) for each in candidates]
         ledger = Ledger(len(jobs))
-        executor.play(jobs, ledger, _PartOfBudget(executor.progress, self.games, self.budget))
+        self.setup.check.play(
+            executor, jobs, ledger, _PartOfBudget(executor.progress, self.games, self.budget), briefly
+        )
         self.games += games * len(jobs)
         self.seconds += ledger.seconds
         return [standing.tally for standing in ledger.standings]

@@ -136,8 +136,10 @@ def _blaming(path: Path) -> Iterator[None]:
 
 
 def _stored(standing: Standing) -> dict[str, Any]:
-    return {"deals": standing.deals, "stopped": standing.stopped, "tally": standing.tally.to_json()}
+    checked = {"checked_deals": standing.checked_deals} if standing.checked_deals else {}
+    return {"deals": standing.deals, "stopped": standing.stopped, "tally": standing.tally.to_json(), **checked}
 
 
 def _restored(stored: dict[str, Any]) -> Standing:
-    return Standing(int(stored["deals"]), Tally.from_json(stored["tally"]), stored["stopped"])
+    tally = Tally.from_json(stored["tally"])
+    return Standing(int(stored["deals"]), tally, stored["stopped"], int(stored.get("checked_deals", 0)))

@@ -2,12 +2,14 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simulator.compiler.code_digest import refuse_changed_code
+from simulator.execution.comparing import ComparingWorker, Mismatch
 from simulator.execution.driver import BALANCED
+from simulator.execution.fallback import play_with_fallback
 from simulator.execution.jobs import Lineup
-from simulator.execution.second_opinion import play_as_python_would
 from simulator.execution.worker import Worker
 from simulator.statistics.counting import count_games, count_rows
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
@@ -29,9 +31,13 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Played:
+    """What a chunk gave. With a `mismatch` it was broken off, and holds no games."""
+
     tally: Tally
     rows: list[Rows]
     seconds: float
+    checked_deals: int = 0
+    mismatch: Mismatch | None = None
 
 
 def deals_at_once(lineup: Lineup) -> int:
@@ -42,22 +48,36 @@ def deals_at_once(lineup: Lineup) -> int:
 def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
     """Play on this thread's own worker, which is kept for the job's next chunk."""
     if not hasattr(_thread, "worker") or _thread.worker.lineup.token != lineup.token:
-        _thread.worker = Worker(lineup)
-    tally, kept, seconds = Tally(), [], 0.0
-    end, step = chunk.first_deal + chunk.deals, deals_at_once(lineup)
-    for first in range(chunk.first_deal, end, step):
+        _thread.worker, _thread.comparing = Worker(lineup), None
+    tally, kept, first, seconds = Tally(), [], chunk.first_deal, 0.0
+    checked = lineup.checked.among(first, first + chunk.deals) if lineup.checked else []
+    try:
         started = time.perf_counter()
-        rows = play_as_python_would(
-            _thread.worker, first, min(step, end - first), with_details=chunk.keep_rows or lineup.counts_events
-        )
-        seconds += time.perf_counter() - started
-        tally.add(count_games(rows, len(lineup.entrants)))
-        if lineup.seating == BALANCED:
-            add_deal_sums(tally, rows, len(lineup.entrants), lineup.by)
-        if lineup.counts_events:
-            add_event_sums(tally, rows, len(lineup.entrants), first, lineup.games_per_deal)
-        kept += [rows] if chunk.keep_rows else []
-    return Played(tally, kept, seconds)
+        for rows in _rows_of(lineup, chunk, checked):
+            seconds += time.perf_counter() - started
+            tally.add(count_games(rows, len(lineup.entrants)))
+            if lineup.seating == BALANCED:
+                add_deal_sums(tally, rows, len(lineup.entrants), lineup.by)
+            if lineup.counts_events:
+                add_event_sums(tally, rows, len(lineup.entrants), first, lineup.games_per_deal)
+            kept += [rows] if chunk.keep_rows else []
+            first, started = first + len(rows) // lineup.games_per_deal, time.perf_counter()
+    except Mismatch as mismatch:
+        return Played(Tally(), [], 0.0, mismatch=mismatch)
+    return Played(tally, kept, seconds, len(checked))
+
+
+def _rows_of(lineup: Lineup, chunk: Chunk, checked: list[int]) -> Iterator[Rows]:
+    """Yield the chunk's rows in order, comparing each of the `checked` deals with plain Python as it is played."""
+    start, end, step = chunk.first_deal, chunk.first_deal + chunk.deals, deals_at_once(lineup)
+    with_details = chunk.keep_rows or lineup.counts_events
+    for stop in [*checked, end]:
+        for first in range(start, stop, step):
+            yield from play_with_fallback(_thread.worker, first, min(step, stop - first), with_details=with_details)
+        if lineup.checked and stop < end:
+            _thread.comparing = _thread.comparing or ComparingWorker(_thread.worker, lineup.checked.places)
+            yield _thread.comparing.play(stop, 1, with_details)
+        start = stop + 1
 
 
 def warm_up(lineup: Lineup) -> None:

@@ -12,7 +12,6 @@ from typing import Any
 from simulator.errors import StrategyFailed, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
-from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, Worker
 from simulator.games.conditions import changed_rules
 from simulator.games.specs import file_of
@@ -35,7 +34,7 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
             f"The engine of {lineup.game.name} raised an exception in deal {fault.deal}. "
             f"The fault is in that game's code, and in no strategy.\n{replay}"
         )
-    in_python = replace(seated, in_python=with_users_in_python(seated).in_python | {fault.seat})
+    in_python = replace(seated, in_python=seated.with_users_in_python.in_python | {fault.seat})
     happened = interruptibly(lambda: _what_happened(in_python, fault))
     culprit = f"The strategy {seated.entrants[fault.seat].label}, in seat {fault.seat + 1} of deal {fault.deal}"
     lines = f"{culprit}, {happened}", lineup.game.fault_hint(lineup.conditions), replay

@@ -1,7 +1,7 @@
 """Cutting jobs into chunks, and adding up the results in order.
 
 Because results are taken in order, a job's standing always covers exactly its first so many deals. That makes
-checkpoints simple, and makes an early stop or a fault depend on the seed alone.
+checkpoints simple, and makes an early stop, a fault or a mismatch depend on the seed alone.
 """
 
 import time
@@ -121,6 +121,8 @@ class Runner:
         return min(size, deals_at_once(job.lineup) // 4 + 1) if job.keep_rows else size  # kept rows wait in memory
 
     def _take(self, chunk: _InFlight, played: Played) -> None:
+        if played.mismatch:
+            raise played.mismatch
         job, standing = self.jobs[chunk.job], self.ledger.standings[chunk.job]
         first_game = standing.deals * job.lineup.games_per_deal + 1
         for rows in played.rows:
@@ -128,6 +130,7 @@ class Runner:
             first_game += len(rows)
         at_pause = standing.deals + chunk.deals == _next_pause(job, standing.deals)
         standing.deals += chunk.deals
+        standing.checked_deals += played.checked_deals
         standing.tally.add(played.tally)
         self._games_done += chunk.deals * job.lineup.games_per_deal
         if at_pause:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from simulator.errors import BadInput, located
 from simulator.execution.executor import Executor
+from simulator.execution.self_play_check import FallbackForbidden
 from simulator.experiments.options import Options, Workers
 from simulator.experiments.releases import marks_of, release_of
 from simulator.experiments.setup import Setup, Sources
@@ -27,7 +28,7 @@ from simulator.version import FORMAT
 class Experiment(ABC):
     """Something checked and ready to play. A new one goes through `begin`, `prepare` and `play`.
 
-    A resumed one goes through `restore`, `take_up` and `play`. Without a folder there is no `begin`.
+    A resumed one goes through `restore`, `resume_from` and `play`. Without a folder there is no `begin`.
     """
 
     command: ClassVar[str]
@@ -58,6 +59,10 @@ class Experiment(ABC):
 
     def take_up(self, folder: RunFolder, checkpoint: Json) -> None:  # noqa: B027 - a batch's parts do their own
         """Go back to where the checkpoint was written."""
+
+    def resume_from(self, folder: RunFolder, checkpoint: Json) -> None:
+        """Call `take_up`, after anything else that the checkpoint asks for."""
+        self.take_up(folder, checkpoint)
 
     @abstractmethod
     def play(self, executor: Executor, folder: RunFolder | None) -> Document:
@@ -94,15 +99,42 @@ class GameExperiment(Experiment):
     def local_facts(self) -> Json:
         """What is needed to play again but changes no result. It stays out of that, which then holds no local path."""
         sources = self.setup.sources
-        return {"no_jit": self.setup.no_jit, "folder": str(sources.folder), **marks_of(sources.release)}
+        mismatches = {"mismatches": sources.mismatches} if sources.mismatches else {}
+        return {"no_jit": self.setup.no_jit, "folder": str(sources.folder), **marks_of(sources.release), **mismatches}
 
     def play_and_tell(self, executor: Executor, folder: RunFolder | None) -> Document:
-        vetting = self.setup.vetting
-        vetting.announce(executor.progress.notify)
-        document = self.play(executor, folder)
-        vetting.announce(executor.progress.notify)  # of strategies that were seated only during play
-        document.timing.plain_python = vetting.labels
+        check = self.setup.check
+
+        def play() -> Document:
+            check.announce(executor.progress.notify)
+            return self.play(executor, folder)
+
+        try:
+            document = check.until_agreed(play, lambda: self._start_again(folder))
+        except FallbackForbidden:
+            if folder:
+                folder.discard_progress()
+            raise
+        check.announce(executor.progress.notify)  # of strategies that were seated only during play
+        document.timing.plain_python, document.timing.checked_deals = check.labels, check.checked_deals
         return document
+
+    def plan_again(self) -> None:
+        """Forget all that was played, and plan anew, since a strategy has fallen back to plain Python."""
+
+    def _start_again(self, folder: RunFolder | None) -> None:
+        self.plan_again()
+        if folder and self.resumes:
+            self.begin(folder)
+            folder.discard_games()  # only now does no checkpoint name them
+
+    def resume_from(self, folder: RunFolder, checkpoint: Json) -> None:
+        # A part of a batch is restored from the batch's checkpoint, which was written before any mismatch.
+        known, found = self.setup.sources.mismatches, checkpoint.get("local", {}).get("mismatches", {})
+        if found.keys() - known.keys():
+            known.update(found)
+            self.plan_again()
+        super().resume_from(folder, checkpoint)
 
     def header(self) -> dict[str, Any]:
         """The fields of its document that are known before play."""
@@ -136,6 +168,7 @@ class GameExperiment(Experiment):
             options = Options(local | stored["setup"], game=stored["game"], no_jit=no_jit, strict=strict)
             engine, digests = stored["engine"], dict(stored["sources"]["strategies"])
             origin, presets = _origin(local, digests), dict(stored["sources"]["presets"])
+            mismatches = dict(local.get("mismatches", {}))
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise damaged(folder.path, error) from None
         game = find_game(options["game"])
@@ -150,7 +183,12 @@ class GameExperiment(Experiment):
                 f"{game.engine}, whose games differ. Use cardsim {stored.get('version')}, or start a new run."
             )
         sources = Sources(
-            origin, _by_stored_name(game, objects, digests), presets, release_of(stored, local), is_stored=True
+            origin,
+            _by_stored_name(game, objects, digests),
+            presets,
+            release_of(stored, local),
+            mismatches,
+            is_stored=True,
         )
         with located(f"{folder.path} cannot be played again"):
             experiment = cls(options, sources)
@@ -227,7 +265,7 @@ def carry_on(experiment: Experiment, executor: Executor, folder: RunFolder) -> D
     with folder.locked(), folder.saying_what_is_kept():
         if folder.is_finished:  # by another process, just now
             return document_in(folder)
-        experiment.take_up(folder, folder.checkpoint())
+        experiment.resume_from(folder, folder.checkpoint())
         return _store(experiment.play_and_tell(executor, folder), folder)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from simulator.advice.judge import Judge, Question
 from simulator.advice.outcomes import Outcomes
 from simulator.errors import BadInput
+from simulator.execution.differential_check import DifferentialCheck
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executor import Executor
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly, usable_cores
-from simulator.execution.vetting import Vetting
 from simulator.experiments.options import BY, Number, Options, TableOptions
 from simulator.experiments.setup import Setup
 from simulator.games.coaching import Coach, TableCoach
@@ -55,8 +55,8 @@ def new_judge(coach: Coach, setup: Setup, conditions: Conditions, seated: Sequen
     if me.name == "master" and "goal" not in me.given and by != read_by(Options(), setup.game, conditions):
         seated = [me.with_values({"goal": "win" if by == "win" else "survive"}), *others]
     if setup.no_jit:  # that is for the real games
-        setup = replace(setup, vetting=Vetting(setup.game, seated))
-    lineup = setup.lineup(conditions, seated, AS_GIVEN)
+        setup = replace(setup, check=DifferentialCheck(setup.game, seated, mismatches=setup.sources.mismatches))
+    lineup = setup.check.checked(setup.lineup(conditions, seated, AS_GIVEN))
     return interruptibly(lambda: Judge(coach, lineup, by))
 
 
@@ -76,7 +76,7 @@ def judge_for(coach: Coach, setup: Setup, real: Lineup, afterwards: Entrant, by:
 def announce(executor: Executor, setup: Setup, judge: Judge, real: Lineup | None = None) -> None:
     """Say who runs as plain Python, and what else is unusual about the imagined games and any real ones."""
     conditions, notify = judge.lineup.conditions, executor.progress.notify
-    setup.vetting.announce(notify)
+    setup.check.announce(notify)
     of_real_games = [*conditions.notes, *notes_on(conditions, real.entrants)] if real else []
     for note in (*of_real_games, *notes_on(conditions, judge.lineup.entrants)):
         notify(note)

@@ -8,14 +8,13 @@ from typing import Any, ClassVar
 
 from simulator.errors import BadInput
 from simulator.execution.checkpoints import SavedLedger
-from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job, Standing
 from simulator.execution.runner import Ledger
 from simulator.experiments.axes import entrants_at, read_axes
 from simulator.experiments.experiment import GameExperiment
 from simulator.experiments.options import Options
-from simulator.experiments.replays import read_number, replay_game, replay_seated
+from simulator.experiments.replays import read_number, replay_game
 from simulator.experiments.setup import SIZES, Setup, Sources, is_series
 from simulator.experiments.trial import FOR_COMPARISONS, Method, Trial
 from simulator.games.bundled import bundled_goals, changing, network_names
@@ -67,10 +66,14 @@ class Plan(GameExperiment):
             raise BadInput(f"--events has no effect: {self.setup.game.name} declares no events to count.")
         self.axes = (read_axes(options, self.setup) or {"decks": self._default_decks()}) if self.has_axes else {}
         self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
+        self._has_usual_games = self.method.games_given is None or bool(options.get("has_usual_games"))
         self._make_cells()
         if self.has_axes:
             self._check_decks_count()
             self._choose_network(options.get("network"))
+        self._scale_usual_games()
+
+    def _scale_usual_games(self) -> None:
         first = self.cells[0].trial
         usual_games = self.setup.usual_games(self.method.usual_games, first.conditions, [*first.entrants, *self.others])
         if usual_games != self.method.usual_games:
@@ -194,7 +197,8 @@ class Plan(GameExperiment):
         return super().stored_options() | sweeping | network | self.method.stored_options()
 
     def local_facts(self) -> Json:
-        return {"keep_games": self.method.keep_games, **super().local_facts()}
+        own = {"keep_games": self.method.keep_games, "has_usual_games": self._has_usual_games}
+        return own | super().local_facts()
 
     def check_can_go_unsaved(self) -> None:
         if self.method.keep_games:
@@ -204,6 +208,12 @@ class Plan(GameExperiment):
         self._ledger = self._saved_ledger(folder)
         self._ledger.save()
         self.remember_origin(folder)
+
+    def plan_again(self) -> None:
+        games = None if self._has_usual_games else self.method.games_given
+        self.method = replace(self.method, games_given=games, usual_games=self.usual_games(self.setup.game))
+        self._make_cells()
+        self._scale_usual_games()
 
     def take_up(self, folder: RunFolder, checkpoint: Json) -> None:
         self._ledger = ledger = self._saved_ledger(folder)
@@ -233,21 +243,11 @@ class Plan(GameExperiment):
                 "Plain Python is hundreds of times slower than compiled code, so keep --games small."
             )
         ledger = self._ledger or Ledger(len(self.jobs))
-        executor.play(self.jobs, ledger)
+        self.setup.check.play(executor, self.jobs, ledger)
         ledger.save()
         document = self.document(ledger.standings)
         document.timing = Timing.of(sum(each.tally["games"][()] for each in ledger.standings), ledger.seconds)
         return document
-
-    def replay_unplayed(self, number: object, deal: object) -> Document:
-        """Game `number` as it would be played, or a deal with the entrants seated in the order given."""
-        lineup = self.jobs[0].lineup
-        if deal is None:
-            return replay_game(lineup, read_number("game", number))
-        if number is not None:
-            raise BadInput("--game and --deal each choose the game. Give only one of them.")
-        deal_number = read_number("deal", deal)
-        return replay_seated(replace(lineup, seating=AS_GIVEN), deal_number, deal_number)
 
     def games_in(self, place: int, stored: Json) -> int:
         """The games of a cell's first job: those that a result says were played, or else all that it may yet play."""

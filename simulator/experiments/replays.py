@@ -4,11 +4,12 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from simulator.errors import GameBrokenOff
+from simulator.errors import BadInput, GameBrokenOff
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.fallback import lineup_to_watch
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
-from simulator.execution.second_opinion import lineup_to_watch
 from simulator.execution.worker import Fault, Worker, seating_of
 from simulator.experiments.trial import table_of
 from simulator.games.game import Game
@@ -36,6 +37,16 @@ def replay_game(lineup: Lineup, number: int) -> Replay:
     """Game `number` of a job with this line-up."""
     deal, rotation = divmod(number - 1, lineup.games_per_deal)
     return replay_seated(lineup.seated(seating_of(lineup, deal + 1, rotation)), number, deal + 1)
+
+
+def replay_unplayed(lineup: Lineup, number: object, deal: object) -> Replay:
+    """Game `number` as it would be played, or a deal with the entrants seated in the order given."""
+    if deal is None:
+        return replay_game(lineup, read_number("game", number))
+    if number is not None:
+        raise BadInput("--game and --deal each choose the game. Give only one of them.")
+    deal_number = read_number("deal", deal)
+    return replay_seated(replace(lineup, seating=AS_GIVEN), deal_number, deal_number)
 
 
 def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:

@@ -9,8 +9,8 @@ from typing import Any
 from msgspec import UNSET
 
 from simulator.errors import BadInput, quoted
+from simulator.execution.differential_check import GAMES_DIVISOR, DifferentialCheck
 from simulator.execution.jobs import Lineup
-from simulator.execution.vetting import GAMES_DIVISOR, Vetting
 from simulator.experiments.options import Options
 from simulator.games.conditions import (
     DECKS,
@@ -43,6 +43,7 @@ class Sources:
     objects: Mapping[str, Strategy] = field(default_factory=dict)
     presets: dict[str, dict[str, Value]] = field(default_factory=dict)
     release: str = ""  # the older release that began a stored run, whose strategies keep the meaning that they had
+    mismatches: dict[str, str] = field(default_factory=dict)  # by source digest, why a strategy fell back in play
     is_stored: bool = False  # the set-up comes from a folder, and is played as it was when that was written
 
     def preset(self, game: Game, given: object) -> dict[str, Value]:
@@ -77,7 +78,7 @@ class Setup:
     seed: int
     no_jit: bool
     sources: Sources
-    vetting: Vetting
+    check: DifferentialCheck
     network: str | None = None
 
     @classmethod
@@ -107,7 +108,7 @@ class Setup:
             seed=seed,
             no_jit=options.flag("no_jit"),
             sources=sources,
-            vetting=Vetting(game, entrants, options.flag("no_jit"), options.flag("strict")),
+            check=DifferentialCheck(game, entrants, options.flag("no_jit"), options.flag("strict"), sources.mismatches),
         )
 
     def conditions(self, at: Mapping[str, Any] | None = None) -> Conditions:
@@ -128,12 +129,12 @@ class Setup:
 
     def lineup(self, conditions: Conditions, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
         """This is where users' strategies are checked, and compiled if they can be."""
-        in_python = self.vetting.places(conditions, seated)
+        in_python = self.check.places(conditions, seated)
         return Lineup(self.game, conditions, tuple(seated), seating, self.seed, by, in_python)
 
     def usual_games(self, games: int, conditions: Conditions, entrants: Sequence[Entrant]) -> int:
         """What is played without --games: `games`, or far fewer if a strategy falls back to plain Python."""
-        return -(-games // GAMES_DIVISOR) if self.vetting.falls_back(conditions, entrants) else games
+        return -(-games // GAMES_DIVISOR) if self.check.falls_back(conditions, entrants) else games
 
     def stored_options(self) -> dict[str, Any]:
         """The options from which it can be read again."""

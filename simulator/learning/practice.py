@@ -10,8 +10,8 @@ from numba import types
 from simulator.compiler.calls import call
 from simulator.compiler.compiling import compiled, record_type, routine
 from simulator.compiler.records import copy_record
+from simulator.execution.fallback import with_fallback
 from simulator.execution.jobs import Lineup
-from simulator.execution.second_opinion import with_users_in_python
 from simulator.execution.worker import Fault, Worker
 from simulator.games.features import Goal, Pace
 from simulator.kernel.bits import has_bit, how_many, index
@@ -50,13 +50,8 @@ def take_lesson(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.
 
     A lesson that a user's compiled strategy breaks off is taken again with it in Python, whose meaning is the truth.
     """
-    try:
-        return _take(lineup, lesson, matrix, network)
-    except Fault:
-        in_python = with_users_in_python(lineup).in_python - {LEARNER}
-        if in_python == lineup.in_python:
-            raise
-    return _take(replace(lineup, in_python=in_python), lesson, matrix, network)
+    plain = replace(lineup, in_python=lineup.with_users_in_python.in_python - {LEARNER})
+    return with_fallback(lambda seated: _take(seated, lesson, matrix, network), lineup, plain)
 
 
 def _take(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.ndarray) -> np.ndarray:

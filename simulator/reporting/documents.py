@@ -58,11 +58,17 @@ class Timing:
     seconds: float = 0.0
     games_per_second: float | None = None
     plain_python: list[str] = field(default_factory=list)  # the labels of the strategies that were not compiled
+    checked_deals: int = 0  # those in which users' compiled strategies were compared with plain Python
 
     @classmethod
-    def of(cls, games: int, seconds: float, plain_python: Iterable[str] = ()) -> Self:
+    def of(cls, games: int, seconds: float, plain_python: Iterable[str] = (), checked_deals: int = 0) -> Self:
         labels = list(dict.fromkeys(plain_python))
-        return cls(seconds=seconds, games_per_second=games / max(seconds, 1e-9), plain_python=labels)
+        return cls(
+            seconds=seconds,
+            games_per_second=games / max(seconds, 1e-9),
+            plain_python=labels,
+            checked_deals=checked_deals,
+        )
 
 
 @dataclass(kw_only=True)

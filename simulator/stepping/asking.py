@@ -5,13 +5,16 @@ import functools
 import sys
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from simulator.compiler.records import load_words
 from simulator.errors import StrategyFailed
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.fallback import with_fallback
 from simulator.execution.faults import what_it_did
-from simulator.execution.vetting import plain_python_entrants
+from simulator.execution.jobs import Lineup
+from simulator.execution.self_play_check import plain_python_entrants
 from simulator.games.agents import Agents
 from simulator.games.game import Conditions, Game, new_state, steps_of
 from simulator.games.specs import Entrant
@@ -36,9 +39,11 @@ class Asker:
     def __init__(self, game: Game, conditions: Conditions, entrant: Entrant, in_python: bool = False) -> None:
         self._game, self._conditions, self.entrant, self._lock = game, conditions, entrant, threading.Lock()
         notify = functools.partial(print, file=sys.stderr)
-        self._in_python = in_python or bool(plain_python_entrants(game, conditions, [entrant], notify=notify))
+        in_python = in_python or bool(plain_python_entrants(game, conditions, [entrant], notify=notify))
+        self._plain_lineup = Lineup(game, conditions, (entrant,), AS_GIVEN, seed=0, in_python=frozenset([0]))
+        self._lineup = self._plain_lineup if in_python else replace(self._plain_lineup, in_python=frozenset())
         self._state = new_state(game, conditions)
-        self._agents = Agents(game, conditions, self._state, [entrant], [0] * self._in_python)
+        self._agents = Agents(game, conditions, self._state, [entrant], self._lineup.in_python)
         self._agent = self._state.match.entrants[0].agent
         furnish(self._state, self._agent.memory_size)
 
@@ -54,6 +59,14 @@ class Asker:
         self, start: Any, seat: int, moves_since: Sequence[tuple[int, ...]] = (), objects: list[Any] | None = None
     ) -> Answer:
         """An observer first sees the moves made since `start`. `objects` are those of this seat's last Answer."""
+
+        def attempt(lineup: Lineup) -> Answer:
+            return (self if lineup is self._lineup else self._plain)._ask(start, seat, moves_since, objects)
+
+        # Even a built-in strategy is asked again in plain Python, which can say what is wrong.
+        return with_fallback(attempt, self._lineup, self._plain_lineup)
+
+    def _ask(self, start: Any, seat: int, moves_since: Sequence[tuple[int, ...]], objects: list[Any] | None) -> Answer:
         with self._lock:
             state, match, bots = self._state, self._state.match, self.entrant.strategy.bots
             copy_game(state, start)
@@ -69,9 +82,7 @@ class Asker:
             if match.at_fault == NOBODY and control(self._game)(state, ASK, 0):
                 objects = bots and bots.of(match.seats[seat])
                 return Answer(load_words(match.answer, step.example), snapshot(state), objects)
-            if self._in_python:
-                raise self._explain(step)
-        return self._plain.ask(start, seat, moves_since)  # Python's meaning is the truth, and it can say what is wrong
+            raise self._explain(step) if self._lineup.in_python else StrategyFailed("Its compiled code failed.")
 
     def _sit(self, seat: int) -> None:
         match = self._state.match

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ RESULT = "result.json"
 CHECKPOINT = "checkpoint.json"
 FINISHED_JOBS = "checkpoint-jobs.jsonl"
 ORIGIN = "origin.json"
+GAMES = "games"
 _LOCK = ".lock"
 _RESERVED_FOLDERS = re.compile(r"plots|games|con|prn|aux|nul|(com|lpt)\d")  # ours, and those of Windows
 
@@ -149,6 +151,18 @@ class RunFolder:
                 kept = f"What was played is kept in {self.path}. {go_on}"
                 error.__notes__ = [kept if (self.path / CHECKPOINT).exists() else "Nothing was saved."]
             raise
+
+    def discard_games(self) -> None:
+        """Remove the kept games of a run that is to be played again."""
+        with reporting_failure(self.path), suppress(FileNotFoundError):
+            shutil.rmtree(self.path / GAMES)
+
+    def discard_progress(self) -> None:
+        """Remove all that an unfinished run has written."""
+        self.remove_checkpoint()
+        self.discard_games()
+        with reporting_failure(self.path):
+            (self.path / ORIGIN).unlink(missing_ok=True)
 
     def remove_checkpoint(self) -> None:
         """Tidy a folder whose result has been written. A checkpoint that has to stay beside it does no harm."""

@@ -10,8 +10,8 @@ import numpy as np
 from simulator.statistics.rows import LENGTH, LOSERS, PLACE, WINNERS, Rows
 from simulator.storage.checksums import checksum_of_file
 from simulator.storage.disk import damaged, reporting_failure, writing
+from simulator.storage.folder import GAMES
 
-GAMES = "games"
 MAX_KEPT_GAMES = 10**10
 _SEATS_IN_A_PART = 2**19
 

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 from simulator import BadInput, StrategyFailed
-from simulator.execution import both_ways, vetting
+from simulator.execution import check_cache, sampling, self_play_check
 from simulator.execution.driver import AS_GIVEN
+from simulator.execution.fallback import lineup_to_watch, play_with_fallback
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
-from simulator.execution.second_opinion import lineup_to_watch, play_as_python_would
-from simulator.execution.vetting import plain_python_entrants
+from simulator.execution.self_play_check import plain_python_entrants
 from simulator.execution.worker import Fault, Worker
 from simulator.games.conditions import settle
 from simulator.games.shiesta import (
@@ -54,8 +54,8 @@ def lineup(who, in_python=False):
     return Lineup(GAME, TABLE, seated, AS_GIVEN, 1, in_python=frozenset([0] * in_python))
 
 
-def outcomes(who, in_python=False, play=Worker.play):
-    return play(Worker(lineup(who, in_python)), 1, 60).outcomes.tolist()
+def outcomes(who, in_python=False, play=lambda worker, *deals: [worker.play(*deals)]):
+    return [game for rows in play(Worker(lineup(who, in_python)), 1, 60) for game in rows.outcomes.tolist()]
 
 
 ORDER = [4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 2, 10, 3]
@@ -233,7 +233,7 @@ def test_a_released_run_keeps_the_compiled_meaning():
         write_strategy("old.py", body + "    best, most = r, 2 ** -view.cost(r)\nreturn lay_usual(view, best)")
     )
     assert plain_python_entrants(GAME, TABLE, [old.as_released()]) == []
-    assert outcomes(old.as_released(), play=play_as_python_would) == outcomes(entrant(as_numba_reads_it), True)
+    assert outcomes(old.as_released(), play=play_with_fallback) == outcomes(entrant(as_numba_reads_it), True)
     assert outcomes(old, True) == outcomes(entrant("lowest")) != outcomes(old.as_released())
 
 
@@ -246,7 +246,7 @@ def test_a_difference_that_the_sample_misses_still_gets_pythons_result():
     with pytest.raises(Fault) as fault:
         outcomes(entrant(rarely_large))
     assert fault.value.deal > 1
-    assert outcomes(entrant(rarely_large), play=play_as_python_would) == outcomes(entrant(rarely_large), True)
+    assert outcomes(entrant(rarely_large), play=play_with_fallback) == outcomes(entrant(rarely_large), True)
     assert lineup_to_watch(lineup(entrant(rarely_large)), fault.value.deal).in_python == {0}
     assert not lineup_to_watch(lineup(entrant(rarely_large)), 1).in_python
 
@@ -294,9 +294,11 @@ def test_the_check_is_made_once_and_bounded_by_work(monkeypatch):
         return lay_cheapest(view) if worth else Lay(0, 0)
 
     samples = []
-    monkeypatch.setattr(vetting, "cache_folder", Path)
-    monkeypatch.setattr(vetting, "Sample", lambda *given: samples.append(both_ways.Sample(*given)) or samples[-1])
+    monkeypatch.setattr(check_cache, "cache_folder", Path)
+    monkeypatch.setattr(
+        self_play_check, "Sample", lambda *given: samples.append(sampling.Sample(*given)) or samples[-1]
+    )
     assert notice(ponders) == ""
-    vetting._reasons.clear()
+    check_cache._outcomes.clear()
     assert notice(ponders) == ""
     assert [sample.decisions for sample in samples] == [0]

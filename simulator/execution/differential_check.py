@@ -1,0 +1,207 @@
+"""The differential check of one experiment: users' strategies stay compiled only while they play as their Python does.
+
+Each is sampled against itself, then in the real line-ups before play, and then in a share of the deals that are played.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from simulator.compiler.cache import digest_of
+from simulator.errors import BadInput
+from simulator.execution.check_cache import cached_outcome
+from simulator.execution.comparing import Mismatch
+from simulator.execution.executor import Executor
+from simulator.execution.jobs import CheckedDeals, Job, Lineup
+from simulator.execution.pools import interruptibly
+from simulator.execution.progress import Progress
+from simulator.execution.runner import Ledger
+from simulator.execution.sampling import FULL_WORK, Sample
+from simulator.execution.self_play_check import fallback_notice, plain_python_entrants
+from simulator.games.game import Conditions, Game
+from simulator.games.specs import Entrant
+from simulator.usercode.capture import own_functions_of
+from simulator.usercode.strategy import Strategy
+
+Result = TypeVar("Result")
+
+GAMES_DIVISOR = 100  # without --games, a run with plain Python in it plays this much less
+
+_SEED = 1  # not the run's, so that one sample serves every run; and not that of the check by self-play
+_LEAST_WORK = 10_000  # about 25 decisions of a simple strategy
+_MOST_LINEUPS = 300
+# If all seats are compared, one deal in this many is checked for each line of work in a decision. The fastest engine
+# then spends under 2% of its time on them.
+_DEALS_A_LINE = 280
+_SHORT_JOB, _WORK_TO_SET_UP = 500_000, 800  # a job of fewer games sets up a worker for nearly every deal that it checks
+_PLAIN_SEAT = 300  # a seat in plain Python costs at least as much as this many compiled ones
+
+
+class DifferentialCheck:
+    """Decides which entrants of one experiment run as plain Python.
+
+    `everyone` are all its entrants: --no-jit is for users' strategies, and takes built-in ones only if there are none.
+    `mismatches` gives the reason for each source digest that is known to play otherwise when compiled, and is added to.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        everyone: Sequence[Entrant],
+        no_jit: bool = False,
+        strict: bool = False,
+        mismatches: dict[str, str] | None = None,
+    ) -> None:
+        if no_jit and strict:
+            raise BadInput("--no-jit and --strict contradict each other. Give only one of them.")
+        self._game, self._no_jit, self._strict = game, no_jit, strict
+        self._only_built_in = all(each.is_built_in for each in everyone)
+        self._mismatches = {} if mismatches is None else mismatches
+        self._is_plain: dict[Strategy, bool] = {}
+        self._own_functions = cache(own_functions_of)
+        self._work_a_decision: dict[Strategy, int] = {}
+        self._notices: list[str] = []
+        self.labels: list[str] = []  # of all that have been seated as plain Python
+        self.checked_deals = 0
+
+    def falls_back(self, conditions: Conditions, entrants: Sequence[Entrant]) -> bool:
+        """Return whether any of them runs as plain Python without --no-jit having asked for that."""
+        if self._no_jit:
+            return False
+        for each in entrants:
+            if each.source_digest in self._mismatches and not self._is_plain.get(each.strategy):
+                self._notices.append(fallback_notice(each.name, self._mismatches[each.source_digest], self._strict))
+                self._is_plain[each.strategy] = True
+        if new := [each for each in entrants if each.strategy not in self._is_plain]:
+            plain = plain_python_entrants(self._game, conditions, new, self._strict, self._notices.append)
+            self._is_plain |= {each.strategy: False for each in new} | {each.strategy: True for each in plain}
+        return any(self._is_plain[each.strategy] for each in entrants)
+
+    def places(self, conditions: Conditions, seated: Sequence[Entrant]) -> frozenset[int]:
+        """Return the places of the entrants that run as plain Python."""
+        self.falls_back(conditions, seated)
+        places = [place for place, each in enumerate(seated) if self._runs_plain(each)]
+        self.labels = list(dict.fromkeys([*self.labels, *(seated[place].label for place in places)]))
+        return frozenset(places)
+
+    def _runs_plain(self, entrant: Entrant) -> bool:
+        if not self._no_jit:
+            return self._is_plain[entrant.strategy]
+        return self._only_built_in or not entrant.is_built_in
+
+    def announce(self, notify: Callable[[str], None]) -> None:
+        """Give the notices that have not been given yet."""
+        while self._notices:
+            notify(self._notices.pop(0))
+
+    def updated(self, lineup: Lineup) -> Lineup:
+        """Return the line-up with each strategy in plain Python in which a mismatch has been found."""
+        found = {place: each for place, each in enumerate(lineup.entrants) if each.source_digest in self._mismatches}
+        self.places(lineup.conditions, list(found.values()))  # for the notice and the labels
+        return replace(lineup, in_python=lineup.in_python.union(found)) if found else lineup
+
+    def checked(self, lineup: Lineup) -> Lineup:
+        """Sample a line-up that is not played in jobs, and return it with any strategy that differs in plain Python."""
+
+        def sample() -> Lineup:
+            self.sample([current := self.updated(lineup)])
+            return current
+
+        return self.until_agreed(sample)
+
+    def until_agreed(self, play: Callable[[], Result], start_again: Callable[[], None] = lambda: None) -> Result:
+        """Return what `play` gives. After each Mismatch in it, fall back, call `start_again`, and play once more."""
+        while True:
+            try:
+                return play()
+            except Mismatch as mismatch:
+                fallback_notice(mismatch.name, mismatch.reason, self._strict)  # which --strict refuses
+                self._mismatches[mismatch.source_digest] = mismatch.reason
+            self.checked_deals = 0
+            start_again()
+
+    def play(
+        self,
+        executor: Executor,
+        jobs: Sequence[Job],
+        ledger: Ledger,
+        progress: Progress | None = None,
+        briefly: bool = False,
+    ) -> None:
+        """Play the jobs, checking them before and during play. Call it within `until_agreed`, as it raises Mismatch.
+
+        `briefly` is for one of many calls with the same strategies: it samples little before play.
+        """
+        jobs = [replace(job, lineup=self.updated(job.lineup)) for job in jobs]
+        self.announce(executor.progress.notify)
+        self.sample([job.lineup for job in jobs], briefly)
+        executor.play([self._with_checked_deals(job) for job in jobs], ledger, progress)
+        self.checked_deals += sum(standing.checked_deals for standing in ledger.standings)
+
+    def _sampled_places(self, lineup: Lineup) -> list[int]:
+        """Return the places of the compiled strategies that users wrote, unless an older release began the run."""
+        places = (
+            place
+            for place, each in enumerate(lineup.entrants)
+            if not (each.is_built_in or each.release) and self._own_functions(each.strategy)
+        )
+        return [place for place in places if place not in lineup.in_python]
+
+    def sample(self, lineups: Sequence[Lineup], briefly: bool = False) -> None:
+        """Sample each strategy's first line-up in full, and share one more sample among the rest. Raises Mismatch."""
+        later = []
+        for lineup in lineups:
+            if places := self._sampled_places(lineup):
+                if all(lineup.entrants[place].strategy in self._work_a_decision for place in places):
+                    later.append(lineup)
+                else:
+                    self._take_samples([lineup], FULL_WORK)
+        if later and briefly:
+            self._take_samples(later[:1], _LEAST_WORK, is_kept=False)
+        elif later:
+            chosen = later[:: math.ceil(len(later) / _MOST_LINEUPS)]
+            self._take_samples(chosen, max(_LEAST_WORK, FULL_WORK // len(chosen)))
+
+    def _take_samples(self, lineups: Sequence[Lineup], work: int, is_kept: bool = True) -> None:
+        apart = [self._for_sample(lineup) for lineup in lineups]
+        sample = partial(_outcome_of_samples, [(each, self._sampled_places(each)) for each in apart], work)
+        outcome = interruptibly(partial(cached_outcome, apart, work, sample) if is_kept else sample)
+        if outcome["mismatch"]:
+            raise Mismatch(*outcome["mismatch"])
+        self.checked_deals += outcome["deals"]
+        for lineup, work_a_decision in zip(lineups, outcome["work_a_decision"], strict=True):
+            for place in self._sampled_places(lineup):
+                self._work_a_decision.setdefault(lineup.entrants[place].strategy, work_a_decision)
+
+    def _for_sample(self, lineup: Lineup) -> Lineup:
+        """Return the line-up as it is sampled. One in plain Python may record its games, so it gives up its seat."""
+        substitute = lineup.entrants[self._sampled_places(lineup)[0]]
+        seated = tuple(substitute if place in lineup.in_python else each for place, each in enumerate(lineup.entrants))
+        return Lineup(lineup.game, lineup.conditions, seated, lineup.seating, _SEED)
+
+    def _with_checked_deals(self, job: Job) -> Job:
+        """Return the job with the deals that are checked in play. The more work a deal takes, the fewer they are."""
+        lineup, table = job.lineup, job.lineup.conditions
+        if not (places := self._sampled_places(lineup)):
+            return job
+        work = sum(self._work_a_decision[lineup.entrants[place].strategy] for place in places)
+        if job.deals * lineup.games_per_deal < _SHORT_JOB:
+            work += _WORK_TO_SET_UP * len(lineup.entrants)
+        period = _DEALS_A_LINE * work // (len(lineup.entrants) + _PLAIN_SEAT * len(lineup.in_python))
+        # The cells of a sweep share their seed, but must not all check a deal, or all check none.
+        cell = table.players, table.decks, sorted(table.rules.items()), [each.spec for each in lineup.entrants]
+        checked = CheckedDeals(frozenset(places), max(1, period), digest_of(lineup.seed, cell))
+        return replace(job, lineup=replace(lineup, checked=checked))
+
+
+def _outcome_of_samples(lineups: Sequence[tuple[Lineup, list[int]]], work: int) -> dict[str, Any]:
+    outcome: dict[str, Any] = {"mismatch": None, "deals": 0, "work_a_decision": []}
+    for lineup, places in lineups:
+        sample = Sample(lineup, places, work, allows_guards=True)
+        if sample.mismatch:
+            return outcome | {"mismatch": sample.mismatch.args}
+        outcome["deals"] += sample.deals
+        outcome["work_a_decision"].append(max(1, sample.work // sample.decisions) if sample.decisions else FULL_WORK)
+    return outcome

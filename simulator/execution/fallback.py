@@ -1,0 +1,60 @@
+"""The fallback to plain Python: what a user's compiled strategy breaks off is done again with it uncompiled.
+
+Guards raise where compiled code would part from Python, so even a case that no sample met gets Python's result.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from simulator.errors import StrategyFailed
+from simulator.execution.jobs import Lineup
+from simulator.execution.worker import Fault, Worker
+from simulator.statistics.rows import Rows
+
+Result = TypeVar("Result")
+
+
+def with_fallback(attempt: Callable[[Lineup], Result], lineup: Lineup, plain: Lineup | None = None) -> Result:
+    """Return `attempt(lineup)`, or if a strategy fails in it, `attempt(plain)`.
+
+    `plain` defaults to the line-up with users' strategies in plain Python.
+    """
+    try:
+        return attempt(lineup)
+    except (Fault, StrategyFailed):
+        plain = plain or lineup.with_users_in_python
+        if plain.in_python == lineup.in_python:
+            raise
+    return attempt(plain)
+
+
+def play_with_fallback(worker: Worker, first_deal: int, deals: int, **options: Any) -> Iterator[Rows]:
+    """Yield the rows of these deals, in order and in parts. A Fault is raised only if plain Python meets it too."""
+    end, workers = first_deal + deals, {worker.lineup.token: worker}
+
+    def play_to_first_fault(lineup: Lineup) -> Rows:
+        if lineup is not worker.lineup:
+            workers[lineup.token] = workers.get(lineup.token) or Worker(lineup)
+            return workers[lineup.token].play(first_deal, 1, **options)
+        try:
+            return worker.play(first_deal, end - first_deal, **options)
+        except Fault as fault:
+            if fault.deal == first_deal or lineup.with_users_in_python is lineup:
+                raise
+            return worker.play(first_deal, fault.deal - first_deal, **options)
+
+    while first_deal < end:
+        rows = with_fallback(play_to_first_fault, worker.lineup)
+        yield rows
+        first_deal += len(rows) // worker.lineup.games_per_deal
+
+
+def lineup_to_watch(seated: Lineup, deal: int) -> Lineup:
+    """Return the line-up that gives this deal as a run plays it, without falling back midway."""
+
+    def rehearse(lineup: Lineup) -> Lineup:
+        if lineup.with_users_in_python is not lineup:
+            Worker(lineup).play(deal, 1)
+        return lineup
+
+    return with_fallback(rehearse, seated)
