@@ -193,7 +193,8 @@ class GameExperiment(Experiment):
         with located(f"{folder.path} cannot be played again"):
             experiment = cls(options, sources)
         for name, digest in experiment.header()["sources"].strategies.items():
-            if digest != digests.get(name):
+            named = (each for each in (*experiment.setup.entrants, *experiment.others) if each.name == name)
+            if digest != digests.get(name) and not any(digests.get(name) in each.former_digests() for each in named):
                 here = local | {"folder": str(Path.cwd())}
                 if origin.resolve() != Path.cwd().resolve() and _has_files(Path.cwd(), digests):  # a copied project
                     return cls.restore(stored | {"local": here}, folder, objects, no_jit, strict)
@@ -207,7 +208,11 @@ class GameExperiment(Experiment):
 def _by_stored_name(game: Game, objects: Sequence[Strategy], digests: Mapping[str, str]) -> dict[str, Strategy]:
     """Objects are known again by their source. One that has only the name is taken, and then found to have changed."""
     entrants = [read_spec(game, each, Path()) for each in objects]
-    by_source = {digest: each.strategy for each in entrants for digest in (each.released_digest, each.source_digest)}
+    by_source = {
+        digest: each.strategy
+        for each in entrants
+        for digest in (each.released_digest, each.source_digest, *each.former_digests())
+    }
     by_name = {each.name: each for each in objects}
     found = {}
     for name, digest in digests.items():

@@ -16,7 +16,8 @@ from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import read_pairs, spell, tidy
 from simulator.kernel.match import MEMORY_SIZE
-from simulator.usercode.capture import captures_of
+from simulator.usercode.capture import Capture, captures_of
+from simulator.usercode.former_digests import FORMER_CAPTURES
 from simulator.usercode.strategy import Strategy
 from simulator.usercode.strategy_files import load_strategy_file
 
@@ -37,6 +38,7 @@ class Entrant:
     label: str = ""
     released_digest: str = ""  # what version 1.0 stored as `source_digest`
     release: str = ""  # the older release whose meaning its compiled code keeps, for a stored run
+    file_digest: str = ""  # of the files that it was loaded from
 
     @property
     def values(self) -> dict[str, Value]:
@@ -56,6 +58,11 @@ class Entrant:
         return replace(self, given={**self.given, **values})
 
     # For older releases only.
+
+    def former_digests(self) -> list[str]:
+        """Return the digests that version 1.1 may have stored for this source."""
+        sources = (_sources_of(self.strategy, self.is_built_in, kind)[0] for kind in FORMER_CAPTURES)
+        return [digest_of(self.file_digest, source) for source in sources]
 
     def as_released(self, release: str = "1.0") -> "Entrant":
         """Return the entrant as that release compiled it, and known by the digest that it stored."""
@@ -179,7 +186,9 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
         is_built_in = strategy in game.strategies
         digest, released = (digest_of(file_digest, source) for source in _sources_of(strategy, is_built_in))
-    return Entrant(strategy, name, options, given, digest, is_built_in, released_digest=released)
+    return Entrant(
+        strategy, name, options, given, digest, is_built_in, released_digest=released, file_digest=file_digest
+    )
 
 
 def check_decisions(game: Game, strategy: Strategy) -> None:
@@ -193,7 +202,7 @@ def check_decisions(game: Game, strategy: Strategy) -> None:
             raise BadInput(f"It has no function for the decision {decision.name}, which every strategy must make.")
 
 
-def _sources_of(strategy: Strategy, is_built_in: bool) -> list[object]:
+def _sources_of(strategy: Strategy, is_built_in: bool, kind: type[Capture] = Capture) -> list[object]:
     """What its digest covers: today, and in version 1.0.
 
     The engine's version vouches for a built-in strategy's code, so that rewording it strands no stored run.
@@ -201,7 +210,7 @@ def _sources_of(strategy: Strategy, is_built_in: bool) -> list[object]:
     defaults = [(name, option.default) for name, option in strategy.parameters.items()]
     if is_built_in:
         return [(strategy.name, defaults)] * 2
-    captures = captures_of(strategy)
+    captures = captures_of(strategy, kind)
     memory = [] if strategy.memory == MEMORY_SIZE else [strategy.memory]
     return [
         ([each.source_digest for each in captures] + memory, defaults),

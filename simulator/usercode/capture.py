@@ -98,8 +98,17 @@ class Capture:
     @functools.cached_property
     def released_digest(self) -> str:
         """What version 1.0 stored as `source_digest`. It knew an object such as a DataFrame only by its repr."""
-        sources = [source_of(each.__code__) for each in self.own_functions if each.__module__ != _HOLDER]
+        sources = [self._source_of(each) for each in self.own_functions if each.__module__ != _HOLDER]
         return digest_of(sources, [describe(value) for value in self._own_constants])
+
+    def _source_of(self, function: Any) -> object:
+        return source_of(function.__code__)
+
+    def _members_of(self, kind: type) -> list[Any]:
+        """Return what the user wrote in a class's body, without the wrappers that differ between versions of Python."""
+        members = [member for name, member in vars(kind).items() if is_written_out(kind, name, member)]
+        fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+        return [*fields, *map(_without_property, members)]
 
     def _hidden_content(self, value: Any) -> object:
         """What neither `describe` nor the survey shows of a value."""
@@ -179,7 +188,8 @@ class Capture:
 
     def _survey(self, value: Any, attributes: list[str]) -> None:
         """Plain Python can reach code through objects too. That is not copied, but it counts for the digests."""
-        if self._is_open(value) and (parts := _parts_of(value)) and not any(value is each for each in self._surveyed):
+        parts = self._is_open(value) and _parts_of(value, self._members_of)
+        if parts and not any(value is each for each in self._surveyed):
             self._surveyed.append(value)
             for part in parts:
                 self._copy(part, attributes)
@@ -196,12 +206,12 @@ class Capture:
         return self._copies[key]
 
 
-def captures_of(strategy: Strategy) -> list[Capture]:
+def captures_of(strategy: Strategy, kind: type[Capture] = Capture) -> list[Capture]:
     """All the code and data on which a strategy's play depends."""
-    captures = [Capture(function) for function in strategy.all_functions.values()]
+    captures = [kind(function) for function in strategy.all_functions.values()]
     if strategy.bots:
         namespace = {"__name__": _HOLDER, "objects": tuple(strategy.bots.originals)}
-        captures.append(Capture(eval("lambda: objects", namespace)))
+        captures.append(kind(eval("lambda: objects", namespace)))
     return captures
 
 
@@ -243,7 +253,13 @@ def _is_plainly_jitted(value: Any) -> bool:
     )
 
 
-def _parts_of(value: Any) -> list[Any]:
+def _without_property(member: Any) -> Any:
+    if isinstance(member, functools.cached_property):
+        return member.func
+    return member.fget if isinstance(member, property) else member
+
+
+def _parts_of(value: Any, members_of: Callable[[type], list[Any]]) -> list[Any]:
     """The methods and attributes of a user's class or object, and the code in a container or a wrapper."""
     if isinstance(value, list | tuple | dict):
         items = value.values() if isinstance(value, dict) else value
@@ -259,7 +275,7 @@ def _parts_of(value: Any) -> list[Any]:
         return [] if inspect.isfunction(value) or not hasattr(value, "__wrapped__") else [value.__wrapped__]
     if value is not kind:
         return [kind, *getattr(value, "__dict__", {}).values()]
-    return [*kind.__bases__, *(part for name, part in vars(kind).items() if is_written_out(kind, name, part))]
+    return [*kind.__bases__, *members_of(kind)]
 
 
 def _origin_of(value: Any) -> object:

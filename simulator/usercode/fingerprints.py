@@ -27,11 +27,11 @@ def is_cardsims(value: Any) -> bool:
 
 def is_written_out(kind: type, name: str, member: Any) -> bool:
     """Whether the user wrote this member of a class, which Python and dataclasses add others to."""
-    return (
-        "__create_fn__" not in member.__code__.co_qualname and member.__module__ == kind.__module__
-        if inspect.isfunction(member)
-        else not name.startswith("__")
-    )
+    if not inspect.isfunction(member):
+        return not name.startswith("__")
+    code = getattr(inspect.unwrap(member), "__code__", member.__code__)
+    is_generated = "__create_fn__" in code.co_qualname or name in ("__annotate__", "__annotate_func__")
+    return not is_generated and member.__module__ == kind.__module__
 
 
 def describe(value: Any, quickly: bool = False) -> object:
