@@ -27,8 +27,20 @@ class Refusal(BadInput):
     would_differ = is_suspect = is_wrong = False
 
 
+class NotAllowed(Exception):
+    """Code that is not known to mean, when compiled, what it means in Python."""
+
+    def __init__(self, cause: str, advice: str, file: str, line: int) -> None:
+        advice = advice or "docs/reference/strategies.md lists what compiles"
+        super().__init__(f"Compiled, it might play differently: {cause}.\n{source_line(file, line)}\n{advice}.")
+
+
 def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> Refusal:
     """Why Numba would not compile the first of `functions`, which calls the others."""
+    if isinstance(error, NotAllowed):
+        refusal = Refusal(str(error))
+        refusal.would_differ = True
+        return refusal
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error)) or type(error).__name__
     own = [each for each in functions if not is_cardsims(each)] or functions
     place = source_line(*_place(report, own))

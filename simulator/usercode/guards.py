@@ -1,6 +1,6 @@
-"""Numba's last step, with a guard wherever it is known to part from Python in silence.
+"""Numba's last step, with guards on whole numbers and on `math`. One that fails raises `LeavesPython`.
 
-What the types show is refused. What depends on the values raises `LeavesPython` when it happens.
+Runs stored by version 1.1 had only these guards, and replay with them. A new guard goes in `allowlist.py`.
 """
 
 import functools
@@ -37,7 +37,7 @@ _FAR_SHIFT = "a shift is by less than 0 or more than 63 places. Keep it between 
 _NO_RESULT = "a function of math has no finite result. Check its argument first"
 
 
-class _GuardedLower(Lower):
+class GuardedLower(Lower):
     def _stop_if(self, condition: Any, cause: str) -> None:
         """The place is given within the function, since equal code from another file shares the machine code."""
         function = self.func_ir.func_id
@@ -163,10 +163,13 @@ def _power_is_too_large(base: int, exponent: int) -> bool:
     return abs(float(base)) ** exponent >= 2.0**63
 
 
+# For version 1.1 only, which had no allowlist.
+
+
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _GuardedLowering(NativeLowering):
     _name = "cardsim_guarded_lowering"
-    lowering_class = _GuardedLower
+    lowering_class = GuardedLower
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """Everyday Python that Numba refuses, such as `min(..., key=...)`, rewritten as the loops that it stands for.
 
 Each such expression becomes a call of a small function defined just before its statement, which Numba inlines.
+Runs stored by version 1.1 replay with exactly this, so a change of meaning goes in `exact_rewriting.py`.
 """
 
 import ast
@@ -47,18 +48,18 @@ _NONE_FOUND = "raise ValueError('there is nothing to choose from')"
 _COMPREHENSIONS = ast.GeneratorExp | ast.ListComp
 
 
-def rewritten(function: Any) -> CodeType | None:
+def rewritten(function: Any, rewriter: type["Rewriter"]) -> CodeType | None:
     """The function's code in forms that Numba takes, or None if its source is lost. It needs `STAND_INS` as globals."""
     tree = tree_of(function.__code__)
     if tree is None:
         return None
     guard_unset_names(tree)
-    _Rewriter(function, tree).generic_visit(tree)
+    rewriter(function, tree).generic_visit(tree)
     code = code_of(tree, function.__code__)
     return code if code.co_freevars == function.__code__.co_freevars else None
 
 
-class _Rewriter(ast.NodeTransformer):
+class Rewriter(ast.NodeTransformer):
     def __init__(self, function: Any, tree: ast.FunctionDef) -> None:
         self._outside = {**vars(builtins), **function.__globals__, **_enclosed(function)}
         self._local_names = names_bound(tree)
@@ -297,8 +298,11 @@ class _Rewriter(ast.NodeTransformer):
         return expression(template, source, OWNER=key.value, SOURCE=source)
 
     def _sorted(self, node: ast.expr, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr:
-        key, reverse = self._key(keywords.get("key"), node), keywords.get("reverse", expression("False", node))
+        key, reverse = self._sort_key(keywords.get("key"), node), keywords.get("reverse", expression("False", node))
         return self._loop(_SORTED, given[0], node, KEY=key, REVERSE=reverse)
+
+    def _sort_key(self, key: ast.expr | None, at: ast.AST) -> ast.expr:
+        return self._key(key, at)
 
 
 def _enclosed(function: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from numba import types
+from numba import typeof, types
 from numba.extending import overload
 
 from simulator.compiler.cache import Sources, digest_of, require_jit
@@ -16,6 +16,7 @@ from simulator.kernel.bits import index
 from simulator.kernel.match import Event
 from simulator.usercode.capture import Capture
 from simulator.usercode.compile_errors import Refusal, explain_refusal
+from simulator.usercode.exact_front_end import ExactForNumba
 from simulator.usercode.strategy import OBSERVE, Decision, Strategy, leading_arguments, parameter_names
 from simulator.usercode.user_helpers import ForNumba, Meaning
 
@@ -44,35 +45,50 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, r
     capture = Capture(function)
     is_users = bool(capture.own_functions)
     meaning = Meaning.PYTHON if is_users and release != "1.0" else Meaning.RELEASED
+    front_end = ExactForNumba if is_users and not release else ForNumba
     # A capture knows cardsim's own compiled functions and classes only by name.
     reached = [decision.view, decision.answer, Event, *filter(is_declared, capture.constants)]
     code = capture.code_digest, digest_of_code(*reached), _FRONT_END.digest
-    digest = digest_of(decision.name, arguments, code, meaning.name)
+    digest = digest_of(decision.name, arguments, code, meaning.name, front_end.__name__)
     if digest in _routines:
         return _routines[digest]
     require_jit()
     refuse_changed_code(*reached)
 
-    def compile_with(adapter: ForNumba, salt: str) -> Routine:
+    given = [*map(numba_type, [decision.view, Event] if decision.name == OBSERVE else [decision.view])]
+    parameters = [
+        typeof(strategy.parameters[name].compiled_type()) for name in parameter_names(decision.name, function)
+    ]
+
+    def compile_with(adapter: ForNumba, meaning: Meaning) -> Routine:
+        salt = digest_of(digest, meaning.name)
         # Copying also binds the symbols of large arrays, which stored code needs as much as new code.
-        decide = Capture(function, adapter, salt).function
-        namespace = {"__name__": __name__, "index": index, "decide": decide, "checked": _answer_check(decision)}
-        exec(_ADAPTER.format(leading=", ".join(leading_arguments(decision.name)), arguments=arguments), namespace)
-        given = [decision.view, Event] if decision.name == OBSERVE else [decision.view]
-        signature = numba_type(decision.answer)(*map(numba_type, given))
+        copy = Capture(function, adapter, salt).function
+
+        def build() -> Any:
+            decide = copy
+            if isinstance(adapter, ExactForNumba):
+                extras = adapter.check(copy, [*given, *parameters])
+                if extras.change_the_code:  # a helper is compiled before the origins of its arguments are known
+                    again = ExactForNumba(meaning, capture.is_recursive, extras)
+                    decide = Capture(function, again, f"again{salt}").function
+            namespace = {"__name__": __name__, "index": index, "decide": decide, "checked": _answer_check(decision)}
+            exec(_ADAPTER.format(leading=", ".join(leading_arguments(decision.name)), arguments=arguments), namespace)
+            return namespace["adapter"]
+
         # Numba links recursive calls while it compiles, and cannot link them again in stored code.
         stored_as = secrets.token_hex() if capture.is_recursive else digest
-        return Routine(lambda: namespace["adapter"], signature, stored_as, no_cpython_wrapper=True)
+        return Routine(build, numba_type(decision.answer)(*given), stored_as, no_cpython_wrapper=True)
 
-    adapter = ForNumba(meaning, capture.is_recursive)
+    adapter = front_end(meaning, capture.is_recursive)
     try:
-        _routines[digest] = compile_with(adapter, digest)
+        _routines[digest] = compile_with(adapter, meaning)
     except Exception as error:  # Numba refuses code with many kinds of exception
         refusal: Refusal = explain_refusal(error, capture.functions, decision.view)
         if refusal.would_differ or not adapter.has_rewritten:
             raise refusal from None
         try:
-            _routines[digest] = compile_with(ForNumba(Meaning.UNREWRITTEN, capture.is_recursive), f"plain{digest}")
+            _routines[digest] = compile_with(front_end(Meaning.UNREWRITTEN, capture.is_recursive), Meaning.UNREWRITTEN)
         except Exception:
             raise refusal from None
     return _routines[digest]

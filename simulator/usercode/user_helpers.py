@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from simulator.usercode import guards
 from simulator.usercode.capture import Adapter
 from simulator.usercode.constants import Constants, as_data, as_number
 from simulator.usercode.fingerprints import is_cardsims
-from simulator.usercode.rewriting import rewritten
+from simulator.usercode.rewriting import Rewriter, rewritten
 from simulator.usercode.stand_ins import STAND_INS
 
 
@@ -28,6 +29,8 @@ class Meaning(enum.Enum):
 
 
 class ForNumba(Adapter):
+    """By itself it compiles as versions 1.0 and 1.1 did. `ExactForNumba` adds the allowlist."""
+
     def __init__(self, meaning: Meaning, is_recursive: bool) -> None:
         self._compiler = Compiler if is_recursive else PartCompiler  # a recursive call needs code of its own
         self._meaning = meaning
@@ -37,14 +40,20 @@ class ForNumba(Adapter):
 
     def function(self, copy: Any, original: Any) -> Any:
         is_guarded = self._meaning is not Meaning.RELEASED and not is_cardsims(original)
-        if is_guarded and self._meaning is Meaning.PYTHON and (code := rewritten(original)):
+        if is_guarded and self._meaning is Meaning.PYTHON and (code := self._rewritten(original)):
             copy.__code__ = code
             copy.__globals__.update(STAND_INS)
             self.has_rewritten |= any(
                 name.startswith(("_cardsim", "_loop")) for name in code.co_names + code.co_varnames
             )
-        self._compiled[original] = _jitted(copy, guards.guarded(self._compiler) if is_guarded else self._compiler)
+        self._compiled[original] = _jitted(copy, self._guarded_compiler() if is_guarded else self._compiler)
         return self._compiled[original]
+
+    def _rewritten(self, original: Any) -> CodeType | None:
+        return rewritten(original, Rewriter)
+
+    def _guarded_compiler(self) -> type:
+        return guards.guarded(self._compiler)
 
     def recursive_call(self, function: Any) -> Any:
         """Machine code that overflows its stack would end the process, so it raises as Python does."""

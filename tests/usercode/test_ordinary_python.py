@@ -210,7 +210,7 @@ def records(view):
         (negative_power, ["2 ** -view.cost(rank)", "2.0 ** -n"]),
         (overflows, ["rank**view.turn", "64 bits"]),
         (leaves_ties_open, ['kind="stable"']),
-        (adds_bytes, ["Python gives Lay(", "at this position"]),
+        (adds_bytes, ["BYTES[view.top] + BYTES[0]", "would wrap around"]),
         (caches, ["cannot compile", "key=remembered", "Leave out the cache"]),
         (records, ["cannot compile", "COUNTS[view.top] += 1"]),
     ],
