@@ -92,7 +92,7 @@ _HAS_A_NEGATIVE = Bounds(1 - 2**63, 2**63, TOO_LARGE, among=types.Integer)
 _FINITE_POWER = Bounds(-sys.float_info.max, sys.float_info.max, _NO_REAL_POWER, RESULT)
 _USUAL_EXPONENT = Bounds(0, 2**16, _NEGATIVE_POWER, 1)
 
-_ALWAYS_GUARDED = {
+_ALWAYS_GUARDED: dict[Any, Bounds] = {
     **dict.fromkeys([operator.neg, operator.floordiv, abs, divmod, math.gcd], _HAS_A_NEGATIVE),
     **dict.fromkeys([*ROUNDINGS, range, enumerate, slice, np.arange], _EXACT_IF_WHOLE),
     **dict.fromkeys([min, max], _NO_NAN),

@@ -137,7 +137,8 @@ def _check_containers_compare(one: Container, other: Container, is_ordering: boo
 def check_dtypes(operation: Any, classes: Origins, kinds: Sequence[Any], result: Any) -> None:
     """Refuse a NumPy operation unless Numba works in NumPy's dtype. `classes` are those in NumPy's result."""
     for kind in allowlist.numbers_in(result):
-        held, expected = numpy_class(kind), {np.dtype(each).type for each in classes}
+        held = numpy_class(kind)
+        expected: Origins = {np.dtype(each).type for each in classes}
         if held is np.float64 and held in expected:
             expected -= {np.int64}  # whole numbers that a variable holds as floats
         is_wider = held in NARROW and expected == {np.int64}  # a view's count, which Python shows as an int

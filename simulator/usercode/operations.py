@@ -136,7 +136,8 @@ class Operation:
 
     def items(self, place: int, in_order: bool = True) -> Origins:
         """Return what a loop over an operand gives."""
-        origins, items = self.operands[place] - {NoneType}, set()
+        origins = self.operands[place] - {NoneType}
+        items: Origins = set()
         if Zero in origins and origins & BIT_SETS:
             self.guard([Bounds(1, np.inf, _PLAIN_ZERO, place)])
             origins.remove(Zero)

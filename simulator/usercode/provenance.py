@@ -101,8 +101,8 @@ def origins_of(value: Any) -> Origins:
     if is_declared(value):
         return {Container(kind)}
     if isinstance(value, enum.EnumType) and len(value) == len(value.__members__):
-        members = [origins_of(each) for each in value.__members__.values()]
-        return {Container(enum.EnumType, fields=members, names=tuple(value.__members__))}
+        members: Mapping[str, Any] = value.__members__
+        return {Container(enum.EnumType, fields=[*map(origins_of, members.values())], names=tuple(members))}
     if isinstance(value, tuple):
         check_tuple_class(kind)
         return {Container(kind, fields=[*map(origins_of, value)], names=getattr(value, "_fields", ()))}

@@ -88,7 +88,8 @@ class _Flow:
                     check(each)
                 except Unknown as unknown:
                     file = each.function.function.__code__.co_filename
-                    raise NotAllowed(*(*unknown.args, "")[:2], file, each.instruction.line) from None
+                    cause, advice, *_ = *unknown.args, ""
+                    raise NotAllowed(cause, advice, file, each.instruction.line) from None
         for function in self._reached:
             _refuse_early_reads(function)
         return extras
@@ -254,7 +255,7 @@ class _Flow:
         if isinstance(owner, StructType):
             if kinds - {owner.python_class}:
                 raise Unknown(f"a plain tuple has no {name}", f"Make it a {owner.python_class.__name__}")
-            return getattr(owner.python_class, name, None) or owner.python_class.__dataclass_fields__[name]
+            return getattr(owner.python_class, name, None) or vars(owner.python_class)["__dataclass_fields__"][name]
         if isinstance(owner, types.BaseNamedTuple) and name not in owner.fields and len(kinds) == 1:
             member = getattr(kinds.pop(), name, None)
             return member if isinstance(member, property) or inspect.isfunction(member) else None
