@@ -58,8 +58,8 @@ ON_ARRAYS = (
     )
     | _members(np, "logical_and logical_or logical_not isnan isinf isfinite")
     | _members(np, "min max amin amax argmin argmax any all prod cumsum cumprod count_nonzero nonzero flatnonzero")
-    | _members(np, "copy concatenate append sort bincount diff outer")
-    | _methods("min max argmin argmax any all prod cumsum cumprod nonzero copy flatten astype clip sort")
+    | _members(np, "copy concatenate append sort bincount diff outer roll repeat unique searchsorted")
+    | _methods("min max argmin argmax any all prod cumsum cumprod nonzero copy flatten astype clip sort fill item")
     | SUMS
     | MEANS
     | VIEWS

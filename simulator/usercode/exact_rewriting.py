@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import Any
 
+import numpy as np
 from numba import types
 
 from simulator.compiler.compiling import primitive
@@ -57,7 +58,8 @@ def widened(value: Any) -> Any:
 
 
 EXACT_STAND_INS = {
-    f"_cardsim_{each.__name__}": each for each in (sort_key, in_any_order, widened, rounding_error, compensated)
+    f"_cardsim_{each.__name__}": each
+    for each in (sort_key, in_any_order, widened, rounding_error, compensated, np.int64, np.float64, np.bool_)
 }
 
 
@@ -76,6 +78,10 @@ class ExactRewriter(Rewriter):
 
     def _call(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr | None:
         callee = self._meaning(node.func)
+        for each in node.keywords:
+            each.value = self._as_dtype(each.value) if each.arg == "dtype" else each.value
+        if getattr(node.func, "attr", "") == "astype":
+            node.args = [*map(self._as_dtype, node.args)]
         if callee is pow and len(given) == 2 and not keywords:
             return self.visit(expression("BASE ** EXPONENT", node, BASE=given[0], EXPONENT=given[1]))
         if (callee is int or callee is float) and len(given) == 1 and not keywords:
@@ -91,6 +97,11 @@ class ExactRewriter(Rewriter):
             start = given[1] if len(given) == 2 else keywords.get("start", expression("0", node))
             return self._loop(_COMPENSATED_SUM, given[0], node, START=start)
         return super()._call(node, given, keywords)
+
+    def _as_dtype(self, node: ast.expr) -> ast.expr:
+        """Numba does not take `int`, `float` or `bool` for a dtype."""
+        kind = self._meaning(node)
+        return expression(f"_cardsim_{np.dtype(kind).name}", node) if _is_among(kind, (int, float, bool)) else node
 
     def _in_any_order(self, items: ast.expr) -> ast.expr:
         return expression("_cardsim_in_any_order(ITEMS)", items, ITEMS=items)

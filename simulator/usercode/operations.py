@@ -300,7 +300,7 @@ def _check_writable(step: Operation) -> None:
     if not getattr(kind, "mutable", False):
         raise Unknown("compiled code cannot change a global", "Keep what changes in view.memory")
     for each in step.owners(np.ndarray):
-        if not each.takes_dtype_of_items and len(each.items) > 1:
+        if len(each.items) > 1:
             raise Unknown("an array that is changed may hold whole numbers or floats", "Give it dtype=float")
 
 
@@ -313,6 +313,10 @@ def _check_array_operation(step: Operation, classes: Origins) -> None:
             raise Unknown("only the mean of a whole array of ints or floats compiles", "Divide the sum")
         if not is_known or (first.ndim > 1 and step.has_transpose()):
             raise Unknown("NumPy's order of adding depends on how this lies in memory", "Sum one row at a time")
+    if name == ".fill":
+        _check_writable(step)
+    if name in (np.unique, np.searchsorted) and set().union(*given) & FLOATS:
+        raise Unknown(f"{title_of(name)} compiles only for whole numbers")
     if name is np.arange and classes & FLOATS and set().union(*given) & FLOATS:
         raise Unknown("np.arange rounds its steps otherwise", "Multiply a range of whole numbers")
     if name is operator.pow and not classes & FLOATS and has_array(step.operands[1]):
@@ -580,8 +584,8 @@ def _check_array_index(step: Operation, array: Container) -> None:
 def _set_item(step: Operation) -> None:
     key, value = step.operands[1:]
     for each in step.owners(list, dict, np.ndarray):
-        if each.takes_dtype_of_items and not containers(key):
-            each.items |= {np.dtype(int if one is Zero or one in BIT_SETS else one).type for one in leaves(value)}
+        if filled := _array_being_filled(step, each):
+            filled.items |= {np.dtype(int if one is Zero or one in BIT_SETS else one).type for one in leaves(value)}
         elif each.kind is np.ndarray:
             _check_array_index(step, each)
             _check_writable(step)
@@ -593,6 +597,14 @@ def _set_item(step: Operation) -> None:
         else:
             step.scalars(1, INDEXES)
             _store(step, each, value)
+
+
+def _array_being_filled(step: Operation, array: Container) -> Container | None:
+    """Return the array of a comprehension, if this store is Numba's own into it or into one of its rows."""
+    name = step.instruction.operands[0]
+    rows = (each for each in step.function.instructions if each.target == name and each.operation is operator.getitem)
+    names = {name, *(each.operands[0] for each in rows)}
+    return next((each for each in (array, *array.bases) if each.filled_through in names), None)
 
 
 def _check_stored_in_array(step: Operation, value: Origins) -> None:
@@ -708,7 +720,7 @@ def _text(step: Operation) -> None:
 
 
 def _array_from_loop(step: Operation) -> None:
-    step.give(np.ndarray, dimensions=step.result_kind.ndim, takes_dtype_of_items=True)
+    step.give(np.ndarray, dimensions=step.result_kind.ndim, filled_through=step.instruction.target)
 
 
 _RULES: dict[Any, Rule] = {

@@ -53,7 +53,7 @@ class Container:
     names: tuple[str, ...] = ()  # of the fields
     dimensions: int = 0  # of an array
     bases: set["Container"] = field(default_factory=set)  # the arrays whose memory it may share
-    takes_dtype_of_items: bool = False  # it stands for np.array([... for ...]), which Numba fills in a loop
+    filled_through: str | None = None  # if it stands for np.array([... for ...]): the variable that Numba fills
 
     @property
     def contents(self) -> Origins:

@@ -124,7 +124,8 @@ class _Flow:
 
     def _check_is_followed(self, step: Operation) -> None:
         """A number without an origin would pass every rule."""
-        if isinstance(step.result_kind, types.Number) and not step.result and step.instruction.operation != "copy":
+        is_number = isinstance(step.result_kind, types.Number | types.Boolean)
+        if is_number and not step.result and step.instruction.operation != "copy":
             raise Unknown("cardsim cannot tell what kind of number this is")
 
     def _follow(self, step: Operation) -> None:

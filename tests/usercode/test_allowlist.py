@@ -171,7 +171,10 @@ def test_arrays_give_numpys_result_or_stop():
             "a = np.array([k * x for k in range(4)])\na *= 2\nreturn np.where(a > y, a, -np.inf)[j] + a.shape[0]",
             "np.argsort(np.array([i, j, 3]), kind='stable')[0]",
             "int(BYTES[i]) * 1000 + BYTES[j] / 2 + (BYTES > i).sum()",
-            "(ROW * x).astype(np.int64)[1]",
+            "(ROW * x).astype(int)[1] + np.zeros(2, dtype=bool).sum() + np.ones(2, dtype=float)[0]",
+            "np.array([[k * m + i for k in range(2)] for m in range(2)])[1, j % 2]",
+            "a = np.zeros(3, dtype=int)\na.fill(i)\nreturn np.roll(np.repeat(WIDE, 2), j % 99)[0] ^ a[:1].item()",
+            "np.unique(np.array([i, j, 3]))[0] + np.searchsorted(np.arange(9), j)",
         ],
         f"{TABLES}\nROW = np.sin(np.arange(8.0))",
     )
