@@ -19,7 +19,8 @@ from simulator.usercode import allowlist
 from simulator.usercode.compile_errors import NotAllowed
 from simulator.usercode.fingerprints import is_cardsims
 from simulator.usercode.number_rules import title_of
-from simulator.usercode.operations import Extras, Operation, rule_for
+from simulator.usercode.operation_rules import rule_for
+from simulator.usercode.operations import Extras, Operation
 from simulator.usercode.provenance import (
     BIT_SETS,
     NUMBERS,
