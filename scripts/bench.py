@@ -181,7 +181,10 @@ def strategies() -> Iterator[Case]:
 
 def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
     """Return the processor's time for a table of one user's strategy, with or without the checks during play."""
-    plan, executor = RunPlan(Options(game=game, strategies=[spec], games=games), Sources()), Executor(1, quiet=True)
+    plan, executor = (
+        RunPlan(Options(game=game, strategies=[spec], games=games, seed=1), Sources()),
+        Executor(1, quiet=True),
+    )
     with executor:
         plan.setup.check.sample([plan.jobs[0].lineup])
         started = time.process_time()
@@ -194,9 +197,9 @@ def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
 
 def differential_check() -> Iterator[Case]:
     Path("with_min.py").write_text(WITH_MIN)
-    seconds = partial(cpu_seconds, "shiesta", "with_min.py", 2 * GAMES["shiesta"])
+    seconds = partial(cpu_seconds, "shiesta", "with_min.py", GAMES["shiesta"])
     name = "a user's strategy in all seats: CPU seconds with the differential check against none"
-    yield Case(name, partial(seconds, True), partial(seconds, False))
+    yield Case(name, partial(seconds, True), partial(seconds, False), 41)
 
 
 def commands() -> Iterator[Case]:

@@ -112,7 +112,7 @@ def _addresses(worker: Worker, place: int) -> list[int]:
 
 
 @cache
-def _field_names(struct: type) -> list[str]:
+def _field_names(struct: Any) -> list[str]:
     return [field.name for field in dataclasses.fields(struct)]
 
 
@@ -123,7 +123,7 @@ def _function_at(address: int, words: int) -> Callable[..., int]:
 
 def _call(address: int, size: int, *structs: Any) -> tuple[int, ...] | Exception:
     """Return a compiled decision's answer in whole numbers, or what it raised."""
-    fields = [getattr(each, name) for each in structs for name in _field_names(type(each))]
+    fields = [getattr(each, name) for each in structs for name in _field_names(each.__class__)]
     words = [each if isinstance(each, int) else ctypes.addressof(each) for each in fields]
     answer, raised = _Answer(), ctypes.POINTER(_RaisedRecord)()
     if _function_at(address, len(words))(answer, ctypes.byref(raised), *words) == 0:
