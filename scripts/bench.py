@@ -199,7 +199,7 @@ def differential_check() -> Iterator[Case]:
     Path("with_min.py").write_text(WITH_MIN)
     seconds = partial(cpu_seconds, "shiesta", "with_min.py", GAMES["shiesta"])
     name = "a user's strategy in all seats: CPU seconds with the differential check against none"
-    yield Case(name, partial(seconds, True), partial(seconds, False), 41)
+    yield Case(name, partial(seconds, True), partial(seconds, False), 21)
 
 
 def commands() -> Iterator[Case]:

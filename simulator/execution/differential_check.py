@@ -35,6 +35,7 @@ _MOST_LINEUPS = 300
 # If all seats are compared, one deal in this many is checked for each line of work in a decision. The fastest engine
 # then spends under 2% of its time on them.
 _DEALS_A_LINE = 280
+_WORK_TO_SPLIT = 250  # a checked deal cuts its chunk in three, and each part is tallied by itself
 _SHORT_JOB, _WORK_TO_SET_UP = 500_000, 800  # a job of fewer games sets up a worker for nearly every deal that it checks
 _PLAIN_SEAT = 300  # a seat in plain Python costs at least as much as this many compiled ones
 
@@ -187,6 +188,7 @@ class DifferentialCheck:
         if not (places := self._sampled_places(lineup)):
             return job
         work = sum(self._work_a_decision[lineup.entrants[place].strategy] for place in places)
+        work += _WORK_TO_SPLIT * len(lineup.entrants)
         if job.deals * lineup.games_per_deal < _SHORT_JOB:
             work += _WORK_TO_SET_UP * len(lineup.entrants)
         period = _DEALS_A_LINE * work // (len(lineup.entrants) + _PLAIN_SEAT * len(lineup.in_python))
