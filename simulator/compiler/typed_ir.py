@@ -144,6 +144,8 @@ def _parts_of_call(call: Any, callee: Any) -> dict[str, Any]:
         operation, operands = f".{name}", (call.func.name, *operands)
     elif isinstance(callee, types.Function):
         operation = callee.typing_key
+        if getattr(operation, "__module__", "") == "_operator":  # Numba lowers this otherwise than the operator itself
+            operation = f"operator.{operation.__name__}"
     starred = call.vararg and call.vararg.name
     return {"operation": operation, "operands": operands, "keywords": tuple(keywords), "starred": starred}
 

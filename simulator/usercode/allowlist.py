@@ -114,6 +114,8 @@ def treatment_by_type(instruction: Instruction, kinds: Mapping[str, Any]) -> Tre
     treatment.may_round = operation in MATH_ON_FLOATS or operation is float or (operation in ARITHMETIC and has_float)
     if operation in _ALWAYS_GUARDED:
         treatment.bounds.append(_ALWAYS_GUARDED[operation])
+    if (operation is int or operation in ROUNDINGS) and len(operands) == 1:
+        treatment.bounds.append(Bounds(-(2**63), 2**63 - 1, TOO_LARGE, among=types.Float))
     if operation in (abs, math.gcd) and isinstance(first, types.Integer):
         treatment.bounds.append(Bounds(first.minval + 1, first.maxval, TOO_LARGE, 0))
     if has_float and (operation in _SEARCHES or (operation in COMPARISONS and isinstance(first, types.BaseTuple))):

@@ -43,6 +43,8 @@ def rule_for(step: Operation) -> Rule | None:
     """Return the rule for an instruction, or None if its operation is not on the allowlist for such operands."""
     name = step.name
     on_array = any(map(has_array, step.operands[:1] if step.method else step.operands))
+    if step.instruction.starred:  # guards see only the operands that are written out
+        return None
     if isinstance(name, types.NumberClass):
         return _convert
     if isinstance(name, types.ExceptionClass):

@@ -102,6 +102,7 @@ def test_rounding_powers_and_sums_are_pythons_to_the_last_digit():
             "round(2.675 * i + 0.0001 * j, 2)",
             "x ** 2 + y ** 3 + 2 ** x + 10.0 ** y",
             "pow(i, j)",
+            "best = None\nif i:\n    best = x\nreturn round(best) + math.floor(best)",
             "(22 - i) ** 0.5",
             "sum(x * k + y for k in range(9))",
             "sum([x, y, 0.1, 1e16, -1e16])",
@@ -192,6 +193,8 @@ def test_arrays_give_numpys_result_or_stop():
         ("return max({i, 8}, key=lambda k: k % 8)", "order of a set"),
         ("return {i, 8}.pop()", ".pop of set"),
         ("return hash(i)", "hash"),
+        ("return operator.mul(i, i)", "operator.mul"),
+        ("pair = i, x\n    return math.pow(*pair)", "math.pow"),
         ("return math.hypot(x, x)", "math.hypot"),
         ("return isinstance(ROW[0], int)", "isinstance"),
         ("return (ROW[0] > x) is True", "Write =="),
@@ -210,7 +213,7 @@ def test_arrays_give_numpys_result_or_stop():
 )
 def test_what_is_not_known_to_mean_the_same_is_refused_with_its_line(body, expected):
     before = f"""
-        import numba
+        import numba, operator
         {TABLES}; ROW = np.ones(3); GRID = np.ones((3, 3)); SINGLES = np.ones(3, "f4"); UNSIGNED = np.ones(3, "u1")
         ORDER = [4, 9, 2]; LONG = list(range(99))
         def both(a, b): return a + b
