@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import simulator
-from simulator.api.run import RunPlan
+from simulator.commands.common.setup import Sources
+from simulator.commands.run.experiment import RunExperiment
+from simulator.commands.run.options import RunOptions
 from simulator.execution.executor import Executor
 from simulator.execution.runner import Ledger
-from simulator.experiments.options import Options
-from simulator.experiments.setup import Sources
 from simulator.games import find_game
 from simulator.inputs.text import spell
 
@@ -181,17 +181,17 @@ def strategies() -> Iterator[Case]:
 
 def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
     """Return the processor's time for a table of one user's strategy, with or without the checks during play."""
-    plan, executor = (
-        RunPlan(Options(game=game, strategies=[spec], games=games, seed=1), Sources()),
+    run, executor = (
+        RunExperiment(RunOptions.read(game, spec, games=games, seed=1), Sources()),
         Executor(1, quiet=True),
     )
     with executor:
-        plan.setup.check.sample([plan.jobs[0].lineup])
+        run.setup.check.sample([run.jobs[0].lineup])
         started = time.process_time()
         if is_checked:
-            plan.setup.check.play(executor, plan.jobs, Ledger(1))
+            run.setup.check.play(executor, run.jobs, Ledger(1))
         else:
-            executor.play(plan.jobs, Ledger(1))
+            executor.play(run.jobs, Ledger(1))
         return time.process_time() - started
 
 

@@ -13,10 +13,10 @@ from typing import Any
 
 from simulator.errors import BadInput
 from simulator.execution.pools import Threads, usable_cores
-from simulator.games import Conditions, Game, find_game
-from simulator.games.conditions import read_rules, settle
+from simulator.games import Game, TableConfig, find_game
+from simulator.games.table_config import read_rules, settle
 from simulator.learning.course import Course, subject
-from simulator.networks.weights import to_floats, to_integers, untrained
+from simulator.learning.weights import to_floats, to_integers, untrained
 
 TABLES = 240  # drawn for each model, and practised at in turn
 
@@ -148,7 +148,7 @@ RECIPES = {
 }
 
 
-def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[Conditions, str]]:
+def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[TableConfig, str]]:
     chance, tables = random.Random(seed), []
     while len(tables) < TABLES:
         players, decks, rules, by = draw(game, chance)
@@ -162,7 +162,7 @@ def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[Conditions, str]]:
 def train(game: Game, name: str, recipe: Recipe, workers: int) -> None:
     features, seed = game.features, list(RECIPES[game.name]).index(name) + 1
     folder, tables = features.shelf[0].parent, _tables(game, recipe.draw, seed)
-    subjects = [subject(game, conditions, by, seed, sparring=recipe.against) for conditions, by in tables]
+    subjects = [subject(game, config, by, seed, sparring=recipe.against) for config, by in tables]
     course = Course(subjects, recipe.games, features.pace).slowed(recipe.stride)
     matrix = untrained(features.rows, seed)
     if recipe.start:

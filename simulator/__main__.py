@@ -14,7 +14,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, _stop_at_once)
     gc.set_threshold(50_000)  # importing Numba makes many objects and little garbage
     from simulator import cli
-    from simulator.cli.exits import outliving_the_terminal
+    from simulator.exits import outliving_the_terminal
 
     try:
         with outliving_the_terminal():

@@ -45,7 +45,7 @@ def interrupt_after(monkeypatch):
 @pytest.fixture
 def little_work(monkeypatch):
     """Advice and reviews make a fiftieth of their usual guesses."""
-    from simulator.advice import advising, reviewing
+    from simulator.search import advising, reviewing
 
     monkeypatch.setattr(reviewing, "SECOND", reviewing.SECOND // 50)
     monkeypatch.setattr(advising, "_WORK", advising._WORK / 50)

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import simulator
+from simulator.commands.common import options
 from simulator.execution.executor import Executor
-from simulator.experiments import options
 from simulator.games import abroasta, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli

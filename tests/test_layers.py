@@ -7,20 +7,20 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "simulator"
 LAYERS = [
     "cli",
-    "api",
-    "experiments",
+    "exits",
+    "commands",
     "reporting",
-    "advice",
-    "learning",
-    "stepping",
+    "search",
+    "envs",
     "execution",
     "storage",
     "statistics",
     "games",
-    "networks",
-    "usercode",
+    "learning",
+    "strategies",
+    "compat",
     "kernel",
-    "compiler",
+    "jit",
     "inputs",
 ]
 

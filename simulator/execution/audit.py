@@ -10,7 +10,7 @@ from simulator.statistics.tally import Tally
 def check_standing(job: Job, standing: Standing) -> None:
     """Raise ValueError unless the counts agree with each other, and with the job."""
     lineup, tally = job.lineup, standing.tally
-    players, entrants = lineup.conditions.players, len(lineup.entrants)
+    players, entrants = lineup.config.players, len(lineup.entrants)
     games, finished = standing.deals * lineup.games_per_deal, tally["lengths"].total()
     is_last = standing.deals == job.deals
     endings = ("decided", "precision", "cap" if is_last else None) if job.stop else ("games" if is_last else None,)
@@ -42,7 +42,7 @@ def is_outdated(job: Job, standing: Standing) -> bool:
     lineup, tally = job.lineup, standing.tally
     if lineup.seating != BALANCED and tally["losses"] and not tally["seat_losses"]:
         return True
-    return lineup.game.losses_matter(lineup.conditions) and _games_in(tally, "losses") < tally["games"].total()
+    return lineup.game.losses_matter(lineup.config) and _games_in(tally, "losses") < tally["games"].total()
 
 
 def _games_in(tally: Tally, name: str) -> Fraction:

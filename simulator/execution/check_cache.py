@@ -10,10 +10,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from simulator.compiler.cache import PACKAGE_DIGEST, cache_folder, digest_of
 from simulator.execution.jobs import Lineup
-from simulator.usercode.capture import captures_of
-from simulator.usercode.strategy import Strategy
+from simulator.jit.cache import PACKAGE_DIGEST, cache_folder, digest_of
+from simulator.strategies.capture import captures_of
+from simulator.strategies.strategy import Strategy
 
 _outcomes: dict[str, str] = {}
 
@@ -23,8 +23,8 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
     code_of = functools.cache(_code_of)
     tables = [
         (
-            (lineup.game.digest, lineup.conditions.players, lineup.conditions.decks, lineup.seating),
-            sorted(lineup.conditions.rules.items()),
+            (lineup.game.digest, lineup.config.players, lineup.config.decks, lineup.seating),
+            sorted(lineup.config.rules.items()),
             [(each.source_digest, each.spec, each.release) for each in lineup.entrants],
             [code_of(each.strategy) for each in lineup.entrants if not each.is_built_in],
         )

@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simulator.compiler.code_digest import refuse_changed_code
 from simulator.execution.comparing import ComparingWorker, Mismatch
 from simulator.execution.driver import BALANCED
 from simulator.execution.fallback import play_with_fallback
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Worker
+from simulator.jit.code_digest import refuse_changed_code
 from simulator.statistics.counting import count_games, count_rows
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
 from simulator.statistics.event_sums import add_event_sums, sum_events
@@ -42,7 +42,7 @@ class Played:
 
 def deals_at_once(lineup: Lineup) -> int:
     """The most deals whose rows are held in memory together."""
-    return max(1, _SEATS_AT_ONCE // (lineup.games_per_deal * lineup.conditions.players))
+    return max(1, _SEATS_AT_ONCE // (lineup.games_per_deal * lineup.config.players))
 
 
 def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:

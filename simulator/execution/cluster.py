@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
-from simulator.compiler.cache import PACKAGE_DIGEST
 from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
 from simulator.execution.chunks import warm_up
 from simulator.execution.jobs import Lineup
 from simulator.execution.local_cluster import start_local_cluster
 from simulator.execution.pools import POLL_SECONDS, Pool, in_background
 from simulator.execution.worker import Fault
-from simulator.usercode.shipping import pack, unpack
+from simulator.jit.cache import PACKAGE_DIGEST
+from simulator.strategies.shipping import pack, unpack
 from simulator.version import __version__
 
 CONNECT_SECONDS = 6

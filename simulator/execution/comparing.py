@@ -14,10 +14,10 @@ from simulator.execution.worker import Fault, Worker
 from simulator.games.specs import Entrant
 from simulator.kernel.match import MAX_ANSWER_WORDS
 from simulator.statistics.rows import Rows
-from simulator.usercode.capture import Capture
-from simulator.usercode.compile_errors import source_line
-from simulator.usercode.plain_python import PlainDecision
-from simulator.usercode.stand_ins import LeavesPython
+from simulator.strategies.capture import Capture
+from simulator.strategies.compile_errors import source_line
+from simulator.strategies.plain_python import PlainDecision
+from simulator.strategies.stand_ins import LeavesPython
 
 _Answer = ctypes.c_int64 * MAX_ANSWER_WORDS
 

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from simulator.compiler.cache import digest_of
 from simulator.errors import BadInput
 from simulator.execution.check_cache import cached_outcome
 from simulator.execution.comparing import Mismatch
@@ -20,10 +19,11 @@ from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger
 from simulator.execution.sampling import FULL_WORK, Sample
 from simulator.execution.self_play_check import fallback_notice, plain_python_entrants
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
-from simulator.usercode.capture import own_functions_of
-from simulator.usercode.strategy import Strategy
+from simulator.jit.cache import digest_of
+from simulator.strategies.capture import own_functions_of
+from simulator.strategies.strategy import Strategy
 
 Result = TypeVar("Result")
 
@@ -67,7 +67,7 @@ class DifferentialCheck:
         self.labels: list[str] = []  # of all that have been seated as plain Python
         self.checked_deals = 0
 
-    def falls_back(self, conditions: Conditions, entrants: Sequence[Entrant]) -> bool:
+    def falls_back(self, config: TableConfig, entrants: Sequence[Entrant]) -> bool:
         """Return whether any of them runs as plain Python without --no-jit having asked for that."""
         if self._no_jit:
             return False
@@ -76,13 +76,13 @@ class DifferentialCheck:
                 self._notices.append(fallback_notice(each.name, self._mismatches[each.source_digest], self._strict))
                 self._is_plain[each.strategy] = True
         if new := [each for each in entrants if each.strategy not in self._is_plain]:
-            plain = plain_python_entrants(self._game, conditions, new, self._strict, self._notices.append)
+            plain = plain_python_entrants(self._game, config, new, self._strict, self._notices.append)
             self._is_plain |= {each.strategy: False for each in new} | {each.strategy: True for each in plain}
         return any(self._is_plain[each.strategy] for each in entrants)
 
-    def places(self, conditions: Conditions, seated: Sequence[Entrant]) -> frozenset[int]:
+    def places(self, config: TableConfig, seated: Sequence[Entrant]) -> frozenset[int]:
         """Return the places of the entrants that run as plain Python."""
-        self.falls_back(conditions, seated)
+        self.falls_back(config, seated)
         places = [place for place, each in enumerate(seated) if self._runs_plain(each)]
         self.labels = list(dict.fromkeys([*self.labels, *(seated[place].label for place in places)]))
         return frozenset(places)
@@ -100,7 +100,7 @@ class DifferentialCheck:
     def updated(self, lineup: Lineup) -> Lineup:
         """Return the line-up with each strategy in plain Python in which a mismatch has been found."""
         found = {place: each for place, each in enumerate(lineup.entrants) if each.source_digest in self._mismatches}
-        self.places(lineup.conditions, list(found.values()))  # for the notice and the labels
+        self.places(lineup.config, list(found.values()))  # for the notice and the labels
         return replace(lineup, in_python=lineup.in_python.union(found)) if found else lineup
 
     def checked(self, lineup: Lineup) -> Lineup:
@@ -180,11 +180,11 @@ class DifferentialCheck:
         """Return the line-up as it is sampled. One in plain Python may record its games, so it gives up its seat."""
         substitute = lineup.entrants[self._sampled_places(lineup)[0]]
         seated = tuple(substitute if place in lineup.in_python else each for place, each in enumerate(lineup.entrants))
-        return Lineup(lineup.game, lineup.conditions, seated, lineup.seating, _SEED)
+        return Lineup(lineup.game, lineup.config, seated, lineup.seating, _SEED)
 
     def _with_checked_deals(self, job: Job) -> Job:
         """Return the job with the deals that are checked in play. The more work a deal takes, the fewer they are."""
-        lineup, table = job.lineup, job.lineup.conditions
+        lineup, table = job.lineup, job.lineup.config
         if not (places := self._sampled_places(lineup)):
             return job
         work = sum(self._work_a_decision[lineup.entrants[place].strategy] for place in places)

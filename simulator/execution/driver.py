@@ -5,9 +5,9 @@ from typing import Any
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.calls import call
-from simulator.compiler.compiling import compiled, record_type, routine
-from simulator.compiler.records import copy_record, fixed
+from simulator.jit.calls import call
+from simulator.jit.compiling import compiled, record_type, routine
+from simulator.jit.records import copy_record, fixed
 from simulator.kernel.bits import index, rarely
 from simulator.kernel.chance import bits_at, draw_below
 from simulator.kernel.match import FAULT, MAX_COUNTERS, NOBODY, Match, start_streams, winners_and_losers

@@ -7,7 +7,6 @@ from functools import partial
 from types import TracebackType
 from typing import Self
 
-from simulator.compiler.cache import on_compile
 from simulator.errors import BadInput
 from simulator.execution.chunks import warm_up
 from simulator.execution.cluster import Cluster, require_dask
@@ -19,6 +18,7 @@ from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger, Runner
 from simulator.inputs.options import Whole
 from simulator.inputs.text import tidy
+from simulator.jit.cache import on_compile
 
 WORKERS = Whole(low=1, high=1024, default=None)
 CHUNK_SIZE = Whole(low=1, high=10**9, default=None)
@@ -104,7 +104,7 @@ class Executor:
         marked = []
         for job, table in zip(jobs, tables, strict=True):
             lineup = job.lineup
-            enough = share * lineup.game.default_games // lineup.conditions.decks
+            enough = share * lineup.game.default_games // lineup.config.decks
             enough //= 4 if lineup.counts_events else 1  # counting gains most, as each event is otherwise a call
             start = 1 if self._work_by_table[table] >= enough else 1 + enough * workers // lineup.games_per_deal
             is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.in_python
@@ -113,7 +113,7 @@ class Executor:
 
 
 def _table_of(lineup: Lineup) -> object:
-    table, strategies = lineup.conditions, tuple(each.strategy for each in lineup.entrants)
+    table, strategies = lineup.config, tuple(each.strategy for each in lineup.entrants)
     return lineup.game, table.players, table.decks, *table.rules.values(), strategies, lineup.counts_events
 
 

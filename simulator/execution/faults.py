@@ -13,14 +13,14 @@ from simulator.errors import StrategyFailed, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
 from simulator.execution.worker import Fault, Worker
-from simulator.games.conditions import changed_rules
 from simulator.games.specs import file_of
+from simulator.games.table_config import changed_rules
 from simulator.inputs.text import shell_line, spell
 from simulator.kernel.match import NOBODY
-from simulator.usercode.capture import own_functions_of
-from simulator.usercode.compile_errors import source_line
-from simulator.usercode.plain_python import PlainDecision, WrongAnswer
-from simulator.usercode.strategy import OBSERVE, Strategy
+from simulator.strategies.capture import own_functions_of
+from simulator.strategies.compile_errors import source_line
+from simulator.strategies.plain_python import PlainDecision, WrongAnswer
+from simulator.strategies.strategy import OBSERVE, Strategy
 
 _LOST_SET = "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
 
@@ -37,7 +37,7 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
     in_python = replace(seated, in_python=seated.with_users_in_python.in_python | {fault.seat})
     happened = interruptibly(lambda: _what_happened(in_python, fault))
     culprit = f"The strategy {seated.entrants[fault.seat].label}, in seat {fault.seat + 1} of deal {fault.deal}"
-    lines = f"{culprit}, {happened}", lineup.game.fault_hint(lineup.conditions), replay
+    lines = f"{culprit}, {happened}", lineup.game.fault_hint(lineup.config), replay
     return StrategyFailed("\n".join(filter(None, lines)))
 
 
@@ -47,7 +47,7 @@ def explain_in_place(worker: Worker, fault: Fault) -> StrategyFailed:
     if fault.seat not in lineup.in_python:
         return explain_fault(worker.lineup, fault)
     culprit = f"The strategy {lineup.entrants[fault.seat].label}, in seat {fault.seat + 1}"
-    lines = f"{culprit}, {what_it_did(_at_fault(worker))}", lineup.game.fault_hint(lineup.conditions)
+    lines = f"{culprit}, {what_it_did(_at_fault(worker))}", lineup.game.fault_hint(lineup.config)
     return StrategyFailed("\n".join(filter(None, lines)))
 
 
@@ -109,8 +109,8 @@ def users_line(asked: PlainDecision, error: BaseException) -> str:
 
 def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:
     """What shows one deal with these entrants in these seats: a command, or a call if any is a Python object."""
-    game, rules = seated.game, changed_rules(seated.game, seated.conditions)
-    numbers = {"decks": seated.conditions.decks, "seed": seated.seed, "deal": deal}
+    game, rules = seated.game, changed_rules(seated.game, seated.config)
+    numbers = {"decks": seated.config.decks, "seed": seated.seed, "deal": deal}
     objects = [each for each in seated.entrants if not each.is_built_in and not file_of(each.name)]
     if objects:
         specs = ", ".join(each.name if each in objects else repr(each.as_typed) for each in seated.entrants)

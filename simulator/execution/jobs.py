@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from simulator.compiler.cache import digest_of
 from simulator.execution.driver import AS_GIVEN, BALANCED
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
+from simulator.jit.cache import digest_of
 from simulator.statistics.tally import Tally
 
 
@@ -32,7 +32,7 @@ class Lineup:
     """All that fixes the games of a job. `in_python` are the entrants, by place, that are not compiled."""
 
     game: Game
-    conditions: Conditions
+    config: TableConfig
     entrants: tuple[Entrant, ...]
     seating: int
     seed: int
@@ -45,7 +45,7 @@ class Lineup:
 
     @property
     def games_per_deal(self) -> int:
-        return self.conditions.players if self.seating == BALANCED else 1
+        return self.config.players if self.seating == BALANCED else 1
 
     @cached_property
     def with_users_in_python(self) -> "Lineup":

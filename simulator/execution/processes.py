@@ -14,9 +14,9 @@ from typing import IO, Any
 
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import Threads, in_background
-from simulator.usercode.capture import captures_of
-from simulator.usercode.inspection import reaches_outside
-from simulator.usercode.shipping import pack, unpack
+from simulator.strategies.capture import captures_of
+from simulator.strategies.inspection import reaches_outside
+from simulator.strategies.shipping import pack, unpack
 
 SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
 

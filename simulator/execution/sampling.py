@@ -15,9 +15,9 @@ import numpy as np
 from simulator.execution.comparing import ComparingWorker, Mismatch, StopDeal
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Fault, Worker
-from simulator.usercode.capture import captures_of
-from simulator.usercode.plain_python import PlainDecision
-from simulator.usercode.strategy import Strategy
+from simulator.strategies.capture import captures_of
+from simulator.strategies.plain_python import PlainDecision
+from simulator.strategies.strategy import Strategy
 
 # Work is counted in lines of Python. These figures decide which strategies a run of version 1.1 had compiled.
 FULL_WORK = 1_200_000  # about a third of a second

@@ -12,12 +12,12 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
 from simulator.execution.sampling import Sample
 from simulator.games.agents import decisions_of
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
-from simulator.usercode.compile_errors import Refusal
-from simulator.usercode.inspection import refuse_length_of_hand
-from simulator.usercode.plain_python import WrongAnswer
-from simulator.usercode.strategy_code import compile_decision
+from simulator.strategies.compile_errors import Refusal
+from simulator.strategies.inspection import refuse_length_of_hand
+from simulator.strategies.plain_python import WrongAnswer
+from simulator.strategies.strategy_code import compile_decision
 
 _SEED = 0  # not the run's, so that one check serves every run
 _OBJECTS = "It is made of a class or an object.\nA function that keeps what it knows in view.memory can be compiled."
@@ -36,7 +36,7 @@ def fallback_notice(name: str, reason: str, strict: bool) -> str:
 
 def plain_python_entrants(
     game: Game,
-    conditions: Conditions,
+    config: TableConfig,
     entrants: Sequence[Entrant],
     strict: bool = False,
     notify: Callable[[str], None] = lambda notice: None,
@@ -47,15 +47,15 @@ def plain_python_entrants(
         if entrant.is_built_in or entrant.is_as_released or reasons.get(entrant.strategy):
             continue
         with located(entrant.name):
-            reason = reasons[entrant.strategy] = interruptibly(partial(_reason, game, conditions, entrant))
+            reason = reasons[entrant.strategy] = interruptibly(partial(_reason, game, config, entrant))
         if reason:
             notify(fallback_notice(entrant.name, reason, strict))
     return [entrant for entrant in entrants if reasons.get(entrant.strategy)]
 
 
-def _reason(game: Game, conditions: Conditions, entrant: Entrant) -> str:
+def _reason(game: Game, config: TableConfig, entrant: Entrant) -> str:
     """Return why the entrant is not compiled at this table, or "" if it is."""
-    lineup = Lineup(game, conditions, (entrant,) * conditions.players, AS_GIVEN, _SEED)
+    lineup = Lineup(game, config, (entrant,) * config.players, AS_GIVEN, _SEED)
     return cached_outcome([lineup], "self-play", partial(_examine, lineup))
 
 

@@ -11,12 +11,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.compiler.cache import digest_of
-from simulator.compiler.compiling import Routine
-from simulator.compiler.linking import Linked, Linker
-from simulator.compiler.structs import field_classes
 from simulator.execution.driver import play_deals
-from simulator.games.game import Conditions, Game, new_state
+from simulator.games.game import Game, TableConfig, new_state
+from simulator.jit.cache import digest_of
+from simulator.jit.compiling import Routine
+from simulator.jit.linking import Linked, Linker
+from simulator.jit.structs import field_classes
 from simulator.kernel.match import Agent, LinkedCode, Match, Seat
 
 _MOST_LINES = 5_000  # of IR: a larger strategy takes seconds to optimise again, and its call costs next to nothing
@@ -41,9 +41,9 @@ class _Table:
         return digest_of([each.digest for each in parts], self.image.hex(), code)
 
 
-def specialised(game: Game, conditions: Conditions, match: Match, routines: Mapping[int, Routine]) -> Linked:
+def specialised(game: Game, config: TableConfig, match: Match, routines: Mapping[int, Routine]) -> Linked:
     """`play_deals`, for the entrants and listeners that `match` has. `routines` are theirs, by address."""
-    image = new_state(game, conditions)
+    image = new_state(game, config)
     for name in ("is_counted", "is_observed", "memory_row"):
         setattr(image.match, name, getattr(match, name))
     image.match.listener = bool(match.listener)

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator.compiler.calls import Callback
-from simulator.compiler.linking import Linked
 from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals, play_deals_at
 from simulator.execution.jobs import Lineup
 from simulator.execution.specialising import specialised
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
 from simulator.games.listening import watch
+from simulator.jit.calls import Callback
+from simulator.jit.linking import Linked
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Event, Match, start_streams
 from simulator.kernel.states import furnish
@@ -35,9 +35,9 @@ class Worker:
 
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
-        self.state = new_state(lineup.game, lineup.conditions)
+        self.state = new_state(lineup.game, lineup.config)
         self.watcher: Callback | None = None
-        self.agents = Agents(lineup.game, lineup.conditions, self.state, lineup.entrants, lineup.in_python)
+        self.agents = Agents(lineup.game, lineup.config, self.state, lineup.entrants, lineup.in_python)
         match, agents = self.state.match, [each.agent for each in self.state.match.entrants[: len(lineup.entrants)]]
         furnish(self.state, max(agent.memory_size for agent in agents))
         match.is_counted, match.is_observed = lineup.counts_events, any(agent.observer for agent in agents)
@@ -50,7 +50,7 @@ class Worker:
     def _specialise_for(self, deal: int) -> None:
         lineup = self.lineup
         if not self._specialised and lineup.specialise_from is not None and deal >= lineup.specialise_from:
-            self._specialised = specialised(lineup.game, lineup.conditions, self.state.match, self.agents.routines)
+            self._specialised = specialised(lineup.game, lineup.config, self.state.match, self.agents.routines)
             play_deals_at()
 
     def watch(self, on_event: Callable[[Any, Event], None]) -> None:
@@ -60,7 +60,7 @@ class Worker:
     def play(self, first_deal: int, deals: int, with_details: bool = False) -> Rows:
         """Play these deals, counted from 1, or raise a Fault."""
         lineup, match = self.lineup, self.state.match
-        rows = Rows.blank(deals * lineup.games_per_deal, lineup.conditions.players, with_details)
+        rows = Rows.blank(deals * lineup.games_per_deal, lineup.config.players, with_details)
 
         numbers = self._engine, key_of(lineup.seed), first_deal, lineup.seating, len(lineup.entrants)
         arguments = *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes, rows.details
@@ -82,7 +82,7 @@ def _in_order() -> np.ndarray:
 
 def seating_of(lineup: Lineup, deal: int, game_of_deal: int) -> list[int]:
     """The entrant in each seat, found without playing. The games of a deal count from 0."""
-    players, order = lineup.conditions.players, _in_order()
+    players, order = lineup.config.players, _in_order()
     if lineup.seating == BALANCED:
         match = Match(players=players)
         start_streams(match, bits_at(key_of(lineup.seed), deal))

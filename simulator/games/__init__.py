@@ -1,16 +1,16 @@
 """The games, and all that a new one needs: see docs/how-to/add-a-game.md."""
 
-from simulator.compiler.calls import call
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import copy_record, fixed
-from simulator.compiler.structs import showing, struct
 from simulator.games.encoding import Encoding
 from simulator.games.features import Features, Goal, Pace
-from simulator.games.game import Conditions, Game, Preset
+from simulator.games.game import Game, Preset, TableConfig
 from simulator.games.registry import find_game, game_names, register_game
 from simulator.games.steps import Step, Steps
 from simulator.games.worlds import copy_to_imagine, world_of
 from simulator.inputs.options import Choice, Flag, Real, Whole
+from simulator.jit.calls import call
+from simulator.jit.compiling import compiled
+from simulator.jit.records import copy_record, fixed
+from simulator.jit.structs import showing, struct
 from simulator.kernel.bags import Bag, copies, copy_bag, empty, put, put_all, ranks_in, size_of, take, take_all
 from simulator.kernel.bits import (
     BitSet,
@@ -43,9 +43,11 @@ from simulator.kernel.match import (
     tell,
 )
 from simulator.kernel.views import SeatView
-from simulator.networks.sheets import add_move, new_sheet, note
-from simulator.usercode.decorator import strategy_for
-from simulator.usercode.strategy import Decision, Strategy, between
+from simulator.learning.sheets import add_move, new_sheet, note
+from simulator.strategies.decorator import strategy_for
+from simulator.strategies.strategy import Decision, Strategy, between
+
+Conditions = TableConfig  # its name in versions 1.0 and 1.1
 
 __all__ = [
     "ASKED",
@@ -74,6 +76,7 @@ __all__ = [
     "Step",
     "Steps",
     "Strategy",
+    "TableConfig",
     "Whole",
     "above",
     "add_move",

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from simulator.errors import BadInput, located
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, check_decisions
 from simulator.kernel.match import MEMORY_SIZE, CompiledEntrant
-from simulator.usercode.capture import captures_of
-from simulator.usercode.plain_python import PlainDecision
-from simulator.usercode.strategy import OBSERVE, Decision, Strategy
-from simulator.usercode.strategy_code import compile_decision
+from simulator.strategies.capture import captures_of
+from simulator.strategies.plain_python import PlainDecision
+from simulator.strategies.strategy import OBSERVE, Decision, Strategy
+from simulator.strategies.strategy_code import compile_decision
 
 
 class Agents:
@@ -23,9 +23,9 @@ class Agents:
     """
 
     def __init__(
-        self, game: Game, conditions: Conditions, state: Any, entrants: Sequence[Entrant], in_python: Collection[int]
+        self, game: Game, config: TableConfig, state: Any, entrants: Sequence[Entrant], in_python: Collection[int]
     ) -> None:
-        self._game, self._conditions, self._state = game, conditions, state
+        self._game, self._conditions, self._state = game, config, state
         self._arrays: list[Any] = []
         self._compiled = functools.cache(compile_decision)  # once for all the seats of a strategy
         self.plain_decisions: list[PlainDecision] = []
@@ -73,13 +73,13 @@ def decisions_of(game: Game, strategy: Strategy) -> list[Decision]:
     return [*decisions, Decision(OBSERVE, game.decisions[0].view, int, "nothing", str)]
 
 
-def _data_for(entrant: Entrant, conditions: Conditions) -> Any:
+def _data_for(entrant: Entrant, config: TableConfig) -> Any:
     """Its own data, or that of the learned player that it calls."""
-    own = entrant.strategy.data_for(conditions, entrant.values)
+    own = entrant.strategy.data_for(config, entrant.values)
     if own is not None or entrant.is_built_in:
         return own
     called = {each: None for capture in captures_of(entrant.strategy) for each in capture.strategies}
-    given = (each.data_for(conditions, {key: o.default for key, o in each.parameters.items()}) for each in called)
+    given = (each.data_for(config, {key: o.default for key, o in each.parameters.items()}) for each in called)
     arrays = [array for array in given if array is not None]
     if any(not np.array_equal(array, arrays[0]) for array in arrays[1:]):
         raise BadInput("It calls learned players with different models, and a strategy can hold only one.")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from simulator.games.features import Goal, Shipped
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
-from simulator.usercode.capture import captures_of
+from simulator.strategies.capture import captures_of
 
 
 def network_names(game: Game) -> list[str]:
@@ -24,10 +24,10 @@ def bundled_goals(entrant: Entrant) -> list[Goal]:
     return [Goal.AUTO] if any(isinstance(each, Shipped) for each in called) else []
 
 
-def networks_at(game: Game, conditions: Conditions, entrants: Iterable[Entrant]) -> dict[str, str]:
+def networks_at(game: Game, config: TableConfig, entrants: Iterable[Entrant]) -> dict[str, str]:
     """Return, by label, the network with which each entrant starts a game. Those that use none are left out."""
     return {
-        entrant.label: game.features.network_for(game, conditions, goal)
+        entrant.label: game.features.network_for(game, config, goal)
         for entrant in entrants
         for goal in bundled_goals(entrant)
     }

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from simulator.compiler.calls import words_of
-from simulator.compiler.compiling import Routine
-from simulator.games.game import Conditions, Game, steps_of
+from simulator.games.game import Game, TableConfig, steps_of
+from simulator.jit.calls import words_of
+from simulator.jit.compiling import Routine
 from simulator.kernel.match import Event
 
 MOST_MOVES = 2_000
@@ -49,7 +49,7 @@ class Coach:
     @property
     def expert(self) -> str:
         """The strongest strategy that is fast enough to play imagined games."""
-        return "master" if self.game.strategy("master") else self.game.default_lineup[0]
+        return self.game.expert or self.game.default_lineup[0]
 
     @property
     def engine(self) -> Routine:
@@ -103,7 +103,7 @@ class TableCoach(Coach, ABC):
         return ""
 
     @abstractmethod
-    def read_position(self, conditions: Conditions, typed: Mapping[str, Any]) -> Any:
+    def read_position(self, conditions: TableConfig, typed: Mapping[str, Any]) -> Any:
         """The state for the options of `advise`, in which the asker is to move, or BadInput."""
 
     @abstractmethod

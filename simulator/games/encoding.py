@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled_with_arrays
-from simulator.compiler.records import store_words
 from simulator.errors import BadInput
 from simulator.games.steps import Step, Steps
+from simulator.jit.compiling import compiled_with_arrays
+from simulator.jit.records import store_words
 from simulator.kernel.bits import index
 
 LARGEST_VALUE = 2**24  # in an observation. A float32 holds every whole number up to here.

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from simulator.games.game import Conditions, Game, new_state
+from simulator.games.game import Game, TableConfig, new_state
 from simulator.inputs.text import counted, spell
-from simulator.networks.model_files import Model, read_model
-from simulator.networks.scoring import best_move
-from simulator.networks.sheets import Sheet
-from simulator.networks.weights import Integers, packed
-from simulator.usercode.strategy import Strategy
+from simulator.learning.model_files import Model, read_model
+from simulator.learning.scoring import best_move
+from simulator.learning.sheets import Sheet
+from simulator.learning.weights import Integers, packed
+from simulator.strategies.strategy import Strategy
 
 Functions = Mapping[str, Callable[..., Any]]
 Chooser = Callable[[Sheet, Any, int], int]  # given a sheet, a view and a blur, gives the place of a move
@@ -32,11 +32,11 @@ class Goal(IntEnum):
 GOAL_BY = {"win": Goal.WIN, "loss": Goal.SURVIVE}
 
 
-def goal_at(game: Game, conditions: Conditions, goal: Goal) -> Goal:
+def goal_at(game: Game, config: TableConfig, goal: Goal) -> Goal:
     """Return what a player with this goal seeks at the start of a game: to win, or to survive."""
     if goal != Goal.AUTO:
         return goal
-    return Goal.SURVIVE if game.losses_matter(conditions) else Goal.WIN
+    return Goal.SURVIVE if game.losses_matter(config) else Goal.WIN
 
 
 @dataclass(frozen=True)
@@ -67,18 +67,18 @@ class Features:
     _: KW_ONLY
     sparring: Mapping[str, int]  # how often a learner meets a table of each built-in strategy, or of `self`
     measured_against: Sequence[str]  # the first one gives the learning curve
-    default_games: Callable[[Conditions], int] = lambda conditions: 1_000_000
+    default_games: Callable[[TableConfig], int] = lambda conditions: 1_000_000
     pace: Pace = Pace()
     shelf: Sequence[Path] = ()  # the models of `master`; the first is trained on all kinds of table
     place_on_shelf: Callable[[Any, int], int] = lambda state, goal: 0  # of the one for a state's table and a goal
-    practice: Callable[[Conditions], Mapping[str, Any]] = lambda conditions: {}  # rules that differ in training
-    points_unit: Callable[[Conditions], float] | None = None
+    practice: Callable[[TableConfig], Mapping[str, Any]] = lambda conditions: {}  # rules that differ in training
+    points_unit: Callable[[TableConfig], float] | None = None
     best_at_winning: str | None = None  # a bundled network that wins more than the first does, over all tables
 
     def read(self, path: Path) -> Model:
         return read_model(path, self.game, self.version, self.rows)
 
-    def model(self, conditions: Conditions, by: str, games: int, weights: Integers) -> Model:
+    def model(self, conditions: TableConfig, by: str, games: int, weights: Integers) -> Model:
         table = {"players": conditions.players, "decks": conditions.decks, "rules": dict(conditions.rules)}
         return Model(self.game, self.version, table, by, games, weights)
 
@@ -94,11 +94,11 @@ class Features:
         """Return the name of the bundled network that serves all tables, for winning alone or for both goals."""
         return self.best_at_winning if only_to_win and self.best_at_winning else self.network_names[0]
 
-    def network_for(self, game: Game, conditions: Conditions, goal: Goal) -> str:
+    def network_for(self, game: Game, config: TableConfig, goal: Goal) -> str:
         """Return the name of the bundled network with which `master` starts a game at this table."""
-        return self.network_names[self.place_on_shelf(new_state(game, conditions), goal_at(game, conditions, goal))]
+        return self.network_names[self.place_on_shelf(new_state(game, config), goal_at(game, config, goal))]
 
-    def shipped_for(self, game: Game, conditions: Conditions, goal: int) -> Model:
+    def shipped_for(self, game: Game, conditions: TableConfig, goal: int) -> Model:
         return self.read(self.shelf[self.place_on_shelf(new_state(game, conditions), goal)])
 
     def load(self, path: Path) -> tuple[Strategy, str]:
@@ -137,17 +137,17 @@ class Trained(Strategy):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_network"}
 
-    def data_for(self, conditions: Conditions, values: Mapping[str, Any]) -> np.ndarray:
+    def data_for(self, config: TableConfig, values: Mapping[str, Any]) -> np.ndarray:
         return self._network
 
-    def notes_for(self, conditions: Conditions, values: Mapping[str, Any]) -> Sequence[str]:
+    def notes_for(self, config: TableConfig, values: Mapping[str, Any]) -> Sequence[str]:
         table = self.model.table
-        trained = [counted(table["players"], "player")] * (table["players"] != conditions.players)
-        trained += [counted(table["decks"], "deck")] * (table["decks"] != conditions.decks)
+        trained = [counted(table["players"], "player")] * (table["players"] != config.players)
+        trained += [counted(table["decks"], "deck")] * (table["decks"] != config.decks)
         trained += [
             f"{name}={spell(value)}"
             for name, value in table["rules"].items()
-            if name != "max_turns" and conditions.rules.get(name, value) != value
+            if name != "max_turns" and config.rules.get(name, value) != value
         ]
         trained += [f"--by {self.model.by}"] * (values["goal"] not in ("auto", GOAL_BY[self.model.by].name.lower()))
         return [f"{self.name} was trained for {', '.join(trained)}, so it may play less well here."] * bool(trained)
@@ -157,18 +157,18 @@ class Trained(Strategy):
 class Shipped(Strategy):
     """Plays by the package's own models. `strange` says what they never met at a table."""
 
-    strange: Callable[[Conditions], Sequence[str]] = lambda conditions: ()
+    strange: Callable[[TableConfig], Sequence[str]] = lambda conditions: ()
 
     @classmethod
     def of(
-        cls, name: str, features: Features, choose: Chooser, strange: Callable[[Conditions], Sequence[str]], doc: str
+        cls, name: str, features: Features, choose: Chooser, strange: Callable[[TableConfig], Sequence[str]], doc: str
     ) -> "Shipped":
         strategy = cls(features.game, features.deciding(choose), name, strange=strange)
         strategy.main.__doc__ = doc
         return strategy
 
-    def notes_for(self, conditions: Conditions, values: Mapping[str, Any]) -> Sequence[str]:
-        strange = self.strange(conditions)
+    def notes_for(self, config: TableConfig, values: Mapping[str, Any]) -> Sequence[str]:
+        strange = self.strange(config)
         remedy = f"`cardsim train {self.game}`, with this table's options, makes a player for it."
         return [f"master was not trained with {' or '.join(strange)}, so it may play less well. {remedy}"] * bool(
             strange

@@ -11,24 +11,25 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from numba import types
 
-from simulator.compiler.code_digest import digest_of_definitions
-from simulator.compiler.compiling import INLINED, Routine, record_type, routine_of
-from simulator.compiler.structs import numba_type
+from simulator.compat.names import IMPLIED_EXPERT
 from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
 from simulator.games.listening import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.inputs.options import Option, Value
 from simulator.inputs.text import spell
+from simulator.jit.code_digest import digest_of_definitions
+from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
+from simulator.jit.structs import numba_type
 from simulator.kernel.match import MAX_PLAYERS, Event
-from simulator.usercode.strategy import Decision, Strategy
+from simulator.strategies.strategy import Decision, Strategy
 
 if TYPE_CHECKING:
     from simulator.games.coaching import Coach
 
 
 @dataclass(frozen=True)
-class Conditions:
+class TableConfig:
     """A table that can be played, with a value for every rule. `notes` tell the user what they might not expect.
 
     `rule_notes` name the powers that the user's rules bring along unasked. `network` names the bundled network that
@@ -70,6 +71,7 @@ class Game(ABC):
     traits: ClassVar[Mapping[str, Option]] = {}  # parameters of the player, which go with any strategy
     presets: ClassVar[Mapping[str, Preset]] = {}
     left_out_of_compare: ClassVar[Sequence[str]] = ()
+    strong_but_slow: ClassVar[Sequence[str]] = ()  # those of them that a comparison of the default field points to
     features: ClassVar[Any] = None  # what a network sees of a move, for `train`
     encoding: ClassVar[Encoding | None] = None  # observations and action numbers, for the environments
     default_games: ClassVar[int] = 100_000
@@ -94,9 +96,14 @@ class Game(ABC):
         """Who plays when nobody is named: the best baseline, then the one that it meets."""
         return [strategy.name for strategy in self.strategies[:2]]
 
-    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
+    @functools.cached_property
+    def expert(self) -> str | None:
+        """The name of its strongest strategy that is quick enough for rollouts, if it has a strong one."""
+        return IMPLIED_EXPERT if self.strategy(IMPLIED_EXPERT) else None
+
+    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
         """Fill in what depends on the table, or raise BadInput if it cannot be played."""
-        return Conditions(players, decks or 1, rules)
+        return TableConfig(players, decks or 1, rules)
 
     def check_rules(self, rules: Mapping[str, Any]) -> None:  # noqa: B027 - most games have no conflicts
         """Raise BadInput if these rules conflict at any table."""
@@ -106,18 +113,18 @@ class Game(ABC):
         return ()
 
     @abstractmethod
-    def lay_out(self, table: Any, conditions: Conditions) -> None:
+    def lay_out(self, table: Any, conditions: TableConfig) -> None:
         """Write the rules into a fresh state, whose `match` is already set."""
 
     @abstractmethod
-    def score_range(self, conditions: Conditions) -> tuple[int, int]:
+    def score_range(self, conditions: TableConfig) -> tuple[int, int]:
         """No score lies outside this range. It bounds the intervals of small samples."""
 
     @abstractmethod
-    def length_range(self, conditions: Conditions) -> tuple[int, int]:
+    def length_range(self, conditions: TableConfig) -> tuple[int, int]:
         """No finished game's length lies outside this range."""
 
-    def losses_matter(self, conditions: Conditions) -> bool:
+    def losses_matter(self, conditions: TableConfig) -> bool:
         """Whether players care about not coming last."""
         return False
 
@@ -135,12 +142,12 @@ class Game(ABC):
         """A state in a player's words, with every card showing."""
         return f"A game of {self.name}. Scores: {[seat.score for seat in state.match.seats[: state.match.players]]}"
 
-    def rules_text(self, conditions: Conditions) -> str:
+    def rules_text(self, conditions: TableConfig) -> str:
         """This table's rules, in words that a group could play by. Each line is a paragraph or an item of a list."""
         options = (f"- {name}={spell(conditions.rules[name])}: {each.meaning}" for name, each in self.rules.items())
         return "\n".join([f"For {conditions.players} players.", *options])
 
-    def fault_hint(self, conditions: Conditions) -> str:
+    def fault_hint(self, conditions: TableConfig) -> str:
         """What about this table a strategy that fails at it may have overlooked."""
         return ""
 
@@ -179,13 +186,13 @@ def steps_of(game: Game) -> Steps:
     return game.steps
 
 
-def new_state(game: Game, conditions: Conditions) -> Any:
+def new_state(game: Game, config: TableConfig) -> Any:
     """A state under these conditions, before any deal."""
     state = game.state()
-    state.match.players, state.match.highest_wins = conditions.players, game.highest_wins
-    if conditions.network:
-        state.match.network = game.features.network_names.index(conditions.network) + 1
-    game.lay_out(state, conditions)
+    state.match.players, state.match.highest_wins = config.players, game.highest_wins
+    if config.network:
+        state.match.network = game.features.network_names.index(config.network) + 1
+    game.lay_out(state, config)
     return state
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from simulator.compiler.calls import Callback, attempt, call
-from simulator.compiler.compiling import Routine, compiled
-from simulator.compiler.records import fixed
 from simulator.games.steps import Steps
+from simulator.jit.calls import Callback, attempt, call
+from simulator.jit.compiling import Routine, compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bits import index, rarely
 from simulator.kernel.match import NOBODY, UNSEEN, Event
 

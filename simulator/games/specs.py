@@ -8,18 +8,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from simulator.compiler.cache import digest_of
 from simulator.errors import BadInput, located, quoted, unknown
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import read_pairs, spell, tidy
+from simulator.jit.cache import digest_of
 from simulator.kernel.match import MEMORY_SIZE
-from simulator.usercode.capture import Capture, captures_of
-from simulator.usercode.former_digests import FORMER_CAPTURES
-from simulator.usercode.strategy import Strategy
-from simulator.usercode.strategy_files import load_strategy_file
+from simulator.strategies.capture import Capture, captures_of
+from simulator.strategies.former_digests import FORMER_CAPTURES
+from simulator.strategies.strategy import Strategy
+from simulator.strategies.strategy_files import load_strategy_file
 
 _MODEL_SPEC = re.compile(r"(?P<file>.*?\.npz)\s*(:(?P<parameters>.*))?", re.I | re.S)
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)\s*(:(?P<name>[^:=]*)(?=:|$))?(:(?P<parameters>.*))?", re.I | re.S)
@@ -90,10 +90,10 @@ def labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
     return result
 
 
-def notes_on(conditions: Conditions, entrants: Iterable[Entrant]) -> list[str]:
+def notes_on(config: TableConfig, entrants: Iterable[Entrant]) -> list[str]:
     """Return what the user should know about the rules and the strategies that they chose for this table."""
-    on_strategies = (note for each in entrants for note in each.strategy.notes_for(conditions, each.values))
-    return list(dict.fromkeys([*conditions.rule_notes, *on_strategies]))
+    on_strategies = (note for each in entrants for note in each.strategy.notes_for(config, each.values))
+    return list(dict.fromkeys([*config.rule_notes, *on_strategies]))
 
 
 def file_of(spec: str) -> str | None:

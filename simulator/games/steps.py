@@ -9,12 +9,12 @@ from ctypes import Structure
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.compiler.calls import attempt, words_of
-from simulator.compiler.compiling import Function, compiled
-from simulator.compiler.records import fixed, load_words, store_words
+from simulator.jit.calls import attempt, words_of
+from simulator.jit.compiling import Function, compiled
+from simulator.jit.records import fixed, load_words, store_words
 from simulator.kernel.bits import index, rarely
 from simulator.kernel.match import MOVED, OVER, UNDEALT, Event, fault
-from simulator.usercode.strategy import Decision
+from simulator.strategies.strategy import Decision
 
 
 @dataclass(frozen=True)

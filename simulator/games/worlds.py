@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from simulator.compiler.compiling import compiled_with_arrays
-from simulator.compiler.records import copy_record, fixed, store_words, struct_like
 from simulator.games.steps import Step, Steps
+from simulator.jit.compiling import compiled_with_arrays
+from simulator.jit.records import copy_record, fixed, store_words, struct_like
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, OVER, reseed, share_of, winners_and_losers

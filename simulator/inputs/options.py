@@ -110,12 +110,12 @@ class Choice(Option):
         return self.words[value]
 
 
-_SEED = Whole(low=0, high=2**64 - 1, default=None)
+SEED = Whole(low=0, high=2**64 - 1, default=None)
 
 
 def read_seed(given: object) -> int:
     """A seed that was not given is drawn at random, short enough to type."""
-    return secrets.randbelow(10**9) if given is None else _SEED.read("seed", given)
+    return secrets.randbelow(10**9) if given is None else SEED.read("seed", given)
 
 
 def read_options(

@@ -11,8 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from simulator.compiler.compiling import Function, compiled, primitive, record_type
-from simulator.compiler.records import emit_scratch
+from simulator.jit.compiling import Function, compiled, primitive, record_type
+from simulator.jit.records import emit_scratch
 from simulator.kernel.bits import index
 
 SLOTS = 16

@@ -12,7 +12,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
-from simulator.compiler.compiling import INLINED, compiled, integer_primitive, is_whole, primitive
+from simulator.jit.compiling import INLINED, compiled, integer_primitive, is_whole, primitive
 
 WORD = 2**64 - 1
 _I64 = ir.IntType(64)

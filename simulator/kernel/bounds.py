@@ -4,7 +4,7 @@ from typing import Any
 
 from numba import types
 
-from simulator.compiler.compiling import integer_primitive
+from simulator.jit.compiling import integer_primitive
 
 
 @integer_primitive(lambda builder, number, limit: builder.icmp_unsigned("<", number, limit), types.boolean)

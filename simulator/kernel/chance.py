@@ -6,7 +6,7 @@ from ctypes import Structure, c_int64
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import high_product, how_many, index, nth, signed, wrapping_add, wrapping_multiply
 
 _STEP = signed(0xA0761D6478BD642F)

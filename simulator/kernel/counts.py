@@ -1,6 +1,6 @@
 """What a game's `count` is written with."""
 
-from simulator.compiler.compiling import compiled
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import index, lowest
 from simulator.kernel.match import Match
 

@@ -7,7 +7,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from simulator.compiler.compiling import primitive
+from simulator.jit.compiling import primitive
 from simulator.kernel.bags import SLOTS, Bag
 
 _RANKS = range(2, SLOTS)

@@ -6,10 +6,10 @@ A game's state is a record whose first field is a `Match`.
 from ctypes import Structure, c_double, c_int32, c_int64
 from typing import Any
 
-from simulator.compiler.calls import call
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed, floats_at
-from simulator.compiler.structs import struct
+from simulator.jit.calls import call
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed, floats_at
+from simulator.jit.structs import struct
 from simulator.kernel.bits import bit, has, how_many, index, only, rarely
 from simulator.kernel.chance import Stream, bits_at
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numba import types
 
-from simulator.compiler.compiling import compiled_as, primitive
-from simulator.compiler.records import address_of, copy_bytes, floats_at, record_at
+from simulator.jit.compiling import compiled_as, primitive
+from simulator.jit.records import address_of, copy_bytes, floats_at, record_at
 from simulator.kernel.bits import index
 from simulator.kernel.match import MAX_PLAYERS, MEMORY_SIZE, Match, Seat
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simulator.compiler.records import fixed
+from simulator.jit.records import fixed
 from simulator.kernel.bits import index
 from simulator.kernel.chance import draw_below, draw_member, draw_uniform
 from simulator.kernel.states import memory_of, snapshot

@@ -18,13 +18,13 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.pools import Pool
 from simulator.execution.worker import Fault
 from simulator.games.features import GOAL_BY, Pace
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, read_spec
 from simulator.kernel.match import NOBODY
 from simulator.learning.diary import explore
 from simulator.learning.practice import Lesson, take_lesson
-from simulator.networks.weights import keep_in_range, packed, to_integers
-from simulator.usercode.strategy import Strategy
+from simulator.learning.weights import keep_in_range, packed, to_integers
+from simulator.strategies.strategy import Strategy
 
 SHARDS = 8
 
@@ -42,7 +42,7 @@ class Subject:
 
 def subject(
     game: Game,
-    conditions: Conditions,
+    config: TableConfig,
     by: str,
     seed: int,
     against: Sequence[Entrant] = (),
@@ -56,9 +56,9 @@ def subject(
         others = dict(sparring or game.features.sparring)
         often = [others.pop("self", 0), *others.values()]
         entrants += [_entrant(game, name) for name in others]
-    conditions = replace(conditions, rules={**conditions.rules, **game.features.practice(conditions)})
+    config = replace(config, rules={**config.rules, **game.features.practice(config)})
     plain = frozenset(place for place, each in enumerate(entrants) if each in in_python)
-    lineup = Lineup(game, conditions, tuple(entrants), AS_GIVEN, seed, by, plain)
+    lineup = Lineup(game, config, tuple(entrants), AS_GIVEN, seed, by, plain)
     return Subject(lineup, tuple(place for place, times in enumerate(often) for _ in range(times)))
 
 

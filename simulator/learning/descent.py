@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import each, index
 from simulator.kernel.chance import draw_below
 from simulator.learning.diary import Diary, Entry, value_of
 from simulator.learning.lanes import Lanes, cut_off, dot, line, plus, set_line, uncut, where_uncut, zeros
-from simulator.networks.scoring import HIDDEN
-from simulator.networks.sheets import Inputs
-from simulator.networks.weights import BIAS, FIRST_ROW, HIDDEN_BIAS, OUTPUT, OUTPUT_BIAS
+from simulator.learning.scoring import HIDDEN
+from simulator.learning.sheets import Inputs
+from simulator.learning.weights import BIAS, FIRST_ROW, HIDDEN_BIAS, OUTPUT, OUTPUT_BIAS
 
 # The lines of `room`, and the columns of `usage`.
 _HIDDEN_UNITS, _MEAN_UNITS, _DRIFT, ROOM_LINES = range(4)

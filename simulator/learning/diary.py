@@ -4,13 +4,13 @@ import math
 from ctypes import Structure, c_double, c_float, c_int32, c_int64
 from typing import Any
 
-from simulator.compiler.compiling import compiled, primitive, record_type
-from simulator.compiler.records import copy_record
+from simulator.jit.compiling import compiled, primitive, record_type
+from simulator.jit.records import copy_record
 from simulator.kernel.bits import index
 from simulator.kernel.chance import Stream, draw_uniform
 from simulator.kernel.match import Match
-from simulator.networks.scoring import SCORE_UNIT, best_move
-from simulator.networks.sheets import MOST_MOVES, Inputs, Sheet
+from simulator.learning.scoring import SCORE_UNIT, best_move
+from simulator.learning.sheets import MOST_MOVES, Inputs, Sheet
 
 MOST_ENTRIES = 8_192
 

@@ -8,9 +8,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import models, register_model
 
-from simulator.compiler.compiling import Function, primitive
-from simulator.networks.scoring import CEILING
-from simulator.networks.sheets import WIDTH
+from simulator.jit.compiling import Function, primitive
+from simulator.learning.scoring import CEILING
+from simulator.learning.sheets import WIDTH
 
 Lanes = np.ndarray
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import types
 
-from simulator.compiler.calls import call
-from simulator.compiler.compiling import compiled, record_type, routine
-from simulator.compiler.records import copy_record
 from simulator.execution.fallback import with_fallback
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Fault, Worker
 from simulator.games.features import Goal, Pace
+from simulator.jit.calls import call
+from simulator.jit.compiling import compiled, record_type, routine
+from simulator.jit.records import copy_record
 from simulator.kernel.bits import has_bit, how_many, index
 from simulator.kernel.chance import bits_at, draw_below, key_of
 from simulator.kernel.match import FAULT, NOBODY, UNFINISHED, Match, start_streams, winners_and_losers
 from simulator.learning.descent import ROOM_LINES, USAGE_COLUMNS, learn
 from simulator.learning.diary import MOST_ENTRIES, Diary, Entry, points_ahead
-from simulator.networks.sheets import WIDTH
-from simulator.networks.weights import FIRST_ROW, copied
+from simulator.learning.sheets import WIDTH
+from simulator.learning.weights import FIRST_ROW, copied
 
 LEARNER = 0  # its place in a line-up
 
@@ -63,7 +63,7 @@ def _take(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.ndarra
     match.entrants[LEARNER].agent.data = addressof(diary)
     diary.network, diary.temperature, diary.whim, diary.count = network.ctypes.data, pace.temperature, pace.whim, 0
     unit, learnt = lineup.game.features.points_unit, copied(matrix)
-    diary.points_unit = unit(lineup.conditions) * (-1 if match.highest_wins else 1) if unit else 0
+    diary.points_unit = unit(lineup.config) * (-1 if match.highest_wins else 1) if unit else 0
     played = _practise()(
         match,
         diary,

@@ -1,11 +1,9 @@
-"""Typed results. Each command's kind is a dataclass in `kinds/`, in the module of the command's name.
+"""The base classes of documents: a command's result as typed fields, with its tables and its words.
 
-A kind's fields are those of its JSON, which docs/reference/json.md explains, and msgspec checks a stored file against
-them. A field that version 1.0 did not write has a default. One that is UNSET stays out of the JSON.
+A document's fields are those of its JSON, which docs/reference/json.md explains, and msgspec checks a stored file
+against them. A field that version 1.0 did not write has a default. One that is UNSET stays out of the JSON.
 """
 
-import importlib
-import importlib.util
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +12,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from simulator.errors import BadInput, quoted
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, spell
 from simulator.reporting.tables import Table, print_table, say
@@ -24,7 +21,7 @@ from simulator.version import FORMAT, __version__
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from simulator.reporting.plots.style import Looks, Plot
+    from simulator.reporting.plots.style import Plot
 
 Json = dict[str, Any]
 Record = dict[str, Any]  # a row of a tidy table
@@ -85,7 +82,14 @@ class Provenance:
 
 
 @dataclass(kw_only=True)
-class AtTable:
+class Seated:
+    seat: int
+    strategy: str
+    spec: str
+
+
+@dataclass(kw_only=True)
+class TableFields:
     """The table at which games were played."""
 
     players: int
@@ -182,15 +186,11 @@ class GameDocument(Document):
         """For people to read, on the terminal and in reports. The main one is first."""
         raise NotImplementedError
 
-    def tables_played(self) -> Sequence[AtTable]:
+    def tables_played(self) -> Sequence[TableFields]:
         raise NotImplementedError
 
     def games_played(self) -> int:
         raise NotImplementedError
-
-    def drawings(self, looks: "Looks") -> Drawings:
-        """Import the plotting code in here, so that matplotlib is loaded only when it is needed."""
-        return {}
 
     def plot_of_main_table(self) -> str | None:
         """The plot that leads a report, if that is not the first."""
@@ -243,7 +243,7 @@ class GameDocument(Document):
     def headline(self) -> str:
         return f"{self.table_words()}: {counted(self.games_played(), 'game')}, seed {self.seed}"
 
-    def rule_sets(self) -> dict[str, Sequence[AtTable]]:
+    def rule_sets(self) -> dict[str, Sequence[TableFields]]:
         """The tables played, under the name of their preset if those differ."""
         return {"Rules": self.tables_played()}
 
@@ -286,32 +286,19 @@ class GameDocument(Document):
 
 
 @dataclass(kw_only=True)
-class TableDocument(AtTable, GameDocument):
+class TableDocument(TableFields, GameDocument):
     """An experiment at one table."""
 
     games: int
 
-    def tables_played(self) -> Sequence[AtTable]:
+    def tables_played(self) -> Sequence[TableFields]:
         return [self]
 
     def games_played(self) -> int:
         return self.games
 
 
-def _rules_of(tables: Sequence[AtTable], leave_out_off: bool) -> str:
+def _rules_of(tables: Sequence[TableFields], leave_out_off: bool) -> str:
     values = {name: " or ".join(dict.fromkeys(spell(each.rules[name]) for each in tables)) for name in tables[0].rules}
     shown = [f"{name}={value}" for name, value in values.items() if not (leave_out_off and value in _OFF)]
     return ", ".join(shown) + ("; the others are off" if len(shown) < len(values) else "")
-
-
-def read_document(fields: Json) -> Document:
-    """The typed document for these fields, of the kind that their `command` names."""
-    return kind_of(fields["command"]).read(fields)
-
-
-def kind_of(command: object) -> type[Document]:
-    """Return the class of this command's results."""
-    module = f"simulator.reporting.kinds.{command}"
-    if not (isinstance(command, str) and command.isalpha() and importlib.util.find_spec(module)):
-        raise BadInput(f"This is the result of a {quoted(command)}, which this version of cardsim does not have.")
-    return importlib.import_module(module).KIND

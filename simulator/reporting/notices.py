@@ -9,7 +9,7 @@ from pathlib import Path
 
 from simulator.errors import BadInput
 from simulator.inputs.options import Value
-from simulator.reporting.documents import AtTable
+from simulator.reporting.documents import TableFields
 from simulator.reporting.words import joined, place
 
 At = Mapping[str, Value]
@@ -33,40 +33,40 @@ def network_change(cells: Sequence[tuple[At, Mapping[str, str]]]) -> list[str]:
     return []
 
 
-def stored_networks(game_name: str, table: AtTable, specs: Mapping[str, str]) -> dict[str, str]:
+def stored_networks(game_name: str, table: TableFields, specs: Mapping[str, str]) -> dict[str, str]:
     """Return the networks that these players chose at a table of a result which does not record them."""
     chosen = {label: spec for label, spec in specs.items() if spec.partition(":")[0] in _BUNDLED_PLAYERS}
     if not chosen:
         return {}
     from simulator.games.bundled import bundled_goals
-    from simulator.games.conditions import settle
     from simulator.games.registry import find_game
     from simulator.games.specs import read_spec
+    from simulator.games.table_config import settle
 
     try:
         game = find_game(game_name)
-        conditions = settle(game, table.players, table.decks, dict(table.rules))  # type: ignore[arg-type]
+        config = settle(game, table.players, table.decks, dict(table.rules))  # type: ignore[arg-type]
         goals = {label: bundled_goals(read_spec(game, spec, Path())) for label, spec in chosen.items()}
     except BadInput:  # a plug-in that is not installed, or a user's own strategy of that name
         return {}
-    return {label: game.features.network_for(game, conditions, goal) for label in goals for goal in goals[label]}
+    return {label: game.features.network_for(game, config, goal) for label in goals for goal in goals[label]}
 
 
-def idle_decks(game_name: str, cells: Sequence[tuple[At, AtTable, float | None]]) -> list[str]:
+def idle_decks(game_name: str, cells: Sequence[tuple[At, TableFields, float | None]]) -> list[str]:
     """Return a notice if the game ignores a deck count that is an axis. A cell is its place, table and mean length."""
     lengths: defaultdict[str, set[float | None]] = defaultdict(set)
     for at, _, length in cells:
         lengths[place({axis: value for axis, value in at.items() if axis != "decks"})].add(length)
     if len(lengths) == len(cells) or any(len(each) > 1 for each in lengths.values()):
         return []
-    from simulator.games.conditions import ignores_decks
-    from simulator.games.game import Conditions
+    from simulator.games.game import TableConfig
     from simulator.games.registry import find_game
+    from simulator.games.table_config import ignores_decks
 
     try:
         game = find_game(game_name)
     except BadInput:
         return []
-    if not all(ignores_decks(game, Conditions(table.players, table.decks, table.rules)) for _, table, _ in cells):
+    if not all(ignores_decks(game, TableConfig(table.players, table.decks, table.rules)) for _, table, _ in cells):
         return []
     return [f"{game_name} ignores the deck count, so this result says nothing about decks."]

@@ -2,14 +2,15 @@
 
 import base64
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from simulator.reporting.documents import Document, GameDocument
-from simulator.reporting.plots import drawings_by_part, drawings_of, each_drawn, save_plot
+from simulator.reporting.documents import Document, Drawings, GameDocument
+from simulator.reporting.plots import each_drawn, save_plot
 from simulator.reporting.plots.style import Plot
 from simulator.storage.disk import write_text
 
@@ -20,8 +21,8 @@ def markdown_text(text: object) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def write_report(document: Document, folder: Path) -> list[Path]:
-    """Write both pages, and the plots that the Markdown one links to."""
+def write_report(document: Document, sections: Sequence[tuple[GameDocument, Drawings]], folder: Path) -> list[Path]:
+    """Write both pages, and the plots that the Markdown one links to. Each section is an experiment with its plots."""
     pages = Environment(
         loader=PackageLoader("simulator.reporting"),
         autoescape=select_autoescape(["html"]),
@@ -31,14 +32,13 @@ def write_report(document: Document, folder: Path) -> list[Path]:
         keep_trailing_newline=True,
     )
     pages.filters["text"] = markdown_text
-    images = {name: _image(plot, name, folder) for name, plot in each_drawn(drawings_of(document))}
+    everything = {name: draw for _, drawings in sections for name, draw in drawings.items()}
+    images = {name: _image(plot, name, folder) for name, plot in each_drawn(everything)}
     content = {
         "title": document.heading(),
         "version": document.version,
         "is_batch": "" not in document.parts(),
-        "sections": [
-            _section(part, [images[name] for name in drawings]) for part, drawings in drawings_by_part(document)
-        ],
+        "sections": [_section(part, [images[name] for name in drawings]) for part, drawings in sections],
     }
     paths = [folder / "report.html", folder / "report.md"]
     for path in paths:

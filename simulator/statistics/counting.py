@@ -8,7 +8,7 @@ import numpy as np
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.compiling import routine
+from simulator.jit.compiling import routine
 from simulator.kernel.bits import each, how_many, index
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
 from simulator.statistics.tally import Tally

@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.compiling import compiled, routine
+from simulator.jit.compiling import compiled, routine
 from simulator.kernel.bits import each, how_many, index, only
 from simulator.statistics.counting import ROW_TYPES
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows

@@ -13,13 +13,11 @@ from simulator.statistics import intervals
 from simulator.statistics.estimates import ByGame, Range
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED
 from simulator.statistics.events import event_means, mean_count
-from simulator.statistics.intervals import UNKNOWN, Estimate
+from simulator.statistics.intervals import MOSTLY, UNKNOWN, Estimate
 from simulator.statistics.tally import Tally
 
 # Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
 _MOST_CORRELATION = 0.75
-
-MOSTLY = 0.5  # from this share of unfinished games, the others say nothing of the game as a whole
 
 
 class Measure(NamedTuple):

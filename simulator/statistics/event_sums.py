@@ -9,7 +9,7 @@ import numpy as np
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.compiling import compiled, routine
+from simulator.jit.compiling import compiled, routine
 from simulator.kernel.bits import each, has_bit, index, only
 from simulator.statistics.rows import LENGTH, PLACE, WINNERS, Rows
 from simulator.statistics.tally import Tally

@@ -4,6 +4,8 @@ import math
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
+MOSTLY = 0.5  # from this share of unfinished games, the others say nothing of the game as a whole
+DEFAULT_MARGIN = 0.005  # two rates that are surely within this of each other count as even
 ERROR = 0.05
 _FOR_GOOD_ODDS = 2  # twice the games at which an interval would just clear gives about four chances in five
 

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numpy import ndarray
 
-from simulator.compiler.compiling import Function, primitive
+from simulator.jit.compiling import Function, primitive
 from simulator.kernel.match import MAX_COUNTERS
 
 _WORDS = ir.VectorType(ir.IntType(64), MAX_COUNTERS)

@@ -6,7 +6,7 @@ import pytest
 
 from simulator import __version__
 from simulator.cli import app
-from simulator.compiler import cache
+from simulator.jit import cache
 from tests.helpers import cli, cli_json, start
 
 BAD_INPUT = {
@@ -91,7 +91,7 @@ def test_bad_input_is_named_before_anything_is_compiled_or_written(words, expect
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("command", [each.callback.__name__ for each in app.registered_commands])
+@pytest.mark.parametrize("command", [each.name for each in app.registered_commands])
 def test_every_help_has_an_example(command):
     assert f"cardsim {command} " in cli(command, "--help").stdout.partition("Example:")[2]
 
@@ -140,7 +140,7 @@ def test_the_documents_keep_their_contract():
     assert sweep["cells"][0].keys() >= table | {"at", "entrants", "seats"}
     assert cli_json("replay", "abroasta").keys() >= common | {"number", "deal", "moves", "scores", "winners", "length"}
     assert cli_json("rules", "shiesta").keys() >= common
-    assert len(cli_json("strategies")["strategies"]) == 17
+    assert sum(each["game"] in ("shiesta", "abroasta") for each in cli_json("strategies")["strategies"]) == 17
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The how-to's three files, put into a copy of the package, are a whole command."""
+"""The how-to's files, put into a copy of the package, are a whole command."""
 
 import os
 import re
@@ -21,6 +21,7 @@ assert f"more than {most} turns" in printed
 assert cli("resume", "out").stdout == printed
 assert max(simulator.replay("out", game=game).length for game in range(1, 10)) == most
 assert simulator.batch("study.toml")["mine"].table.most[0] > 0
+assert simulator.longest("shiesta", games=9, seed=1, reverse=True).setup["reverse"]
 assert cli("report", "out").exit_code == 0
 """
 
@@ -29,7 +30,7 @@ def test_a_command_needs_only_its_own_files():
     shutil.copytree(ROOT / "simulator", "simulator")
     page = (ROOT / "docs/how-to/add-a-command.md").read_text(encoding="utf-8")
     files = re.findall(r"^```py\n# (\S+)\n(.*?)^```", page, re.M | re.S)
-    assert [Path(name).exists() for name, _ in files] == [False] * 3
+    assert [Path(name).exists() for name, _ in files] == [False] * 4
     for name, text in files:
         write(name, text)
     write("study.toml", "[[experiment]]\nname = 'mine'\ncommand = 'longest'\ngame = 'shiesta'\ngames = 9")

@@ -91,7 +91,7 @@ def test_editing_a_report_a_command_or_a_comment_compiles_nothing(published):
         text = path.read_text().replace('    """Return', '    """Give')
         has_no_machine_code = path.parts[1] in ("reporting", "cli", "api", "commands")
         path.write_text(f"# A new first line.\n{text}" + "\nUNUSED = 1\n" * has_no_machine_code)
-    from simulator.compiler.cache import cache_folder
+    from simulator.jit.cache import cache_folder
 
     done = python(f"import simulator; {RUN}", env=os.environ | {"NUMBA_CACHE_DIR": str(cache_folder().parent)})
     assert ("Compiling" in done.stderr, figures(json.loads(done.stdout))) == (False, figures(published))

@@ -9,9 +9,9 @@ import pytest
 from numba import types
 
 import simulator
-from simulator.compiler import cache
-from simulator.compiler.compiling import Routine
 from simulator.execution import runner
+from simulator.jit import cache
+from simulator.jit.compiling import Routine
 from simulator.storage import disk
 from tests.helpers import DATA, cli, contents, figures
 

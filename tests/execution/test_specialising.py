@@ -13,8 +13,8 @@ from simulator.execution.driver import BALANCED, ROTATING
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Fault, Worker
 from simulator.games import shiesta
-from simulator.games.conditions import read_table
 from simulator.games.specs import read_spec
+from simulator.games.table_config import read_table
 from tests.games.setups import lineups
 from tests.helpers import figures
 

@@ -12,10 +12,10 @@ from simulator import BadInput
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games import find_game
-from simulator.games.conditions import settle
 from simulator.games.specs import read_spec
+from simulator.games.table_config import settle
 from simulator.kernel.states import furnish
-from simulator.usercode.strategy_code import compile_decision
+from simulator.strategies.strategy_code import compile_decision
 from tests.games.shiesta.mixtures import mixtures
 
 RULES = {
@@ -49,11 +49,11 @@ LEARNED = {"shiesta": ["master", "planner:rollouts=1,turns=1"], "abroasta": ["ma
 def lineups(draw, name):
     game, players = find_game(name), draw(st.integers(2, 7))
     try:
-        conditions = settle(game, players, draw(st.sampled_from([None, 2, 3])), draw(RULES[name]))
+        config = settle(game, players, draw(st.sampled_from([None, 2, 3])), draw(RULES[name]))
     except BadInput:
         assume(False)
     entrants = tuple(read_spec(game, draw(st.sampled_from(SPECS[name])), Path()) for _ in range(players))
-    return Lineup(game, conditions, entrants, AS_GIVEN, draw(st.integers(0, 10**6)))
+    return Lineup(game, config, entrants, AS_GIVEN, draw(st.integers(0, 10**6)))
 
 
 def everything_shown(view):

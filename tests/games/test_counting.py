@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simulator
+from simulator.commands.common.options import SetupOptions
+from simulator.commands.common.setup import Setup, Sources, fill_seats
+from simulator.commands.replay.recording import replay_seated
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Worker
-from simulator.experiments.options import Options
-from simulator.experiments.replays import replay_seated
-from simulator.experiments.setup import Setup, Sources, fill_seats
 from simulator.statistics.rows import PLACE
 
 SWITCHES = ("play_out", "voluntary_pickup", "stock_try", "four_burns", "face_up_pickup", "hand_with_face_up")
@@ -21,10 +21,10 @@ SEEDS = st.integers(0, 10**6)
 
 
 def lineup_of(game, strategies, counts_events=True, **options):
-    setup = Setup.read(Options(options, game=game, strategies=strategies), Sources())
-    conditions = setup.conditions()
-    seated = fill_seats(setup.entrants, conditions.players)
-    return Lineup(setup.game, conditions, seated, AS_GIVEN, setup.seed, counts_events=counts_events)
+    setup = Setup.read(game, strategies, SetupOptions.read(**options), Sources())
+    config = setup.config()
+    seated = fill_seats(setup.entrants, config.players)
+    return Lineup(setup.game, config, seated, AS_GIVEN, setup.seed, counts_events=counts_events)
 
 
 def counted_by_engine(lineup):

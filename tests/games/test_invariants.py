@@ -33,7 +33,7 @@ def test_no_card_is_made_or_lost(name, data):
 @given(data=st.data())
 def test_wins_and_losses_add_up(name, data):
     lineup = data.draw(lineups(name))
-    table = lineup.conditions
+    table = lineup.config
     specs = [each.as_typed for each in lineup.entrants]
     result = simulator.run(name, specs, decks=table.decks, rules=table.rules, games=40, seed=lineup.seed, quiet=True)
     finished = result.games - result.unfinished
@@ -86,7 +86,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
 def test_plain_python_plays_the_same_games(name, data):
     lineup = data.draw(lineups(name))
     compiled = Worker(lineup).play(1, 1)
-    plain = Worker(replace(lineup, in_python=frozenset(range(lineup.conditions.players)))).play(1, 1)
+    plain = Worker(replace(lineup, in_python=frozenset(range(lineup.config.players)))).play(1, 1)
     assert (plain.scores.tolist(), plain.outcomes.tolist()) == (compiled.scores.tolist(), compiled.outcomes.tolist())
 
 

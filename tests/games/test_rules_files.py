@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.games.conditions import MAX_CHAIN
 from simulator.games.shiesta import Rank
+from simulator.games.table_config import MAX_CHAIN
 from tests.helpers import cli, cli_json, figures, write
 
 
 def rules_of(**table):
-    return simulator.new_game("shiesta", seed=1, **table).conditions.rules
+    return simulator.new_game("shiesta", seed=1, **table).config.rules
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from simulator.games import find_game
-from simulator.games.conditions import read_table
+from simulator.games.table_config import read_table
 from tests.games.shiesta.mixtures import mixture
 from tests.helpers import cli, cli_json
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from simulator import BadInput
 from simulator.games import find_game
-from simulator.games.conditions import read_preset, read_rules
 from simulator.games.specs import read_spec
+from simulator.games.table_config import read_preset, read_rules
 from simulator.inputs.text import MAX_GAMES, read_games, read_series
 
 PIECES = [

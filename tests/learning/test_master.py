@@ -10,9 +10,9 @@ from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Worker
 from simulator.games import Goal, find_game
-from simulator.games.conditions import settle
 from simulator.games.game import new_state
 from simulator.games.specs import read_spec
+from simulator.games.table_config import settle
 from tests.helpers import cli, write_strategy
 
 SHIESTA = find_game("shiesta")

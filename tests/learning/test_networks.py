@@ -11,10 +11,10 @@ import pytest
 import simulator
 from simulator.games import find_game
 from simulator.games.abroasta.strategies import features as abroasta
-from simulator.games.conditions import settle
 from simulator.games.shiesta.strategies import features as shiesta
-from simulator.networks import sheets, weights
-from simulator.networks.scoring import CEILING, HIDDEN, SCORE_UNIT, score_moves
+from simulator.games.table_config import settle
+from simulator.learning import sheets, weights
+from simulator.learning.scoring import CEILING, HIDDEN, SCORE_UNIT, score_moves
 from tests.helpers import cli, cli_json
 
 

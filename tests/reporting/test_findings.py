@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import simulator
-from simulator.reporting.documents import read_document
-from simulator.reporting.kinds.replay import closing_cycle
+from simulator.commands.common.result import typed_document
+from simulator.commands.replay.document import closing_cycle
 from tests.helpers import DATA, cli, write
 
 
@@ -90,7 +90,7 @@ def test_unfinished_games_are_told_with_what_becomes_of_them(play_out):
 
 
 def test_a_tuning_is_judged_by_the_measure_that_it_lowers():
-    tuned = read_document(json.loads((DATA / "tuned" / "result.json").read_text()))
+    tuned = typed_document(json.loads((DATA / "tuned" / "result.json").read_text()))
     assert tuned.best.loss_rate > tuned.start.loss_rate  # since more of its games finish
     assert "That is a gain" in tuned.conclusion()
     assert tuned.conclusion() == tuned.finding
@@ -112,7 +112,7 @@ def with_matchups(rates):
             "win_rate_low": rate - 0.01,
             "win_rate_high": rate + 0.01,
         }
-    return read_document(document)
+    return typed_document(document)
 
 
 @pytest.mark.parametrize(("last", "is_circle"), [(0.55, True), (0.505, False), (0.45, False)])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.reporting.documents import read_document
+from simulator.commands.common.result import typed_document
 from tests.helpers import cli, cli_json, figures, write, write_strategy
 
 AWKWARD = ["<script>alert(1)</script>", "$x^$", "=1+1", "../x", "Привет | [b]мир[/b]", "plots"]
@@ -73,10 +73,12 @@ def test_a_report_has_the_finding_its_plots_and_a_command_that_gives_it_again(wo
 
     result.report()
     text = Page("out/report.html").text
-    assert text.index(document["finding"]) < text.index("Set-up") < text.index(read_document(document).command_line())
+    assert text.index(document["finding"]) < text.index("Set-up") < text.index(typed_document(document).command_line())
     links = re.findall(r"\]\((plots/.*)\)", Path("out/report.md").read_text())
     assert [Path("out", link).exists() for link in links] == [True] * len(plots)
-    assert figures(cli_json(*shlex.split(read_document(document).command_line())[1:], "--no-save")) == figures(document)
+    assert figures(cli_json(*shlex.split(typed_document(document).command_line())[1:], "--no-save")) == figures(
+        document
+    )
 
 
 def test_each_strategy_keeps_its_colour():

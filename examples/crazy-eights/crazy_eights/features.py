@@ -52,8 +52,8 @@ FEATURES = Features(
     pace=Pace(rate=0.08, head_rate=0.025, rare=0.02, stress=4.0, trace=0.6, temperature=0.015, whim=0.02),
     sparring={"self": 2, "thrifty": 2, "random": 1},
     measured_against=("thrifty", "random"),
-    default_games=lambda conditions: 1_000_000,
+    default_games=lambda config: 1_000_000,
     shelf=(),  # no model comes with this package
     place_on_shelf=lambda state, goal: 0,
-    practice=lambda conditions: {},
+    practice=lambda config: {},
 )

@@ -10,7 +10,7 @@ from crazy_eights.observations import ENCODING
 from crazy_eights.state import MOST_PLAYERS, State
 from crazy_eights.strategies import random, thrifty
 from simulator import BadInput
-from simulator.games import Conditions, Event, Game, Preset, Whole, compiled, has
+from simulator.games import Event, Game, Preset, TableConfig, Whole, compiled, has
 
 CARDS_DRAWN, EIGHTS_LAID = range(2)
 
@@ -41,18 +41,18 @@ class CrazyEights(Game):
     count = staticmethod(count)
     template = Path(__file__).with_name("new_strategy.txt")
 
-    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
+    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
         if decks not in (None, 1):
             raise BadInput("Crazy Eights is played with one deck. Leave out --decks.")
-        return Conditions(players, 1, rules | {"hand_size": rules["hand_size"] or (7 if players == 2 else 5)})
+        return TableConfig(players, 1, rules | {"hand_size": rules["hand_size"] or (7 if players == 2 else 5)})
 
-    def lay_out(self, state: State, conditions: Conditions) -> None:
+    def lay_out(self, state: State, conditions: TableConfig) -> None:
         state.hand_size, state.draws = conditions.rules["hand_size"], conditions.rules["draws"]
 
-    def score_range(self, conditions: Conditions) -> tuple[int, int]:
+    def score_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 0, points_in(DECK)
 
-    def length_range(self, conditions: Conditions) -> tuple[int, int]:
+    def length_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 1, 52 * (conditions.players + 1)  # each card is drawn once, and laid once after passes all round
 
     def narrate(self, state: State, event: Event) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from simulator.games.abroasta.worlds import World, imagine
 from simulator.games.registry import register_game
 from simulator.kernel.bits import above, below, each, has, highest, how_many, lowest, only, without
 from simulator.kernel.match import Event
-from simulator.usercode.strategy import between
+from simulator.strategies.strategy import between
 
 register_game(GAME)
 

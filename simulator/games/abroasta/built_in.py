@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from simulator.games.abroasta.strategies import catalogue as _catalogue
 
 if TYPE_CHECKING:
-    from simulator.usercode.strategy import Strategy
+    from simulator.strategies.strategy import Strategy
 
     def __getattr__(name: str) -> Strategy: ...
 

@@ -1,11 +1,11 @@
 """Abroasta's cards: the deal, which moves are legal, and how a card goes from a hand to a pile."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, Centre, Player, State
 from simulator.games.abroasta.view import LARGEST
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, each, index, lowest
 from simulator.kernel.chance import draw_below
 from simulator.kernel.match import tell

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from simulator.compiler.compiling import Routine
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.engine import look_at_race
 from simulator.games.abroasta.ranks import FOUR, MOVE_NAMES, OPEN
@@ -11,6 +10,7 @@ from simulator.games.abroasta.state import CLUB_FOUR, EYE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT
 from simulator.games.coaching import Coach, Move, Words
+from simulator.jit.compiling import Routine
 from simulator.kernel.bits import each, how_many
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import OVER, fault, reseed

@@ -1,9 +1,9 @@
 """What is counted in a game of Abroasta. docs/reference/events.md defines each count."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.state import State
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bits import how_many, lowest
 from simulator.kernel.counts import add_count, note_leaders
 from simulator.kernel.match import ENDED, Event, winners_and_losers

@@ -18,7 +18,7 @@ from simulator.games.abroasta.state import State
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking
 from simulator.games.steps import Step, Steps
 from simulator.kernel.bits import each
-from simulator.usercode.decorator import strategy_for
+from simulator.strategies.decorator import strategy_for
 
 _EVERY_REACH = (*(Reach(move, pile) for move in range(len(MOVE_NAMES)) for pile in (SMALLEST, LARGEST)), WAIT)
 

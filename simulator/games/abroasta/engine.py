@@ -5,14 +5,14 @@ The cards in the pile taken count against you. docs/reference/abroasta.md has th
 
 import math
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.abroasta.cards import clear_centre, deal, lay, legal_moves
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import KING
 from simulator.games.abroasta.state import BETWEEN_ROUNDS, CLUB_FOUR, EYE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import land_next, restart_clock, start_action
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, each, first, has_bit, index, lowest, rarely
 from simulator.kernel.chance import draw_below, draw_member, draw_normal
 from simulator.kernel.match import NOBODY, decide, finish, tell

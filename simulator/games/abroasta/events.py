@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from simulator.compiler.compiling import compiled
 from simulator.games.abroasta.state import State
+from simulator.jit.compiling import compiled
 from simulator.kernel.match import UNSEEN, Event
 
 

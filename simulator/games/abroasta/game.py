@@ -11,7 +11,7 @@ from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
 from simulator.games.abroasta.rules_text import rules_text
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.kernel.match import Event
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ class Abroasta(Game):
     encoding = ENCODING
     strategies = STRATEGIES
     left_out_of_compare = LEFT_OUT_OF_COMPARE
+    strong_but_slow = ("master",)
+    expert = "master"
     features = FEATURES
     rules = OPTIONS
     counters = COUNTERS
@@ -36,23 +38,23 @@ class Abroasta(Game):
     highlights = ("finished", "blocked", "took", "scored")
     template = Path(__file__).with_name("new_strategy.txt")
 
-    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
+    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
         return settle(players, decks, rules)
 
-    def lay_out(self, state: State, conditions: Conditions) -> None:
+    def lay_out(self, state: State, conditions: TableConfig) -> None:
         write_rules(state.rules, conditions)
 
-    def score_range(self, conditions: Conditions) -> tuple[int, int]:
+    def score_range(self, conditions: TableConfig) -> tuple[int, int]:
         worst_round = (52 + conditions.rules["penalty"]) * conditions.decks
         return 1, conditions.rules["target"] - 1 + worst_round
 
-    def length_range(self, conditions: Conditions) -> tuple[int, int]:
+    def length_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 1, conditions.rules["target"]  # every pile has a card
 
     def narrate(self, state: State, event: Event) -> dict[str, Any]:
         return narrate(state, event)
 
-    def rules_text(self, conditions: Conditions) -> str:
+    def rules_text(self, conditions: TableConfig) -> str:
         return rules_text(conditions)
 
     def coach(self) -> "Coach":

@@ -1,12 +1,12 @@
 """Dealing afresh all that one seat cannot know."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.abroasta.cards import deal_hand, legal_moves
 from simulator.games.abroasta.engine import seats_with_a_move
 from simulator.games.abroasta.ranks import ACE, FOUR, KING
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, REACH, State
 from simulator.games.abroasta.timeline import NEVER, draw_next_action
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, index
 
 

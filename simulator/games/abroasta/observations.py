@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.ranks import KING
 from simulator.games.abroasta.state import EYE, State
 from simulator.games.abroasta.view import WAIT, Reach, SlapView, View
 from simulator.games.encoding import LARGEST_VALUE, Encoding
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import has_bit, how_many, index
 
 _MOVES = KING + 1

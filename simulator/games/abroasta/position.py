@@ -13,8 +13,8 @@ from simulator.games.abroasta.rules import kind_of
 from simulator.games.abroasta.state import FIRST_ACE, KINDS, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import SlapView, View
-from simulator.games.conditions import DECKS, PLAYERS, read_rules, settle
 from simulator.games.game import new_state
+from simulator.games.table_config import DECKS, PLAYERS, read_rules, settle
 from simulator.kernel.bits import first, has, only, without
 from simulator.kernel.chance import key_of
 from simulator.kernel.match import NOBODY, start_streams

@@ -6,7 +6,7 @@ from typing import Any
 from simulator.errors import BadInput
 from simulator.games.abroasta.ranks import ACE, FOUR, Rank, Suit
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, Rules
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.inputs.options import Choice, Option, Real, Whole
 from simulator.inputs.text import counted
 from simulator.kernel.match import MAX_DECKS
@@ -24,7 +24,7 @@ TRAITS: dict[str, Option] = {
 }
 
 
-def settle(players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
+def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
     """There is a deck for every four players or part of four, so that each has an ace to start a pile."""
     needed = math.ceil(players / 4)
     if decks is not None and decks < needed:
@@ -32,7 +32,7 @@ def settle(players: int, decks: int | None, rules: dict[str, Any]) -> Conditions
             f"Too few cards: {players} players need {needed} decks, one for every four, not {counted(decks, 'deck')}. "
             f"Use --decks {needed} or more."
         )
-    return Conditions(players, decks or needed, rules)
+    return TableConfig(players, decks or needed, rules)
 
 
 def kind_of(rank: int, suit: int) -> int:
@@ -42,11 +42,11 @@ def kind_of(rank: int, suit: int) -> int:
     return CLUB_FOUR if (rank, suit) == (FOUR, Suit.CLUBS) else rank
 
 
-def write_rules(rules: Rules, conditions: Conditions) -> None:
-    rules.target, rules.penalty = conditions.rules["target"], conditions.rules["penalty"]
-    rules.reaction_floor = conditions.rules["reaction_floor"]
-    rules.decks = conditions.decks
-    rules.sets_aside = conditions.rules["leftover"] == "aside"
-    cards = 52 * conditions.decks
-    rules.dealt = cards - cards % conditions.players if rules.sets_aside else cards
+def write_rules(rules: Rules, config: TableConfig) -> None:
+    rules.target, rules.penalty = config.rules["target"], config.rules["penalty"]
+    rules.reaction_floor = config.rules["reaction_floor"]
+    rules.decks = config.decks
+    rules.sets_aside = config.rules["leftover"] == "aside"
+    cards = 52 * config.decks
+    rules.dealt = cards - cards % config.players if rules.sets_aside else cards
     rules.fresh_deck[:] = [kind_of(rank, suit) for rank in Rank for suit in Suit] * MAX_DECKS

@@ -1,12 +1,12 @@
 """One table's rules, as a text that a group could play by."""
 
 from simulator.games.abroasta.ranks import Suit
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.inputs.text import counted
 
 
-def rules_text(conditions: Conditions) -> str:
-    players, rules, cards = conditions.players, conditions.rules, 52 * conditions.decks
+def rules_text(config: TableConfig) -> str:
+    players, rules, cards = config.players, config.rules, 52 * config.decks
     share, odd = divmod(cards, players)
     if not odd:
         rest = ""
@@ -18,7 +18,7 @@ def rules_text(conditions: Conditions) -> str:
     blocked = " If nobody can, the race ends without a finisher." if odd and rules["leftover"] == "aside" else ""
     penalty = f", plus {rules['penalty']:,} for each 4 of clubs still in your hand" if rules["penalty"] else ""
     paragraphs = [
-        f"Deal. {players} players use {counted(conditions.decks, 'deck')}. Deal {share} cards to each.{rest} "
+        f"Deal. {players} players use {counted(config.decks, 'deck')}. Deal {share} cards to each.{rest} "
         "The first round's deal starts at seat 1, and each later one a seat further on.",
         "Places. There is a starter place for each player: "
         f"{', '.join(f'{count} for {suit}' for suit, count in places.items() if count)}.",

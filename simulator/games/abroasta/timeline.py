@@ -9,9 +9,9 @@ from typing import Any
 
 from numba import types
 
-from simulator.compiler.compiling import compiled, primitive
-from simulator.compiler.records import fixed
 from simulator.games.abroasta.state import REACTION, State
+from simulator.jit.compiling import compiled, primitive
+from simulator.jit.records import fixed
 from simulator.kernel.bits import index
 from simulator.kernel.chance import draw_exponential
 from simulator.kernel.match import MAX_PLAYERS

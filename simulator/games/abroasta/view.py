@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
-from simulator.compiler.structs import showing, struct
 from simulator.games.abroasta import state
 from simulator.games.abroasta.ranks import ACE, KING
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, State
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
+from simulator.jit.structs import showing, struct
 from simulator.kernel.bits import BitSet, index
 from simulator.kernel.views import SeatView
 

@@ -14,7 +14,7 @@ from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View, ch
 from simulator.games.shiesta.worlds import World, imagine, rollout
 from simulator.kernel.bits import above, below, each, has, highest, how_many, lowest, only, without
 from simulator.kernel.match import Event
-from simulator.usercode.strategy import between
+from simulator.strategies.strategy import between
 
 register_game(GAME)
 

@@ -1,9 +1,9 @@
 """Where Shiesta's cards lie: the zones of a player, the stock and the pile."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import SETS_OF_RANKS, Player, State
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, new_bag, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import bit, has_bit, index, rarely
 from simulator.kernel.bounds import within

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach, Words
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.games.shiesta import moves, written
 from simulator.games.shiesta.cards import cards_held, is_out
 from simulator.games.shiesta.engine import SWAP, look_at_turn
@@ -80,7 +80,7 @@ class ShiestaCoach(TableCoach):
     def summary(self, state: State) -> str:
         return written.summarize(state)
 
-    def read_position(self, conditions: Conditions, typed: Mapping[str, Any]) -> State:
+    def read_position(self, conditions: TableConfig, typed: Mapping[str, Any]) -> State:
         return written.read_position(conditions, typed)
 
     def following(self, state: State) -> list[int]:

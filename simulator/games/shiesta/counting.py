@@ -1,11 +1,11 @@
 """What is counted in a game of Shiesta. docs/reference/events.md defines each count."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.shiesta.cards import cards_held, copies_to_lay, legal_ranks
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.state import MAX_CARDS, State
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, has_bit, index, lowest
 from simulator.kernel.counts import add_count, note_leaders
 from simulator.kernel.match import ASKED, NOBODY, Event

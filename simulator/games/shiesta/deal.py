@@ -1,12 +1,12 @@
 """The start of a game of Shiesta: the deal, the swap and the choice of who opens."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.shiesta.cards import clear_pile, draw, review_zone
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, Player, State
 from simulator.games.shiesta.view import KEEP, View
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, copy_bag, empty, new_bag, put, put_all, ranks_in, size_of, take, take_all
 from simulator.kernel.bits import bit, each, first, has_bit, index, lowest
 from simulator.kernel.chance import draw_member

@@ -9,7 +9,7 @@ from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
 from simulator.games.steps import Step, Steps
 from simulator.kernel.bits import each
-from simulator.usercode.decorator import strategy_for
+from simulator.strategies.decorator import strategy_for
 
 _NAMED_MOVES = {PICK_UP: "PICK_UP", TRY_STOCK: "TRY_STOCK"}
 

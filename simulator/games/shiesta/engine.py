@@ -4,8 +4,6 @@ Cards come from the hand, then from the face-up row, then blind from the face-do
 has the rules in full.
 """
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.shiesta.cards import (
     add_to_pile,
     cards_held,
@@ -34,6 +32,8 @@ from simulator.games.shiesta.state import (
     State,
 )
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
 from simulator.kernel.bounds import is_within, within

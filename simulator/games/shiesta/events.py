@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
-from simulator.compiler.compiling import compiled
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import State
+from simulator.jit.compiling import compiled
 from simulator.kernel.match import UNSEEN, Event
 
 

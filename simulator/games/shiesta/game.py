@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simulator.games.game import Conditions, Game
+from simulator.games.game import Game, TableConfig
 from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.layout import lay_out
@@ -29,6 +29,8 @@ class Shiesta(Game):
     encoding = ENCODING
     strategies = STRATEGIES
     left_out_of_compare = LEFT_OUT_OF_COMPARE
+    strong_but_slow = ("master", "planner")
+    expert = "master"
     features = FEATURES
     rules = OPTIONS
     counters = COUNTERS
@@ -42,28 +44,28 @@ class Shiesta(Game):
     def check_rules(self, rules: Mapping[str, Any]) -> None:
         check_rules(rules)
 
-    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
+    def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
         return settle(players, decks, rules)
 
     def side_effects(self, given: Mapping[str, Any]) -> Sequence[str]:
         return side_effects(given)
 
-    def lay_out(self, state: State, conditions: Conditions) -> None:
+    def lay_out(self, state: State, conditions: TableConfig) -> None:
         lay_out(state, conditions)
 
-    def score_range(self, conditions: Conditions) -> tuple[int, int]:
+    def score_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 0, sum(one_deck(conditions.rules).values()) * conditions.decks - 1
 
-    def length_range(self, conditions: Conditions) -> tuple[int, int]:
+    def length_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 1, conditions.rules["max_turns"]
 
-    def losses_matter(self, conditions: Conditions) -> bool:
+    def losses_matter(self, conditions: TableConfig) -> bool:
         return conditions.rules["play_out"]
 
     def narrate(self, state: State, event: Event) -> dict[str, Any]:
         return narrate(state, event)
 
-    def rules_text(self, conditions: Conditions) -> str:
+    def rules_text(self, conditions: TableConfig) -> str:
         return rules_text(conditions)
 
     def coach(self) -> "Coach":
@@ -74,7 +76,7 @@ class Shiesta(Game):
     def describe(self, state: State) -> str:
         return describe(state)
 
-    def fault_hint(self, conditions: Conditions) -> str:
+    def fault_hint(self, conditions: TableConfig) -> str:
         if JOKER not in one_deck(conditions.rules):
             return ""
         return (

@@ -1,11 +1,11 @@
 """Dealing afresh all that one seat cannot know."""
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.shiesta.cards import draw, legal_ranks, review_zone
 from simulator.games.shiesta.deal import give_opening, start_swap
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.state import BEFORE_PLAY, State
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, copies, copy_bag, put, size_of
 from simulator.kernel.bits import bit, first, has_bit, index, rarely
 

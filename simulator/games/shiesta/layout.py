@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import JOKER, NO_RANK, SUITED_RANKS, ranks_named
 from simulator.games.shiesta.rules import OPTIONS, full_deal, one_deck
 from simulator.games.shiesta.state import (
@@ -22,31 +22,31 @@ from simulator.games.shiesta.state import (
 from simulator.kernel.bits import above, below, each, has, lowest, only
 
 
-def lay_out(state: State, conditions: Conditions) -> None:
+def lay_out(state: State, config: TableConfig) -> None:
     rules = state.rules
     for name in (*NUMBERS, *FLAGS):
-        setattr(rules, name, OPTIONS[name].encode(conditions.rules[name]))
+        setattr(rules, name, OPTIONS[name].encode(config.rules[name]))
     for flag, (name, word) in CHOICES.items():
-        setattr(rules, flag, conditions.rules[name] == word)
-    _write_deck(rules, conditions)
-    _write_roles(rules, conditions)
+        setattr(rules, flag, config.rules[name] == word)
+    _write_deck(rules, config)
+    _write_roles(rules, config)
     for top in (NO_RANK, *each(rules.ranks)):
         rules.legal_on[top] = _legal_on(rules, top)
     _write_costs(rules, state.lookups)
 
 
-def _write_deck(rules: Rules, conditions: Conditions) -> None:
-    counts = one_deck(conditions.rules)
+def _write_deck(rules: Rules, config: TableConfig) -> None:
+    counts = one_deck(config.rules)
     deck = [rank for copy in range(4) for rank, count in counts.items() if copy < count]
-    rules.decks, rules.cards, rules.ranks = conditions.decks, len(deck) * conditions.decks, sum(map(only, counts))
-    rules.hand_dealt = rules.hand_size - (full_deal(conditions.players, conditions.rules) > rules.cards)
-    rules.fresh_stock[: rules.cards] = deck * conditions.decks
+    rules.decks, rules.cards, rules.ranks = config.decks, len(deck) * config.decks, sum(map(only, counts))
+    rules.hand_dealt = rules.hand_size - (full_deal(config.players, config.rules) > rules.cards)
+    rules.fresh_stock[: rules.cards] = deck * config.decks
     for rank, count in counts.items():
-        rules.deck.count[rank] = count * conditions.decks
+        rules.deck.count[rank] = count * config.decks
 
 
-def _write_roles(rules: Rules, conditions: Conditions) -> None:
-    named = {name: sum(map(only, ranks_named(conditions.rules[name]))) for name in (*ROLES, *MARKS)}
+def _write_roles(rules: Rules, config: TableConfig) -> None:
+    named = {name: sum(map(only, ranks_named(config.rules[name]))) for name in (*ROLES, *MARKS)}
     if not any(has(named[role], JOKER) for role in FREE_ROLES):
         named["wild"] |= only(JOKER)
     for name, ranks in named.items():

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled
 from simulator.games.encoding import Encoding
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.ranks import RANKS
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, index
 from simulator.kernel.floats import add_bag, add_set, subtract_bag
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import BadInput
-from simulator.games.conditions import DECKS, PLAYERS, read_preset, read_rules, settle
-from simulator.games.game import Conditions, new_state
+from simulator.games.game import TableConfig, new_state
 from simulator.games.shiesta.cards import add_to_pile, cards_held, clear_pile, cover, review_zone
 from simulator.games.shiesta.deal import look_at_swap, start_swap
 from simulator.games.shiesta.engine import LAY, SWAP, after, look_at_turn
@@ -17,6 +16,7 @@ from simulator.games.shiesta.notation import UNKNOWN, read_cards
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, RANKS
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, MAX_TABLE_SIZE, Player, State
 from simulator.games.shiesta.view import View
+from simulator.games.table_config import DECKS, PLAYERS, read_preset, read_rules, settle
 from simulator.inputs.text import counted
 from simulator.kernel.bags import copies, copy_bag, empty, put
 from simulator.kernel.bits import first
@@ -62,15 +62,15 @@ def position(
     holdings = [Holding(hand, face_up, face_down), *(others or [Holding("6 9 Q")])]
     chosen = read_preset(GAME, preset, Path()) | read_rules(GAME, rules)
     players = PLAYERS.read("players", len(holdings))
-    conditions = settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
+    config = settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
     if UNKNOWN in read_cards(pile):
         raise BadInput("There can be no ? in the pile, which you can see. Name each card.")
-    state = lay_out_position(conditions, holdings, pile, stock, gone, swapping, seed, clockwise=clockwise)
+    state = lay_out_position(config, holdings, pile, stock, gone, swapping, seed, clockwise=clockwise)
     return look_at_swap(state) if swapping else look_at_turn(state)
 
 
 def lay_out_position(
-    conditions: Conditions,
+    config: TableConfig,
     holdings: Sequence[Holding],
     pile: str,
     stock: str,
@@ -82,7 +82,7 @@ def lay_out_position(
     clockwise: bool = True,
 ) -> State:
     """Return the state in which the seat `me` is to move. Unknown cards of the pile are left to `determinize`."""
-    state: State = new_state(GAME, conditions)
+    state: State = new_state(GAME, config)
     start_streams(state.match, key_of(seed))
     seats = [[read_cards(zone) for zone in (each.hand, each.face_up, each.face_down)] for each in holdings]
     in_pile, in_stock, known_gone = read_cards(pile), read_cards(stock), read_cards(gone)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from simulator.errors import BadInput
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import JOKER, NAMES, SUITED_RANKS, RankOption, RanksOption, ranks_named
 from simulator.games.shiesta.state import MAX_JOKERS, MAX_TABLE_SIZE, ROLES
 from simulator.inputs.options import Choice, Flag, Option, Whole
@@ -129,7 +129,7 @@ def full_deal(players: int, rules: Mapping[str, Any]) -> int:
     return players * (rules["hand_size"] + 2 * rules["table_size"])
 
 
-def settle(players: int, decks: int | None, rules: dict[str, Any]) -> Conditions:
+def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
     """Find the decks that serve, dealing each hand one card short where that is enough."""
     wanted, deck = full_deal(players, rules), sum(one_deck(rules).values())
     least = wanted - players if rules["hand_size"] > 1 else wanted
@@ -145,4 +145,4 @@ def settle(players: int, decks: int | None, rules: dict[str, Any]) -> Conditions
     decks = decks or needed
     short = f"{players} players need {wanted} cards and there are {deck * decks}, so each hand is dealt one card short."
     rules = rules | {"max_turns": rules["max_turns"] or TURNS_PER_DECK * decks}
-    return Conditions(players, decks, rules, (short,) if wanted > deck * decks else ())
+    return TableConfig(players, decks, rules, (short,) if wanted > deck * decks else ())

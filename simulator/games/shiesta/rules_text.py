@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import JOKER, NAMES, SUITED_RANKS, names_of, ranks_named
 from simulator.games.shiesta.rules import full_deal, one_deck
 from simulator.games.shiesta.state import FREE_ROLES, ROLES
 from simulator.inputs.text import counted
 
 
-def rules_text(conditions: Conditions) -> str:
-    return "\n\n".join(_Writer(conditions).paragraphs())
+def rules_text(config: TableConfig) -> str:
+    return "\n\n".join(_Writer(config).paragraphs())
 
 
 def _joined(words: Iterable[str], last: str = "or") -> str:
@@ -26,8 +26,8 @@ def _any_of(ranks: Iterable[int]) -> str:
 class _Writer:
     """Says nothing of a rule that cannot come into play at this table."""
 
-    def __init__(self, conditions: Conditions) -> None:
-        self.players, self.decks, self.rules = conditions.players, conditions.decks, conditions.rules
+    def __init__(self, config: TableConfig) -> None:
+        self.players, self.decks, self.rules = config.players, config.decks, config.rules
         self.deck = one_deck(self.rules)
         named = {JOKER: "wild"} | {rank: role for role in ROLES for rank in ranks_named(self.rules[role])}
         self.role = {rank: named.get(rank) for rank in self.deck}

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
-from simulator.compiler.structs import showing, struct
 from simulator.games.shiesta import state
 from simulator.games.shiesta.cards import cards_held, cheapest_of, copies_to_lay, dearest_of, is_out
 from simulator.games.shiesta.ranks import ALL_RANKS, JOKER
 from simulator.games.shiesta.state import CHOICES, CLOCKWISE, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, Player, State
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
+from simulator.jit.structs import showing, struct
 from simulator.kernel.bags import copies, ranks_in, size_of
 from simulator.kernel.bits import BitSet, HandSet, bit, index, rarely
 from simulator.kernel.views import SeatView

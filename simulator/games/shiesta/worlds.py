@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
-from simulator.compiler.structs import struct
 from simulator.games.shiesta.deal import look_at_swap
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.engine import LAY, SWAP, look_at_turn
@@ -12,6 +9,9 @@ from simulator.games.shiesta.guessing import determinize
 from simulator.games.shiesta.state import BEFORE_PLAY, State
 from simulator.games.shiesta.view import Lay, View
 from simulator.games.worlds import copy_to_imagine, world_of
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
+from simulator.jit.structs import struct
 from simulator.kernel.bags import empty
 from simulator.kernel.bits import index
 

@@ -4,25 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from simulator.execution.progress import Progress
-from simulator.reporting.documents import Document, Drawings, GameDocument
-from simulator.reporting.plots.style import Plot, default_style, looks_for
+from simulator.reporting.documents import Document as Document
+from simulator.reporting.documents import Drawings
+from simulator.reporting.documents import GameDocument as GameDocument
+from simulator.reporting.plots.style import Plot
+from simulator.reporting.plots.style import default_style as default_style
+from simulator.reporting.plots.style import looks_for as looks_for
 from simulator.storage.disk import writing
 
 PLOTS = "plots"
-
-
-def drawings_by_part(document: Document) -> list[tuple[GameDocument, Drawings]]:
-    """Each experiment, with how to draw its plots, by file name. A strategy looks the same in all."""
-    parts = document.parts()
-    looks = looks_for(label for part in parts.values() for label in part.labels())
-    return [
-        (part, {prefix + name: default_style()(draw) for name, draw in part.drawings(looks).items()})
-        for prefix, part in parts.items()
-    ]
-
-
-def drawings_of(document: Document) -> Drawings:
-    return {name: draw for _, drawings in drawings_by_part(document) for name, draw in drawings.items()}
 
 
 def each_drawn(drawings: Drawings) -> Iterator[tuple[str, Plot]]:

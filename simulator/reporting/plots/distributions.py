@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from simulator.reporting.cells import CellDocument
 from simulator.reporting.plots.style import INK, MOST_STRATEGIES, NEUTRAL, Looks, Plot, grid_of, new_plot, panels, plain
-from simulator.reporting.trials import TrialDocument
 from simulator.reporting.words import figure
 
 _MOST_BARS = 60
@@ -57,7 +57,7 @@ def _share_label(edges: np.ndarray) -> str:
     return "share of games" + (f" (bars of {width})" if width > 1 else "")
 
 
-def scores(document: TrialDocument, looks: Looks) -> Plot:
+def scores(document: CellDocument, looks: Looks) -> Plot:
     scored = [each for each in document.performances if each.score_counts]
     shown = scored[:MOST_STRATEGIES]
     distributions = [each.score_counts for each in shown]
@@ -72,7 +72,7 @@ def scores(document: TrialDocument, looks: Looks) -> Plot:
     return plot
 
 
-def lengths(document: TrialDocument) -> Plot:
+def lengths(document: CellDocument) -> Plot:
     counts, unit = document.length_counts, document.units.length
     edges = _edges([counts])
     unfinished = f" Unfinished: {document.unfinished_share}." if document.unfinished else ""

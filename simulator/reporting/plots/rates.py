@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from simulator.reporting.kinds.compare import Comparison
-from simulator.reporting.kinds.run import Run
-from simulator.reporting.kinds.tune import Tuned
+from simulator.reporting.cells import CellDocument, events_of
+from simulator.reporting.documents import Drawings
+from simulator.reporting.plots import distributions
 from simulator.reporting.plots.style import (
     FAINT,
-    INK,
     MOST_STRATEGIES,
-    NEUTRAL,
     Look,
     Looks,
     Plot,
@@ -22,11 +19,21 @@ from simulator.reporting.plots.style import (
     panels,
     plain,
 )
-from simulator.reporting.trials import TrialDocument, events_of
 from simulator.reporting.words import figure, percent
 from simulator.statistics.intervals import Estimate
 
 _PLATE = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # keeps the line of par out of a figure
+
+
+def cell_drawings(document: CellDocument, looks: Looks, own: Drawings) -> Drawings:
+    """Return the plots that a run and a comparison share, with the command's `own` after the main one."""
+    drawings: Drawings = {"win-rates": lambda: win_rates(document, looks), **own}
+    if document.length_counts:
+        drawings["scores"] = lambda: distributions.scores(document, looks)
+        drawings["lengths"] = lambda: distributions.lengths(document)
+    if document.length_counts and document.events:
+        drawings["events"] = lambda: events(document, looks)
+    return drawings
 
 
 def whiskers(estimate: Estimate) -> list[list[float]]:
@@ -35,7 +42,7 @@ def whiskers(estimate: Estimate) -> list[list[float]]:
     return [[max(0, value - low)], [max(0, high - value)]]
 
 
-def _dots(axes: Axes, rates: Sequence[Estimate], looks: Sequence[Look], by: str, par: float) -> None:
+def rate_dots(axes: Axes, rates: Sequence[Estimate], looks: Sequence[Look], by: str, par: float) -> None:
     """A dot and its interval for each rate, joined to the line of par."""
     axes.axvline(par, color=FAINT, linestyle="--", linewidth=1)
     for place, (rate, look) in enumerate(zip(rates, looks, strict=True)):
@@ -53,33 +60,24 @@ def _dots(axes: Axes, rates: Sequence[Estimate], looks: Sequence[Look], by: str,
     axes.set_xlabel(f"{by} rate (dashed: par, {par:.1%})")
 
 
-def _subtitle(document: TrialDocument) -> str:
+def subtitle_of(document: CellDocument) -> str:
     return document.headline() + f". Unfinished: {document.unfinished_share}." * document.is_notably_unfinished
 
 
-def win_rates(document: TrialDocument, looks: Looks) -> Plot:
+def win_rates(document: CellDocument, looks: Looks) -> Plot:
     entrants, measures = document.performances, document.measures
     title = f"{' and '.join(measures).capitalize()} rates against par, with 95% intervals"
-    plot = new_plot(title, _subtitle(document), 0.9 + 0.5 * len(entrants))
+    plot = new_plot(title, subtitle_of(document), 0.9 + 0.5 * len(entrants))
     for axes, by in zip(panels(plot, len(measures), share_x=False), measures, strict=True):
-        _dots(axes, [each.rate(by) for each in entrants], [looks[each.strategy] for each in entrants], by, document.par)
+        rate_dots(
+            axes, [each.rate(by) for each in entrants], [looks[each.strategy] for each in entrants], by, document.par
+        )
     plot.axes[0].set_yticks(range(len(entrants)), [plain(each.strategy) for each in entrants])
     plot.axes[0].set_ylabel("strategy")
     return plot
 
 
-def seat_advantage(document: Run) -> Plot:
-    seats, measures = document.seats, document.seat_measures
-    title = f"{' and '.join(measures).capitalize()} rates by seat, with 95% intervals"
-    plot = new_plot(title, _subtitle(document), 0.9 + 0.4 * len(seats))
-    for axes, by in zip(panels(plot, len(measures), share_x=False), measures, strict=True):
-        _dots(axes, [seat.rate(by) for seat in seats], [Look(NEUTRAL, "o", "-")] * len(seats), by, document.par)
-    plot.axes[0].set_yticks(range(len(seats)), [str(seat.seat) for seat in seats])
-    plot.axes[0].set_ylabel("seat")
-    return plot
-
-
-def events(document: TrialDocument, looks: Looks) -> Plot:
+def events(document: CellDocument, looks: Looks) -> Plot:
     """A panel for each event, on a scale of its own that starts at 0."""
     whole, entrants = events_of(document), document.performances[:MOST_STRATEGIES]
     subtitle = f"{document.headline()}. Whiskers are 95% intervals."
@@ -101,54 +99,4 @@ def events(document: TrialDocument, looks: Looks) -> Plot:
         axes.grid(axis="y", visible=False)
     plot.supxlabel("mean in a finished game", size=10)
     plot.supylabel("strategy", size=10)
-    return plot
-
-
-def matchups(document: Comparison) -> Plot:
-    labels, by, par = document.labels(), document.measures[0], document.par
-    rates, stalled = np.full((len(labels), len(labels)), np.nan), {}
-    for each in document.meetings:
-        where = labels.index(each.strategy), labels.index(each.against)
-        rates[where], stalled[where] = each.rate(by).value, each.is_notably_unfinished
-    subtitle = f"{document.headline()}. Each matchup has {document.meetings[0].games:,} games more."
-    if any(stalled.values()):
-        most = max(document.meetings, key=lambda each: each.unfinished).unfinished_share
-        subtitle += f" A star marks those in which more than 1% never finished (up to {most})."
-    plot = new_plot(
-        f"{by.capitalize()} rate of one player against a table of another", subtitle, min(9, 2.6 + 0.45 * len(labels))
-    )
-    (axes,) = panels(plot, 1)
-    reach = max(float(np.nanmax(abs(rates - par))), 1e-3)
-    colours = "RdBu" if by == "win" else "RdBu_r"  # blue is good for the one player
-    image = axes.imshow(rates, cmap=colours, vmin=par - reach, vmax=par + reach, aspect="auto")
-    bar = plot.colorbar(image, format=PercentFormatter(1), label=f"{by} rate (white: par)")
-    bar.ax.set_ylim(max(0, par - reach), min(1, par + reach))
-    for (row, column), rate in np.ndenumerate(rates):
-        if row != column and len(labels) <= 16:
-            ink = "white" if abs(rate - par) > 0.6 * reach else INK
-            text = f"{100 * rate:.1f}{'*' * stalled[row, column]}"
-            axes.text(column, row, text, ha="center", va="center", size=9 if len(labels) < 9 else 7, color=ink)
-    names = [plain(label, 24, 3) for label in labels]
-    size = 9 if len(labels) < 9 else 7
-    axes.set_xticks(range(len(labels)), names, rotation=50, ha="right", rotation_mode="anchor", size=size)
-    axes.set_yticks(range(len(labels)), names, size=size)
-    axes.set(xlabel="all other seats", ylabel="the one player", facecolor="#dddddd")
-    axes.grid(False)
-    return plot
-
-
-def tuning(document: Tuned) -> Plot:
-    plot = new_plot(f"Tuning against {document.against}", document.headline(), 3.6)
-    (axes,) = panels(plot, 1)
-    numbers, means = zip(*((each.generation, each.mean_rate) for each in document.generations), strict=True)
-    axes.plot(numbers, means, ".-", color=NEUTRAL, label="mean of the candidates")
-    for stage, place, look in (("start", 0, "sk"), ("best", numbers[-1] + 1, "Dk")):
-        measured = document.stages[stage].objective(document.by)
-        axes.errorbar(
-            place, measured.value or 0, whiskers(measured), fmt=look, capsize=4, label=f"{stage}, on fresh deals"
-        )
-    axes.set(xlabel="generation", ylabel=document.objective_name)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    plot.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return plot

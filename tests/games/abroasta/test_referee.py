@@ -17,7 +17,7 @@ class Referee:
 
     def __init__(self, state, reactions, chance):
         self.state, self.reactions, self.chance = state, reactions, chance
-        self.rules, self.seats = state.conditions.rules, range(state.players)
+        self.rules, self.seats = state.config.rules, range(state.players)
         self.events, self.totals, self.rounds, self.met = list(state.events), [0] * state.players, 0, set()
 
     def expect(self, kind, seat):
@@ -52,7 +52,7 @@ class Referee:
 
     def deal(self):
         self.hands = [list(self.expect("dealt", seat)["hand"]) for seat in self.seats]
-        deck, players = DECK * self.state.conditions.decks, len(self.seats)
+        deck, players = DECK * self.state.config.decks, len(self.seats)
         dealt = len(deck) - (len(deck) % players if self.rules["leftover"] == "aside" else 0)
         sizes = Counter((self.rounds - 1 + card) % players for card in range(dealt))
         assert [len(hand) for hand in self.hands] == [sizes[seat] for seat in self.seats]

@@ -80,7 +80,7 @@ def test_the_view_shows_the_deck_and_the_sets_of_each_role():
 )
 def test_decks_and_short_hands_go_by_the_cards_that_there_are(players, rules, decks, is_short):
     state = simulator.new_game("shiesta", players=players, rules=rules, seed=1)
-    assert (state.conditions.decks, len(state.events[0]["hand"])) == (decks, 5 - is_short)
+    assert (state.config.decks, len(state.events[0]["hand"])) == (decks, 5 - is_short)
 
 
 @pytest.mark.parametrize(("burn_again", "leader"), [(False, 1), (True, 0)])

@@ -51,7 +51,7 @@ def assert_view_agrees(view, referee):
 
 def referee_a_game(state, chance, met):
     dealt = [event for event in state.events if event["event"] == "dealt"]
-    referee = Referee(state.conditions.rules, state.conditions.decks, dealt, met)
+    referee = Referee(state.config.rules, state.config.decks, dealt, met)
     swap_at_random(state, referee, chance)
     seat, events = state.seat, []
     assert seat in referee.starters()

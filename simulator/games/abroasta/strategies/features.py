@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from simulator.compiler.compiling import compiled
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, SlapView, View
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, how_many, index, lowest
-from simulator.networks.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
+from simulator.learning.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
 
 VERSION = 1
 ROWS = 2_916

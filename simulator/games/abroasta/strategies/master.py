@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.features import ROWS, VERSION, describe_reaches, describe_slaps, list_reaches
 from simulator.games.abroasta.view import Reach, SlapView, View
 from simulator.games.features import Chooser, Features, Functions, Goal, Pace, Shipped
-from simulator.games.game import Conditions
-from simulator.networks.scoring import best_move
-from simulator.networks.sheets import Sheet, new_sheet
-from simulator.networks.shelves import shelf
-from simulator.networks.weights import packed_size
+from simulator.games.game import TableConfig
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
+from simulator.learning.scoring import best_move
+from simulator.learning.sheets import Sheet, new_sheet
+from simulator.learning.shelves import shelf
+from simulator.learning.weights import packed_size
 
 _SHELF = ("general", "published-4", "deep")
 _GENERAL, _FOUR_PLAYERS, _DEEP = range(3)
@@ -69,11 +69,11 @@ def _place_on_shelf(state: State, goal: int) -> int:
     return _FOUR_PLAYERS if (players, rules.decks, rules.penalty) == (4, 1, 8) else _GENERAL
 
 
-def _strange(conditions: Conditions) -> list[str]:
+def _strange(config: TableConfig) -> list[str]:
     limits = {
-        "more than 8 players": conditions.players > 8,
-        "more than 4 decks": conditions.decks > 4,
-        f"penalty={conditions.rules['penalty']}": conditions.rules["penalty"] > 24,
+        "more than 8 players": config.players > 8,
+        "more than 4 decks": config.decks > 4,
+        f"penalty={config.rules['penalty']}": config.rules["penalty"] > 24,
     }
     return [words for words, applies in limits.items() if applies]
 
@@ -86,10 +86,10 @@ FEATURES = Features(
     pace=Pace(head_rate=0.02, trace=0.65, whim=0.03),
     sparring={"self": 3, "highest": 6, "tactician": 6, "hoarder": 2, "lowest": 2, "random": 1},
     measured_against=("tactician", "highest", "master"),
-    default_games=lambda conditions: 1_400 // conditions.players * 1_000,
+    default_games=lambda config: 1_400 // config.players * 1_000,
     shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
     place_on_shelf=_place_on_shelf,
-    practice=lambda conditions: {"target": min(conditions.rules["target"], _PRACTICE_TARGET)},
+    practice=lambda config: {"target": min(config.rules["target"], _PRACTICE_TARGET)},
     points_unit=lambda table: (52 + table.rules["penalty"]) * min(table.decks / (2 * table.players), 1 / 7),
 )
 _shelf_address = shelf("abroasta", FEATURES.shipped)

@@ -4,7 +4,7 @@ from simulator.games.abroasta.decisions import strategy
 from simulator.games.abroasta.ranks import FOUR, KING, OPEN
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking
 from simulator.kernel.bits import each
-from simulator.usercode.strategy import between
+from simulator.strategies.strategy import between
 
 
 def _avoid_the_crowd(

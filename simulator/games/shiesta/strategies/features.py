@@ -5,8 +5,6 @@ Free cards are known by their role and not by their rank, so that what is learnt
 
 from typing import Any
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import copy_record
 from simulator.games.features import Goal
 from simulator.games.shiesta.ranks import Rank
 from simulator.games.shiesta.strategies.foresight import (
@@ -28,9 +26,11 @@ from simulator.games.shiesta.strategies.foresight import (
     survey,
 )
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Rules, View, cheapest
+from simulator.jit.compiling import compiled
+from simulator.jit.records import copy_record
 from simulator.kernel.bags import Bag, copies, count_in, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import each, has_bit, highest, how_many, index, lowest
-from simulator.networks.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
+from simulator.learning.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
 
 VERSION = 1
 ROWS = 4_560

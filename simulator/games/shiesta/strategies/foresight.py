@@ -7,9 +7,9 @@ from ctypes import Structure, c_int64
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled, primitive
-from simulator.compiler.records import copy_record, emit_scratch
 from simulator.games.shiesta.view import View, cheapest
+from simulator.jit.compiling import compiled, primitive
+from simulator.jit.records import copy_record, emit_scratch
 from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
 from simulator.kernel.bits import bit, has_bit, index
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from simulator.compiler.compiling import compiled
-from simulator.compiler.records import fixed
 from simulator.games.features import Chooser, Features, Functions, Goal, Shipped
-from simulator.games.game import Conditions
+from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import ALL_RANKS, Rank
 from simulator.games.shiesta.state import MARKS, ROLES, Rules, State
 from simulator.games.shiesta.strategies.features import ROWS, VERSION, describe, list_lays, list_swaps
 from simulator.games.shiesta.view import Lay, View
-from simulator.networks.scoring import SCORE_UNIT, best_move
-from simulator.networks.sheets import Sheet, new_sheet
-from simulator.networks.shelves import shelf
-from simulator.networks.weights import packed_size
+from simulator.jit.compiling import compiled
+from simulator.jit.records import fixed
+from simulator.learning.scoring import SCORE_UNIT, best_move
+from simulator.learning.sheets import Sheet, new_sheet
+from simulator.learning.shelves import shelf
+from simulator.learning.weights import packed_size
 
 _SHELF = ("general", "house", "played-out", "published-large", "published-2", "published-3", "published-4")
 _GENERAL, _HOUSE, _PLAYED_OUT, _LARGE, _TWO_PLAYERS = range(5)
@@ -51,10 +51,8 @@ def deciding(choose: Chooser) -> Functions:
     return {"lay": lay, "swap": swap}
 
 
-def _practice(conditions: Conditions) -> Mapping[str, Any]:
-    return {
-        "max_turns": min(conditions.rules["max_turns"], (_PRACTICE_TURNS + 20 * conditions.players) * conditions.decks)
-    }
+def _practice(config: TableConfig) -> Mapping[str, Any]:
+    return {"max_turns": min(config.rules["max_turns"], (_PRACTICE_TURNS + 20 * config.players) * config.decks)}
 
 
 @compiled
@@ -82,11 +80,11 @@ def _place_on_shelf(state: State, goal: int) -> int:
     return _TWO_PLAYERS + players - 2 if players == 2 or (players <= 4 and rules.decks == 1) else _LARGE
 
 
-def _strange(conditions: Conditions) -> list[str]:
-    rules = conditions.rules
+def _strange(config: TableConfig) -> list[str]:
+    rules = config.rules
     limits = {
-        "more than 8 players": conditions.players > 8,
-        "more than 4 decks": conditions.decks > 4,
+        "more than 8 players": config.players > 8,
+        "more than 4 decks": config.decks > 4,
         f"hand_size={rules['hand_size']}": not 2 <= rules["hand_size"] <= 7,
         f"table_size={rules['table_size']}": not 1 <= rules["table_size"] <= 4,
         "more than four ranks left out": rules["without"].count("+") > 3,
@@ -102,7 +100,7 @@ FEATURES = Features(
     deciding,
     sparring={"self": 4, "tactician": 8, "saver": 6, "lowest": 1, "random": 1},
     measured_against=("tactician", "saver", "master"),
-    default_games=lambda conditions: 6_000 // (max(conditions.players, 3) + 1) // conditions.decks * 1_000,
+    default_games=lambda config: 6_000 // (max(config.players, 3) + 1) // config.decks * 1_000,
     shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
     place_on_shelf=_place_on_shelf,
     practice=_practice,

@@ -6,16 +6,16 @@ turns, and is judged by what the network thinks of those. The moves race, and on
 
 import numpy as np
 
-from simulator.compiler.compiling import compiled
 from simulator.games.features import Goal, Shipped
 from simulator.games.shiesta.strategies.features import describe, goal_now, list_lays
 from simulator.games.shiesta.strategies.master import blur_of, choose_as_master, master
 from simulator.games.shiesta.view import Lay, View
 from simulator.games.shiesta.worlds import imagine
+from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, how_many, index
-from simulator.networks.scoring import SCORE_UNIT
-from simulator.networks.sheets import Sheet, new_sheet
-from simulator.usercode.strategy import between
+from simulator.learning.scoring import SCORE_UNIT
+from simulator.learning.sheets import Sheet, new_sheet
+from simulator.strategies.strategy import between
 
 _SURE = 2**14  # chances are whole numbers, so that every processor makes the same move
 _STEPS, _REACH = 128, 6  # of the table of chances: its entries for each unit of log-odds, and how far those go

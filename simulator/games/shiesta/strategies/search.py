@@ -7,7 +7,7 @@ from simulator.games.shiesta.strategies.baselines import lay_cheapest, save_dear
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.games.shiesta.worlds import rollout
 from simulator.kernel.bits import each, how_many
-from simulator.usercode.strategy import between
+from simulator.strategies.strategy import between
 
 # The other goal only breaks ties: all rollouts together weigh less than one for the chosen goal.
 _TIE_BREAK = 1e-7

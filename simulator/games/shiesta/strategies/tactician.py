@@ -9,7 +9,7 @@ from simulator.games.shiesta.decisions import strategy
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.view import Lay, View, cheapest, dearest
 from simulator.kernel.bits import has, how_many, only, without
-from simulator.usercode.strategy import between
+from simulator.strategies.strategy import between
 
 # The chance that none of so many unknown cards (up to 7) has one of so many ranks.
 _ALL_MISS = np.array([[max(0, 1 - ranks / 13) ** cards for ranks in range(16)] for cards in range(8)])

@@ -1,0 +1,45 @@
+"""The command `advise`: what to play in one position."""
+
+from typing import TYPE_CHECKING
+
+from simulator.commands.advise.document import Advice
+from simulator.commands.advise.options import AdviseOptions
+from simulator.commands.common.command import command
+from simulator.commands.common.result import TableResult
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_EXAMPLE = """cardsim advise shiesta --preset shithead --pile "5 8" --stock 4 \\
+  --me "4 9 9 K / 2 10 A / ?3" --other "J Q ? / 5 6 8 / ?3\""""
+
+
+class AdviseResult(TableResult):
+    """The result of `advise`. `moves` has a row for each legal move, best first."""
+
+    document_class = Advice
+
+    moves: "DataFrame"
+    by: str
+    against: str
+    afterwards: str
+    instruction: str
+    forced: bool
+    position: str
+    turn: int | None
+    summary: str
+
+
+@command(AdviseOptions, place=50, example=_EXAMPLE)
+def advise(options: AdviseOptions) -> AdviseResult:
+    """What should I play here? Which cards go face up?
+
+    Tries every legal move in imagined games, in which the cards that you cannot see are dealt afresh. Write ? for a
+    card that you do not know, and ?5 for five.
+
+    Returns:
+        Every legal move, with its estimated win and loss rates.
+    """
+    from simulator.commands.advise.advising import advise_on
+
+    return AdviseResult.of(advise_on(options))

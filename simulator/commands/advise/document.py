@@ -1,0 +1,138 @@
+"""The document of `advise`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from simulator.inputs.text import counted
+from simulator.reporting.cells import NOTABLY_UNFINISHED, PLURALS, By, Rated, records_from
+from simulator.reporting.documents import Record, TableDocument
+from simulator.reporting.tables import Table
+from simulator.reporting.words import joined, share
+
+_TOO_SMALL_TO_MATTER = 0.01
+_MOST_NAMED = 3
+PAST = {"win": "won", "loss": "lost"}
+
+
+def points(value: float | None) -> str:
+    """A rate, or a difference of rates, in percentage points."""
+    return "-" if value is None else f"{100 * value:z.1f}"
+
+
+def span(low: float | None, high: float | None) -> str:
+    return f"{points(low)} to {points(high)}"
+
+
+def portion(rate: float | None) -> str:
+    """Return a measured rate in words that never round it to all or none."""
+    if rate in (0, 1):
+        return "all" if rate else "none"
+    return {"0.0": "under 0.1%", "100.0": "over 99.9%"}.get(points(rate), f"{points(rate)}%")
+
+
+@dataclass(kw_only=True)
+class Judged(Rated):
+    move: str
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    loss_rate: float
+    loss_rate_low: float
+    loss_rate_high: float
+    behind: float
+    low: float
+    high: float
+    verdict: Literal["best", "close", "worse"]
+    unfinished: int
+    goes_out: bool = False
+
+    def certainty(self) -> str:
+        """Return what the move is sure to do, or an empty text if its figures are only estimates."""
+        if not self.goes_out:
+            return ""
+        return "you go out at once, and win" if self.win_rate else "you go out at once, and so do not lose"
+
+
+@dataclass(kw_only=True)
+class Advice(TableDocument):
+    """`games` is the number of imagined games for each move."""
+
+    by: By
+    against: str
+    afterwards: str
+    instruction: str
+    forced: bool
+    moves: list[Judged]
+    position: str = ""
+    turn: int | None = None
+    summary: str = ""
+
+    main_table = "moves"
+
+    def records(self) -> dict[str, list[Record]]:
+        return {"moves": records_from(self.moves)}
+
+    def headline(self) -> str:
+        return f"{self.table_words()}: {counted(self.games, 'imagined game')} for each move, seed {self.seed}"
+
+    def tables(self) -> list[Table]:
+        rows = [
+            [
+                each.move,
+                each.verdict,
+                f"{points(each.rate(self.by).value)}%",
+                span(*each.rate(self.by)[1:]),
+                *(["", ""] if each.verdict == "best" else [points(each.behind), span(each.low, each.high)]),
+            ]
+            for each in self.moves
+        ]
+        first = "face up" if self.setup.get("swap") else "move"
+        columns = [first, "verdict", PLURALS[self.by], "95% interval", "behind", "95% interval"]
+        return [Table("Best first; behind is in points, on the same guesses", columns, rows, labels=2)]
+
+    def conclusion(self) -> str:
+        best = self.moves[0]
+        advice = f"{self.instruction[0].upper()}{self.instruction[1:]}"
+        if self.forced:
+            advice = f"You have no legal card, so you must {self.instruction}"
+        if best.goes_out:
+            return f"{advice}: {best.certainty()}."
+        rate, low, high = best.rate(self.by)
+        measured = f"{portion(rate)} of {counted(self.games, 'imagined game')} ({span(low, high)}%)"
+        sentences = [f"{advice}: after that, you {PAST[self.by]} {measured}.", self._stakes()]
+        unfinished, games = sum(each.unfinished for each in self.moves), self.games * len(self.moves)
+        if unfinished > NOTABLY_UNFINISHED * games:
+            sentences.append(f"Of the imagined games, {share(unfinished, games)} reached the limit on length.")
+        sentences.append(f"This assumes that you face {self.against}, and play on as {self.afterwards} would.")
+        if rate in (0, 1):
+            sentences.append("It is no proof: other play may end otherwise.")
+        return " ".join(filter(None, sentences))
+
+    def _stakes(self) -> str:
+        others = self.moves[1:]
+        close = [each for each in others if each.verdict == "close"]
+        if not others:
+            return "" if self.forced else "It is your only move."
+        if not close:
+            second = others[0]
+            gap = f"{points(second.behind)} points worse ({span(second.low, second.high)})"
+            return f"The {'next best' if others[1:] else 'other move'}, {second.move}, is {gap}."
+        named = joined([each.move for each in close], "or") if len(close) <= _MOST_NAMED else f"{len(close)} others"
+        if self.moves[0].rate(self.by).value in (0, 1) and not close[0].behind:  # more games would end alike
+            sentence = f"These games cannot tell it from {named}."
+        elif (most := max(each.high for each in close)) < _TOO_SMALL_TO_MATTER:
+            sentence = f"In these games {named} did as well, to within {points(max(most, 0.001))} points."
+        else:
+            sentence = f"These games cannot tell it from {named}; more --games may."
+        worst = others[-1]
+        return sentence + f" The worst, {worst.move}, is {points(worst.behind)} points behind." * (worst not in close)
+
+    def afterword(self) -> str:
+        is_estimated = (self.turn or 0) > 1 and "turn" not in self.setup
+        return self.summary + " The turn is estimated from the cards; --turn sets it." * is_estimated
+
+    def postscript(self) -> list[str]:
+        return ["", "The position, as it was understood:", self.position] if self.position else []
+
+    def specs(self) -> list[str]:
+        return [self.afterwards, self.against]

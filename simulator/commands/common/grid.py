@@ -1,0 +1,191 @@
+"""An experiment made of cells, each with a table config and its jobs. A run or a comparison has one cell."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from simulator.commands.common.experiment import GameExperiment
+from simulator.commands.common.options import GridOptions
+from simulator.commands.common.setup import Setup, Sources
+from simulator.errors import BadInput
+from simulator.execution.checkpoints import SavedLedger
+from simulator.execution.executor import Executor
+from simulator.execution.jobs import Job, Standing
+from simulator.execution.runner import Ledger
+from simulator.games.bundled import networks_at
+from simulator.games.game import TableConfig
+from simulator.games.specs import Entrant, notes_on
+from simulator.reporting.cells import Skipped
+from simulator.reporting.documents import GameDocument, Json, Timing
+from simulator.storage.folder import RunFolder
+from simulator.storage.game_rows import MAX_KEPT_GAMES, GameRows, Source
+
+_CAP_FACTOR = 100  # without --games, a cell that may stop early is capped at this many times the default
+
+
+@dataclass(frozen=True)
+class Cell(ABC):
+    """One table config and those who play at it.
+
+    Attributes:
+        at: Its value on each axis.
+        games: The games of its main job, or the cap if that may stop early.
+    """
+
+    at: dict[str, Any]
+    setup: Setup
+    config: TableConfig
+    entrants: tuple[Entrant, ...]
+    games: int
+
+    @cached_property
+    @abstractmethod
+    def jobs(self) -> list[Job]:
+        """Its jobs. The first is the main one, whose games can be kept and replayed."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What a user might not expect of this table and these entrants."""
+        return [*self.config.notes, *notes_on(self.config, self.entrants)]
+
+    @cached_property
+    def networks(self) -> dict[str, str]:
+        """The bundled network of each entrant that plays by one, by label."""
+        return networks_at(self.setup.game, self.config, self.entrants)
+
+
+CellT = TypeVar("CellT", bound=Cell)
+
+
+class GridExperiment(GameExperiment, Generic[CellT]):
+    """An experiment whose jobs are checkpointed as they go. It has a cell for each combination of its axes' values."""
+
+    options: GridOptions
+
+    def __init__(self, options: GridOptions, sources: Sources) -> None:
+        super().__init__(options, sources)
+        self.setup = self.read_setup(sources)
+        self.axes: dict[str, list[Any]] = {}
+        self.games_given = options.games
+        # A stored set-up always names its games, so it is marked if the user did not.
+        self._has_default_games = options.games is None or bool((sources.local or {}).get("has_usual_games"))
+        self.default_games = self.compiled_default_games()
+        self.lay_out_cells()
+        self._allow_for_plain_python()
+
+    @abstractmethod
+    def read_setup(self, sources: Sources) -> Setup:
+        """Return the checked set-up, or raise BadInput."""
+
+    @abstractmethod
+    def cell_at(self, at: dict[str, Any]) -> CellT:
+        """Return the cell with these values on the axes, or raise BadInput if it cannot be played."""
+
+    @abstractmethod
+    def document(self, played: Sequence[tuple[CellT, Sequence[Standing]]]) -> GameDocument:
+        """Return what was found, given each cell with the progress of each of its jobs."""
+
+    def compiled_default_games(self) -> int:
+        """Return the games of a cell without --games, if every strategy is compiled."""
+        return self.setup.game.default_games
+
+    @property
+    def games(self) -> int:
+        """The games of each cell, or the cap if a cell may stop early."""
+        return self.games_given or self.default_games * (_CAP_FACTOR if self.options.stops_early else 1)
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The jobs of all its cells."""
+        return [job for cell in self.cells for job in cell.jobs]
+
+    def lay_out_cells(self) -> None:
+        """Set `cells`, and `skipped` for those that cannot be played."""
+        self.cells: list[CellT] = []
+        self.skipped: list[Skipped] = []
+        self._ledger: Ledger | None = None
+        for values in itertools.product(*self.axes.values()):
+            at = dict(zip(self.axes, values, strict=True))
+            try:
+                self.cells.append(self.cell_at(at))
+            except BadInput as error:
+                if not self.axes:
+                    raise
+                self.skipped.append(Skipped(at=at, reason=str(error)))
+        self.check_cells()
+
+    def check_cells(self) -> None:
+        """Raise BadInput if there is no cell to play, or too much."""
+        if not self.cells:
+            raise BadInput(f"No cell of this {self.command} can be played. {self.skipped[0].reason}")
+        if self.options.keep_games and self.games * len(self.cells) > MAX_KEPT_GAMES:
+            raise BadInput("--keep-games stores at most 10^10 games. Lower --games, or leave it out.")
+
+    def _allow_for_plain_python(self) -> None:
+        first = self.cells[0]
+        games = self.setup.default_games(self.compiled_default_games(), first.config, [*first.entrants, *self.others])
+        if games != self.default_games:
+            self.default_games = games
+            self.lay_out_cells()
+
+    def plan(self) -> None:
+        self.games_given = None if self._has_default_games else self.games_given
+        self.lay_out_cells()
+        self._allow_for_plain_python()
+
+    def resolved_options(self) -> dict[str, Any]:
+        return {"games": self.games_given if self.options.stops_early else self.games}
+
+    def local_fields(self) -> Json:
+        return super().local_fields() | {"has_usual_games": self._has_default_games}
+
+    def check_needs_no_folder(self) -> None:
+        if self.options.keep_games:
+            raise BadInput("--keep-games needs a folder to write to. Leave out --no-save, or in Python give out=.")
+
+    def write_first_checkpoint(self, folder: RunFolder) -> None:
+        self._ledger = self._saved_ledger(folder)
+        self._ledger.save()
+        self.write_origin(folder)
+
+    def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
+        self._ledger = ledger = self._saved_ledger(folder)
+        ledger.restore(checkpoint)
+
+    def _saved_ledger(self, folder: RunFolder) -> SavedLedger:
+        sources, place = {}, 0
+        for number, cell in enumerate(self.cells, 1):
+            lineup = cell.jobs[0].lineup
+            labels, cell_number = [entrant.label for entrant in lineup.entrants], number if self.axes else None
+            counters = list(lineup.game.counters) if lineup.counts_events else []
+            sources[place] = Source(labels, lineup.config.players, lineup.games_per_deal, cell_number, counters)
+            place += len(cell.jobs)
+        rows = GameRows(folder.path, sources) if self.options.keep_games else None
+        return SavedLedger(folder, self.checkpoint_header(), self.jobs, rows)
+
+    def prepare(self, executor: Executor) -> None:
+        executor.prepare(self.jobs)
+
+    def notices(self) -> list[str]:
+        """Return what the user is told before play."""
+        slow = "Plain Python is hundreds of times slower than compiled code, so keep --games small."
+        return [*dict.fromkeys(note for cell in self.cells for note in cell.notes), *[slow] * self.setup.no_jit]
+
+    def play(self, executor: Executor, folder: RunFolder | None) -> GameDocument:
+        for notice in self.notices():
+            executor.progress.notify(notice)
+        ledger = self._ledger or Ledger(len(self.jobs))
+        self.setup.check.play(executor, self.jobs, ledger)
+        ledger.save()
+        remaining = iter(ledger.standings)
+        document = self.document([(cell, [next(remaining) for _ in cell.jobs]) for cell in self.cells])
+        document.timing = Timing.of(sum(each.tally["games"][()] for each in ledger.standings), ledger.seconds)
+        return document
+
+    def games_in(self, place: int, stored: Json) -> int:
+        """Return the games of a cell's main job: those that a result holds, or else all that it may yet play."""
+        job, played = self.cells[place].jobs[0], stored["cells"][place] if "cells" in stored else stored
+        return played.get("games", job.deals * job.lineup.games_per_deal)

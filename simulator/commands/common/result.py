@@ -1,0 +1,290 @@
+"""What a command returns to Python: its JSON fields and tidy tables as attributes, with its plots and its report."""
+
+import io
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from simulator.commands.common.command import command_module, find_command
+from simulator.errors import BadInput, quoted, unknown
+from simulator.inputs.files import path_of
+from simulator.inputs.options import Choice
+from simulator.reporting.documents import Document, Drawings, GameDocument, Json, Record
+from simulator.reporting.tables import console_for
+from simulator.storage.disk import damaged, reporting_failure, to_json
+from simulator.storage.folder import RESULT, RunFolder
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")
+
+
+class Result:
+    """What a command found. Each command returns a subclass, which declares its own attributes.
+
+    Each tidy table is an attribute, as a DataFrame, and so is each other field of the JSON, which
+    docs/reference/json.md explains. A batch gives an experiment's result as `result[name]`.
+
+    Args:
+        document: The fields that `--json` prints.
+    """
+
+    document_class: ClassVar[type[Document]]
+
+    format: int
+    command: str
+    version: str
+    game: str | None
+    engine: int | None
+    seed: int | None
+    timing: dict[str, Any]
+    saved: str | None
+
+    def __init__(self, document: dict[str, Any]) -> None:
+        self.document = document
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        """Return the result that wraps a typed document."""
+        result = cls(document.as_json())
+        result._typed = document
+        return result
+
+    @classmethod
+    def of_folder(cls, folder: RunFolder) -> "Result":
+        """Return the result that a finished folder holds. Paths in it name the folder where it now lies."""
+        stored = folder.result()
+        result_class = _result_class(stored["command"])
+        try:
+            result = result_class(result_class.document_class.located_in(stored, folder.path))
+            for part in result._typed.parts().values():  # fields of the right types may still not fit together
+                part.records(), part.tables(), part.headline(), part.command_line(), part.rules_in_full()
+        except BadInput:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+            raise damaged(folder.path / RESULT, error) from None
+        return result
+
+    @cached_property
+    def _typed(self) -> Document:
+        return typed_document(self.document)
+
+    @cached_property
+    def _records(self) -> dict[str, list[Record]]:
+        return self._typed.records()
+
+    @property
+    def tables(self) -> "dict[str, DataFrame]":
+        """Every tidy table, by the name of its CSV file."""
+        return {name: getattr(self, name) for name in self._records}
+
+    @property
+    def table(self) -> "DataFrame":
+        """The main table: a run's entrants, a comparison's ranking, or a sweep's row for each cell and strategy."""
+        return getattr(self, self._typed.main_table)
+
+    @property
+    def notices(self) -> list[str]:
+        """What is now known to be unsound in a result that an earlier version stored."""
+        return self._typed.notices()
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and name != "document":
+            if name in self._records:
+                from pandas import DataFrame
+
+                return DataFrame(self._records[name], columns=self._typed.columns_of(name, self._records[name]))
+            if name in self.document:
+                return self.document[name]
+        raise AttributeError(f"This result has no {name!r}. See dir(result).")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._records, *self.document]
+
+    def __getitem__(self, name: str) -> "Result":
+        """Return the result of one experiment of a batch."""
+        experiments = {each["name"]: each for each in self.document.get("experiments", [])}
+        if name not in experiments:
+            raise KeyError(str(unknown("experiment", name, experiments)))
+        return _result_class(experiments[name]["command"])(experiments[name])
+
+    def __iter__(self) -> Iterator[str]:
+        """Yield the names of a batch's experiments."""
+        if "experiments" not in self.document:
+            raise TypeError("Only the result of a batch has experiments to go through. See its `table` and `tables`.")
+        return (each["name"] for each in self.document["experiments"])
+
+    def __repr__(self) -> str:
+        buffer = io.StringIO()
+        self._typed.show(console_for(buffer, color_system=None))  # even under FORCE_COLOR, which Jupyter sets
+        return buffer.getvalue()
+
+    def to_terminal(self) -> str:
+        """Return the text that the command prints, with the colours and the width that suit standard output."""
+        console = console_for()
+        with console.capture() as capture:  # Rich would turn a closed pipe into a failure
+            self._typed.show(console)
+        return capture.get()
+
+    def to_json(self) -> str:
+        """Return the document that `--json` prints."""
+        return to_json(self.document)
+
+    def plots(self) -> "dict[str, Figure]":
+        """Return every plot, by name."""
+        return {name: draw() for name, draw in self._drawings().items()}
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """Draw one plot, which shows itself in a notebook.
+
+        Args:
+            name: A key of `plots()`. Default: the main plot.
+
+        Returns:
+            A matplotlib figure.
+        """
+        drawings = self._drawings()
+        if name is not None and name not in drawings:
+            raise unknown("plot", name, drawings)
+        return drawings[name or next(iter(drawings))]()
+
+    def save_plots(self, folder: str | Path | None = None, format: str = "png") -> list[Path]:
+        """Write every plot into a subfolder `plots`.
+
+        Args:
+            folder: Where to put that subfolder. Default: the run's own folder.
+            format: png or svg.
+
+        Returns:
+            The files written.
+        """
+        from simulator.reporting.plots import each_drawn, save_plot
+
+        suffix, drawings = IMAGE_FORMAT.read("format", format), self._drawings()
+        target = self._target(folder)
+        return [save_plot(plot.render(suffix), target, name, suffix) for name, plot in each_drawn(drawings)]
+
+    def report(self, folder: str | Path | None = None) -> list[Path]:
+        """Write report.html and report.md.
+
+        Args:
+            folder: Where to write them. Default: the run's own folder.
+
+        Returns:
+            The two files.
+        """
+        from simulator.reporting.pages import write_report
+
+        if not self._typed.parts():
+            raise BadInput(f"This {self.command} has no plots and no report.")
+        return write_report(self._typed, self._sections(), self._target(folder))
+
+    def _sections(self) -> list[tuple[GameDocument, Drawings]]:
+        """Return each experiment with its plots by file name. A strategy has the same colour in all of them."""
+        from simulator.reporting.plots.style import default_style, looks_for
+
+        parts, sections = self._typed.parts(), []
+        looks = looks_for(label for part in parts.values() for label in part.labels())
+        for prefix, part in parts.items():
+            plots = command_module(part.command, "plots")
+            drawings = plots.drawings(part, looks) if plots else {}
+            sections.append((part, {prefix + name: default_style()(draw) for name, draw in drawings.items()}))
+        return sections
+
+    def _drawings(self) -> Drawings:
+        if not (drawings := {name: draw for _, own in self._sections() for name, draw in own.items()}):
+            raise BadInput(f"This {self.command} has no plots.")
+        return drawings
+
+    def _target(self, folder: str | Path | None) -> Path:
+        if folder is None and self.saved is None:
+            raise BadInput("This result was not saved, so name a folder to write to.")
+        target = path_of(folder or self.document["saved"])
+        with reporting_failure(target):
+            target.mkdir(parents=True, exist_ok=True)
+        return target
+
+
+class GameResult(Result):
+    """The result of an experiment on one game. `finding` says in plain words what was found."""
+
+    game: str
+    engine: int
+    seed: int
+    setup: dict[str, Any]
+    sources: dict[str, Any]
+    units: dict[str, str]
+    finding: str
+
+
+class TableResult(GameResult):
+    """The result of an experiment with one table config."""
+
+    players: int
+    decks: int
+    rules: dict[str, Any]
+    changed_rules: dict[str, Any]
+    games: int
+
+
+class RatesResult(TableResult):
+    """What the results of `run` and `compare` share. The tables of events are there only with `events=True`."""
+
+    summary: "DataFrame"
+    scores: "DataFrame"
+    lengths: "DataFrame"
+    events: "DataFrame"
+    entrant_events: "DataFrame"
+    unfinished: int
+    void: int
+    stopped: str
+    by: str
+    losses_matter: bool
+    notes: list[str]
+    mean_length: float | None
+    mean_length_low: float | None
+    mean_length_high: float | None
+    length_counts: dict[str, int]
+    lead: dict[str, Any] | None
+    leads: dict[str, dict[str, Any]]
+
+
+def _result_class(command: object) -> type[Result]:
+    result_class = find_command(command).result_class
+    if not issubclass(result_class, Result) or result_class is Result:
+        raise BadInput(f"This is the result of a {quoted(command)}, which this version of cardsim cannot show.")
+    return result_class
+
+
+def typed_document(fields: Json) -> Document:
+    """Return JSON fields as the typed document of the command that they name."""
+    return _result_class(fields["command"]).document_class.read(fields)
+
+
+def result_of(document: Document) -> Result:
+    """Return a typed document as a result of its command's own class."""
+    return _result_class(document.command).of(document)
+
+
+def stored_document(folder: RunFolder) -> Document:
+    """Return the typed document that a finished folder holds."""
+    return Result.of_folder(folder)._typed
+
+
+def load(folder: str | Path | None = None) -> Result:
+    """Open a finished run. No game is played, and no strategy's file is run.
+
+    Args:
+        folder: The run's folder. Default: the latest under results/runs.
+
+    Returns:
+        The result, of the class that its command returns.
+    """
+    result = Result.of_folder(RunFolder.existing(folder))
+    for notice in result.notices:
+        print(notice, file=sys.stderr)
+    return result

@@ -1,0 +1,227 @@
+"""The checked set-up that every command starts from: a game, its table config, who plays, and a seed."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from msgspec import UNSET
+
+from simulator.commands.common.declaring import Options, Scope
+from simulator.commands.common.options import AxisOptions, NoJitOption, SetupOptions
+from simulator.errors import BadInput, quoted
+from simulator.execution.differential_check import GAMES_DIVISOR, DifferentialCheck
+from simulator.execution.jobs import Lineup
+from simulator.games.game import Game, TableConfig
+from simulator.games.registry import find_game, replacement_of
+from simulator.games.specs import Entrant, labelled, read_specs
+from simulator.games.table_config import (
+    DECKS,
+    PLAYERS,
+    changed_rules,
+    decks_have_no_effect,
+    ignores_decks,
+    preset_name,
+    read_preset,
+    read_rules,
+    settle,
+    usual_players,
+)
+from simulator.inputs.options import Value, read_seed
+from simulator.inputs.text import listed
+from simulator.kernel.match import MAX_ENTRANTS
+from simulator.reporting.documents import Provenance, Units, opening
+from simulator.strategies.strategy import Strategy
+
+SIZES = {"players": PLAYERS, "decks": DECKS}
+
+
+@dataclass
+class Sources:
+    """Where the names of strategies and presets are looked up. A new run starts from the defaults.
+
+    Attributes:
+        folder: What the paths of files are relative to.
+        objects: Strategies that came from no file, by name.
+        presets: The rules of each preset that has been read. They are stored, so that a stored run needs no file.
+        release: The older release that began a stored run, whose strategies keep the meaning that they had.
+        mismatches: By source digest, why a strategy fell back to plain Python during play.
+        local: What a stored run kept beside its set-up, or None for a new run.
+    """
+
+    folder: Path = field(default_factory=Path.cwd)
+    objects: Mapping[str, Strategy] = field(default_factory=dict)
+    presets: dict[str, dict[str, Value]] = field(default_factory=dict)
+    release: str = ""
+    mismatches: dict[str, str] = field(default_factory=dict)
+    local: Mapping[str, Any] | None = None
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether the set-up comes from a folder, and must be played as it was when that was written."""
+        return self.local is not None
+
+    def preset(self, game: Game, given: object) -> dict[str, Value]:
+        """Return the rules of a preset, which is a name or a file."""
+        if given is None:
+            return {}
+        name = preset_name(given)
+        if name not in self.presets:
+            self.presets[name] = read_preset(game, given, self.folder)
+        return self.presets[name]
+
+    def entrants(self, game: Game, given: object) -> list[Entrant]:
+        """Return an entrant for each of one or more SPECs."""
+        specs = listed(given)
+        if len(specs) > MAX_ENTRANTS:
+            raise BadInput(f"{len(specs)} strategies are given, and the limit is {MAX_ENTRANTS}.")
+        entrants = read_specs(game, specs, self.folder, self.objects)
+        return [each.as_released(self.release) for each in entrants] if self.release else entrants
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A command's options, checked against its game.
+
+    Attributes:
+        players: The table's size, or None where that is an axis.
+        decks: The deck count, or None where that is an axis or the rules choose it.
+        rules: The rules that were given one by one, on top of the preset.
+        network: The bundled network that must be used at every table, or None to choose one by the table.
+    """
+
+    game: Game
+    entrants: tuple[Entrant, ...]
+    players: int | None
+    decks: int | None
+    preset: str | None
+    rules: dict[str, Value]
+    seed: int
+    no_jit: bool
+    sources: Sources
+    check: DifferentialCheck
+    network: str | None = None
+
+    @classmethod
+    def read(
+        cls,
+        game_name: object,
+        specs: object,
+        options: SetupOptions,
+        sources: Sources,
+        default_specs: Callable[[Game], Sequence[object]] = lambda game: game.default_lineup,
+        default_players: int | None = None,
+    ) -> Self:
+        """Check the options, or raise BadInput. Without `default_players`, each of several specs gets one seat."""
+        game, named = find_game(game_name), listed(specs)
+        rules, no_jit = read_rules(game, options.rules), isinstance(options, NoJitOption) and options.no_jit
+        sources.preset(game, options.preset)
+        entrants = tuple(sources.entrants(game, named or default_specs(game)))
+        return cls(
+            game=game,
+            entrants=entrants,
+            players=_read_size(options, "players") or usual_players(game, len(named), default_players),
+            decks=_read_size(options, "decks"),
+            preset=None if options.preset is None else preset_name(options.preset),
+            rules=rules,
+            seed=read_seed(options.seed),
+            no_jit=no_jit,
+            sources=sources,
+            check=DifferentialCheck(game, entrants, no_jit, options.strict, sources.mismatches),
+        )
+
+    def config(self, at: Mapping[str, Any] | None = None) -> TableConfig:
+        """Return the table config, or that of the cell `at`. Raise BadInput if it cannot be played."""
+        table = {"players": self.players, "decks": self.decks, "preset": self.preset, **(at or {})}
+        varied = {name: value for name, value in (at or {}).items() if name in self.game.rules}
+        rules = self.sources.preset(self.game, table["preset"]) | self.rules | varied
+        config = settle(self.game, table["players"], table["decks"], rules)
+        if not at and self.asks_for_ignored_decks([config], [self.decks]):
+            raise decks_have_no_effect(self.game)
+        return replace(config, network=self.network)
+
+    def asks_for_ignored_decks(self, configs: Iterable[TableConfig], counts: Iterable[int | None]) -> bool:
+        """Return whether a new set-up asks for several decks, though the game ignores the count at all these tables."""
+        if self.sources.is_stored or all(count in (None, 1) for count in counts):
+            return False
+        return all(ignores_decks(self.game, each) for each in configs)
+
+    def lineup(self, config: TableConfig, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
+        """Return a line-up. Users' strategies in it are compiled and checked here, or else marked as plain Python."""
+        return Lineup(self.game, config, tuple(seated), seating, self.seed, by, self.check.places(config, seated))
+
+    def default_games(self, games: int, config: TableConfig, entrants: Sequence[Entrant]) -> int:
+        """Return what is played without --games: `games`, or far fewer if a strategy falls back to plain Python."""
+        return -(-games // GAMES_DIVISOR) if self.check.falls_back(config, entrants) else games
+
+    def header(
+        self, command: str, options: Options, resolved: Mapping[str, Any], others: Sequence[Entrant] = ()
+    ) -> dict[str, Any]:
+        """Return the fields of a GameDocument that are known before play.
+
+        Args:
+            command: The command's name.
+            options: Its options, which are stored as `setup`.
+            resolved: Values to store in place of those that were given.
+            others: Entrants who play, but are not among the set-up's own.
+        """
+        game, digests = self.game, sorted({(each.name, each.source_digest) for each in (*self.entrants, *others)})
+        checked = {
+            "strategies": [entrant.as_typed for entrant in self.entrants],
+            "players": self.players,
+            "decks": self.decks,
+            "preset": self.preset,
+            "rules": dict(sorted(self.rules.items())),
+            "seed": self.seed,
+        }
+        rest = {name: value for name, value in options.values(Scope.SETUP).items() if name not in checked}
+        return {
+            **opening(command, game.name, game.engine, self.seed),
+            "setup": {key: value for key, value in {**checked, **rest, **resolved}.items() if _is_set(value)},
+            "sources": Provenance(
+                strategies=dict(digests), presets=self.sources.presets, replacement=replacement_of(game) or UNSET
+            ),
+            "units": Units(length=game.length_unit, score=game.score_unit),
+        }
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False and value not in ({}, [])
+
+
+def is_series(given: object) -> bool:
+    """Return whether the value of --players or --decks is an axis rather than one number."""
+    if isinstance(given, str):
+        return bool(re.search(r",|\.\.|\d\s*-", given))
+    return given is not None and not (len(listed(given)) == 1 and listed(given)[0] is given)
+
+
+def _read_size(options: SetupOptions, name: str) -> int | None:
+    """Return the checked value of --players or --decks, or None if it is absent or an axis."""
+    given, size = getattr(options, name), SIZES[name]
+    if given is None or (is_series(given) and isinstance(options, AxisOptions)):
+        return None
+    if is_series(given) and size.parse(given) is None:
+        raise BadInput(f"{name} cannot be {quoted(given)}: it must be {size.allowed}. For several, use sweep.")
+    return size.read(name, given)
+
+
+def fill_seats(entrants: Sequence[Entrant], players: int) -> tuple[Entrant, ...]:
+    """Return an entrant for each seat, repeating the last."""
+    if len(entrants) > players:
+        raise BadInput(
+            f"{len(entrants)} strategies are given for {players} seats. "
+            f"Use --players {len(entrants)}, or `compare`, which takes more strategies than seats."
+        )
+    return tuple(labelled([*entrants, *[entrants[-1]] * (players - len(entrants))]))
+
+
+def table_fields(game: Game, config: TableConfig) -> dict[str, Any]:
+    """Return a table config as the fields of a document's TableFields."""
+    return {
+        "players": config.players,
+        "decks": config.decks,
+        "rules": dict(config.rules),
+        "changed_rules": changed_rules(game, config),
+    }

@@ -1,0 +1,40 @@
+"""The command `effect`: what a rule, a deck or another player does to the game itself."""
+
+from typing import TYPE_CHECKING, Any
+
+from simulator.commands.common.command import command
+from simulator.commands.common.result import GameResult
+from simulator.commands.effect.document import Effect
+from simulator.commands.effect.options import EffectOptions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class EffectResult(GameResult):
+    """The result of `effect`. `measures` has each cell's figures, and `effects` their changes from the first cell."""
+
+    document_class = Effect
+
+    effects: "DataFrame"
+    measures: "DataFrame"
+    strategy: str
+    expert: str | None
+    meanings: dict[str, str]
+    axes: list[str]
+    cells: list[dict[str, Any]]
+    skipped: "DataFrame | list[Any]"
+
+
+@command(EffectOptions, place=40, example="cardsim effect shiesta --preset shithead --vary burn_again=true,false")
+def effect(options: EffectOptions) -> EffectResult:
+    """What does this rule, or another deck, do to the game?
+
+    Compares each cell with the first, in length, fairness, skill and events. With no axis, it is four deck counts.
+
+    Returns:
+        Each measure in each cell, and its change from the first cell.
+    """
+    from simulator.commands.effect.experiment import EffectExperiment
+
+    return EffectResult.of(EffectExperiment.run(options))

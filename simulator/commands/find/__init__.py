@@ -1,0 +1,38 @@
+"""The command `find`: notable games of a stored run."""
+
+from typing import TYPE_CHECKING
+
+from simulator.commands.common.command import command
+from simulator.commands.common.result import Result
+from simulator.commands.find.document import Found
+from simulator.commands.find.options import FindOptions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class FindResult(Result):
+    """The result of `find`. `found` has a row for each game, with the command that replays it."""
+
+    document_class = Found
+
+    found: "DataFrame"
+    units: dict[str, str]
+    folder: str
+    question: str
+    label: str | None
+    games: int
+
+
+@command(FindOptions, place=180, example="cardsim find --longest 5")
+def find(options: FindOptions) -> FindResult:
+    """Which games were the longest, or lost?
+
+    Plays a stored run's games again, so it needs no --keep-games. Each game found comes with its replay command.
+
+    Returns:
+        The games that were found.
+    """
+    from simulator.commands.find.search import find_games
+
+    return FindResult.of(find_games(options))

@@ -1,0 +1,75 @@
+"""The document of `find`."""
+
+from dataclasses import dataclass
+
+from msgspec import UNSET, UnsetType
+from rich.console import Console
+
+from simulator.inputs.options import Value
+from simulator.inputs.text import counted
+from simulator.reporting.documents import Document, Record, Units, as_builtins
+from simulator.reporting.tables import Table, print_table, say
+from simulator.reporting.words import MISSING, place
+
+_COLUMNS = {"found": ["number", "deal", "length", "winners", "losers", "strategies", "replay"]}
+
+
+@dataclass(kw_only=True)
+class FoundGame:
+    """Seats count from 1, and `strategies` says who sat in each."""
+
+    number: int
+    deal: int
+    length: int | None
+    winners: list[int]
+    losers: list[int]
+    strategies: list[str]
+    replay: str
+    cell: int | UnsetType = UNSET
+    at: dict[str, Value] | UnsetType = UNSET
+
+    def named(self, seats: list[int]) -> str:
+        return ", ".join(self.strategies[seat - 1] for seat in seats) or MISSING
+
+
+@dataclass(kw_only=True)
+class Found(Document):
+    """`games` are all those of the run that were open to the search."""
+
+    game: str
+    units: Units
+    folder: str
+    question: str
+    label: str | None
+    games: int
+    found: list[FoundGame]
+
+    main_table = "found"
+    columns_when_empty = _COLUMNS
+
+    def records(self) -> dict[str, list[Record]]:
+        return {"found": as_builtins(self.found)}
+
+    def show(self, console: Console) -> None:
+        among, count = f"the {counted(self.games, 'game')} of {self.folder}", len(self.found)
+        wanted = {"unfinished": "that never finished", "lost_by": f"that {self.label} lost"}.get(self.question)
+        if not self.found:
+            return say(console, f"Among {among}, there is none {wanted or 'that finished'}.")
+        how_many = f"{count:,} " * (count > 1)
+        title = f"The first {how_many}{wanted}" if wanted else f"The {how_many}{self.question}"
+        rows = [
+            [
+                *([] if each.at is UNSET else [place(each.at)]),
+                each.named(each.winners),
+                each.named(each.losers),
+                str(each.number),
+                f"{each.length:,}" if each.length else "unfinished",
+            ]
+            for each in self.found
+        ]
+        columns = [*["cell"] * (self.found[0].at is not UNSET), "won by", "lost by", "game", self.units.length]
+        print_table(console, Table(f"{title}, among {among}", columns, rows, len(columns) - 2))
+        say(console, "To see them:" if count > 1 else "To see it:")
+        for each in self.found:
+            console.print(each.replay, soft_wrap=True)
+        return None

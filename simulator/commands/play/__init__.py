@@ -1,0 +1,40 @@
+"""The command `play`: a person against strategies, in the terminal."""
+
+from typing import TYPE_CHECKING, Any
+
+from simulator.commands.common.command import command
+from simulator.commands.play.document import Played
+from simulator.commands.play.options import PlayOptions
+from simulator.commands.review import ReviewResult
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class PlayResult(ReviewResult):
+    """The result of `play`. You are in seat 1, and `moves` are yours."""
+
+    document_class = Played
+
+    moves: "DataFrame"
+    seats: list[dict[str, Any]]
+    is_over: bool
+    scores: list[int] | None
+    winners: list[int]
+    losers: list[int]
+    length: int | None
+
+
+@command(PlayOptions, place=60, example="cardsim play shiesta --preset shithead --players 3")
+def play(options: PlayOptions) -> PlayResult:
+    """Can I beat it?
+
+    A game in the terminal. Type the cards to lay, such as 9 9, or pick up, hint, help or quit. Enter takes the move in
+    brackets. If you stop, resume goes on from there.
+
+    Returns:
+        The outcome, your moves, and a review of them if the game is over.
+    """
+    from simulator.commands.play.experiment import PlayExperiment
+
+    return PlayResult.of(PlayExperiment.run(options))

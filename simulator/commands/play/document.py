@@ -1,0 +1,52 @@
+"""The document of `play`."""
+
+from dataclasses import dataclass
+
+from rich.console import Console
+
+from simulator.commands.review.document import Review
+from simulator.inputs.text import counted
+from simulator.reporting.documents import Record, Seated
+from simulator.reporting.tables import print_table, say
+from simulator.reporting.words import joined, shell_line
+
+
+@dataclass(kw_only=True)
+class Played(Review):
+    """You are in seat 1, and `moves` are yours. A game that is not over has no outcome and no review."""
+
+    seats: list[Seated]
+    moves: list[str]
+    is_over: bool
+    scores: list[int] | None
+    winners: list[int]
+    losers: list[int]
+    length: int | None
+
+    def is_complete(self) -> bool:
+        return self.is_over
+
+    def records(self) -> dict[str, list[Record]]:
+        return super().records() | {"moves": [{"move": each} for each in self.moves]}
+
+    def outcome(self) -> str:
+        if not self.is_over:
+            return f"You stopped after {counted(len(self.moves), 'move')}."
+        won, lost = ([self.seats[seat - 1].strategy for seat in seats] for seats in (self.winners, self.losers))
+        when = f"After {counted(self.length, self.units.length.removesuffix('s'))}" if self.length else "Out of turns"
+        return f"{when}, the win goes to {joined(won) or 'nobody'}, and the loss to {joined(lost) or 'nobody'}."
+
+    def conclusion(self) -> str:
+        return f"{self.outcome()} {super().conclusion()}" if self.is_over else self.outcome()
+
+    def postscript(self) -> list[str]:
+        if self.is_over:
+            return super().postscript()
+        return [f"To go on: {shell_line(['cardsim', 'resume', self.saved])}" if self.saved else "Nothing was saved."]
+
+    def show(self, console: Console) -> None:
+        for table in self.costliest():
+            print_table(console, table)
+        say(console, self.finding, "bold")
+        for line in self.postscript():
+            console.print(line, soft_wrap=True)

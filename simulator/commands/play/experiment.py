@@ -1,0 +1,221 @@
+"""A person against strategies, in the terminal."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, Self
+
+from simulator.commands.advise.document import Judged
+from simulator.commands.advise.judging import announce, default_by, judge_for, ranked, table_coach, threads_of
+from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.stored import StoredRun
+from simulator.commands.play.conversation import ME, Conversation
+from simulator.commands.play.document import Played
+from simulator.commands.play.options import PlayOptions
+from simulator.commands.review.costs import find_costs, review_fields
+from simulator.commands.review.document import YOU
+from simulator.commands.review.sources import PlayedByPerson
+from simulator.errors import BadInput
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.executor import Executor
+from simulator.execution.faults import explain_in_place
+from simulator.execution.pools import interruptibly
+from simulator.execution.worker import Fault
+from simulator.games.coaching import Move
+from simulator.games.registry import find_game
+from simulator.games.table_config import PLAYERS
+from simulator.inputs.text import listed
+from simulator.kernel.bits import each
+from simulator.kernel.chance import bits_at, key_of
+from simulator.kernel.match import Event, winners_and_losers
+from simulator.reporting.documents import Json, Seated, Timing
+from simulator.search.advising import weigh
+from simulator.search.judge import Judge, Question
+from simulator.search.reviewing import Choice, Findings, choices_in
+from simulator.search.sitting import Sitting
+from simulator.storage.disk import damaged
+from simulator.storage.folder import RunFolder
+
+_WORST_SHOWN = 3
+
+
+class PlayExperiment(PlayedByPerson):
+    """The seed and my moves give all the rest, so only they are stored."""
+
+    command = "play"
+
+    def __init__(self, options: PlayOptions, sources: Sources) -> None:
+        super().__init__(options, sources)
+        self.coach = coach = table_coach(find_game(options.game), self.command)
+        named = len(listed(options.strategies))
+        players = named + 1 if named > 1 else PLAYERS.default
+        self.setup = setup = Setup.read(
+            options.game, options.strategies, options, sources, lambda _: [coach.expert], players
+        )
+        config = setup.config()
+        if named >= config.players:
+            raise BadInput(
+                f"You and {named} strategies need {named + 1} seats. Use --players {named + 1}, or fewer -s."
+            )
+        (self.expert,) = sources.entrants(setup.game, coach.expert)
+        opponents = fill_seats(setup.entrants, config.players - 1)
+        # My seat's strategy is never asked. One game needs no speed, so users' strategies play it as Python.
+        self.lineup = setup.lineup(config, [self.expert, *opponents], AS_GIVEN).with_users_in_python
+        self.by, self.order = options.by or default_by(setup.game, config), range(config.players)
+        self.seats = [Seated(seat=1, strategy=YOU, spec=YOU)]
+        self.seats += [Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(opponents, 2)]
+        self.moves: list[str] = []
+
+    def resolved_options(self) -> dict[str, Any]:
+        return {"by": self.by}
+
+    @classmethod
+    def restore(cls, stored: StoredRun) -> Self:
+        game = super().restore(stored)
+        game.load_progress(stored.folder, stored.fields)
+        return game
+
+    def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
+        self.moves = list(checkpoint.get("progress", checkpoint).get("moves", []))
+        try:
+            interruptibly(lambda: self._catch_up(Sitting(self.coach, self.lineup)))
+        except _Misfit as error:
+            raise damaged(folder.path, error) from None
+
+    def prepare(self, executor: Executor) -> None:
+        interruptibly(lambda: Sitting(self.coach, self.lineup))
+
+    @cached_property
+    def judge(self) -> Judge:
+        return judge_for(self.coach, self.setup, self.lineup, self.expert, self.by)
+
+    def play(self, executor: Executor, folder: RunFolder | None) -> Played:
+        judge, started = self.judge, time.perf_counter()
+        announce(executor, self.setup, judge, self.lineup)
+        sitting, findings = Sitting(self.coach, self.lineup), Findings()
+        names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
+        talk = Conversation(self.coach, sitting, names, self.by, lambda: self._hint(sitting, executor))
+        table = self._document(sitting, findings, 0).table_words()
+        talk.greet(f"{table}, seed {self.setup.seed}")
+        with _explaining_faults(sitting):
+            self._converse(sitting, talk, folder)
+        talk.screen.say()
+        if sitting.is_over:
+            winners, losers = winners_and_losers(sitting.match, sitting.match.length)
+            talk.screen.say(
+                "You win!" if ME in each(winners) else "You lose." if ME in each(losers) else "Game over.", "bold"
+            )
+            talk.screen.say("Looking back at your decisions...", "dim")
+            talk.screen.say()
+            findings = find_costs(
+                judge, lambda _: self.choices(), executor, seed=self.setup.seed, games=1, most=_WORST_SHOWN
+            )
+        return self._document(sitting, findings, time.perf_counter() - started)
+
+    def _converse(self, sitting: Sitting, talk: Conversation, folder: RunFolder | None) -> None:
+        interruptibly(lambda: self._catch_up(sitting, talk.forget_news))
+        while not sitting.is_over:
+            talk.tell_news(at_leisure=self.coach.is_in(sitting.state, ME))
+            if sitting.match.seat != ME:
+                interruptibly(sitting.let_play)
+                continue
+            if not (move := talk.ask()):
+                return
+            self.moves.append(move.text)
+            if folder:
+                self.save_progress(folder, {"moves": self.moves})
+            sitting.make(move.answers)
+        talk.tell_news(at_leisure=self.coach.is_in(sitting.state, ME))
+
+    def _hint(self, sitting: Sitting, executor: Executor) -> list[Judged]:
+        if not (moves := self.coach.moves(sitting.state)):
+            return []
+        question, key = (
+            Question(sitting.state, moves, self.order),
+            bits_at(key_of(self.setup.seed), -2 - len(self.moves)),
+        )
+        outcomes = weigh(self.judge, question, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
+        return ranked(self.judge, question, outcomes)
+
+    def _catch_up(self, sitting: Sitting, before_each: Callable[[], None] = lambda: None) -> None:
+        """Deal, and play as far as my last move."""
+        with _explaining_faults(sitting):
+            sitting.deal(1, self.order)
+            for text in self.moves:
+                _let_others_play(sitting)
+                before_each()
+                self._repeat(sitting, text)
+
+    def play_again(self, on_event: Callable[[Any, Event], None]) -> Sitting:
+        """Play the game as far as it came, showing each event with the state of that moment to `on_event`."""
+        sitting = Sitting(self.coach, self.lineup)
+        sitting.worker.watch(on_event)
+        self._catch_up(sitting)
+        with _explaining_faults(sitting):
+            _let_others_play(sitting)
+        return sitting
+
+    def _repeat(self, sitting: Sitting, text: str) -> Move:
+        try:
+            if sitting.is_over:
+                raise BadInput("The game is over.")
+            move = self.coach.read_move(sitting.state, text)
+        except BadInput as error:
+            raise _Misfit(f"the move {text} does not fit the game. {error}") from None
+        sitting.make(move.answers)
+        return move
+
+    def choices(self) -> Iterator[Choice]:
+        """My real choices so far."""
+        sitting, texts = Sitting(self.coach, self.lineup), iter(self.moves)
+        with _explaining_faults(sitting):
+            sitting.deal(1, self.order)
+            yield from choices_in(
+                sitting, 1, self.order, lambda: self._repeat(sitting, text) if (text := next(texts, None)) else None
+            )
+
+    def _document(self, sitting: Sitting, findings: Findings, seconds: float) -> Played:
+        return Played(
+            **self.header(),
+            **table_fields(self.setup.game, self.lineup.config),
+            games=1,
+            seats=self.seats,
+            moves=self.moves,
+            is_over=sitting.is_over,
+            **outcome_fields(sitting),
+            **review_fields(findings, self.judge, self.setup, YOU),
+            timing=Timing.of(1, seconds),
+        )
+
+
+class _Misfit(Exception):
+    """A stored move is not legal where it stands."""
+
+
+@contextmanager
+def _explaining_faults(sitting: Sitting) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise explain_in_place(sitting.worker, fault) from None
+
+
+def _let_others_play(sitting: Sitting) -> None:
+    while not sitting.is_over and sitting.match.seat != ME:
+        sitting.let_play()
+
+
+def outcome_fields(sitting: Sitting) -> dict[str, Any]:
+    match = sitting.match
+    length = match.length if sitting.is_over else 0
+    winners, losers = winners_and_losers(match, length) if sitting.is_over else (0, 0)
+    return {
+        "scores": [seat.score for seat in match.seats[: match.players]] if length else None,
+        "winners": [seat + 1 for seat in each(winners)],
+        "losers": [seat + 1 for seat in each(losers)],
+        "length": length or None,
+    }
+
+
+EXPERIMENT = PlayExperiment

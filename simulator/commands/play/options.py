@@ -1,0 +1,19 @@
+"""The options of `play`."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from simulator.commands.common.declaring import CommandOption, reworded
+from simulator.commands.common.options import EvaluatorOptions, ExperimentOptions, Series, Specs, strategies_option
+
+
+@dataclass
+class PlayOptions(ExperimentOptions, EvaluatorOptions):
+    """The options of `play`."""
+
+    strategies: Specs = strategies_option(
+        "Repeatable: whom you face. The last fills the table. Default: the game's expert."
+    )
+    _: KW_ONLY
+    players: CommandOption[Series, Series] = reworded(
+        ExperimentOptions, "players", "With you. Default: 4, or you and each of several -s."
+    )

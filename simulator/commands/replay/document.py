@@ -1,0 +1,143 @@
+"""The document of `replay`."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import UNSET, UnsetType
+from rich.console import Console
+
+from simulator.inputs.options import Value
+from simulator.inputs.text import counted, spell
+from simulator.reporting.documents import Document, Record, Seated, TableFields, Units
+from simulator.reporting.words import joined, place
+
+Move = dict[str, Any]  # its fields are the game's own
+
+_LEAST_REPEATS = 3  # for a stretch of play to be called a cycle
+
+
+@dataclass(kw_only=True)
+class Replay(TableFields, Document):
+    """A game that a fault broke off has no outcome.
+
+    `highlights` are the events that sum up a round, and `round` is the one to print in full.
+    """
+
+    game: str
+    units: Units
+    number: int
+    deal: int
+    seats: list[Seated]
+    moves: list[Move]
+    moves_complete: bool | UnsetType = UNSET
+    scores: list[int] | UnsetType | None = UNSET
+    winners: list[int] | UnsetType = UNSET
+    losers: list[int] | UnsetType = UNSET
+    length: int | UnsetType | None = UNSET
+    cell: int | UnsetType = UNSET
+    at: dict[str, Value] | UnsetType = UNSET
+    highlights: list[str] = field(default_factory=list)
+    round: int | UnsetType = UNSET
+
+    main_table = "moves"
+
+    def records(self) -> dict[str, list[Record]]:
+        return {"moves": self.moves}
+
+    def show(self, console: Console) -> None:
+        table = [self.game.capitalize(), counted(self.players, "player"), counted(self.decks, "deck")]
+        table += [f"{name}={spell(value)}" for name, value in self.changed_rules.items()]
+        lines = [f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"]
+        lines += [] if self.at is UNSET else [f"  cell {self.cell}: {place(self.at)}"]
+        lines += [f"  seat {each.seat}: {each.strategy}" for each in self.seats]
+        console.out("\n".join([*lines, "", *self._story(), *self._outcome()]))
+
+    def rounds(self) -> dict[int, list[Move]]:
+        """The moves of each round, in a game that has rounds."""
+        grouped = itertools.groupby(self.moves, lambda move: move.get("round"))
+        return {number: list(moves) for number, moves in grouped if number is not None}
+
+    def _story(self) -> Iterator[str]:
+        rounds = self.rounds()
+        if self.round is not UNSET:
+            yield from told(rounds.get(self.round, []))
+        elif rounds:
+            broken_off = rounds.popitem()[1] if self.winners is UNSET else []
+            yield from told([line for moves in rounds.values() for line in self._summary(moves)] + broken_off)
+            yield from ["", "For every move of one round, add --round N."] * (not broken_off)
+        elif self.length is None and (loop := self._loop()):
+            yield from self._told_once(*loop)
+        else:
+            yield from told(self.moves)
+
+    def _summary(self, moves: Sequence[Move]) -> list[Move]:
+        """A game that names no highlights is summed up by each seat's last move."""
+        last = {move["seat"]: move for move in moves}.values()
+        chosen = [move for move in moves if move.get("event") in self.highlights] if self.highlights else last
+        return [move | {"when": f"round {move['round']}"} for move in chosen]
+
+    def _turns(self) -> list[list[Move]]:
+        return [list(moves) for _, moves in itertools.groupby(self.moves, lambda move: move.get("when"))]
+
+    def _loop(self) -> tuple[int, int] | None:
+        """The last turn is left out of the search, since the limit may have cut it short."""
+        clocks = ("when", self.units.length.removesuffix("s"))
+        timeless = [[{key: move[key] for key in move if key not in clocks} for move in turn] for turn in self._turns()]
+        return closing_cycle(timeless[:-1])
+
+    def _told_once(self, start: int, period: int) -> Iterator[str]:
+        turns = self._turns()
+        before, cycle = (
+            [move for turn in part for move in turn] for part in (turns[:start], turns[start : start + period])
+        )
+        lines, length = list(told(before + cycle)), counted(period, self.units.length.removesuffix("s"))
+        players = self._named(sorted({move["seat"] for move in cycle if move["seat"]}))
+        yield from lines[: len(before)]
+        yield from ["", f"At {cycle[0]['when']}, the game enters a cycle of {length}:", ""]
+        yield from lines[len(before) :]
+        yield from ["", f"This cycle repeats up to {turns[-1][0]['when']}, between {players}."]
+
+    def _named(self, seats: Sequence[int]) -> str:
+        return joined([f"seat {seat} ({self.seats[seat - 1].strategy})" for seat in seats]) or "nobody"
+
+    def _outcome(self) -> Iterator[str]:
+        if self.winners is UNSET or self.losers is UNSET:
+            return
+        if not self.moves_complete:
+            yield f"Only the first {len(self.moves):,} events were noted."
+        yield ""
+        result = f"the win goes to {self._named(self.winners)} and the loss to {self._named(self.losers)}."
+        if self.length and self.scores:
+            yield f"Scores by seat, in {self.units.score}: {', '.join(map(str, self.scores))}."
+            yield f"After {counted(self.length, self.units.length.removesuffix('s'))}, {result}"
+        else:
+            yield "The game reached the limit on length, and is unfinished."
+            if self.winners or self.losers:
+                yield f"As it stands, {result}"
+
+
+def closing_cycle(items: Sequence[object]) -> tuple[int, int] | None:
+    """Where the longest stretch starts that repeats itself to the end, and its period.
+
+    Backwards, that is the longest beginning with a short period, which Knuth, Morris and Pratt's borders give.
+    """
+    backwards, borders, found = items[::-1], [0], None
+    for length, item in enumerate(backwards[1:], 2):
+        border = borders[-1]
+        while border and item != backwards[border]:
+            border = borders[border - 1]
+        borders.append(border + (item == backwards[border]))
+        if length >= _LEAST_REPEATS * (period := length - borders[-1]):
+            found = len(items) - length, period
+    return found
+
+
+def told(moves: Sequence[Move]) -> Iterator[str]:
+    """A line for each move, with its time wherever that changes."""
+    width = max((len(move.get("when", "")) for move in moves), default=0)
+    for when, together in itertools.groupby(moves, lambda move: move.get("when", "")):
+        for repeat, move in enumerate(together):
+            who = f"seat {move['seat']} " if move["seat"] else ""
+            yield f"{'' if repeat else when:{width}}  {who}{move['text']}"

@@ -1,0 +1,90 @@
+"""Playing one game with a listener, who notes every event."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from simulator.commands.common.setup import table_fields
+from simulator.commands.play.experiment import PlayExperiment, outcome_fields
+from simulator.commands.replay.document import Replay
+from simulator.errors import GameBrokenOff
+from simulator.execution.fallback import lineup_to_watch
+from simulator.execution.faults import explain_fault
+from simulator.execution.jobs import Lineup
+from simulator.execution.pools import interruptibly
+from simulator.execution.worker import Fault, Worker, seating_of
+from simulator.games.game import Game
+from simulator.kernel.bits import each
+from simulator.kernel.match import NOBODY, Event
+from simulator.reporting.documents import Seated, Timing, Units, opening
+from simulator.statistics.rows import LENGTH, LOSERS, WINNERS
+
+MAX_MOVES = 200_000
+
+
+def narrated(game: Game, state: Any, event: Event) -> dict[str, Any]:
+    """An event as one of a replay's `moves`, in which seats count from 1."""
+    return {"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(state, event)}
+
+
+def replay_game(lineup: Lineup, number: int) -> Replay:
+    """Game `number` of a job with this line-up."""
+    deal, rotation = divmod(number - 1, lineup.games_per_deal)
+    return replay_seated(lineup.seated(seating_of(lineup, deal + 1, rotation)), number, deal + 1)
+
+
+def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
+    game = seated.game
+    moves: list[dict[str, Any]] = []
+
+    def note(state: Any, event: Event) -> None:
+        if len(moves) < MAX_MOVES:
+            moves.append(narrated(game, state, event))
+        else:
+            state.match.watcher = 0
+
+    document = Replay(
+        **opening("replay", game.name, game.engine, seated.seed),
+        **table_fields(game, seated.config),
+        units=Units(length=game.length_unit, score=game.score_unit),
+        number=number,
+        deal=deal,
+        seats=[Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(seated.entrants, 1)],
+        moves=moves,
+        highlights=list(game.highlights),
+    )
+    worker = interruptibly(lambda: Worker(lineup_to_watch(seated, deal)))
+    worker.watch(note)
+    started = time.perf_counter()
+    try:
+        rows = interruptibly(lambda: worker.play(deal, 1))
+    except Fault as fault:
+        raise GameBrokenOff(str(explain_fault(seated, fault)), document.as_json()) from None
+    seconds, outcome = time.perf_counter() - started, rows.outcomes[0].tolist()
+    return replace(
+        document,
+        moves_complete=bool(worker.state.match.watcher),
+        scores=rows.scores[0].tolist() if outcome[LENGTH] else None,
+        winners=[seat + 1 for seat in each(outcome[WINNERS])],
+        losers=[seat + 1 for seat in each(outcome[LOSERS])],
+        length=outcome[LENGTH] or None,
+        timing=Timing.of(1, seconds, (seated.entrants[seat].label for seat in sorted(worker.lineup.in_python))),
+    )
+
+
+def replay_person(played: PlayExperiment) -> Replay:
+    """Return the game of a person. One that they left is shown as far as it came."""
+    game, events = played.setup.game, list[dict[str, Any]]()
+    sitting = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
+    return Replay(
+        **opening("replay", game.name, game.engine, played.setup.seed),
+        **table_fields(game, played.lineup.config),
+        units=Units(length=game.length_unit, score=game.score_unit),
+        number=1,
+        deal=1,
+        seats=played.seats,
+        moves=events,
+        moves_complete=True,
+        highlights=list(game.highlights),
+        **outcome_fields(sitting) if sitting.is_over else {},
+    )

@@ -1,0 +1,42 @@
+"""The command `review`: where a person or a strategy went wrong."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from simulator.commands.common.command import command
+from simulator.commands.common.result import TableResult
+from simulator.commands.review.document import Review
+from simulator.commands.review.options import ReviewOptions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class ReviewResult(TableResult):
+    """The result of `review`. `worst` has a row for each of the costliest decisions, and `mistakes` for each kind."""
+
+    document_class: ClassVar[type[Review]] = Review
+
+    worst: "DataFrame"
+    mistakes: "DataFrame"
+    by: str
+    player: str
+    against: str
+    afterwards: str
+    decisions: int
+    mean_cost: float
+    mean_cost_low: float
+    mean_cost_high: float
+
+
+@command(ReviewOptions, place=70, example="cardsim review shiesta -s saver -s tactician")
+def review(options: ReviewOptions) -> ReviewResult:
+    """Where did I, or my strategy, go wrong?
+
+    Judges your moves in a played game, or those of the first -s, by what the player could know at the time.
+
+    Returns:
+        The mean cost of a decision, the kinds of mistake, and the costliest decisions.
+    """
+    from simulator.commands.review.sources import review_source
+
+    return ReviewResult.of(review_source(options))

@@ -1,0 +1,92 @@
+"""From a player's choices to the fields of a review."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from simulator.commands.advise.judging import threads_of, who_plays
+from simulator.commands.common.setup import Setup
+from simulator.commands.review.document import Costly, Mistake
+from simulator.execution.executor import Executor
+from simulator.games.coaching import TableCoach
+from simulator.games.specs import Entrant, file_of
+from simulator.inputs.text import spell
+from simulator.kernel.chance import key_of
+from simulator.reporting.words import shell_line
+from simulator.search.judge import Judge
+from simulator.search.reviewing import Blunder, Choice, Findings, Reviewer
+
+
+def find_costs(
+    judge: Judge,
+    choices_of: Callable[[int], Iterable[Choice]],
+    executor: Executor,
+    *,
+    seed: int,
+    games: int,
+    most: int,
+    guesses: int | None = None,
+) -> Findings:
+    reviewer = Reviewer(judge, key_of(seed), games, guesses, threads_of(executor))
+    findings = reviewer.review(choices_of, most, lambda done: executor.progress.show_steps(done, games, "games"))
+    executor.progress.hide()
+    return findings
+
+
+def review_fields(findings: Findings, judge: Judge, setup: Setup, player: str) -> dict[str, Any]:
+    mistakes = [
+        Mistake(kind=kind, times=costs.times, **_cost_fields(findings.cost_of(kind)))
+        for kind, costs in sorted(findings.kinds.items(), key=lambda item: -item[1].total)
+    ]
+    return {
+        **who_plays(judge),
+        "player": player,
+        "decisions": findings.overall.times,
+        **findings.mean_cost.fields("mean_cost"),
+        "mistakes": mistakes,
+        "worst": [_costly(each, judge, setup) for each in findings.worst],
+    }
+
+
+def _cost_fields(cost: Iterable[float | None]) -> dict[str, Any]:
+    return dict(zip(("cost", "low", "high"), cost, strict=True))
+
+
+def _costly(blunder: Blunder, judge: Judge, setup: Setup) -> Costly:
+    coach, question = judge.coach, blunder.choice.question
+    state, seat, made, advise = question.state, question.state.match.seat, question.moves[0], None
+    position = coach.position(state)
+    if isinstance(coach, TableCoach):
+        position = f"{position} {shell_line(_table_words(setup))}".strip()
+        me, *others = (judge.lineup.entrants[question.order[each]] for each in (seat, *coach.following(state)))
+        specs = [_spec_from_here(each, setup.sources.folder) for each in others]
+        words = [word for spec in specs[: 1 if len(set(specs)) == 1 else None] for word in ("--against", spec)]
+        words += ["--afterwards", me.as_typed]
+        advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', judge.by])}"
+    return Costly(
+        game=blunder.choice.game,
+        turn=coach.turn(state),
+        seat=seat + 1,
+        position=position,
+        made=made.text,
+        best=blunder.better.text,
+        **_cost_fields(blunder.cost),
+        kind=coach.kind_of_mistake(state, made, blunder.better),
+        advise=advise,
+    )
+
+
+def _spec_from_here(entrant: Entrant, folder: Path) -> str:
+    """Return the entrant's SPEC so that it names the same file from the current folder as it does from `folder`."""
+    spec = entrant.as_typed
+    file = file_of(spec)
+    return str(folder / file) + spec.removeprefix(file) if file and folder != Path.cwd() else spec
+
+
+def _table_words(setup: Setup) -> list[str]:
+    """Return the options for the table. A rules file is spelled out, since it may have moved or changed."""
+    is_named = setup.preset in setup.game.presets
+    words = ["--preset", str(setup.preset)] if is_named else []
+    rules = ({} if is_named else setup.sources.preset(setup.game, setup.preset)) | setup.rules
+    words += [word for name, value in rules.items() for word in ("--rule", f"{name}={spell(value)}")]
+    return words + (["--decks", str(setup.decks)] if setup.decks else [])

@@ -1,0 +1,103 @@
+"""The document of `review`."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from simulator.commands.advise.document import points, span
+from simulator.inputs.text import counted
+from simulator.reporting.cells import By, records_from
+from simulator.reporting.documents import Record, TableDocument
+from simulator.reporting.tables import Table
+from simulator.reporting.words import figure, interval
+from simulator.statistics.intervals import Estimate
+
+YOU = "you"
+
+
+@dataclass(kw_only=True)
+class Costly:
+    """`advise` is the command that shows every move of the position, in a game that has one."""
+
+    game: int
+    turn: int | None
+    seat: int
+    position: str
+    made: str
+    best: str
+    cost: float
+    low: float
+    high: float
+    kind: str
+    advise: str | None
+
+
+@dataclass(kw_only=True)
+class Mistake:
+    """`cost` is what all decisions of this kind gave away in a game."""
+
+    kind: str
+    times: int
+    cost: float
+    low: float
+    high: float
+
+
+@dataclass(kw_only=True)
+class Review(TableDocument):
+    by: By
+    player: str
+    against: str
+    afterwards: str
+    decisions: int
+    mean_cost: float
+    mean_cost_low: float
+    mean_cost_high: float
+    mistakes: list[Mistake]
+    worst: list[Costly]
+
+    main_table = "worst"
+    columns_when_empty: ClassVar = {"worst": list(Costly.__annotations__), "mistakes": list(Mistake.__annotations__)}
+
+    def records(self) -> dict[str, list[Record]]:
+        return {"worst": records_from(self.worst), "mistakes": records_from(self.mistakes)}
+
+    def tables(self) -> list[Table]:
+        rows = [[each.kind, f"{each.times:,}", points(each.cost), span(each.low, each.high)] for each in self.mistakes]
+        title = f"Kinds of mistake, in points of {self.by} rate given away in a game"
+        return self.costliest() + [Table(title, ["kind", "times", "cost", "95% interval"], rows)] * bool(rows)
+
+    def costliest(self) -> list[Table]:
+        rows = [
+            [self._when(each), each.made, each.best, points(each.cost), span(each.low, each.high)]
+            for each in self.worst
+        ]
+        title = f"The costliest decisions, in points of {self.by} rate, on fresh guesses"
+        return [Table(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] * bool(rows)
+
+    def _when(self, decision: Costly) -> str:
+        turn = f"{self.units.length.removesuffix('s')} {decision.turn}" if decision.turn else "start"
+        return ", ".join([f"game {decision.game}"] * (self.games > 1) + [turn] * (decision.turn is not None))
+
+    def conclusion(self) -> str:
+        who = "You" if self.player == YOU else self.player
+        if not self.decisions:
+            return f"{who} had no real choice to make."
+        cost = Estimate.of(self, "mean_cost")
+        sentences = [
+            f"Over {counted(self.decisions, 'real choice')}, {self.player} gave away {figure(cost, 100)} points of "
+            f"{self.by} rate with each ({interval(cost, 100)}), counting only the better moves that were found."
+        ]
+        if sure := next((each for each in self.mistakes if each.low > 0), None):
+            sentences.append(f'The costliest sure kind was "{sure.kind}": {points(sure.cost)} points a game.')
+        if not self.worst:
+            sentences.append("No single decision proved to be a mistake on fresh guesses.")
+        sentences.append(f"In the imagined games, {self.afterwards} played on in that seat, against {self.against}.")
+        return " ".join(sentences)
+
+    def postscript(self) -> list[str]:
+        if not self.worst:
+            return []
+        first = self.worst[0]
+        if first.advise:
+            return ["", "To see every move at the costliest decision:", first.advise]
+        return ["", "The position at the costliest decision, with seats from 0:", first.position]

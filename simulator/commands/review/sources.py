@@ -1,0 +1,141 @@
+"""Finding the games that `review` judges: those of a set-up, of a stored run, or of a person."""
+
+import itertools
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from simulator.commands.advise.judging import announce, default_by, judge_for
+from simulator.commands.common.declaring import Scope
+from simulator.commands.common.experiment import GameExperiment, experiment_class
+from simulator.commands.common.options import BY, TableOptions
+from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.stored import StoredRun, names_a_game, split_strategies
+from simulator.commands.review.costs import find_costs, review_fields
+from simulator.commands.review.document import YOU, Review
+from simulator.commands.review.options import DEFAULT_GAMES, ReviewOptions
+from simulator.commands.run.experiment import RunExperiment
+from simulator.errors import BadInput
+from simulator.execution.driver import ROTATING
+from simulator.execution.executor import Executor
+from simulator.execution.fallback import with_fallback
+from simulator.execution.faults import explain_fault
+from simulator.execution.jobs import Lineup
+from simulator.execution.pools import interruptibly
+from simulator.execution.worker import Fault, seating_of
+from simulator.games.coaching import Coach, Move
+from simulator.inputs.text import listed, with_article
+from simulator.kernel.states import snapshot
+from simulator.reporting.documents import Document, Timing
+from simulator.search.reviewing import MOST_CHOICES, Choice, choices_in
+from simulator.search.sitting import Sitting
+
+_WORST_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Source:
+    """The games to review.
+
+    Attributes:
+        player: Who is judged.
+        choices_of: Gives that player's choices in the game of a number.
+        by: The rate that the games were played for, if that was chosen.
+    """
+
+    setup: Setup
+    lineup: Lineup
+    games: int
+    player: str
+    choices_of: Callable[[int], Iterable[Choice]]
+    by: str | None = None
+
+
+class PlayedByPerson(GameExperiment):
+    """An experiment that holds one game of a person's, whose choices can be reviewed."""
+
+    lineup: Lineup
+    by: str
+
+    @abstractmethod
+    def choices(self) -> Iterator[Choice]:
+        """Yield the person's real choices so far."""
+
+
+def review_source(options: ReviewOptions) -> Document:
+    """Return the review that the options ask for."""
+    with Executor(**options.values(Scope.EXECUTION)) as executor:
+        source = _unplayed(options) if names_a_game(options.source) else _stored(options)
+        setup, lineup, coach = source.setup, source.lineup, source.setup.game.coach()
+        by = options.by or source.by or default_by(setup.game, lineup.config)
+        (afterwards,) = Sources().entrants(setup.game, [options.afterwards or coach.expert])
+        seed = setup.seed if options.seed is None else options.seed
+        interruptibly(lambda: Sitting(coach, lineup))
+        judge, started = judge_for(coach, setup, lineup, afterwards, by), time.perf_counter()
+        announce(executor, setup, judge, lineup)
+        try:
+            findings = find_costs(
+                judge,
+                source.choices_of,
+                executor,
+                seed=seed,
+                games=source.games,
+                most=_WORST_SHOWN,
+                guesses=options.guesses,
+            )
+        except Fault as fault:
+            raise explain_fault(lineup, fault) from None
+    resolved = {"games": source.games, "by": by, "afterwards": afterwards.as_typed}
+    return Review(
+        **replace(setup, seed=seed).header("review", options, resolved, [afterwards]),
+        **table_fields(setup.game, lineup.config),
+        games=source.games,
+        **review_fields(findings, judge, setup, source.player),
+        timing=Timing.of(source.games, time.perf_counter() - started, setup.check.labels, setup.check.checked_deals),
+    ).concluded()
+
+
+def _unplayed(options: ReviewOptions) -> Source:
+    setup = Setup.read(options.source, options.strategies, options, Sources())
+    config = setup.config()
+    lineup = setup.lineup(config, fill_seats(setup.entrants, config.players), ROTATING)
+    return _of_first_entrant(setup, setup.check.checked(lineup), options.games or DEFAULT_GAMES)
+
+
+def _stored(options: ReviewOptions) -> Source:
+    objects, specs = split_strategies(listed(options.strategies))
+    for name in [name for name in TableOptions.declared() if name in options.given] + ["strategies"] * bool(specs):
+        raise BadInput(f"{options.flag(name)} has no effect on a stored game, whose set-up is fixed. Leave it out.")
+    stored = StoredRun.open(options.source, objects, options.no_jit, options.strict)
+    if stored.command == RunExperiment.command:
+        run = RunExperiment.restore(stored)
+        games = min(options.games or DEFAULT_GAMES, run.games_in(0, stored.fields))
+        source = _of_first_entrant(run.setup, run.jobs[0].lineup, games)
+        return source if run.options.by == BY.default else replace(source, by=run.options.by)
+    if not issubclass(stored_class := experiment_class(stored.command), PlayedByPerson):
+        held = with_article(stored.command)
+        raise BadInput(f"{stored.folder.path} holds {held}. Review a folder from play or run, or name a game.")
+    if options.games:
+        raise BadInput("--games has no effect here: this folder holds one game. Leave it out.")
+    played = stored_class.restore(stored)
+    return Source(played.setup, played.lineup, 1, YOU, lambda _: played.choices(), played.by)
+
+
+def _of_first_entrant(setup: Setup, lineup: Lineup, games: int) -> Source:
+    def choices_of(number: int) -> list[Choice]:
+        return with_fallback(partial(_choices_of, setup.game.coach(), number=number), setup.check.updated(lineup))
+
+    return Source(setup, lineup, games, lineup.entrants[0].as_typed, choices_of)
+
+
+def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
+    """Return the first entrant's choices in the game that has this number in `run` and `replay`."""
+    sitting, order = Sitting(coach, lineup), seating_of(lineup, number, 0)
+
+    def move() -> Move:
+        return coach.move_of(snapshot(sitting.state), sitting.let_play())
+
+    sitting.deal(number, order)
+    return list(itertools.islice(choices_in(sitting, number, order, move), MOST_CHOICES))

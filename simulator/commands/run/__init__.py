@@ -1,0 +1,35 @@
+"""The command `run`: one line-up at one table."""
+
+from typing import TYPE_CHECKING
+
+from simulator.commands.common.command import command
+from simulator.commands.common.result import RatesResult
+from simulator.commands.run.document import Run
+from simulator.commands.run.options import RunOptions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class RunResult(RatesResult):
+    """The result of `run`. `entrants` has a row for each strategy of the line-up, and `seats` one for each seat."""
+
+    document_class = Run
+
+    entrants: "DataFrame"
+    seats: "DataFrame"
+
+
+@command(RunOptions, place=10, example="cardsim run shiesta -s saver -s lowest --games 1M")
+def run(options: RunOptions) -> RunResult:
+    """What happens at this table?
+
+    Win rates, scores, lengths and seat advantage. The last -s fills the seats that are left, and the line-up moves on
+    one seat with each game.
+
+    Returns:
+        The rates of each entrant and each seat, and the distributions of scores and lengths.
+    """
+    from simulator.commands.run.experiment import RunExperiment
+
+    return RunResult.of(RunExperiment.run(options))

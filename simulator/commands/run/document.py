@@ -1,0 +1,75 @@
+"""The document of `run`."""
+
+from dataclasses import dataclass
+
+from msgspec import UNSET, UnsetType
+
+from simulator.reporting.cells import PLURALS, CellDocument, CellResult, Performance, Rated, records_from
+from simulator.reporting.documents import Record
+from simulator.reporting.tables import Table
+from simulator.reporting.words import interval, percent
+
+
+@dataclass(kw_only=True)
+class SeatRates(Rated):
+    seat: int
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    loss_rate: float | UnsetType = UNSET
+    loss_rate_low: float | UnsetType = UNSET
+    loss_rate_high: float | UnsetType = UNSET
+
+
+@dataclass(kw_only=True)
+class RunFigures(CellResult):
+    entrants: list[Performance]
+    seats: list[SeatRates]
+
+    @property
+    def performances(self) -> list[Performance]:
+        return self.entrants
+
+    @property
+    def order_matters(self) -> bool:
+        return self.players > 2
+
+    @property
+    def seat_measures(self) -> list[str]:
+        return ["win"] if self.seats[0].loss_rate is UNSET else self.measures
+
+    def own_records(self) -> dict[str, list[Record]]:
+        return {"entrants": [each.record() for each in self.entrants], "seats": records_from(self.seats)}
+
+    def when_all_alike(self) -> str:
+        """No seat is named unless its interval is clear of another's: the best of several is above par by chance."""
+        by = self.seat_measures[0]
+        least, *_, most = sorted(self.seats, key=lambda seat: seat.rate(by).value or 0)
+        low, high, verb = least.rate(by), most.rate(by), "won" if by == "win" else "lost"
+        if (high.low or 0) <= (low.high or 0):
+            seats = f"The seats {verb} from {percent(low)} to {percent(high)}, and their intervals overlap."
+        else:
+            seats = (
+                f"Seat {most.seat} {verb} most, with {percent(high)} (95% interval {interval(high, 100)}), "
+                f"and seat {least.seat} least, with {percent(low)} ({interval(low, 100)})."
+            )
+        return f"{super().when_all_alike()} {seats}"
+
+
+@dataclass(kw_only=True)
+class Run(RunFigures, CellDocument):
+    main_table = "entrants"
+
+    def tables(self) -> list[Table]:
+        columns = [each for by in self.seat_measures for each in (PLURALS[by], "95% interval")]
+        seats = [
+            [str(each.seat), *(cell for by in self.seat_measures for cell in each.rate_cells(by))]
+            for each in self.seats
+        ]
+        return [
+            self.rates_table("Strategies"),
+            Table("Seats", ["seat", *columns], seats),
+            *([self.scores_table(self.units)] if self.length_counts else []),
+            self.lengths_table(self.units),
+            *self.events_tables(),
+        ]

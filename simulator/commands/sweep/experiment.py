@@ -1,0 +1,64 @@
+"""Playing a sweep: each cell is that of a run, or with --compare that of a comparison."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import UNSET
+
+from simulator.commands.common.axes import AxisExperiment, entrants_at
+from simulator.commands.common.rates import check_has_events
+from simulator.commands.common.setup import Setup, Sources, fill_seats
+from simulator.commands.compare.experiment import CompareCell, by_label, read_comparison
+from simulator.commands.run.experiment import RunCell
+from simulator.commands.sweep.document import Sweep, SweptComparison, SweptRun
+from simulator.commands.sweep.options import SweepOptions
+from simulator.errors import BadInput
+from simulator.execution.jobs import Standing
+
+MAX_MATCHUPS = 100_000
+_CELL_SHARE = 10  # without --games, each cell plays this many times fewer games than a run
+
+
+class SweepExperiment(AxisExperiment[RunCell | CompareCell]):
+    """The experiment of `sweep`."""
+
+    command = "sweep"
+    options: SweepOptions
+
+    def read_setup(self, sources: Sources) -> Setup:
+        options = self.options
+        if options.compare:
+            return read_comparison(options, sources)
+        for name in options.without_effect(options.given):
+            if name in options.given and getattr(options, name):
+                flag = options.flag(name)
+                raise BadInput(f"{flag} has no effect outside a comparison. Add --compare, or leave it out.")
+        setup = Setup.read(options.game, options.strategies, options, sources)
+        check_has_events(setup.game, options)
+        return setup
+
+    def compiled_default_games(self) -> int:
+        return -(-self.setup.game.default_games // _CELL_SHARE)
+
+    def cell_at(self, at: dict[str, Any]) -> RunCell | CompareCell:
+        setup, config, entrants = self.setup, self.setup.config(at), entrants_at(at, self.setup)
+        if self.options.compare:
+            uncapped = self.games_given or self.default_games
+            return CompareCell(at, setup, config, by_label(entrants), self.games, self.options, uncapped)
+        return RunCell(at, setup, config, fill_seats(entrants, config.players), self.games, self.options)
+
+    def check_cells(self) -> None:
+        super().check_cells()
+        count = len(self.setup.entrants)
+        if self.options.matchups and len(self.cells) * count * (count - 1) > MAX_MATCHUPS:
+            raise BadInput(
+                f"This sweep has more than {MAX_MATCHUPS:,} matchups. Shorten an axis, or leave out --matchups."
+            )
+
+    def document(self, played: Sequence[tuple[RunCell | CompareCell, Sequence[Standing]]]) -> Sweep:
+        swept = SweptComparison if self.options.compare else SweptRun
+        cells = [swept(at=cell.at, networks=cell.networks or UNSET, **cell.fields(jobs)) for cell, jobs in played]
+        return Sweep(**self.header(), axes=list(self.axes), cells=list(cells), skipped=self.skipped)
+
+
+EXPERIMENT = SweepExperiment

@@ -1,0 +1,176 @@
+"""Each measure along each axis of a sweep, in a panel for each value of the other axes.
+
+Numbers are joined by lines with bands. Other values have no order, and get dots with whiskers.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from simulator.commands.sweep.document import Sweep, SweptCell
+from simulator.inputs.text import safe_name, spell
+from simulator.reporting.cells import events_of
+from simulator.reporting.documents import Drawings
+from simulator.reporting.plots.style import (
+    FAINT,
+    MOST_STRATEGIES,
+    NEUTRAL,
+    Look,
+    Looks,
+    Plot,
+    grid_of,
+    new_plot,
+    panels,
+    plain,
+)
+from simulator.reporting.words import place
+from simulator.statistics.intervals import ERROR, UNKNOWN, Estimate, wilson
+
+_MOST_PANELS = 12
+_WHOLE_TABLE = ""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`bands` gives a cell's figure for each strategy, or for the whole table."""
+
+    name: str
+    title: str
+    label: str
+    bands: Callable[[SweptCell], dict[str, Estimate]]
+    is_rate: bool = False
+    par: float | None = None
+
+
+def _rate_measure(cells: Sequence[SweptCell], by: str) -> Measure:
+    """Where the number of players varies so does par, and then the edge over par is drawn."""
+    name, title, one_par = f"{by}-rate", f"{by.capitalize()} rate", len({cell.players for cell in cells}) == 1
+
+    def bands(cell: SweptCell) -> dict[str, Estimate]:
+        return {each.strategy: each.rate(by).shifted(0 if one_par else -cell.par) for each in cell.performances}
+
+    if one_par:
+        return Measure(name, title, f"{by} rate (dashed: par)", bands, True, cells[0].par)
+    return Measure(name, f"{title} over par", f"{by} rate less 1 / players", bands, True, 0)
+
+
+def _measures(document: Sweep) -> list[Measure]:
+    """Where all play alike, those of the whole table come first."""
+    cells, units = document.cells, document.units
+    of_strategies, of_the_table = [_rate_measure(cells, by) for by in document.measures], []
+    if any(cell.length_counts for cell in cells):
+        of_strategies.append(Measure("score", "Mean score", f"mean score, in {units.score}", _scores))
+        label = f"mean length, in {units.length}"
+        of_the_table.append(Measure("length", "Length of a game", label, lambda cell: {_WHOLE_TABLE: cell.length}))
+    if any(cell.unfinished for cell in cells):
+        of_the_table.append(Measure("unfinished", "Unfinished games", "share of games", _unfinished, is_rate=True))
+    events = [_event_measure(name) for name in events_of(cells[0]) if any(cell.length_counts for cell in cells)]
+    return of_the_table + events + of_strategies if document.all_alike else of_strategies + of_the_table + events
+
+
+def _event_measure(name: str) -> Measure:
+    def bands(cell: SweptCell) -> dict[str, Estimate]:
+        return {_WHOLE_TABLE: events_of(cell)[name]}
+
+    return Measure(safe_name(name.replace("_", " ")), name.replace("_", " ").capitalize(), "mean in a game", bands)
+
+
+def _scores(cell: SweptCell) -> dict[str, Estimate]:
+    return {each.strategy: each.score for each in cell.performances}
+
+
+def _unfinished(cell: SweptCell) -> dict[str, Estimate]:
+    return {_WHOLE_TABLE: wilson(cell.unfinished / cell.games, cell.games, ERROR)}
+
+
+def drawings(document: Sweep, looks: Looks) -> Drawings:
+    """The deck count comes first. An axis with one value gets no plot, unless there is no other."""
+    varied = [axis for axis in document.axes if len({cell.at[axis] for cell in document.cells}) > 1]
+    return {
+        f"{measure.name}-by-{re.sub(r'[^a-z0-9_]+', '-', axis)}": partial(_along, document, axis, measure, looks)
+        for axis in sorted(varied or document.axes[:1], key=lambda axis: axis != "decks")
+        for measure in _measures(document)
+    }
+
+
+def _along(document: Sweep, axis: str, measure: Measure, looks: Looks) -> Plot:
+    by_panel: defaultdict[str, list[SweptCell]] = defaultdict(list)
+    for cell in document.cells:
+        by_panel[place({name: value for name, value in cell.at.items() if name != axis})].append(cell)
+    shown = list(by_panel)[:_MOST_PANELS]
+    labels = list(dict.fromkeys(label for cell in document.cells for label in measure.bands(cell)))
+    drawn = labels[:MOST_STRATEGIES]
+    values = list(dict.fromkeys(cell.at[axis] for cell in document.cells))
+    subtitle = f"{document.headline()}. {'Bands' if _are_numbers(values) else 'Whiskers'} are 95% intervals."
+    subtitle += f" The first {len(shown)} of {len(by_panel)} panels." if len(shown) < len(by_panel) else ""
+    subtitle += f" The first {len(drawn)} of {len(labels)} strategies." if drawn != labels else ""
+    legend_columns = 5 if max(map(len, drawn)) < 12 else 3
+    legend_height = (
+        0 if drawn == [_WHOLE_TABLE] else -(-len(drawn) // legend_columns) * (0.25 if legend_columns == 5 else 0.4)
+    )
+    height = 1.6 + 2.0 * grid_of(len(shown))[0] + legend_height
+    plot = new_plot(f"{measure.title} by {document.axis_name(axis)}", subtitle, height)
+    lines: dict[str, Any] = {}
+    for axes, name in zip(panels(plot, len(shown)), shown, strict=True):
+        lines |= _panel(axes, by_panel[name], axis, _positions(axes, values), measure, drawn, looks)
+        axes.set_title(plain(name, 32, 2), size=9)
+        axes.set_xlabel(
+            plain(document.axis_name(axis)) if axes.xaxis.get_tick_params().get("labelbottom", True) else ""
+        )
+    plot.supylabel(measure.label, size=10)
+    if legend_height:
+        names = [plain(label, 30, 2) for label in lines]
+        plot.legend(lines.values(), names, loc="outside lower center", ncols=legend_columns, frameon=False, fontsize=9)
+    return plot
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return not any(isinstance(value, bool | str) for value in values)
+
+
+def _positions(axes: Axes, values: Sequence[Any]) -> dict[Any, float]:
+    """Numbers lie on their own scale, and other values evenly apart."""
+    if not _are_numbers(values):
+        axes.set_xticks(range(len(values)), [plain(spell(value), 12) for value in values])
+        axes.set_xlim(-0.5, len(values) - 0.5)
+        axes.grid(axis="x", visible=False)
+        return {value: place for place, value in enumerate(values)}
+    are_whole = all(isinstance(value, int) for value in values)
+    axes.xaxis.set_major_locator(MaxNLocator("auto" if are_whole else 4, integer=are_whole, min_n_ticks=1))
+    return {value: value for value in values}
+
+
+def _panel(
+    axes: Axes,
+    cells: Sequence[SweptCell],
+    axis: str,
+    positions: Mapping[Any, float],
+    measure: Measure,
+    labels: Sequence[str],
+    looks: Looks,
+) -> dict[str, Any]:
+    """Gives the line drawn for each label."""
+    ordered = sorted(cells, key=lambda cell: positions[cell.at[axis]])
+    places, figures = np.array([positions[cell.at[axis]] for cell in ordered]), list(map(measure.bands, ordered))
+    lines, is_joined = {}, _are_numbers(positions)
+    step = 0 if is_joined else min(0.12, 0.6 / len(labels))  # dots stand side by side
+    for number, label in enumerate(labels):
+        look, x = looks.get(label, Look(NEUTRAL, "o", "-")), places + step * (number - (len(labels) - 1) / 2)
+        value, low, high = np.array([each.get(label, UNKNOWN) for each in figures], dtype=float).T
+        if is_joined:
+            axes.fill_between(x, low, high, color=look.colour, alpha=0.2, linewidth=0)
+        axes.vlines(x, low, high, color=look.colour, linewidth=1)  # a lone point has no band
+        dashes, size = (look.dashes, 4) if is_joined else ("none", 5)
+        (lines[label],) = axes.plot(x, value, color=look.colour, marker=look.marker, linestyle=dashes, markersize=size)
+    if measure.par is not None:
+        axes.axhline(measure.par, color=FAINT, linestyle="--", linewidth=1)
+    if measure.is_rate:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return lines

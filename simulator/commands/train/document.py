@@ -1,0 +1,102 @@
+"""The document of `train`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from simulator.reporting.cells import PLURALS, By, OneAgainstMany, Rated, records_from
+from simulator.reporting.documents import Json, Record, TableDocument
+from simulator.reporting.tables import Table
+from simulator.reporting.words import percent, shell_line
+
+MODEL_FILE = "model.npz"
+
+
+@dataclass(kw_only=True)
+class Point(Rated):
+    """How the network played after so many games of training."""
+
+    games: int
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    loss_rate: float
+    loss_rate_low: float
+    loss_rate_high: float
+
+    @classmethod
+    def of(cls, games: int, rates: Mapping[str, Any]) -> Self:
+        return cls(**{field.name: rates[field.name] for field in fields(cls)} | {"games": games})
+
+
+@dataclass(kw_only=True)
+class _Rival:
+    against: str
+
+
+@dataclass(kw_only=True)
+class Against(OneAgainstMany, _Rival):
+    pass
+
+
+@dataclass(kw_only=True)
+class Training(TableDocument):
+    """`model` is the SPEC of the trained player, or None under --no-save."""
+
+    model: str | None
+    by: By
+    curve_against: str
+    curve: list[Point]
+    results: list[Against]
+    expert: str | None = None  # the bundled player that --start takes
+
+    main_table = "results"
+
+    @classmethod
+    def located_in(cls, fields: Json, folder: Path) -> Json:
+        return super().located_in(fields, folder) | {"model": str(folder / MODEL_FILE)}
+
+    def records(self) -> dict[str, list[Record]]:
+        return {"results": records_from(self.results), "curve": records_from(self.curve)}
+
+    def tables(self) -> list[Table]:
+        measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
+        stalls = any(each.unfinished for each in self.results)
+        rows = [
+            [
+                each.against,
+                *(cell for by in measures for cell in each.rate_cells(by)),
+                *[each.unfinished_share] * stalls,
+            ]
+            for each in self.results
+        ]
+        columns = [each for by in measures for each in (PLURALS[by], "95% interval")] + ["unfinished"] * stalls
+        title = f"The model in one seat, on {self.results[0].games:,} fresh deals (par is {self.par:.2%})"
+        return [Table(title, ["against a table of", *columns], rows)]
+
+    def conclusion(self) -> str:
+        verb, sign = ("wins", 1) if self.by == "win" else ("loses", -1)
+        *others, last = (f"{percent(each.rate(self.by))} against {each.against}" for each in self.results)
+        rates = f"{', '.join(others)} and {last}" if others else last
+        sentences = [f"The model {verb} {rates}, where par is {self.par:.2%}."]
+        unproven = [
+            each.against
+            for each in self.results
+            if min(sign * ((bound or 0) - self.par) for bound in each.rate(self.by)[1:]) <= 0
+        ]
+        if unproven:
+            advice = f", or with --start {self.expert}" * (self.expert in unproven and "start" not in self.setup)
+            sentences.append(f"That shows no edge over {' or '.join(unproven)}: train with more --games{advice}.")
+        if unproven and "against" in self.setup:
+            sentences.append("It shows only that this training found no weakness; another player may find one.")
+        for each in self.results:
+            if each.is_notably_unfinished:
+                sentences.append(f"Against {each.against}, {each.unfinished_share} of the games were unfinished.")
+        return " ".join(sentences)
+
+    def postscript(self) -> list[str]:
+        return ["The model, to paste after -s:", shell_line([self.model])] if self.model else []
+
+    def specs(self) -> list[str]:
+        return [each.against for each in self.results]

@@ -1,0 +1,208 @@
+"""Training a network to play one table."""
+
+import base64
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simulator.commands.common.experiment import GameExperiment
+from simulator.commands.common.options import By
+from simulator.commands.common.rates import first_entrants_rates
+from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.train.document import MODEL_FILE, Against, Point, Training
+from simulator.commands.train.options import TrainOptions
+from simulator.errors import BadInput, located, quoted
+from simulator.execution.driver import ROTATING
+from simulator.execution.executor import Executor
+from simulator.execution.jobs import Job, Lineup
+from simulator.execution.progress import Progress
+from simulator.execution.runner import CHECKPOINT_SECONDS, Ledger
+from simulator.games.features import GOAL_BY
+from simulator.games.specs import Entrant, read_spec
+from simulator.games.table_config import PLAYERS
+from simulator.inputs.files import path_of
+from simulator.inputs.text import tidy
+from simulator.kernel.match import MAX_ENTRANTS
+from simulator.learning.course import Course, subject
+from simulator.learning.model_files import Model
+from simulator.learning.practice import warm_up
+from simulator.learning.weights import copied, keep_in_range, to_floats, to_integers, untrained
+from simulator.reporting.documents import Json, Timing, as_builtins
+from simulator.storage.disk import FileInUse, damaged, writing
+from simulator.storage.folder import CHECKPOINT, RunFolder
+
+LEAST_GAMES = 100
+
+_AFTER_A_START = 0.5  # full steps would shake out what the start knows
+_CURVE_STEPS = 10
+_CURVE_SHARE, _RESULT_SHARE = 200, 25  # each measure plays this part of the budget, on top of it
+_LEAST_MEASURED, _MOST_MEASURED = 200, 200_000
+
+
+class TrainExperiment(GameExperiment):
+    """The curve is measured on deals that training does not play, and the results on still others."""
+
+    command = "train"
+    why_no_replay = f"holds a training, which keeps no games. Replay its model: cardsim replay GAME -s {MODEL_FILE}"
+
+    def __init__(self, options: TrainOptions, sources: Sources) -> None:
+        super().__init__(options, sources)
+        self.setup = setup = Setup.read(options.game, None, options, sources, lambda game: [], PLAYERS.default)
+        game, self.config = setup.game, setup.config()
+        if game.features is None:
+            raise BadInput(f"{game.name} cannot be learnt: it has no features for a network.")
+        self.by: By = options.by or ("loss" if game.losses_matter(self.config) else "win")
+        self.against = sources.entrants(game, options.against)
+        if len(self.against) >= MAX_ENTRANTS:
+            raise BadInput(f"--against is given {len(self.against)} times, and the limit is {MAX_ENTRANTS - 1}.")
+        usual = setup.default_games(game.features.default_games(self.config), self.config, self.against)
+        self.budget = options.games or max(usual, LEAST_GAMES)
+        if self.budget < LEAST_GAMES:
+            raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {LEAST_GAMES}.")
+        self.rivals = self.against or sources.entrants(game, game.features.measured_against)
+        with located("--start"):
+            self.initial, self._first_matrix = self._read_start(options.start)
+        self.others = [*self.rivals, *self.initial]
+        self.plan()
+
+    def plan(self) -> None:
+        setup, game, self.matrix = self.setup, self.setup.game, copied(self._first_matrix)
+        own = [each for each in self.against if not each.is_built_in]
+        self._plain = [own[place] for place in setup.check.places(self.config, own)]
+        subjects = [subject(game, self.config, self.by, setup.seed, self.against, self._plain)]
+        self.course = Course(subjects, self.budget, game.features.pace)
+        self.course = self.course.slowed(_AFTER_A_START) if self.initial else self.course
+        self.rounds, self.seconds = 0, 0.0
+        self.curve: list[Point] = []
+
+    def _read_start(self, given: object) -> tuple[list[Entrant], np.ndarray]:
+        game = self.setup.game
+        if given is None:
+            return [], untrained(game.features.rows, self.setup.seed)
+        if tidy(given) == game.expert and game.features.shelf:
+            model = game.features.shipped_for(game, self.config, GOAL_BY[self.by])
+            return self.setup.sources.entrants(game, game.expert), to_floats(model.weights)
+        if not isinstance(given, str | Path) or not tidy(given).endswith(".npz"):
+            or_expert = f", or {game.expert}" if game.features.shelf else ""
+            raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`{or_expert}.")
+        model = game.features.read(self.setup.sources.folder / path_of(given))
+        return self.setup.sources.entrants(game, [given]), to_floats(model.weights)
+
+    def resolved_options(self) -> dict[str, Any]:
+        return {
+            "against": [each.as_typed for each in self.against],
+            "start": self.initial[0].as_typed if self.initial else None,
+            "games": self.budget,
+            "by": self.by,
+        }
+
+    def prepare(self, executor: Executor) -> None:
+        executor.prepare([Job(self.course.subjects[0].lineup, 1), *self._jobs(self.rivals, 1, 0)])
+        warm_up()
+
+    def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
+        try:
+            if progress := checkpoint["progress"]:
+                self.matrix[:] = np.frombuffer(base64.b64decode(progress["matrix"]), "<f4").reshape(self.matrix.shape)
+                self.rounds, self.seconds = int(progress["rounds"]), float(progress["seconds"])
+                self.curve = [Point(**point) for point in progress["curve"]]
+                keep_in_range(self.matrix)
+        except (LookupError, TypeError, ValueError) as error:
+            raise damaged(folder.path / CHECKPOINT, error) from None
+
+    def play(self, executor: Executor, folder: RunFolder | None) -> Training:
+        for note in self.config.rule_notes:
+            executor.progress.notify(note)
+        try:
+            self._learn(executor, folder)
+            games = _measured(self.budget // _RESULT_SHARE)
+            rates = self._measure(executor, self.rivals, games, self.budget + _MOST_MEASURED, executor.progress)
+        except BaseException:
+            self._save(folder)
+            raise
+        return Training(
+            **self.header(),
+            **table_fields(self.setup.game, self.config),
+            model=None if self.options.no_save else self._keep_model(folder),
+            by=self.by,
+            games=self.budget,
+            curve_against=self.rivals[0].as_typed,
+            curve=self.curve,
+            expert=self.setup.game.expert if self.setup.game.features.shelf else None,
+            results=[Against(against=rival.as_typed, **each) for rival, each in zip(self.rivals, rates, strict=True)],
+            timing=Timing.of(self.budget, self.seconds),
+        )
+
+    def _keep_model(self, folder: RunFolder | None) -> str:
+        path = (folder.path if folder else Path(tempfile.mkdtemp(prefix="cardsim-"))) / MODEL_FILE
+        with writing(path) as file:
+            file.write(self._model().to_bytes())
+        return str(path)
+
+    def _learn(self, executor: Executor, folder: RunFolder | None) -> None:
+        self.setup.check.sample([job.lineup for job in self._jobs(self.rivals, 1, 0)])
+        course, pool = self.course, executor.prepare([Job(self.course.subjects[0].lineup, 1)])
+        stops = sorted({course.rounds * step // _CURVE_STEPS for step in range(_CURVE_STEPS + 1)})
+        saved = time.perf_counter()
+        for stop in stops[len(self.curve) :]:
+            while self.rounds < stop:
+                started = time.perf_counter()
+                matrix = course.after_round(self.rounds, self.matrix, pool)
+                self.matrix, self.rounds = matrix, self.rounds + 1  # together, whenever Ctrl-C comes
+                self.seconds += time.perf_counter() - started
+                played = course.games_after(self.rounds)
+                executor.progress.show(played, self.budget, played / self.seconds, False)
+                if started - saved > CHECKPOINT_SECONDS:
+                    self._save_in_passing(folder, executor.progress)
+                    saved = time.perf_counter()
+            games = _measured(self.budget // _CURVE_SHARE)
+            (rates,) = self._measure(executor, self.rivals[:1], games, self.budget, Progress(quiet=True))
+            self.curve.append(Point.of(course.games_after(stop), rates))
+
+    def _save_in_passing(self, folder: RunFolder | None, progress: Progress) -> None:
+        try:
+            self._save(folder)
+        except FileInUse as error:
+            progress.notify(f"{error} Training goes on, and it will be tried again.")
+
+    def _save(self, folder: RunFolder | None) -> None:
+        if folder:
+            matrix = base64.b64encode(self.matrix.astype("<f4").tobytes()).decode()
+            state = {"rounds": self.rounds, "seconds": self.seconds, "curve": as_builtins(self.curve), "matrix": matrix}
+            self.save_progress(folder, state)
+
+    def _model(self) -> Model:
+        games = self.course.games_after(self.rounds)
+        return self.setup.game.features.model(self.config, self.by, games, to_integers(self.matrix))
+
+    def _jobs(self, rivals: Sequence[Entrant], games: int, skip: int) -> list[Job]:
+        game = self.setup.game
+        player = read_spec(game, game.features.strategy(self._model(), "model"), Path())
+        jobs = []
+        for rival in rivals:
+            seated = fill_seats([player, rival], self.config.players)
+            in_python = frozenset(range(1, len(seated)) if rival in self._plain else ())
+            jobs.append(
+                Job(Lineup(game, self.config, seated, ROTATING, self.setup.seed, self.by, in_python), games, skip)
+            )
+        return jobs
+
+    def _measure(
+        self, executor: Executor, rivals: Sequence[Entrant], games: int, skip: int, progress: Progress
+    ) -> list[dict[str, Any]]:
+        """The rates of the network as it is now, in one seat at a table of each rival."""
+        ledger = Ledger(len(rivals))
+        briefly = self.rounds < self.course.rounds
+        self.setup.check.play(executor, self._jobs(rivals, games, skip), ledger, progress, briefly)
+        return [first_entrants_rates(standing.tally) for standing in ledger.standings]
+
+
+def _measured(games: int) -> int:
+    return min(max(games, _LEAST_MEASURED), _MOST_MEASURED)
+
+
+EXPERIMENT = TrainExperiment

@@ -1,0 +1,88 @@
+"""The document of `tune`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from simulator.reporting.cells import PLURALS, By, Named, OneAgainstMany, records_from, with_void_last
+from simulator.reporting.documents import Record, TableDocument
+from simulator.reporting.tables import Table
+from simulator.reporting.words import percent
+from simulator.statistics.intervals import ERROR, Estimate, wilson
+
+
+@dataclass(kw_only=True)
+class Measured(OneAgainstMany, Named):
+    def objective(self, by: str) -> Estimate:
+        """What the search judged by: the win rate, or the loss rate with games that had no result counted as lost."""
+        if by == "win" or not self.void_games:
+            return self.rate(by)
+        return wilson(min(1.0, self.loss_rate + self.void_games / self.games), self.games, ERROR)
+
+
+@dataclass(kw_only=True)
+class Generation:
+    generation: int
+    mean_rate: float
+    strategy: str
+
+
+@dataclass(kw_only=True)
+class Tuned(TableDocument):
+    by: By
+    against: str
+    tuned: list[str]
+    generations: list[Generation]
+    start: Measured
+    best: Measured
+
+    main_table = "tuning"
+
+    @property
+    def stages(self) -> dict[str, Measured]:
+        return {"start": self.start, "best": self.best}
+
+    @property
+    def objective_name(self) -> str:
+        has_void = self.by == "loss" and any(each.void_games for each in self.stages.values())
+        return "share of games lost or unfinished" if has_void else f"{self.by} rate"
+
+    def records(self) -> dict[str, list[Record]]:
+        measured = with_void_last(records_from([self.start, self.best]))
+        tuning = [{"stage": stage, **each} for stage, each in zip(self.stages, measured, strict=True)]
+        return {"tuning": tuning, "generations": records_from(self.generations)}
+
+    def tables(self) -> list[Table]:
+        measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
+        stalls = any(each.unfinished for each in self.stages.values())
+        rows = [
+            [stage, *(cell for by in measures for cell in each.rate_cells(by)), *[each.unfinished_share] * stalls]
+            for stage, each in self.stages.items()
+        ]
+        columns = ["", *(each for by in measures for each in (PLURALS[by], "95% interval")), *["unfinished"] * stalls]
+        return [Table(f"On {self.best.games:,} fresh deals (par is {self.par:.2%})", columns, rows)]
+
+    def conclusion(self) -> str:
+        start, best = (each.objective(self.by) for each in self.stages.values())
+        higher, lower = (best, start) if self.by == "win" else (start, best)
+        if (higher.low or 0) > (lower.high or 0):
+            verdict = "That is a gain: the intervals do not overlap."
+        elif (higher.value or 0) > (lower.value or 0):
+            verdict = "The intervals overlap, so that may be chance: compare the two, or tune with more --games."
+        else:
+            verdict = "That is no gain: keep the start, or tune with more --games."
+        change = f"the {self.objective_name} went from {percent(start)} to {percent(best)}"
+        sentences = [f"On fresh deals against {self.against}, {change}.", verdict]
+        if any(each.is_notably_unfinished for each in self.stages.values()):
+            sentences.append(
+                f"Unfinished games went from {self.start.unfinished_share} to {self.best.unfinished_share}."
+            )
+        return " ".join(sentences)
+
+    def postscript(self) -> list[str]:
+        return ["The best found, to paste after -s:", self.best.strategy]
+
+    def specs(self) -> list[str]:
+        return [self.start.spec, self.best.spec, self.against]
+
+    def strategy_words(self, specs: Sequence[str]) -> list[str]:
+        return list(specs)

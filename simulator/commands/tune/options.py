@@ -1,0 +1,19 @@
+"""The options of `tune`."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from simulator.commands.common.declaring import CommandOption, argument, option, reworded
+from simulator.commands.common.options import By, Count, ExecutorOptions, ExperimentOptions, RateOptions, Spec
+
+
+@dataclass
+class TuneOptions(ExecutorOptions, ExperimentOptions):
+    """The options of `tune`."""
+
+    strategy: Spec = argument("[SPEC]", "Default: the first built-in strategy with parameters.", is_required=False)
+    _: KW_ONLY
+    against: Spec = option("SPEC", "Who fills the other seats. Default: the best baseline.")
+    games: Count = reworded(RateOptions, "games", "The whole budget. Default: ten times the game's usual number.")
+    by: CommandOption[str | None, By] = reworded(
+        RateOptions, "by", "Raise the win rate (default), or lower the loss rate."
+    )

@@ -1,0 +1,1 @@
+"""What is kept only so that programs and stored files of older releases go on working."""

@@ -1,0 +1,4 @@
+"""Names that version 1.1 gave a meaning to."""
+
+# A plug-in game of version 1.1 named no expert. Its strategy of this name, if it had one, served as that.
+IMPLIED_EXPERT = "master"

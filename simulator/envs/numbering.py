@@ -1,0 +1,98 @@
+"""What both environments share: a table's observations, actions and rewards."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+from numba import types
+
+from simulator.envs.states import GameState, new_game
+from simulator.errors import BadInput, quoted, unknown
+from simulator.games.encoding import LARGEST_VALUE, Encoding
+from simulator.games.game import Game
+from simulator.inputs.options import Choice
+from simulator.jit.compiling import Routine, compiled
+from simulator.kernel.bits import each, how_many, index
+from simulator.kernel.match import Match, winners_and_losers
+
+BY = Choice(words={"win": 0, "loss": 1}, default="win")
+
+
+class Table(TypedDict, total=False):
+    """As `new_game` takes them."""
+
+    players: int | str | None
+    decks: int | str | None
+    rules: Mapping[str, Any] | Sequence[str] | None
+    preset: str | Path | None
+    strategies: Any
+
+
+def first_state(game: str, table: Table) -> GameState:
+    """Any game at this table, which is thereby checked."""
+    for option in table:
+        if option in ("seed", "deal"):
+            raise BadInput(f"An environment takes no {option}. Give a seed to its `reset`.")
+        if option not in Table.__annotations__:
+            raise unknown("option", option, [*Table.__annotations__, "by"])
+    return new_game(game, seed=0, **table)
+
+
+def encoding_of(game: Game) -> Encoding:
+    if game.encoding is None:
+        raise BadInput(f"{game.name} has no environment, since it gives no `encoding`.")
+    return game.encoding
+
+
+def sizes_of(state: GameState) -> tuple[int, int]:
+    """The length of an observation, and the number of actions."""
+    values, actions = encoding_of(state.game).sizes(state.view_of(0))
+    return int(values), int(actions)
+
+
+def upper_bounds_of(state: GameState) -> np.ndarray:
+    """Return the upper bound of each value of an observation. None is below 1, since scaling divides by it."""
+    declare, (values, _) = encoding_of(state.game).upper_bounds, sizes_of(state)
+    bounds = np.asarray(declare(state._record) if declare else [LARGEST_VALUE] * values, np.float32)
+    if bounds.shape != (values,) or not (bounds >= 0).all():
+        raise BadInput(
+            f"The upper_bounds of {state.game.name} must give a number from 0 up for each of an observation's "
+            f"{values} values, and give {quoted(bounds.tolist())}."
+        )
+    return bounds.clip(1, LARGEST_VALUE)
+
+
+@compiled
+def write_rewards(match: Match, by_loss: int, rewards: np.ndarray) -> None:
+    """Write each seat's reward for a game that has ended into a row of zeros."""
+    winners, losers = winners_and_losers(match, match.length)
+    if by_loss and not losers:  # it was cut off: all get the worst reward, as they do by win, so stalling never pays
+        for seat in range(match.players):
+            rewards[index(seat)] = -1.0
+    sharing, whole = (losers, -1.0) if by_loss else (winners, 1.0)
+    for seat in each(sharing):
+        rewards[seat] = whole / how_many(sharing)
+
+
+def encode(state: GameState, seat: int, sizes: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """A seat's observation and its mask."""
+    row, mask = np.zeros(sizes[0], np.float32), np.zeros(sizes[1], np.bool_)
+    _encoder(state.game)(state._record, seat, row, mask)
+    return row, mask
+
+
+@functools.cache
+def _encoder(game: Game) -> Routine:
+    write_observation, write_mask = encoding_of(game).write_observation, encoding_of(game).write_mask
+
+    def build() -> Callable[..., int]:
+        def write_both(state: Any, seat: int, row: np.ndarray, mask: np.ndarray) -> int:
+            write_observation(state, seat, row)
+            write_mask(state, seat, mask)
+            return 0
+
+        return write_both
+
+    return game.routine("encode", build, types.int64, types.float32[::1], types.boolean[::1])

@@ -1,0 +1,222 @@
+"""Machine code on disk, named by a digest of everything that went into it.
+
+Numba's own cache looks only at the date of a function's file, so an edited helper would leave stale code.
+"""
+
+import ast
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from llvmlite.binding import Target, get_process_triple
+from numba.core import config, serialize
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+
+from simulator.errors import BadInput
+
+PACKAGE = Path(__file__).parent.parent
+_SETTINGS_WITHOUT_EFFECT = {"CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_DEFAULT_NUM_THREADS"}
+MOST_ENTRIES = 2_000
+UNUSED_SECONDS = 30 * 24 * 3600
+_CHECKSUM_BYTES = 16
+
+on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
+
+
+def digest_of(*parts: object) -> str:
+    """A short name that changes if any part does."""
+    return hashlib.blake2b(repr(parts).encode(errors="backslashreplace"), digest_size=16).hexdigest()
+
+
+def digest_of_files(paths: Iterable[Path]) -> str:
+    """A digest of these files' text, whatever their line ends."""
+    return digest_of(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(paths)))
+
+
+# Taken at import, so that it describes the code in memory even if the files are edited later.
+PACKAGE_DIGEST = digest_of_files(PACKAGE.rglob("*.py"))
+
+
+class Sources:
+    """Files of this package that turn functions into machine code, read at once so that a later edit does not count."""
+
+    def __init__(self, *patterns: str) -> None:
+        self._texts = [path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern))]
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """A digest of the code without its comments and docstrings. It is kept on disk, since parsing is slow."""
+        folder = cache_folder()
+        path = folder and folder / f"routine_sources_{digest_of(self._texts, sys.version)}.code"
+        if path and (stored := _load(path, bytes.decode)):
+            return stored
+        digest = digest_of(*map(_bare_syntax, self._texts))
+        if path:
+            _store(path, digest.encode)
+        return digest
+
+
+def _bare_syntax(source: bytes) -> str:
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return ast.dump(tree)
+
+
+_COMPILER = Sources("jit/*.py", "kernel/bits.py", "execution/specialising.py")
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """The first folder that can be written, or None: then everything is compiled in every process."""
+    for folder in _candidate_folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return None
+
+
+def _candidate_folders() -> Iterable[Path]:
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen).absolute() / "cardsim"
+    yield PACKAGE / "__pycache__" / "compiled"
+    from platformdirs import user_cache_path
+
+    yield user_cache_path("cardsim")
+
+
+def require_jit() -> None:
+    """Raise BadInput if Numba has been told to compile nothing."""
+    if config.DISABLE_JIT:
+        raise BadInput(
+            "NUMBA_DISABLE_JIT is set, but cardsim's engines run only as compiled code. Unset it. "
+            "To step through a strategy in plain Python, use --no-jit."
+        )
+
+
+@contextlib.contextmanager
+def _keeping_bounds_checks() -> Iterator[None]:
+    """Ignore NUMBA_BOUNDSCHECK=0 for a while: it would let a strategy read outside an array, where Python raises."""
+    config.reload_config()
+    setting, config.BOUNDSCHECK = config.BOUNDSCHECK, config.BOUNDSCHECK or None
+    try:
+        yield
+    finally:
+        config.BOUNDSCHECK = setting
+
+
+def _numba_settings() -> list[tuple[str, Any]]:
+    with _keeping_bounds_checks():
+        settings = {name: value for name, value in vars(config).items() if name.isupper()}
+    return sorted(
+        (name, value)
+        for name, value in settings.items()
+        if isinstance(value, int | float | str) and name not in _SETTINGS_WITHOUT_EFFECT
+    )
+
+
+def _entry_for(digest: str) -> tuple[str, Path | None]:
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    name = "routine_" + digest_of(digest, _COMPILER.digest, versions, _numba_settings(), processor)
+    folder = cache_folder()
+    return name, folder and folder / f"{name}.code"
+
+
+@global_compiler_lock
+def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
+    """Numba's compile result for `digest`. On a miss `compile_now` makes it, given a unique name."""
+    require_jit()
+    name, path = _entry_for(digest)
+    if path and (stored := _load(path, _rebuild)):
+        return stored
+    on_compile.get()()
+    with _keeping_bounds_checks():
+        result = compile_now(name)
+    if path and not result.library.has_dynamic_globals:
+        _store(path, lambda: serialize.dumps(result._reduce()))
+    return result
+
+
+@global_compiler_lock
+def load_or_make(digest: str, make: Callable[[], bytes]) -> bytes:
+    """The object code for `digest`."""
+    _, path = _entry_for(digest)
+    if path and (stored := _load(path, bytes)):
+        return stored
+    on_compile.get()()
+    code = make()
+    if path:
+        _store(path, lambda: code)
+    return code
+
+
+def new_target_machine() -> Any:
+    """LLVM's description of the processor that Numba compiles for."""
+    codegen = cpu_target.target_context.codegen()
+    options = {"opt": 3}
+    codegen._customize_tm_options(options)
+    return Target.from_triple(get_process_triple()).create_target_machine(**options)
+
+
+def _rebuild(content: bytes) -> Any:
+    rtsys.initialize(cpu_target.target_context)
+    return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(content))
+
+
+def _load(path: Path, revive: Callable[[bytes], Any]) -> Any:
+    try:
+        result = revive(_unsealed(path))
+    except Exception:  # a missing or damaged entry is only a miss
+        return None
+    with contextlib.suppress(OSError):
+        path.touch()
+    return result
+
+
+def _store(path: Path, content: Callable[[], bytes]) -> None:
+    draft = path.with_suffix(f".{os.getpid()}.code")
+    with contextlib.suppress(OSError, pickle.PicklingError):  # without an entry the next start is only slower
+        try:
+            draft.write_bytes(_sealed(path, content()))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        prune(path.parent)
+
+
+def _sealed(path: Path, content: bytes) -> bytes:
+    """Damaged machine code may run, and give wrong numbers. The checksum also ties an entry to its name."""
+    return hashlib.blake2b(path.name.encode() + content, digest_size=_CHECKSUM_BYTES).digest() + content
+
+
+def _unsealed(path: Path) -> bytes:
+    entry = path.read_bytes()
+    if _sealed(path, entry[_CHECKSUM_BYTES:]) != entry:
+        raise ValueError(f"{path} is damaged")
+    return entry[_CHECKSUM_BYTES:]
+
+
+def prune(folder: Path) -> None:
+    """Delete entries that have not been used for a month, and the oldest of too many."""
+    newest_first = sorted(((path.stat().st_mtime, path) for path in folder.glob("routine_*.code")), reverse=True)
+    for place, (used, path) in enumerate(newest_first):
+        if place >= MOST_ENTRIES or used < time.time() - UNUSED_SECONDS:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,89 @@
+"""Calls through an address. This is how an engine, compiled once, reaches strategies that it has never seen."""
+
+import ctypes
+import dataclasses
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from numba import types
+from numba.core import cgutils
+
+from simulator.jit.compiling import compiled, primitive
+from simulator.jit.structs import field_classes
+
+Answer = TypeVar("Answer")
+
+_RETURNED, _RAISED = 0, 1  # the status that a function in Numba's calling convention gives
+
+
+def _emit_attempt(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    address, argument, _ = arguments
+    answer_type, argument_types = signature.args[2], signature.args[1:2]
+    function_type = context.call_conv.get_function_type(answer_type, argument_types)
+    function = builder.inttoptr(address, function_type.as_pointer())
+    status, answer = context.call_conv.call_function(builder, function, answer_type, argument_types, [argument])
+    returned = builder.icmp_signed("==", status.code, status.code.type(_RETURNED))
+    expect = cgutils.get_or_insert_function(builder.module, _EXPECT, "llvm.expect.i1")
+    return context.make_tuple(
+        builder, signature.return_type, [builder.call(expect, [returned, cgutils.true_bit]), answer]
+    )
+
+
+_EXPECT = cgutils.ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+
+
+def _type_attempt(address: Any, argument: Any, example: Any) -> Any:
+    answer = types.unliteral(example)
+    return types.Tuple([types.boolean, answer])(types.int64, argument, answer)
+
+
+@primitive(_type_attempt, _emit_attempt)
+def attempt(address: int, argument: Any, example: Answer) -> tuple[bool, Answer]:
+    """Call the code at `address`. Gives whether it returned, and if so its answer, which has the type of `example`.
+
+    A tuple stands for several arguments.
+    """
+    raise TypeError("Only compiled code can call an address.")
+
+
+@compiled
+def call(address: int, argument: Any, fallback: Answer) -> Answer:
+    """Call the code at `address`. It answers in the type of `fallback`, which is the answer if it raises."""
+    returned, answer = attempt(address, argument, fallback)
+    return answer if returned else fallback
+
+
+class Callback:
+    """A Python function that compiled code can `call`. It takes structs, and gives a struct or an integer."""
+
+    def __init__(self, function: Callable[..., Any], *argument_classes: type) -> None:
+        self.error: BaseException | None = None
+        revive = functools.lru_cache(maxsize=64)(lambda kind, address: kind.from_address(address))
+        shapes = [(each, list(field_classes(each).values())) for each in argument_classes]
+
+        def enter(answer: Any, _exception: int, *fields: int) -> int:
+            try:
+                left = iter(fields)
+                arguments = [
+                    make(*[next(left) if issubclass(kind, int) else revive(kind, next(left)) for kind in kinds])
+                    for make, kinds in shapes
+                ]
+                for place, number in enumerate(words_of(function(*arguments))):
+                    answer[place] = number
+            except BaseException as error:  # nothing may unwind through machine code
+                self.error = error
+                return _RAISED
+            return _RETURNED
+
+        words = [ctypes.c_int64] * sum(len(kinds) for _, kinds in shapes)
+        self._code = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_int64), ctypes.c_void_p, *words)(enter)
+        self.address = ctypes.cast(self._code, ctypes.c_void_p).value or 0
+
+
+def words_of(answer: Any) -> list[int]:
+    """The whole numbers that make up a struct or a tuple, or the number itself."""
+    if dataclasses.is_dataclass(answer):
+        answer = tuple(vars(answer).values())
+    return [operator.index(number) for number in (answer if isinstance(answer, tuple) else [answer])]

@@ -1,0 +1,162 @@
+"""The three ways in which Python becomes machine code here: inlined functions, primitives and routines."""
+
+import ctypes
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import from_dtype, njit, types
+from numba.core.errors import TypingError
+from numba.core.typing.templates import AbstractTemplate, infer, infer_global
+from numba.extending import lower_builtin, overload, register_jitable
+
+from simulator.jit import cache
+from simulator.jit.code_digest import definitions, digest_of_code, refuse_changed_code
+from simulator.jit.pipelines import PartCompiler, RoutineCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime nothing is allocated, so no reference is ever counted.
+INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy", "pipeline_class": PartCompiler}
+
+OUR_COMPLAINT = ", but this is "
+
+
+def compiled(function: Function) -> Function:
+    """Let compiled code call `function`, inlined. From Python it stays a plain function."""
+    register_jitable(**INLINED)(function)
+    return _declared(function, function)
+
+
+def compiled_with_arrays(function: Function) -> Function:
+    """As `compiled`, but with Numba's runtime, without which no function may make or return an array."""
+    register_jitable(**INLINED | {"_nrt": True})(function)
+    return _declared(function, function, "allocates")
+
+
+def compiled_as(twin: Callable[..., Any], allocates: bool = False) -> Callable[[Function], Function]:
+    """Compile `twin` for calls of the decorated function, whose own body is then only for plain Python."""
+
+    def register(function: Function) -> Function:
+        overload(function, jit_options=INLINED | {"_nrt": allocates}, strict=False)(lambda *arguments: twin)
+        return _declared(function, twin, allocates)
+
+    return register
+
+
+def _declared(function: Function, *definition: Any) -> Function:
+    """Record what Numba was told to compile for calls of `function`."""
+    definitions[function] = definition
+    return function
+
+
+def is_known(function: Callable[..., Any]) -> bool:
+    """Whether Numba has been told how to compile calls of `function`."""
+    return function in definitions
+
+
+def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Replace calls of the decorated function, in compiled code, by the LLVM instructions from `emit`.
+
+    `signature_for` gets the types of the arguments, and gives a signature or None.
+    """
+
+    def register(function: Function) -> Function:
+        @infer
+        class Template(AbstractTemplate):
+            key = function
+
+            def generic(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
+                fits = not keywords and len(arguments) == function.__code__.co_argcount
+                return signature_for(*arguments) if fits else None
+
+        infer_global(function, types.Function(Template))
+        lower_builtin(function, types.VarArg(types.Any))(emit)
+        return _declared(function, signature_for, emit)
+
+    return register
+
+
+def wrong_type(complaint: str, found: Any) -> Exception:
+    """An error that stops the compiler with a message meant for the user."""
+    return TypingError(f"{complaint}{OUR_COMPLAINT}{found}")
+
+
+def is_whole(numba_type: Any) -> bool:
+    """Whether values of this type are whole numbers. Numba would cut a float to one in silence."""
+    return isinstance(numba_type, types.Integer | types.IntEnumMember | types.Boolean)
+
+
+def integer_primitive(emit: Callable[..., Any], result: Any = types.int64) -> Callable[[Function], Function]:
+    """A primitive on 64-bit integers. `emit` gets LLVM's builder and the arguments."""
+    return primitive(
+        lambda *arguments: result(*[types.int64] * len(arguments)) if all(map(is_whole, arguments)) else None,
+        lambda context, builder, signature, arguments: emit(builder, *arguments),
+    )
+
+
+@functools.cache
+def record_type(record: type[ctypes.Structure]) -> Any:
+    """Numba's type for a record. Compiled code passes it as a bare pointer."""
+    return from_dtype(np.dtype(record))
+
+
+class Routine:
+    """A function in machine code, loaded from the cache or compiled at once.
+
+    `digest` must cover all that the code depends on, apart from the compiler itself.
+    """
+
+    def __init__(self, build: Callable[[], Callable[..., Any]], signature: Any, digest: str, **options: Any) -> None:
+        def compile_now(name: str) -> Any:
+            function = build()
+            # Numba derives the linker's symbol from this name. Equal names would run the wrong code.
+            function.__qualname__ = name
+            dispatcher = njit(signature, no_cfunc_wrapper=True, **options | {"pipeline_class": RoutineCompiler})(
+                function
+            )
+            return dispatcher.overloads[signature.args]
+
+        self.digest = digest
+        self._result = cache.load_or_compile(digest, compile_now)
+        self.address: int = self._result.library.get_pointer_to_function(self.symbol)
+
+    @property
+    def symbol(self) -> str:
+        return self._result.fndesc.llvm_func_name
+
+    @property
+    def module(self) -> Any:
+        """Its LLVM IR, with all that it calls."""
+        return self._result.library._get_module_for_linking()
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Call it from Python. The arguments must have the signature's types, which are not checked."""
+        return self._result.entry_point(
+            *(
+                np.frombuffer(memoryview(each), np.uint8) if isinstance(each, ctypes.Structure) else each
+                for each in arguments
+            )
+        )
+
+
+def routine_of(function: Callable[..., Any], signature: Any, **options: Any) -> Routine:
+    """Load or compile a function that calls only declared functions. `options` are Numba's."""
+    roots = function, signature, options
+
+    def build() -> Callable[..., Any]:
+        refuse_changed_code(*roots)  # or new code would be stored under the digest of the old
+        return function
+
+    return Routine(build, signature, digest_of_code(*roots), **options)
+
+
+def routine(*argument_types: Any) -> Callable[[Callable[..., int]], Callable[[], Routine]]:
+    """Declare a function of this package that Python calls, without the GIL. Calling the result gives the Routine."""
+
+    def declare(function: Callable[..., int]) -> Callable[[], Routine]:
+        signature = types.int64(*argument_types)
+        return functools.cache(lambda: routine_of(function, signature, nogil=True, error_model="numpy"))
+
+    return declare

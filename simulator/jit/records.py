@@ -1,0 +1,143 @@
+"""Primitives on records and structs, where Numba offers none."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from simulator.jit.calls import words_of
+from simulator.jit.compiling import is_whole, primitive, record_type
+
+Record = TypeVar("Record", bound=ctypes.Structure)
+Value = TypeVar("Value")
+
+FIXED_MARK = "llvm.strip.invariant.group"
+_WORD, _POINTER = ir.IntType(64), cgutils.voidptr_t
+
+
+def _emit_fixed(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    # This intrinsic gives back its pointer and costs no instruction, but outlasts optimising: it serves as a mark.
+    mark = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_POINTER, [_POINTER]), f"{FIXED_MARK}.p0")
+    return builder.bitcast(builder.call(mark, [builder.bitcast(arguments[0], _POINTER)]), arguments[0].type)
+
+
+@primitive(lambda record: record(record), _emit_fixed)
+def fixed(record: Record) -> Record:
+    """A state, or its match, for reading what never changes at a table, such as the rules and the player count.
+
+    In code that is specialised to a table, whatever is read through this is a constant.
+    """
+    return record
+
+
+def emit_scratch(record: type[ctypes.Structure]) -> tuple[Any, Any]:
+    """What `primitive` needs for a function that gives an unset record, which lasts until its caller returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+        with builder.goto_entry_block():
+            room = builder.alloca(context.get_data_type(signature.return_type))
+        room.align = 32
+        return room
+
+    return lambda: record_type(record)(), emit
+
+
+def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    cgutils.raw_memcpy(builder, arguments[0], arguments[1], cgutils.intp_t(signature.args[0].size), 1)
+    return context.get_dummy_value()
+
+
+@primitive(lambda into, source: types.none(into, source) if into == source else None, _emit_copy)
+def copy_record(into: Record, source: Record) -> None:
+    """Overwrite one record with another of its kind."""
+    ctypes.memmove(ctypes.addressof(into), ctypes.addressof(source), ctypes.sizeof(source))
+
+
+def copy_bytes(builder: Any, into: Any, source: Any, start: int, size: Any) -> None:
+    """Emit a copy of part of a record."""
+    ends = [builder.gep(builder.bitcast(each, _POINTER), [_WORD(start)]) for each in (into, source)]
+    cgutils.raw_memcpy(builder, *ends, size, 1)
+
+
+@primitive(
+    lambda address, example: example(types.int64, example),
+    lambda context, builder, signature, arguments: builder.inttoptr(arguments[0], arguments[1].type),
+)
+def record_at(address: int, example: Record) -> Record:
+    """The record at an address, which is of the kind of `example`."""
+    return type(example).from_address(address)
+
+
+@primitive(
+    lambda field: types.int64(field),
+    lambda context, builder, signature, arguments: builder.ptrtoint(
+        context.make_array(signature.args[0])(context, builder, arguments[0]).data, _WORD
+    ),
+)
+def address_of(field: Any) -> int:
+    """Where an array inside a record starts."""
+    return ctypes.addressof(field)
+
+
+def _emit_floats(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    array = context.make_array(signature.return_type)(context, builder)
+    data = builder.inttoptr(arguments[0], ir.DoubleType().as_pointer())
+    context.populate_array(array, data=data, shape=[arguments[1]], strides=[_WORD(8)], itemsize=_WORD(8), meminfo=None)
+    return array._getvalue()
+
+
+@primitive(lambda address, size: types.float64[::1](types.int64, types.int64), _emit_floats)
+def floats_at(address: int, size: int) -> np.ndarray:
+    """The array of floats at an address."""
+    return np.ctypeslib.as_array((ctypes.c_double * size).from_address(address))
+
+
+def _emit_store(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    (words_type, kind), value = signature.args, arguments[1]
+    data = context.make_array(words_type)(context, builder, arguments[0]).data
+    words = [value] if value.type == _WORD else cgutils.unpack_tuple(builder, value, len(_field_types(kind)))
+    for place, (word, word_type) in enumerate(zip(words, _field_types(kind), strict=True)):
+        builder.store(context.cast(builder, word, word_type, types.int64), builder.gep(data, [_WORD(place)]))
+    return _WORD(len(words))
+
+
+def _field_types(kind: Any) -> list[Any]:
+    return list(kind.fields.values() if hasattr(kind, "python_class") else getattr(kind, "types", [kind]))
+
+
+def _type_store(words: Any, value: Any) -> Any:
+    kinds = _field_types(value)
+    fits = len(kinds) <= words.shape[0] and all(map(is_whole, kinds))
+    return types.int64(words, types.int64 if is_whole(value) else value) if fits else None
+
+
+@primitive(_type_store, _emit_store)
+def store_words(words: Any, value: Any) -> int:
+    """Write a number, or a struct or tuple of numbers, into an array in a record. Gives how many numbers those are."""
+    numbers = words_of(value)
+    words[: len(numbers)] = numbers
+    return len(numbers)
+
+
+def _emit_load(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.load(builder.bitcast(data, arguments[1].type.as_pointer()))
+
+
+@primitive(lambda words, example: types.unliteral(example)(words, types.unliteral(example)), _emit_load)
+def load_words(words: Any, example: Value) -> Value:
+    """What `store_words` wrote, as a value of the kind of `example`."""
+    return type(example)(*words[: len(words_of(example))])
+
+
+@primitive(
+    lambda example, record, number: example(example, record, types.int64),
+    lambda context, builder, signature, arguments: cgutils.pack_struct(builder, arguments[1:]),
+)
+def struct_like(example: Value, record: Any, number: int) -> Value:
+    """A struct of the class of `example`, whose fields are a record and a number."""
+    return type(example)(record, number)  # type: ignore[call-arg]

@@ -1,1 +1,0 @@
-"""Small neural networks that score moves: their inputs, their integer arithmetic and their files."""

@@ -1,0 +1,349 @@
+"""What a run and a comparison have in common, alone or as a cell of a sweep."""
+
+import bisect
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import UNSET, UnsetType
+
+from simulator.inputs.options import Value
+from simulator.inputs.text import counted
+from simulator.reporting.documents import Record, TableDocument, TableFields, Units, as_builtins
+from simulator.reporting.tables import Table
+from simulator.reporting.words import MISSING, figure, interval, percent, place, plus_or_minus, share, without_repeat
+from simulator.statistics.intervals import Estimate
+
+By = Literal["win", "loss"]
+
+NOTABLY_UNFINISHED = 0.01
+PLURALS = {"win": "wins", "loss": "losses"}
+COLUMNS_OF_COUNTS = {"scores": ["strategy", "score", "count"], "lengths": ["length", "count"]}
+_QUANTILES = {"least": 0.0, "10%": 0.1, "median": 0.5, "90%": 0.9, "99%": 0.99, "most": 1.0}
+_SUMMARY = ("players", "decks", "games", "unfinished", "stopped", "mean_length", "mean_length_low", "mean_length_high")
+
+
+class Rated:
+    """Has `win_rate` and `loss_rate`, each with its `_low` and `_high`."""
+
+    def rate(self, by: str) -> Estimate:
+        return Estimate.of(self, f"{by}_rate")
+
+    def rate_cells(self, by: str) -> list[str]:
+        return [percent(self.rate(by)), interval(self.rate(by), 100)]
+
+
+@dataclass(kw_only=True)
+class Mean:
+    """How often something happens in a finished game."""
+
+    mean: float | None
+    mean_low: float | None
+    mean_high: float | None
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate.of(self, "mean")
+
+
+@dataclass(kw_only=True)
+class Performance(Rated):
+    """How one entrant did."""
+
+    strategy: str
+    spec: str
+    seats_played: int | UnsetType = UNSET
+    win_rate: float | None
+    win_rate_low: float | None
+    win_rate_high: float | None
+    loss_rate: float | None
+    loss_rate_low: float | None
+    loss_rate_high: float | None
+    mean_score: float | None
+    mean_score_low: float | None
+    mean_score_high: float | None
+    score_counts: dict[str, int]
+    events: dict[str, Mean] | UnsetType = UNSET
+
+    @property
+    def score(self) -> Estimate:
+        return Estimate.of(self, "mean_score")
+
+    def record(self) -> Record:
+        return {key: value for key, value in vars(self).items() if value is not UNSET and not isinstance(value, dict)}
+
+
+@dataclass(kw_only=True)
+class Pair:
+    """The difference is in favour of `a`."""
+
+    a: str
+    b: str
+    difference: float | None
+    low: float
+    high: float
+    verdict: str
+
+    @property
+    def gap(self) -> Estimate:
+        return Estimate(self.difference, self.low, self.high)
+
+
+@dataclass(kw_only=True)
+class Lead(Pair):
+    games_to_settle: int | None
+
+    def as_pair(self) -> Pair:
+        return Pair(a=self.a, b=self.b, difference=self.difference, low=self.low, high=self.high, verdict=self.verdict)
+
+
+@dataclass(kw_only=True)
+class Counted:
+    """Some games. The `void` ones are those of the unfinished that nobody won or lost."""
+
+    games: int
+    unfinished: int
+    void: int | UnsetType = UNSET
+
+    @property
+    def void_games(self) -> int:
+        return self.unfinished if self.void is UNSET else self.void
+
+    @property
+    def is_notably_unfinished(self) -> bool:
+        return self.unfinished > NOTABLY_UNFINISHED * self.games
+
+    @property
+    def unfinished_share(self) -> str:
+        return share(self.unfinished, self.games)
+
+    @property
+    def fate_of_unfinished(self) -> str:
+        if self.void_games:
+            return "and count for nobody"
+        return "where any player who was out first keeps the win, and those still in share the loss"
+
+
+@dataclass(kw_only=True)
+class CellResult(Counted, TableFields):
+    """`lead` is between entrants. `leads` are between strategies, with clones taken together, by each measure."""
+
+    losses_matter: bool
+    notes: list[str]
+    stopped: str
+    mean_length: float | None
+    mean_length_low: float | None
+    mean_length_high: float | None
+    length_counts: dict[str, int]
+    by: By = "win"
+    lead: Lead | None
+    leads: dict[str, Lead] = field(default_factory=dict)
+    events: dict[str, Mean] | UnsetType = UNSET
+
+    @property
+    def performances(self) -> list[Performance]:
+        raise NotImplementedError
+
+    @property
+    def order_matters(self) -> bool:
+        """Whether whom one sits after may have counted as well as strategy."""
+        return False
+
+    @property
+    def length(self) -> Estimate:
+        return Estimate.of(self, "mean_length")
+
+    @property
+    def measures(self) -> list[str]:
+        """The rates worth showing, the one that players care for first."""
+        return ["loss", "win"] if self.losses_matter else ["win"]
+
+    @property
+    def all_alike(self) -> bool:
+        return len({(without_repeat(each.strategy), each.spec) for each in self.performances}) == 1
+
+    def cell_records(self) -> dict[str, list[Record]]:
+        return {
+            "summary": [{key: getattr(self, key) for key in _SUMMARY}],
+            **self.own_records(),
+            "scores": [
+                {"strategy": each.strategy, "score": int(score), "count": count}
+                for each in self.performances
+                for score, count in each.score_counts.items()
+            ],
+            "lengths": [{"length": int(length), "count": count} for length, count in self.length_counts.items()],
+            **(self._event_records() if self.events else {}),
+        }
+
+    def _event_records(self) -> dict[str, list[Record]]:
+        def rows(holder: Performance | CellResult) -> list[Record]:
+            return [{"event": name, **each.fields("mean")} for name, each in events_of(holder).items()]
+
+        own = [{"strategy": each.strategy, **row} for each in self.performances for row in rows(each)]
+        return {"events": rows(self), "entrant_events": own}
+
+    def own_records(self) -> dict[str, list[Record]]:
+        """The tidy tables of this kind of trial, that of its entrants first."""
+        raise NotImplementedError
+
+    def rates_table(self, title: str) -> Table:
+        columns = [each for by in self.measures for each in (PLURALS[by], "95% interval")]
+        rows = [
+            [each.strategy, *(cell for by in self.measures for cell in each.rate_cells(by))]
+            for each in self.performances
+        ]
+        if not self.losses_matter:
+            columns += ["losses", "mean score"]
+            for row, each in zip(rows, self.performances, strict=True):
+                row += [percent(each.rate("loss")), figure(each.score)]
+        return Table(f"{title} (par is {self.par:.2%})", ["strategy", *columns], rows)
+
+    def scores_table(self, units: Units) -> Table:
+        rows = [[each.strategy, *_spread(each.score, each.score_counts)] for each in self.performances]
+        return Table(f"Scores, in {units.score}", ["strategy", "mean", *_QUANTILES], rows)
+
+    def lengths_table(self, units: Units) -> Table:
+        title = f"Length, in {units.length} ({self.unfinished:,} unfinished, {self.unfinished_share})"
+        row = [f"{self.games - self.unfinished:,}", *_spread(self.length, self.length_counts)]
+        return Table(title, ["games", "mean", *_QUANTILES], [row], 0)
+
+    def events_tables(self) -> list[Table]:
+        """Clones would only repeat their share of the whole."""
+        holders = {"all seats": events_of(self)}
+        holders |= {} if self.all_alike else {each.strategy: events_of(each) for each in self.performances}
+        rows = [[name, *(plus_or_minus(each[name]) for each in holders.values())] for name in events_of(self)]
+        title = "Events in a finished game" + ", and in one seat of it" * (not self.all_alike)
+        return [Table(f"{title}, with 95% intervals", ["event", *holders], rows)] if rows else []
+
+    def cell_finding(self) -> str:
+        """What was found comes first, and then what limits it."""
+        if self.void_games == self.games:
+            return f"No game finished: all {self.games:,} ran to the limit on length, so nobody is ahead."
+        sentences = [self.lead_sentence(by) for by in self.measures if by in self.leads] or [self.when_all_alike()]
+        if self.is_notably_unfinished:
+            sentences.append(f"{self.unfinished_share} of games never finished, {self.fate_of_unfinished}.")
+        if self.stopped == "cap":
+            sentences.append(f"Play stopped at the cap of {counted(self.games, 'game')}, short of what was asked.")
+        if self.leads and self.order_matters:
+            sentences.append("A run keeps one seating order, which counts as well as strategy; compare seats fairly.")
+        return " ".join(sentences)
+
+    def when_all_alike(self) -> str:
+        return "Everyone plays the same way, so no strategy is ahead."
+
+    def called(self, label: str, counting: bool = True) -> str:
+        """A strategy's name in a sentence. Clones are spoken of together."""
+        spec = next(each.spec for each in self.performances if each.strategy == label)
+        clones = sum(each.spec == spec for each in self.performances)
+        return label if clones == 1 else without_repeat(label) + f" (the mean of its {clones} copies)" * counting
+
+    def lead_sentence(self, by: str) -> str:
+        lead = self.leads[by]
+        one, other = self.called(lead.a), self.called(lead.b)
+        if lead.difference is None:
+            return f"{other} never had a seat, so nothing can be said yet: play more games."
+        points, span = figure(lead.gap, 100), f"(95% interval {interval(lead.gap, 100)})"
+        does_better = "wins more often" if by == "win" else "loses less often"
+        if lead.verdict == "better" and not self.losses_matter:
+            return f"{one} is ahead of {other} by {points} points of win rate {span}."
+        if lead.verdict == "better":
+            return f"{one} {does_better} than {other}, by {points} points {span}."
+        gap = f"the gap is {points} points {span}" if float(points) else f"there is no gap to see {span}"
+        if lead.verdict == "even":
+            return f"{one} and {other} are even in {PLURALS[by]}: {gap}."
+        return (
+            f"These games do not show whether {one} {does_better} than {other}: {gap}. "
+            f"If that is the truth, about {lead.games_to_settle:,} games would settle it."
+        )
+
+
+def events_of(holder: Performance | CellResult) -> dict[str, Estimate]:
+    """Empty unless they were counted."""
+    return {name: each.estimate for name, each in (holder.events or {}).items()}
+
+
+def _spread(mean: Estimate, counts: Mapping[str, int]) -> list[str]:
+    values, reached = [int(value) for value in counts], list(itertools.accumulate(counts.values()))
+    quantiles = [
+        f"{values[bisect.bisect_left(reached, part * reached[-1])]:,}" if values else MISSING
+        for part in _QUANTILES.values()
+    ]
+    return [figure(mean), *quantiles]
+
+
+def records_from(items: Sequence[object]) -> list[Record]:
+    """Flat dataclasses as the rows of a tidy table."""
+    return as_builtins(list(items))
+
+
+@dataclass(kw_only=True)
+class CellDocument(CellResult, TableDocument):
+    """A trial on its own."""
+
+    columns_when_empty = COLUMNS_OF_COUNTS
+
+    def records(self) -> dict[str, list[Record]]:
+        return self.cell_records()
+
+    def conclusion(self) -> str:
+        return self.cell_finding()
+
+    def labels(self) -> list[str]:
+        return [each.strategy for each in self.performances]
+
+    def specs(self) -> list[str]:
+        return [each.spec for each in self.performances]
+
+    def remarks(self) -> list[str]:
+        return self.notes
+
+
+@dataclass(kw_only=True)
+class Named:
+    strategy: str
+    spec: str
+
+
+@dataclass(kw_only=True)
+class OneAgainstMany(Rated, Counted):
+    """How one player did at a table of another strategy."""
+
+    win_rate: float
+    win_rate_low: float
+    win_rate_high: float
+    loss_rate: float
+    loss_rate_low: float
+    loss_rate_high: float
+
+
+def with_void_last(records: list[Record]) -> list[Record]:
+    """The released columns keep their places."""
+    return [dict(sorted(each.items(), key=lambda item: item[0] == "void")) for each in records]
+
+
+@dataclass(kw_only=True)
+class Skipped:
+    at: dict[str, Value]
+    reason: str
+
+
+def by_preset(cells: Iterable[tuple[dict[str, Value], TableFields]]) -> dict[str, Sequence[TableFields]]:
+    """The `rule_sets` of some cells, each of which is given as its place on the axes and its table."""
+    sets: defaultdict[str, list[TableFields]] = defaultdict(list)
+    for at, table in cells:
+        sets[f"Rules of {at['preset']}" if "preset" in at else "Rules"].append(table)
+    return dict(sets)
+
+
+def skipped_records(skipped: Sequence[Skipped]) -> dict[str, list[Record]]:
+    return {"skipped": [{**each.at, "reason": each.reason} for each in skipped]} if skipped else {}
+
+
+def skipped_tables(skipped: Sequence[Skipped]) -> list[Table]:
+    return (
+        [Table("Skipped", ["cell", "reason"], [[place(each.at), each.reason] for each in skipped], 2)]
+        if skipped
+        else []
+    )

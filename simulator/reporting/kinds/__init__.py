@@ -1,1 +1,0 @@
-"""A module for each command's result, which names its Document class as KIND."""

@@ -1,0 +1,316 @@
+"""A strategy's function together with all that it refers to: helpers, constants and other strategies."""
+
+import dataclasses
+import enum
+import functools
+import inspect
+import secrets
+import sys
+import types
+import weakref
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from numba.extending import is_jitted
+
+from simulator.errors import BadInput
+from simulator.jit.cache import digest_of
+from simulator.jit.compiling import is_known
+from simulator.strategies.fingerprints import (
+    attributes_read,
+    behaviour_of,
+    content_of,
+    describe,
+    globals_read,
+    imports_of,
+    is_cardsims,
+    is_written_out,
+    owners_of,
+    source_of,
+)
+from simulator.strategies.strategy import Strategy
+from simulator.strategies.syntax import has_tree
+
+_LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
+_UNSEEDED = ("random", "_random", "secrets", "numpy.random")
+_OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}
+
+_SIMPLE = (int, float, complex, str, bytes, range, type(None), enum.Enum, np.generic, PurePath)
+_DESCRIBED_IN_FULL = (*_SIMPLE, tuple, list, dict, set, frozenset)  # the survey looks at their items
+_HOLDER = "cardsim_objects"  # the module of a function that only refers to a strategy's objects
+
+_tokens: dict[int, str] = {}
+
+
+class Adapter:
+    """Changes the parts of a copy as they are made. This one leaves them as they are."""
+
+    def function(self, copy: Any, original: Any) -> Any:
+        return copy
+
+    def recursive_call(self, function: Any) -> Any:
+        return function
+
+    def constant(self, value: Any) -> Any:
+        return value
+
+
+class Capture:
+    """A copy of a function that later edits cannot change, and the digests that identify it.
+
+    `salt` goes into the name of each copy.
+    """
+
+    def __init__(self, function: Callable[..., Any], adapter: Adapter | None = None, salt: str = "") -> None:
+        self._adapter, self._salt = adapter or Adapter(), salt
+        self._callers: list[Any] = []
+        self._surveyed: list[Any] = []
+        self.is_recursive = False
+        self._copies: dict[Any, Any] = {}
+        self._behaviour: list[object] = []
+        self._own_constants: list[Any] = []
+        self.constants: list[Any] = []
+        self.strategies: list[Strategy] = []  # those that it calls
+        self.functions: list[Any] = []
+        self.function = self._copy_function(function, defaults=())
+
+    @property
+    def own_functions(self) -> list[Any]:
+        """Those that are not cardsim's."""
+        return [function for function in self.functions if not is_cardsims(function)]
+
+    @property
+    def code_digest(self) -> str:
+        """The same for two functions only if they compile to the same behaviour."""
+        return digest_of(self._behaviour)
+
+    @property
+    def source_digest(self) -> str:
+        """Changes with the user's source and constants, but not with the version of Python or of cardsim.
+
+        Runs store it, so it must be worked out in the same way in every release.
+        """
+        contents = [content for value in self._own_constants if (content := self._hidden_content(value))]
+        return digest_of(self.released_digest, contents) if contents else self.released_digest
+
+    @functools.cached_property
+    def released_digest(self) -> str:
+        """What version 1.0 stored as `source_digest`. It knew an object such as a DataFrame only by its repr."""
+        sources = [self._source_of(each) for each in self.own_functions if each.__module__ != _HOLDER]
+        return digest_of(sources, [describe(value) for value in self._own_constants])
+
+    def _source_of(self, function: Any) -> object:
+        return source_of(function.__code__)
+
+    def _members_of(self, kind: type) -> list[Any]:
+        """Return what the user wrote in a class's body, without the wrappers that differ between versions of Python."""
+        members = [member for name, member in vars(kind).items() if is_written_out(kind, name, member)]
+        fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+        return [*fields, *map(_without_property, members)]
+
+    def _hidden_content(self, value: Any) -> object:
+        """What neither `describe` nor the survey shows of a value."""
+        is_plain = isinstance(value, _DESCRIBED_IN_FULL) or inspect.ismodule(value) or is_cardsims(type(value))
+        if isinstance(value, np.ndarray):
+            return content_of(value) if value.dtype.hasobject else None
+        is_surveyed = self._is_open(value) and hasattr(value, "__dict__") and not _is_library_class(type(value))
+        return None if is_plain or callable(value) or is_surveyed else content_of(value)
+
+    def _copy_function(self, function: Any, defaults: tuple[Any, ...] | None = None) -> Any:
+        if function in self._copies:
+            self._behaviour.append(self.functions.index(function))
+            if function not in self._callers:
+                return self._copies[function]
+            self.is_recursive = True
+            return self._adapter.recursive_call(self._copies[function])
+        code, attributes = function.__code__, attributes_read(function.__code__)
+        namespace = {"__name__": __name__, "__builtins__": function.__builtins__}
+        cells = {name: types.CellType() for name in code.co_freevars}
+        copy = types.FunctionType(code, namespace, function.__name__, None, tuple(cells.values()))
+        copy.__qualname__ = f"{function.__name__}_{self._salt}_{len(self.functions)}"
+        self.functions.append(function)
+        self._behaviour.append(behaviour_of(code))
+        if not is_cardsims(function):  # it is then rewritten and guarded, and a guard knows its line
+            self._behaviour.append(
+                (has_tree(code), [line - code.co_firstlineno for *_, line in code.co_lines() if line])
+            )
+        self._callers.append(function)
+
+        copy.__defaults__ = self._copy((function.__defaults__ or ()) if defaults is None else defaults, []) or None
+        copy.__kwdefaults__ = {key: self._copy(value, []) for key, value in (function.__kwdefaults__ or {}).items()}
+        self._copies[function] = self._adapter.function(copy, function)  # before its helpers, which may call it back
+        for name in globals_read(code):
+            if name in function.__globals__:
+                self._behaviour.append(name)
+                namespace[name] = self._copy(function.__globals__[name], attributes)
+        for cell, original in zip(cells.values(), function.__closure__ or (), strict=True):
+            cell.cell_contents = self._copy(_contents_of(original), attributes)
+        for name in owners_of(code, "random"):
+            if (cells[name].cell_contents if name in cells else namespace.get(name)) is np:
+                raise _unseeded("numpy.random")
+        for name in set(imports_of(code)) & set(_UNSEEDED):
+            raise _unseeded(name)
+
+        self._callers.pop()
+        return self._copies[function]
+
+    def _copy(self, value: Any, attributes: list[str]) -> Any:
+        """What the copy of a function sees in place of `value`. It might read these attributes of it."""
+        _refuse_unseeded(value)
+        if isinstance(value, Strategy):
+            self.strategies.append(value)
+            if value.bots:
+                self._copy(value.bots.originals, [])
+            return self._copy_function(value.main, tuple(value.arguments(next(iter(value.functions)), {})))
+        if _is_plainly_jitted(value):
+            value = value.py_func
+        if inspect.isfunction(value) and not _is_library_function(value) and self._is_open(value):
+            return self._copy_function(value)
+        if inspect.ismodule(value) and not _is_library(value) and self._is_open(value):
+            return self._copy_module(value, attributes)
+        if type(value) is tuple:
+            self._behaviour.append(len(value))
+            return tuple(self._copy(item, attributes) for item in value)
+        self._behaviour.append((describe(value, quickly=True), _origin_of(value), self._hidden_content(value)))
+        self.constants.append(value)
+        if not is_cardsims(self._callers[-1]) and not callable(value):
+            self._own_constants.append(value)
+        self._survey(value, attributes)
+        return self._adapter.constant(value)
+
+    def _is_open(self, value: Any) -> bool:
+        """Whether to look into it. Of installed packages that goes only for cardsim, and the strategy's own."""
+        home = value.__name__ if inspect.ismodule(value) else str(getattr(value, "__module__", ""))
+        is_installed = "-packages" in str(getattr(sys.modules.get(home), "__file__", ""))
+        return not is_installed or home.split(".")[0] in ("simulator", str(self.functions[0].__module__).split(".")[0])
+
+    def _survey(self, value: Any, attributes: list[str]) -> None:
+        """Plain Python can reach code through objects too. That is not copied, but it counts for the digests."""
+        parts = self._is_open(value) and _parts_of(value, self._members_of)
+        if parts and not any(value is each for each in self._surveyed):
+            self._surveyed.append(value)
+            for part in parts:
+                self._copy(part, attributes)
+
+    def _copy_module(self, module: types.ModuleType, attributes: list[str]) -> types.ModuleType:
+        key = (module, *attributes)
+        if key not in self._copies:
+            copy = self._copies[key] = types.ModuleType(f"{module.__name__}_{self._salt}")
+            for name in attributes:
+                if name in vars(module):
+                    self._behaviour.append(name)
+                    setattr(copy, name, self._copy(vars(module)[name], attributes))
+        self._behaviour.append(list(self._copies).index(key))
+        return self._copies[key]
+
+
+def captures_of(strategy: Strategy, kind: type[Capture] = Capture) -> list[Capture]:
+    """All the code and data on which a strategy's play depends."""
+    captures = [kind(function) for function in strategy.all_functions.values()]
+    if strategy.bots:
+        namespace = {"__name__": _HOLDER, "objects": tuple(strategy.bots.originals)}
+        captures.append(kind(eval("lambda: objects", namespace)))
+    return captures
+
+
+def own_functions_of(strategy: Strategy) -> list[Any]:
+    """The functions and methods of a strategy that its user wrote."""
+    return [each for capture in captures_of(strategy) for each in capture.own_functions if each.__module__ != _HOLDER]
+
+
+def _contents_of(cell: types.CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:  # an enclosed name that has no value yet
+        return None
+
+
+def _is_library(module: types.ModuleType | None) -> bool:
+    # A user's module is never in sys.modules for long, so one that only shares a library's name fails this.
+    return module is not None and module.__name__.split(".")[0] in _LIBRARIES and module in sys.modules.values()
+
+
+def _is_library_class(kind: type) -> bool:
+    return _is_library(sys.modules.get(kind.__module__))
+
+
+def _is_library_function(function: Any) -> bool:
+    if is_known(function):
+        return is_cardsims(function)
+    module = sys.modules.get(function.__module__)
+    return _is_library(module) and function.__globals__ is vars(module)
+
+
+def _is_plainly_jitted(value: Any) -> bool:
+    """Whether it is under an @njit that says nothing about its meaning, and can so be compiled as any helper is."""
+    return (
+        is_jitted(value)
+        and value._can_compile
+        and not value.locals
+        and value.targetoptions.keys() <= _OPTIONS_WITHOUT_EFFECT
+    )
+
+
+def _without_property(member: Any) -> Any:
+    if isinstance(member, functools.cached_property):
+        return member.func
+    return member.fget if isinstance(member, property) else member
+
+
+def _parts_of(value: Any, members_of: Callable[[type], list[Any]]) -> list[Any]:
+    """The methods and attributes of a user's class or object, and the code in a container or a wrapper."""
+    if isinstance(value, list | tuple | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return [item for item in items if not isinstance(item, int | float | str)]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, *value.keywords.values()]
+    if isinstance(value, types.MethodType):
+        return [value.__func__, value.__self__]
+    if isinstance(value, property):
+        return [value.fget]
+    kind = value if isinstance(value, type) else type(value)
+    if is_cardsims(kind) or _is_library_class(kind) or isinstance(kind, enum.EnumType):
+        return [] if inspect.isfunction(value) or not hasattr(value, "__wrapped__") else [value.__wrapped__]
+    if value is not kind:
+        return [kind, *getattr(value, "__dict__", {}).values()]
+    return [*kind.__bases__, *members_of(kind)]
+
+
+def _origin_of(value: Any) -> object:
+    """What settles the behaviour of something that can be called, beyond its description.
+
+    There is no looking into the likes of @vectorize. Each such object gets a random token, so that code compiled with
+    it is never taken for code compiled with another.
+    """
+    if isinstance(value, tuple):
+        return [_origin_of(item) for item in value]
+    is_code = callable(value) or (inspect.ismodule(value) and not _is_library(value))
+    if not is_code or isinstance(value, np.ufunc | enum.EnumType) or hasattr(value, "_field_defaults"):
+        return None
+    if dataclasses.is_dataclass(value) and isinstance(value, type) and not is_cardsims(value):
+        return [(field.name, describe(field.default)) for field in dataclasses.fields(value)]  # the rest is surveyed
+    if hasattr(value, "cache_info") and hasattr(value, "__wrapped__"):  # under lru_cache, and surveyed
+        return "cached"
+    home = sys.modules.get(getattr(value, "__module__", None) or "")
+    if (is_cardsims(value) or _is_library(home)) and getattr(home, getattr(value, "__name__", ""), None) is value:
+        return value.__module__
+    if id(value) not in _tokens:
+        try:
+            weakref.finalize(value, _tokens.pop, id(value))
+        except TypeError:
+            return secrets.token_hex()
+        _tokens[id(value)] = secrets.token_hex()
+    return _tokens[id(value)]
+
+
+def _refuse_unseeded(value: Any) -> None:
+    owner = getattr(value, "__self__", value)
+    home = owner.__name__ if inspect.ismodule(owner) else type(owner).__module__
+    if any(f"{home}.".startswith(f"{name}.") for name in _UNSEEDED):
+        raise _unseeded(home)
+
+
+def _unseeded(source: str) -> BadInput:
+    return BadInput(f"It draws from {source}, which the seed does not fix. Use view.random() or view.random_below(n).")

@@ -1,0 +1,99 @@
+"""Numba's pages of complaint, cut down to the cause and the user's line."""
+
+import difflib
+import dis
+import linecache
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from simulator.errors import BadInput
+from simulator.jit.compiling import OUR_COMPLAINT
+from simulator.strategies.fingerprints import is_cardsims
+
+WOULD_DIFFER = "compiled, it would differ: "
+_PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from (.+?) \((\d+)\)')
+
+
+def source_line(file: str, line: int) -> str:
+    """A line of the user's code, with where it is."""
+    return f"  {file}, line {line}: {linecache.getline(file, line).strip()}".rstrip(": ")
+
+
+class Refusal(BadInput):
+    """Code that is not compiled. `is_suspect` if it looks wrong as Python too, and `is_wrong` if it surely is."""
+
+    would_differ = is_suspect = is_wrong = False
+
+
+class NotAllowed(Exception):
+    """Code that is not known to mean, when compiled, what it means in Python."""
+
+    def __init__(self, cause: str, advice: str, file: str, line: int) -> None:
+        advice = advice or "docs/reference/strategies.md lists what compiles"
+        super().__init__(f"Compiled, it might play differently: {cause}.\n{source_line(file, line)}\n{advice}.")
+
+
+def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> Refusal:
+    """Why Numba would not compile the first of `functions`, which calls the others."""
+    if isinstance(error, NotAllowed):
+        refusal = Refusal(str(error))
+        refusal.would_differ = True
+        return refusal
+    report = re.sub(r"\x1b\[[0-9;]*m", "", str(error)) or type(error).__name__
+    own = [each for each in functions if not is_cardsims(each)] or functions
+    place = source_line(*_place(report, own))
+    if differs := re.search(rf"{WOULD_DIFFER}(.*)\. (.*)", report):
+        refusal = Refusal(f"Compiled, it would play differently: {differs[1]}.\n{place}\n{differs[2]}.")
+        refusal.would_differ = True
+        return refusal
+    cause = _cause(report)
+    missing = re.match(rf"Unknown attribute '(\w+)' of type {view.__name__}", cause)
+    is_wrong = missing is not None and missing[1] not in (*dir(view), *view.__annotations__)
+    advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
+    refusal = Refusal(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
+    refusal.is_wrong = is_wrong and "hasattr" not in {name for each in own for name in each.__code__.co_names}
+    refusal.is_suspect = re.search(rf"{OUR_COMPLAINT}|NameError|lowering \w+ = ", cause) is not None
+    return refusal
+
+
+def _advice_on_member(name: str, view: type) -> str:
+    members = [name for name in (*dir(view), *view.__annotations__) if not name.startswith("_")]
+    nearest = difflib.get_close_matches(name, members, n=1)
+    return f"Did you mean view.{nearest[0]}?" if nearest else "A view shows only what its player could know."
+
+
+def _advice(cause: str) -> str:
+    if OUR_COMPLAINT in cause:
+        return "A move is made of whole numbers. `cardsim new` writes an example."
+    if "_lru_cache_wrapper" in cause:
+        return "Leave out the cache: compiled code is faster without it."
+    if re.search(r"STORE_GLOBAL|setitem\((constant|readonly|\w*Tuple)|'(append|add|extend)' of type \w*Tuple", cause):
+        return "Compiled code cannot change a global. Keep what changes in view.memory."
+    if "Cannot unify" in cause or "Can't unify" in cause:
+        return "Give each variable, and each function's result, one kind of value."
+    return "Compiled code works on numbers, tuples, lists, NumPy arrays and constants, and calls plain functions."
+
+
+def _place(report: str, functions: Sequence[Any]) -> tuple[str, int]:
+    """The first line of the user's that the report names, or else that of the step it blames, or else the last."""
+    files = {Path(each.__code__.co_filename).resolve(): each.__code__.co_filename for each in functions}
+    for groups in _PLACES.findall(report):
+        name, line = filter(None, groups)
+        if file := files.get(Path(name).resolve()):
+            return file, int(line)
+    code, cause = functions[0].__code__, _cause(report)
+    steps = [step for step in dis.get_instructions(code) if step.positions and step.positions.lineno]
+    blamed = (step for step in steps if step.opname in cause or f"lowering {step.argval} = " in cause)
+    return code.co_filename, next(blamed, steps[-1]).positions.lineno  # type: ignore[union-attr, return-value]
+
+
+def _cause(report: str) -> str:
+    lines = [line.strip() for line in report.splitlines()]
+    lines = [line for line in lines if line and not line.startswith(("Failed in ", "During: ", "File "))] or [report]
+    cause = next((line for line in lines if OUR_COMPLAINT in line), lines[0]).removeprefix("TypingError: ")
+    if cause.endswith("for signature:"):
+        cause = f"no function fits the call {lines[1].removeprefix('>>> ')}"
+    cause = re.sub(r"simulator\.(?:\w+\.)+", "", cause)
+    return re.sub(r"\. ?Raised from .*", "", cause).rstrip(".:")[:300]

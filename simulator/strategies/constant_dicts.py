@@ -1,0 +1,129 @@
+"""A dict that compiled code can read, and cannot change."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import typeof, types
+from numba.core import cgutils
+from numba.core.imputils import lower_constant
+from numba.extending import (
+    lower_builtin,
+    make_attribute_wrapper,
+    models,
+    overload,
+    overload_method,
+    register_model,
+    type_callable,
+    typeof_impl,
+)
+
+from simulator.jit.compiling import INLINED
+
+_DENSE_KEYS = range(4096)
+_PARTS = ("all_keys", "all_values", "places", "named")
+_INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
+
+
+@dataclass(frozen=True)
+class ConstantDict:
+    all_keys: Any
+    all_values: Any
+    places: np.ndarray | None  # by key, if the keys are small whole numbers: its place, or -1
+    named: tuple[Any, ...]  # if the keys are names: the values, each in its own type
+
+    @classmethod
+    def of(cls, keys: Sequence[Any], values: Sequence[Any], alike: Any) -> "ConstantDict":
+        """`alike` holds the values in one type, where they have one."""
+        if all(type(key) is int and key in _DENSE_KEYS for key in keys):
+            places = np.full(max(keys) + 1, -1, np.int16)
+            places[list(keys)] = range(len(keys))
+            return cls(np.array(keys), alike, places, ())
+        are_names = all(isinstance(key, str) for key in keys)
+        are_numbers = all(isinstance(key, int | float) for key in keys)
+        return cls(np.array(keys) if are_numbers else tuple(keys), alike, None, tuple(values) if are_names else ())
+
+
+class _DictType(types.Type):
+    def __init__(self, value: ConstantDict) -> None:
+        self.parts = {name: typeof(getattr(value, name)) for name in _PARTS}
+        self.names = value.all_keys if value.named else ()
+        super().__init__(f"constant dict{(*self.parts.values(), *self.names)}")
+
+
+typeof_impl.register(ConstantDict)(lambda value, context: _DictType(value))
+register_model(_DictType)(lambda manager, kind: models.StructModel(manager, kind, list(kind.parts.items())))
+for _part in _PARTS:
+    make_attribute_wrapper(_DictType, _part, _part)
+
+
+@lower_constant(_DictType)
+def _constant(context: Any, builder: Any, kind: _DictType, value: ConstantDict) -> Any:
+    parts = [context.get_constant_generic(builder, part, getattr(value, name)) for name, part in kind.parts.items()]
+    return cgutils.pack_struct(builder, parts)
+
+
+def _place(table: Any, key: Any) -> int:
+    raise TypeError("Only compiled code reads a ConstantDict.")
+
+
+@overload(_place, **_INLINE)
+def _find_place(table: _DictType, key: Any) -> Any:
+    def look_up(table: Any, key: Any) -> int:
+        return np.int64(table.places[key]) if 0 <= key < len(table.places) else -1  # type: ignore[return-value]
+
+    def search(table: Any, key: Any) -> int:
+        for place in range(len(table.all_keys)):
+            if table.all_keys[place] == key:
+                return place
+        return -1
+
+    return look_up if table.parts["places"] != types.none and isinstance(key, types.Integer) else search
+
+
+@overload(operator.getitem, prefer_literal=True, **_INLINE)
+def _value_at(table: Any, key: Any) -> Any:
+    if not isinstance(table, _DictType) or isinstance(key, types.Optional):
+        return None
+    if getattr(key, "literal_value", None) in table.names:
+        known = table.names.index(key.literal_value)
+        return lambda table, key: table.named[known]
+
+    def value_at(table: Any, key: Any) -> Any:
+        place = _place(table, key)
+        if place < 0:
+            raise KeyError
+        return table.all_values[place]
+
+    return value_at
+
+
+@overload_method(_DictType, "get", **_INLINE)
+def _get(table: Any, key: Any, default: Any = None) -> Any:
+    def get(table: Any, key: Any, default: Any = None) -> Any:
+        place = _place(table, key)
+        return table.all_values[place] if place >= 0 else default
+
+    return get
+
+
+overload(operator.contains, **_INLINE)(
+    lambda table, key: (lambda table, key: _place(table, key) >= 0) if isinstance(table, _DictType) else None
+)
+overload(len, **_INLINE)(lambda table: (lambda table: len(table.all_keys)) if isinstance(table, _DictType) else None)
+overload_method(_DictType, "keys", **_INLINE)(lambda table: lambda table: table.all_keys)
+overload_method(_DictType, "values", **_INLINE)(lambda table: lambda table: table.all_values)
+overload_method(_DictType, "items", **_INLINE)(
+    lambda table: lambda table: [(table.all_keys[at], table.all_values[at]) for at in range(len(table.all_keys))]
+)
+type_callable("getiter")(
+    lambda context: lambda table: table.parts["all_keys"].iterator_type if isinstance(table, _DictType) else None
+)
+
+
+@lower_builtin("getiter", _DictType)
+def _iterate(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    iterate = context.get_function("getiter", signature.return_type(signature.args[0].parts["all_keys"]))
+    return iterate(builder, [builder.extract_value(arguments[0], 0)])

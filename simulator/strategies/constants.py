@@ -1,0 +1,148 @@
+"""The lists, dicts, sets and dataclasses that a strategy reads, in the read-only forms that Numba can hold.
+
+Code that would change one of them then fails to compile, and so runs as plain Python.
+"""
+
+import collections
+import dataclasses
+import enum
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numba import typeof, types
+from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
+
+from simulator.jit.compiling import INLINED
+from simulator.jit.shared_data import shared, symbol_of
+from simulator.strategies.constant_dicts import ConstantDict
+from simulator.strategies.fingerprints import is_cardsims, is_written_out
+
+_INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
+_LONGEST_TUPLE = 64  # a longer one is slow to compile
+_MOST_OBJECTS = 512
+_MOST_NUMBERS = 2**20
+_SMALL_ARRAY = 4096  # bytes; so little is faster inside the machine code
+
+
+def as_number(value: Any) -> Any:
+    """Numba's enums mix badly with numbers, so a Rank becomes the number that it is."""
+    if isinstance(value, int) and not isinstance(value, bool):
+        return int(value)
+    if isinstance(value, type) and issubclass(value, enum.IntEnum):
+        members = {name: int(member) for name, member in value.__members__.items()}
+        numbers: Any = collections.namedtuple(value.__name__, members, rename=True)  # type: ignore[misc]
+        return numbers(*members.values())
+    return value
+
+
+def as_data(array: np.ndarray) -> np.ndarray:
+    """An array that later changes to this one do not reach."""
+    if symbol_of(array):
+        return array
+    return shared(array) if array.nbytes > _SMALL_ARRAY and not array.dtype.hasobject else array.copy()
+
+
+class Constants:
+    """`compile_method` gives the compiled copy of a dataclass's method."""
+
+    def __init__(self, compile_method: Callable[[Any], Any]) -> None:
+        self._compile_method = compile_method
+        self._tuple_classes: dict[type, Any] = {}
+        self._unfinished: set[int] = set()
+
+    def frozen(self, value: Any) -> Any:
+        """The value's read-only form, or the value itself if it has none."""
+        if id(value) in self._unfinished:  # it holds itself
+            return value
+        self._unfinished.add(id(value))
+        try:
+            return self._freeze(value)
+        finally:
+            self._unfinished.remove(id(value))
+
+    def _freeze(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            return as_data(value)
+        if isinstance(value, tuple):
+            items = map(self.frozen, value)
+            return value._make(items) if hasattr(value, "_make") else tuple(items)
+        if type(value) in (list, set, frozenset, range):
+            alike = _alike([self.frozen(item) for item in value]) if len(value) <= _MOST_NUMBERS else value
+            if isinstance(alike, np.ndarray):
+                return tuple(alike.tolist()) if len(value) <= _LONGEST_TUPLE else as_data(alike)
+            return alike if len(value) <= _MOST_OBJECTS else value
+        if isinstance(value, Mapping) and not hasattr(value, "__missing__") and len(value):
+            keys, values = [self.frozen(key) for key in value], [self.frozen(item) for item in value.values()]
+            is_light = len(value) <= _MOST_OBJECTS or (_are_numbers(keys) and _are_numbers(values))
+            return ConstantDict.of(keys, values, _alike(values)) if is_light else value
+        if _is_plain_dataclass(kind := value if isinstance(value, type) else type(value)):
+            as_tuple = self._tuple_class(kind)
+            return as_tuple if value is kind else as_tuple(*(self.frozen(getattr(value, n)) for n in as_tuple._fields))
+        return as_number(value)
+
+    def _tuple_class(self, kind: Any) -> Any:
+        if kind not in self._tuple_classes:
+            fields = dataclasses.fields(kind)
+            defaults = [self.frozen(field.default) for field in fields if field.default is not dataclasses.MISSING]
+            are_last = all(field.default is not dataclasses.MISSING for field in fields[len(fields) - len(defaults) :])
+            names = [field.name for field in fields]
+            as_tuple = collections.namedtuple(kind.__name__, names, defaults=defaults if are_last else None)  # type: ignore[misc]
+            self._tuple_classes[kind] = as_tuple
+            self._add_methods(kind, as_tuple)
+        return self._tuple_classes[kind]
+
+    def _add_methods(self, kind: Any, as_tuple: Any) -> None:
+        methods = {
+            name: member
+            for base in reversed(kind.__mro__)
+            for name, member in vars(base).items()
+            if (inspect.isfunction(member) or isinstance(member, property)) and not name.startswith("__")
+        }
+        if not methods:
+            return
+        type_class = type(f"{kind.__name__}Type", (types.NamedTuple,), {})
+        register_model(type_class)(models.TupleModel)
+        typeof_impl.register(as_tuple)(lambda value, context: type_class([*map(typeof, value)], as_tuple))
+        for name, member in methods.items():
+            declare = overload_attribute if isinstance(member, property) else overload_method
+            declare(type_class, name, **_INLINE)(self._calling(getattr(member, "fget", member)))
+
+    def _calling(self, method: Any) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def choose(*kinds: Any) -> Callable[..., Any]:
+            names = ", ".join(f"argument{place}" for place in range(len(kinds)))
+            return eval(f"lambda {names}: function({names})", {"function": self._compile_method(method)})
+
+        return choose
+
+
+def _is_plain_dataclass(kind: type) -> bool:
+    """Whether a named tuple can stand for it. One with a hook such as __post_init__ cannot be made as one."""
+    if not dataclasses.is_dataclass(kind) or is_cardsims(kind):
+        return False
+    members = [(base, name, member) for base in kind.__mro__ for name, member in vars(base).items()]
+    hooks = {name for base, name, each in members if name.startswith("__") and is_written_out(base, name, each)}
+    return hooks <= {"__repr__", "__str__"} and not any(
+        field.name.startswith("_") for field in dataclasses.fields(kind)
+    )
+
+
+def _are_numbers(items: Sequence[Any]) -> bool:
+    return len(items) > 0 and all(isinstance(item, int | float | np.number) for item in items)
+
+
+def _alike(items: Sequence[Any]) -> Any:
+    """The items in one type, so that a variable can choose among them: numbers as an array, and others as a tuple."""
+    if _are_numbers(items):
+        return np.array(items)
+    are_rows = len(items) > 0 and all(type(item) in (tuple, np.ndarray) and _are_numbers(item) for item in items)
+    if are_rows and len({len(item) for item in items}) > 1:
+        number = np.concatenate(items).dtype
+        return tuple(np.array(item, number) for item in items)
+    if are_rows and (len(items) > _LONGEST_TUPLE or len({tuple(map(type, item)) for item in items}) > 1):
+        table = np.array(items)
+        return table if len(items) > _LONGEST_TUPLE else tuple(map(tuple, table.tolist()))
+    return tuple(items)

@@ -1,0 +1,141 @@
+"""Descriptions of functions and constants that are the same in every process, for digests."""
+
+import dis
+import enum
+import functools
+import hashlib
+import inspect
+import itertools
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from simulator.jit.cache import digest_of
+from simulator.jit.shared_data import symbol_of
+
+_DEEPEST = 100
+_MEMBERS_ADDED_SINCE_1_0 = {"JOKER"}  # stored digests know cardsim's enums without them
+
+
+def is_cardsims(value: Any) -> bool:
+    return str(getattr(value, "__module__", "")).startswith("simulator.")
+
+
+def is_written_out(kind: type, name: str, member: Any) -> bool:
+    """Whether the user wrote this member of a class, which Python and dataclasses add others to."""
+    if not inspect.isfunction(member):
+        return not name.startswith("__")
+    code = getattr(inspect.unwrap(member), "__code__", member.__code__)
+    is_generated = "__create_fn__" in code.co_qualname or name in ("__annotate__", "__annotate_func__")
+    return not is_generated and member.__module__ == kind.__module__
+
+
+def describe(value: Any, quickly: bool = False) -> object:
+    """A constant's content. Of a function, class or module it is little more than the name.
+
+    Stored digests rest on this, but for the way in which it treats an array `quickly`.
+    """
+    if isinstance(value, np.ndarray):
+        if value.dtype.hasobject:
+            return value.shape
+        return str(value.dtype), value.shape, _digest_of_array(value) if quickly else digest_of(value.tobytes())
+    if isinstance(value, enum.Enum):
+        return value.name, describe(type(value))
+    if isinstance(value, enum.EnumType):
+        members: Any = value.__members__
+        left_out = _MEMBERS_ADDED_SINCE_1_0 if is_cardsims(value) else set()
+        return value.__name__, [(name, repr(member.value)) for name, member in members.items() if name not in left_out]
+    if isinstance(value, tuple | list):
+        return type(value).__name__, getattr(value, "_fields", ()), [describe(item, quickly) for item in value]
+    if isinstance(value, dict):
+        return [(describe(key), describe(item, quickly)) for key, item in value.items()]
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, value))
+    if hasattr(value, "__name__"):
+        return value.__name__, repr((getattr(value, "_fields", ()), getattr(value, "_field_defaults", ())))
+    return repr(value) if isinstance(value, str) else re.sub(r" at 0x\w+", "", repr(value))
+
+
+def _digest_of_array(array: np.ndarray) -> str:
+    return symbol_of(array) or hashlib.blake2b(array.tobytes(), digest_size=16).hexdigest()
+
+
+def content_of(value: Any) -> str:
+    """A digest of all that an object holds, such as a DataFrame, whose repr leaves out the middle."""
+    return digest_of(_content(value, ()))
+
+
+def _content(value: Any, within: tuple[int, ...]) -> object:
+    is_simple = value is None or isinstance(value, int | float | complex | str | bytes | enum.Enum | np.generic)
+    if id(value) in within or len(within) > _DEEPEST:
+        return None
+    if is_simple or callable(value) or inspect.ismodule(value):
+        return describe(value)
+
+    def of(parts: Iterable[Any]) -> list[object]:
+        return [_content(part, (*within, id(value))) for part in parts]
+
+    if isinstance(value, np.ndarray):
+        return (value.shape, of(value.flat)) if value.dtype.hasobject else describe(value, quickly=True)
+    if isinstance(value, Mapping):
+        return of(value.keys()), of(value.values())
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, of(value)))
+    if isinstance(value, list | tuple | deque):
+        return of(value)
+    if hasattr(value, "__array__"):  # a table, whose inner workings change with its library's version
+        return of([np.asarray(value), *(np.asarray(axis) for axis in getattr(value, "axes", ()))])
+    try:
+        recipe = value.__reduce_ex__(4)
+    except Exception:  # such as an open file
+        return describe(value)
+    return recipe if isinstance(recipe, str) else of([*part] if isinstance(part, Iterator) else part for part in recipe)
+
+
+@functools.lru_cache(maxsize=1024)
+def behaviour_of(code: CodeType) -> object:
+    """A function's bytecode without its name, place or docstring, so that equal functions share machine code."""
+    steps = []
+    for step in dis.get_instructions(code):
+        operand = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
+        detail = behaviour_of(operand) if inspect.iscode(operand) else describe(operand)
+        steps.append((step.opname, detail, None if step.opcode in dis.hasconst else step.arg))
+    return steps, code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_exceptiontable
+
+
+def source_of(code: CodeType) -> object:
+    """A function's text, which unlike its bytecode does not change with the version of Python."""
+    try:
+        return inspect.getsource(code)
+    except OSError:  # typed at a prompt
+        return behaviour_of(code)
+
+
+@functools.lru_cache(maxsize=1024)
+def _steps_within(code: CodeType) -> list[dis.Instruction]:
+    """A function's steps, and those of the functions defined inside it."""
+    inner = (step for constant in filter(inspect.iscode, code.co_consts) for step in _steps_within(constant))
+    return [*dis.get_instructions(code), *inner]
+
+
+def globals_read(code: CodeType) -> list[str]:
+    return sorted({step.argval for step in _steps_within(code) if step.opname == "LOAD_GLOBAL"})
+
+
+def attributes_read(code: CodeType) -> list[str]:
+    return sorted({step.argval for step in _steps_within(code) if step.opname in ("LOAD_ATTR", "LOAD_METHOD")})
+
+
+def imports_of(code: CodeType) -> list[str]:
+    return [step.argval for step in _steps_within(code) if step.opname == "IMPORT_NAME"]
+
+
+def owners_of(code: CodeType, attribute: str) -> Iterator[str]:
+    """The global and enclosed names whose `attribute` a function reads."""
+    for owner, step in itertools.pairwise(_steps_within(code)):
+        if owner.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and step.argval == attribute:
+            yield owner.argval

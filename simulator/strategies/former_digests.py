@@ -1,0 +1,98 @@
+"""For older releases only: the source digests that version 1.1 stored for a strategy that uses a class.
+
+They took in members that Python adds to a class, and so changed with its version. A folder is recognised if it was
+stored on the running version of Python, or on 3.11.
+"""
+
+import _thread
+import dataclasses
+import inspect
+from typing import Any
+
+from simulator.strategies.capture import Capture
+
+# Data for the digest: the text of the wrapper that Python 3.11 puts around a dataclass's __repr__.
+_WRAPPER_ON_3_11 = (
+    "    @functools.wraps(user_function)\n    def wrapper(self):\n        key = id(self), _thread.get_ident()\n"
+    "        if key in repr_running:\n            return '...'\n        repr_running.add(key)\n        try:\n"
+    "            result = user_function(self)\n        finally:\n            repr_running.discard(key)\n"
+    "        return result\n"
+)
+
+
+class CaptureOnThisPython(Capture):
+    """A capture as version 1.1 makes it on the running version of Python."""
+
+    def _members_of(self, kind: type) -> list[Any]:
+        return [member for name, member in vars(kind).items() if _was_taken(kind, name, member)]
+
+
+class CaptureOnPython311(Capture):
+    """A capture as version 1.1 made it on Python 3.11."""
+
+    def _members_of(self, kind: type) -> list[Any]:
+        members: list[Any] = []
+        for name, member in vars(kind).items():
+            if name.startswith("__annotate") or not _was_taken(kind, name, member):
+                continue
+            if name == "__repr__" and "__create_fn__" in inspect.unwrap(member).__code__.co_qualname:
+                members += [_Source(_WRAPPER_ON_3_11), _thread, set(), _Source(_bytecode_of_repr(kind))]
+            else:
+                members.append(_NamelessProperty(member.fget) if type(member) is property else member)
+        return members
+
+    def _copy(self, value: Any, attributes: list[str]) -> Any:
+        if not isinstance(value, _Source):
+            return super()._copy(value, attributes)
+        self.functions.append(value)
+        return value
+
+    def _source_of(self, function: Any) -> object:
+        return function.text if isinstance(function, _Source) else super()._source_of(function)
+
+
+FORMER_CAPTURES = CaptureOnThisPython, CaptureOnPython311
+
+
+class _Source:
+    """Stands for a generated function, which counted as the user's own."""
+
+    __module__ = "dataclasses"
+
+    def __init__(self, text: object) -> None:
+        self.text = text
+
+
+class _NamelessProperty(property):
+    """A property as it is described before Python 3.13."""
+
+    __module__ = "builtins"
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "__name__":
+            raise AttributeError(name)
+        return super().__getattribute__(name)
+
+    def __repr__(self) -> str:
+        return "<property object>"
+
+
+def _was_taken(kind: type, name: str, member: Any) -> bool:
+    if not inspect.isfunction(member):
+        return not name.startswith("__")
+    return "__create_fn__" not in member.__code__.co_qualname and member.__module__ == kind.__module__
+
+
+def _bytecode_of_repr(kind: Any) -> object:
+    """Return what `behaviour_of` gives on Python 3.11 for this dataclass's generated __repr__."""
+    names = [field.name for field in dataclasses.fields(kind) if field.repr]
+    own = "LOAD_FAST", "'self'", 0
+    steps: list[object] = [("RESUME", "0", 0), own, ("LOAD_ATTR", "'__class__'", 0), ("LOAD_ATTR", "'__qualname__'", 1)]
+    for place, name in enumerate(names):
+        label = f"{', ' if place else '('}{name}="
+        steps += [("LOAD_CONST", repr(label), None), own, ("LOAD_ATTR", repr(name), place + 2)]
+        steps.append(("FORMAT_VALUE", ("tuple", (), [("repr", "((), ())"), "False"]), 2))
+    parts = 2 * len(names) + 1
+    steps.append(("LOAD_CONST", repr(")" if names else "()"), None))
+    steps += [("BUILD_STRING", str(parts), parts)] if names else []
+    return [*steps, ("BINARY_OP", "0", 0), ("RETURN_VALUE", "None", None)], ("self",), 1, 0, b""

@@ -1,0 +1,189 @@
+"""Numba's last step, with guards on whole numbers and on `math`. One that fails raises `LeavesPython`.
+
+Runs stored by version 1.1 had only these guards, and replay with them. A new guard goes in `allowlist.py`.
+"""
+
+import functools
+import operator
+from typing import Any
+
+from llvmlite import ir as llvm
+from numba import types
+from numba.core import cgutils, ir
+from numba.core.compiler_machinery import register_pass
+from numba.core.errors import TypingError
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+
+from simulator.jit.structs import present
+from simulator.strategies.compile_errors import WOULD_DIFFER
+from simulator.strategies.stand_ins import TOO_LARGE, LeavesPython
+
+_WORD = llvm.IntType(64)
+_IN_PLACE = {
+    operator.iadd: operator.add,
+    operator.isub: operator.sub,
+    operator.imul: operator.mul,
+    operator.ipow: operator.pow,
+    operator.ilshift: operator.lshift,
+    operator.irshift: operator.rshift,
+}
+_WITH_OVERFLOW = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
+_KEEP_LOW_BITS = {*_WITH_OVERFLOW, operator.lshift, operator.xor, operator.or_}
+_WIDTHS = (types.Boolean, types.Integer, types.Float)
+
+_NEGATIVE_POWER = "a whole number to a negative power is 0 when compiled. Make the base a float, as in 2.0 ** -n"
+_FAR_SHIFT = "a shift is by less than 0 or more than 63 places. Keep it between them"
+_NO_RESULT = "a function of math has no finite result. Check its argument first"
+
+
+class GuardedLower(Lower):
+    def _stop_if(self, condition: Any, cause: str) -> None:
+        """The place is given within the function, since equal code from another file shares the machine code."""
+        function = self.func_ir.func_id
+        place = int(function.func_qualname.rpartition("_")[2]), self.loc.line - function.code.co_firstlineno
+        with cgutils.if_unlikely(self.builder, condition):
+            self.return_exception(LeavesPython, (cause, *place), loc=self.loc)
+
+    def _refuse(self, cause: str) -> None:
+        raise TypingError(WOULD_DIFFER + cause, loc=self.loc)
+
+    def _value(self, variable: Any, kind: Any) -> Any:
+        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), kind)
+
+    @functools.cached_property
+    def _masked(self) -> set[int]:
+        """The sums and products of which only low bits are kept, as in a hash. These may wrap."""
+        steps = {
+            step.target.name: step.value
+            for block in self.blocks.values()
+            for step in block.find_insts(ir.Assign)
+            if step.target.is_temp and getattr(step.value, "op", "") == "binop"
+        }
+        masked: set[int] = set()
+
+        def mask(variable: Any) -> None:
+            if (step := steps.get(variable.name)) is not None and step.fn in _KEEP_LOW_BITS:
+                masked.add(id(step))
+                mask(step.lhs)
+                if step.fn is not operator.lshift:
+                    mask(step.rhs)
+
+        for block in self.blocks.values():
+            for step in block.find_exprs("binop"):
+                number = getattr(self.typeof(step.rhs.name), "literal_value", 0)
+                is_mask = isinstance(number, int) and 0 < number < 2**63
+                if is_mask and (step.fn is operator.and_ or (step.fn is operator.mod and number.bit_count() == 1)):
+                    mask(step.lhs)
+        return masked
+
+    def lower_binop(self, result_type: Any, step: Any, operation: Any) -> Any:
+        plain, signature = _IN_PLACE.get(operation, operation), self.fndesc.calltypes[step]
+        kinds = [present(self.typeof(side.name)) for side in (step.lhs, step.rhs)]
+        if plain in (operator.is_, operator.is_not) and all(isinstance(kind, types.Number) for kind in kinds):
+            self._refuse("`is` asks whether two numbers are one object, and a rank from a view is no Rank. Write ==")
+        are_whole = all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds)
+        if are_whole and signature.return_type == types.int64 and plain in _IN_PLACE.values():
+            left, right = (self._value(side, types.int64) for side in (step.lhs, step.rhs))
+            if (result := self._guard_whole(plain, left, right, id(step) in self._masked)) is not None:
+                return self.context.cast(self.builder, result, types.int64, result_type)
+        return super().lower_binop(result_type, step, operation)
+
+    def _guard_whole(self, operation: Any, left: Any, right: Any, may_wrap: bool) -> Any:
+        """Gives the result, if the guard has worked it out."""
+        builder = self.builder
+        if operation in _WITH_OVERFLOW:
+            pair = getattr(builder, f"{_WITH_OVERFLOW[operation]}_with_overflow")(left, right)
+            if not may_wrap:
+                self._stop_if(builder.extract_value(pair, 1), TOO_LARGE)
+            return builder.extract_value(pair, 0)
+        if operation is operator.pow:
+            self._stop_if(builder.icmp_signed("<", right, _WORD(0)), _NEGATIVE_POWER)
+            signature = types.boolean(types.int64, types.int64)
+            too_large = self.context.compile_internal(builder, _power_is_too_large, signature, [left, right])
+            self._stop_if(too_large, TOO_LARGE)
+            return None
+        self._stop_if(builder.icmp_unsigned(">", right, _WORD(63)), _FAR_SHIFT)
+        if operation is operator.lshift and not may_wrap:
+            self._stop_if(builder.icmp_signed("!=", builder.ashr(builder.shl(left, right), right), left), TOO_LARGE)
+        return None
+
+    def lower_inst(self, step: Any) -> None:
+        if isinstance(step, ir.SetItem | ir.StaticSetItem):
+            self._check_stored(self.typeof(step.target.name), self.typeof(step.value.name))
+        super().lower_inst(step)
+
+    def _check_stored(self, container: Any, value: Any) -> None:
+        if isinstance(container, types.List | types.ListType | types.DictType):
+            held = container.value_type if isinstance(container, types.DictType) else container.dtype
+            if _is_cut(present(value), held):
+                self._refuse(
+                    f"a list or dict that starts with {held} values would cut the {value} stored in it. "
+                    "Start it with floats, as in [0.0] * 15"
+                )
+
+    def lower_call(self, result_type: Any, step: Any) -> Any:
+        callee, signature = self.typeof(step.func.name), self.fndesc.calltypes[step]
+        function = getattr(callee, "typing_key", None)
+        if isinstance(callee, types.BoundFunction) and step.args and _method_name(function) in ("append", "insert"):
+            self._check_stored(callee.this, self.typeof(step.args[-1].name))
+        takes_float = bool(step.args) and isinstance(self.typeof(step.args[0].name), types.Float)
+        if takes_float and signature.return_type == types.int64 and _makes_whole(function):
+            size = self._value(step.args[0], types.float64)
+            within = [
+                self.builder.fcmp_ordered(way, size, size.type(end)) for way, end in (("<", 2**63), (">", -(2**63)))
+            ]
+            self._stop_if(self.builder.not_(self.builder.and_(*within)), TOO_LARGE)
+        result = super().lower_call(result_type, step)
+        if getattr(function, "__module__", "") == "math" and result_type == types.float64:
+            self._stop_if(
+                self.builder.fcmp_unordered("!=", self.builder.fsub(result, result), result.type(0)), _NO_RESULT
+            )
+        return result
+
+
+def _method_name(key: Any) -> str:
+    return str(key[-1] if isinstance(key, tuple) else key).rpartition(".")[2]
+
+
+def _makes_whole(function: Any) -> bool:
+    return function is int or function is round or getattr(function, "__module__", "") == "math"
+
+
+def _is_cut(value: Any, held: Any) -> bool:
+    if isinstance(value, types.BaseTuple) and isinstance(held, types.BaseTuple):
+        return any(map(_is_cut, value, held))
+    if isinstance(value, types.List):  # it replaces a slice, or is a row
+        return _is_cut(value.dtype, getattr(held, "dtype", held))
+    widths = [place for kind in (value, held) for place, width in enumerate(_WIDTHS) if isinstance(kind, width)]
+    return len(widths) == 2 and widths[0] > widths[1]
+
+
+def _power_is_too_large(base: int, exponent: int) -> bool:
+    return abs(float(base)) ** exponent >= 2.0**63
+
+
+# For version 1.1 only, which had no allowlist.
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _GuardedLowering(NativeLowering):
+    _name = "cardsim_guarded_lowering"
+    lowering_class = GuardedLower
+
+
+@functools.cache
+def guarded(compiler: Any) -> type:
+    """A `pipeline_class` like this one, with the guards. It is for functions whose qualified names end in a number."""
+
+    class GuardedCompiler(compiler):
+        def define_pipelines(self) -> list[Any]:
+            pipelines = super().define_pipelines()
+            for pipeline in pipelines:
+                pipeline.passes = [
+                    (_GuardedLowering if step is NativeLowering else step, name) for step, name in pipeline.passes
+                ]
+                pipeline.finalize()
+            return pipelines
+
+    return GuardedCompiler

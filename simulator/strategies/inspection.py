@@ -1,0 +1,57 @@
+"""What a strategy's code shows about it before it is run."""
+
+import ast
+import inspect
+
+from simulator.errors import BadInput
+from simulator.kernel.bits import HAND_HAS_TWO_SIZES
+from simulator.strategies.capture import own_functions_of
+from simulator.strategies.compile_errors import source_line
+from simulator.strategies.strategy import Strategy
+from simulator.strategies.syntax import names_bound, tree_of
+
+_CHANGERS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "put", "write", "writerow"}
+_NEED_THIS_PROCESS = {"breakpoint", "set_trace", "input", "print", "open"}
+
+
+def refuse_length_of_hand(strategy: Strategy) -> None:
+    """Compiled code cannot tell `view.hand` from another set, and a rare branch could escape the check by play."""
+    for function in own_functions_of(strategy):
+        nodes = list(ast.walk(tree_of(function.__code__) or ast.Pass()))
+        views = {"view"} | {
+            each.__code__.co_varnames[0] for each in strategy.all_functions.values() if each is function
+        }
+        hands = {f"{view}.hand" for view in views}
+        stores = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+        for node in nodes:
+            if isinstance(node, ast.Assign) and ast.unparse(node.value) in hands:
+                hands |= {name for name in map(ast.unparse, node.targets) if stores.count(name) == 1}
+        for node in nodes:
+            if isinstance(node, ast.Call) and ast.unparse(node) in {f"len({hand})" for hand in hands}:
+                raise BadInput(f"{HAND_HAS_TWO_SIZES}\n{source_line(function.__code__.co_filename, node.lineno)}")
+
+
+def reaches_outside(strategy: Strategy) -> bool:
+    """Whether it may print, stop in a debugger, or record things in globals, which another process would hide."""
+    for function in own_functions_of(strategy):
+        tree = tree_of(function.__code__)
+        if tree is None:
+            return True
+        local = names_bound(tree)
+        for node in ast.walk(tree):
+            name = getattr(node, "id", None) or getattr(node, "attr", None)
+            if isinstance(node, ast.Global | ast.Nonlocal) or name in _NEED_THIS_PROCESS:
+                return True
+            if isinstance(node, ast.Attribute | ast.Subscript):
+                root = _root_of(node)
+                is_outside = root is not None and root not in local
+                is_library = inspect.ismodule(function.__globals__.get(root)) and isinstance(node.value, ast.Name)
+                if is_outside and (isinstance(node.ctx, ast.Store) or (name in _CHANGERS and not is_library)):
+                    return True
+    return False
+
+
+def _root_of(node: ast.expr) -> str | None:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", None)

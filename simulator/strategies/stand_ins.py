@@ -1,0 +1,211 @@
+"""Compiled versions of library functions that Numba lacks, and the helpers that rewritten code calls."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload, register_jitable
+
+from simulator.jit.compiling import INLINED, compiled, is_whole, primitive
+from simulator.jit.structs import StructType, present
+from simulator.kernel.bits import each
+
+_LARGEST = 2**63 - 1
+_ALLOCATING = INLINED | {"_nrt": True}
+
+TOO_LARGE = "a whole number needs more than 64 bits. Keep it smaller, with % or &, or use a float"
+_TIES = 'np.argsort met equal values, whose order it leaves open. Write np.argsort(..., kind="stable")'
+
+
+class LeavesPython(Exception):
+    """Compiled code stops where it would part from Python's meaning. It gives the cause, and perhaps a place."""
+
+
+@compiled
+def _is_set(flag: bool) -> bool:
+    if not flag:
+        raise UnboundLocalError
+    return True
+
+
+def _emit_same(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    if context.enable_nrt:
+        context.nrt.incref(builder, signature.return_type, arguments[0])
+    return arguments[0]
+
+
+@primitive(lambda value: value(value), _emit_same)
+def _same(value: Any) -> Any:
+    return value
+
+
+@primitive(lambda value: None if value == types.none else present(value)(present(value)), _emit_same)
+def _present(value: Any) -> Any:
+    return value
+
+
+def _truth(value: Any) -> bool:
+    return bool(value)
+
+
+@overload(_truth, jit_options=_ALLOCATING, strict=False)
+def _truth_by_type(value: Any) -> Callable[[Any], bool]:
+    if value == types.none:
+        return lambda value: False
+    if isinstance(value, types.Optional):
+        return lambda value: value is not None and _truth(_present(value))
+    return (lambda value: True) if isinstance(value, StructType) else (lambda value: bool(value))
+
+
+@compiled
+def _member(number: int, values: tuple[int, ...]) -> int:
+    if number not in values:
+        raise ValueError("that is no member of the enum")
+    return number
+
+
+def _items(items: Any) -> Any:
+    return items
+
+
+@overload(_items, inline="always", strict=False)
+def _items_to_zip(items: Any) -> Callable[[Any], Any]:
+    return (lambda items: each(items)) if isinstance(items, types.Integer) else (lambda items: items)
+
+
+def _narrowed(owner: Any, method: str, items: Any) -> Any:
+    return items
+
+
+@overload(_narrowed, prefer_literal=True, jit_options=_ALLOCATING, strict=False)
+def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
+    """A struct's method `_only_min_cost` gives the part of a set in which the least by `cost` lies, and so on."""
+    if not isinstance(method, types.StringLiteral):
+        return None
+    if isinstance(items, types.Integer) and hasattr(getattr(owner, "python_class", None), method.literal_value):
+        return eval(f"lambda owner, method, items: owner.{method.literal_value}(items)")
+    return lambda owner, method, items: items
+
+
+@register_jitable(**_ALLOCATING)
+def _index(items: Any, wanted: Any) -> int:
+    for place, item in enumerate(items):
+        if item == wanted:
+            return place
+    raise ValueError("it is not in the list")
+
+
+@register_jitable(_nrt=True)
+def _sorted_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
+    """By insertion, which keeps equals in their order, and is the fastest way for a hand of cards."""
+    for last in range(1, len(items)):
+        item, key, place = items[last], keys[last], last
+        while place and (keys[place - 1] < key if reverse else key < keys[place - 1]):
+            items[place], keys[place] = items[place - 1], keys[place - 1]
+            place -= 1
+        items[place], keys[place] = item, key
+    return items
+
+
+@register_jitable(_nrt=True)
+def _argsort(given: Any, is_stable: bool) -> np.ndarray:
+    keys = np.asarray(given)
+    order = np.empty(len(keys), np.int64)
+    for last in range(len(keys)):
+        place = last
+        while place and keys[last] < keys[order[place - 1]]:
+            order[place] = order[place - 1]
+            place -= 1
+        if math.isnan(keys[last]) or (place and not is_stable and keys[last] == keys[order[place - 1]]):
+            raise LeavesPython(_TIES)
+        order[place] = last
+    return order
+
+
+def _dot(left: Any, right: Any) -> Any:
+    return np.dot(left, right)
+
+
+@overload(_dot, jit_options=_ALLOCATING, strict=False)
+def _dot_by_loops(left: Any, right: Any) -> Callable[[Any, Any], Any] | None:
+    """Numba's own needs SciPy, and floats of one width on both sides."""
+    if not all(isinstance(side, types.Array) for side in (left, right)):
+        return lambda left, right: _dot(np.asarray(left), np.asarray(right))
+    number = np.result_type(str(left.dtype), str(right.dtype)).type
+
+    def vectors(left: Any, right: Any) -> Any:
+        _check_sizes(len(left), len(right))
+        total = number(0)
+        for place in range(len(left)):
+            total = number(total + number(left[place]) * number(right[place]))
+        return total
+
+    def matrix_and_vector(left: Any, right: Any) -> Any:
+        result = np.empty(len(left), number)
+        for row in range(len(left)):
+            result[row] = _dot(left[row], right)
+        return result
+
+    def vector_and_matrix(left: Any, right: Any) -> Any:
+        _check_sizes(len(left), len(right))
+        result = np.zeros(right.shape[1], number)
+        for row in range(len(left)):
+            for column in range(len(result)):
+                result[column] += number(left[row]) * number(right[row, column])
+        return result
+
+    def matrices(left: Any, right: Any) -> Any:
+        result = np.empty((len(left), right.shape[1]), number)
+        for row in range(len(left)):
+            products = _dot(left[row], right)
+            for column in range(len(products)):
+                result[row, column] = products[column]
+        return result
+
+    by_shape = {(1, 1): vectors, (2, 1): matrix_and_vector, (1, 2): vector_and_matrix, (2, 2): matrices}
+    return None if 0 in (left.ndim, right.ndim) else by_shape.get((left.ndim, right.ndim))
+
+
+@compiled
+def _check_sizes(left: int, right: int) -> None:
+    if left != right:
+        raise ValueError("the shapes of a product do not fit")
+
+
+@compiled
+def _product(left: int, right: int) -> int:
+    if left > _LARGEST // right:
+        raise LeavesPython(TOO_LARGE)
+    return left * right
+
+
+def _comb(n: int, k: int) -> int:
+    if n < 0 or k < 0:
+        raise ValueError("math.comb needs numbers of 0 or more")
+    ways = int(k <= n)
+    for taken in range(min(k, n - k)):
+        common = math.gcd(ways, taken + 1)
+        ways = _product(ways // common, (n - taken) // ((taken + 1) // common))
+    return ways
+
+
+@compiled
+def _perm(n: int, k: int) -> int:
+    if n < 0 or k < 0:
+        raise ValueError("math.perm needs numbers of 0 or more")
+    ways = int(k <= n)
+    for taken in range(k * ways):
+        ways = _product(ways, n - taken)
+    return ways
+
+
+overload(math.comb, strict=False)(lambda n, k: _comb if is_whole(n) and is_whole(k) else None)
+overload(math.perm, strict=False)(lambda n, k: _perm if is_whole(n) and is_whole(k) else None)
+overload(math.factorial, strict=False)(lambda n: (lambda n: _perm(n, n)) if is_whole(n) else None)
+
+STAND_INS = {
+    f"_cardsim{function.__name__}": function
+    for function in (_is_set, _same, _present, _truth, _member, _items, _narrowed, _index, _sorted_by, _argsort, _dot)
+}

@@ -1,0 +1,172 @@
+"""A strategy: a Python function for each decision of a game, and their parameters."""
+
+import enum
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from simulator.errors import BadInput, quoted
+from simulator.inputs.options import Choice, Flag, Option, Real, Whole
+from simulator.kernel.match import MAX_PARAMETERS, MEMORY_SIZE
+from simulator.kernel.states import give_memory
+
+# Parameters travel as doubles, which hold every whole number up to here.
+_LARGEST = 10**15
+
+OBSERVE = "observe"
+MEMORY = Whole(low=1, high=65_536, default=MEMORY_SIZE)
+
+
+def between(low: float, high: float, *, default: float, meaning: str = "", tunable: bool = True) -> Any:
+    """Declare a numeric parameter, which `tune` may search. It is a whole number if all three numbers are."""
+    if not -_LARGEST <= low <= default <= high <= _LARGEST:
+        raise BadInput(f"between({low}, {high}, default={default}) needs low <= default <= high, within 10^15 of 0.")
+    if all(isinstance(number, numbers.Integral) for number in (low, high, default)):
+        return Whole(low=int(low), high=int(high), default=int(default), meaning=meaning, tunable=tunable)
+    return Real(low=float(low), high=float(high), default=float(default), meaning=meaning, tunable=tunable)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A question that a game puts to a strategy: it shows a `view`, and wants an `answer`."""
+
+    name: str
+    view: type
+    answer: type
+    wanted: str  # the form of an answer, for error messages
+    legal: Callable[[Any], str]  # what a view allows, in words
+    show: Callable[[Any], str] = repr
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """The functions that play one game, by the name of the decision that each makes. The first is the main one.
+
+    `bots` holds the objects behind the functions, if it was made of a class, an instance or a method.
+    """
+
+    game: str
+    functions: Mapping[str, Callable[..., Any]]
+    name: str = ""
+    parameters: Mapping[str, Option] = field(init=False, repr=False)
+    observe: Callable[..., Any] | None = field(default=None, kw_only=True, repr=False)
+    memory: int = field(default=MEMORY_SIZE, kw_only=True, repr=False)
+    bots: Any = field(default=None, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.functions:
+            raise BadInput("A strategy needs a function for its game's first decision.")
+        for function in self.all_functions.values():
+            if not inspect.isfunction(function):
+                raise BadInput(f"A strategy is made of plain functions, but {quoted(function)} is not one.")
+        object.__setattr__(self, "name", self.name or self.main.__name__)
+        object.__setattr__(self, "memory", MEMORY.read("memory", self.memory))
+        object.__setattr__(self, "parameters", _declared_parameters(self.all_functions))
+
+    @property
+    def main(self) -> Callable[..., Any]:
+        return next(iter(self.functions.values()))
+
+    @property
+    def all_functions(self) -> dict[str, Callable[..., Any]]:
+        """Those of the decisions, and any that observes."""
+        return {**self.functions, **({OBSERVE: self.observe} if self.observe else {})}
+
+    @cached_property
+    def description(self) -> str:
+        return inspect.getdoc(self.main) or ""
+
+    def data_for(self, config: Any, values: Mapping[str, Any]) -> Any:
+        """An array, such as a model's weights, whose address this strategy's views give at this table. Or None."""
+        return None
+
+    def notes_for(self, config: Any, values: Mapping[str, Any]) -> Sequence[str]:
+        """What the user should know about this strategy at this table."""
+        return ()
+
+    def __call__(self, view: Any, **parameters: Any) -> Any:
+        """Make the main decision, in plain Python."""
+        return self.decide(next(iter(self.functions)), view, **parameters)
+
+    def decide(self, decision: str, view: Any, **parameters: Any) -> Any:
+        """Make the decision of this name, in plain Python."""
+        if self.memory > MEMORY_SIZE and len(view.memory) < self.memory and not hasattr(view._state, "in_play"):
+            give_memory(view._state, self.memory)
+            view._state.match.seats[view.seat].agent.memory_size = self.memory
+        if not parameters:
+            return self.functions[decision](view, *self._defaults[decision])
+        given = {
+            key: self.parameters[key].read(key, getattr(value, "name", value)) for key, value in parameters.items()
+        }
+        return self.functions[decision](view, *self.arguments(decision, given))
+
+    @cached_property
+    def _defaults(self) -> dict[str, list[Any]]:
+        return {decision: self.arguments(decision, {}) for decision in self.functions}
+
+    def arguments(self, decision: str, given: Mapping[str, Any]) -> list[Any]:
+        """What a decision's function gets after the view, with defaults for the parameters not given."""
+        options = {name: self.parameters[name] for name in parameter_names(decision, self.all_functions[decision])}
+        return [
+            option.compiled_type(option.encode(given.get(name, option.default))) for name, option in options.items()
+        ]
+
+
+def leading_arguments(decision: str) -> tuple[str, ...]:
+    """What a function gets before its parameters."""
+    return ("view", "event") if decision == OBSERVE else ("view",)
+
+
+def parameter_names(decision: str, function: Callable[..., Any]) -> list[str]:
+    """The names of a function's parameters, as they are typed in a SPEC."""
+    code = function.__code__
+    return [name.lower() for name in code.co_varnames[len(leading_arguments(decision)) : code.co_argcount]]
+
+
+def can_be_parameter(default: object) -> bool:
+    """Whether this default declares a parameter."""
+    return isinstance(default, Option) or (isinstance(default, int | float) and abs(default) <= _LARGEST)
+
+
+def _declared_parameters(functions: Mapping[str, Callable[..., Any]]) -> dict[str, Option]:
+    """Each parameter is declared by its default in one function. The others may take it by name."""
+    options: dict[str, Option] = {}
+    for decision, function in functions.items():
+        parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+        leading = len(leading_arguments(decision))
+        if len(parameters) < leading or any(each.kind > each.POSITIONAL_OR_KEYWORD for each in parameters):
+            first = "a view, an event" if decision == OBSERVE else "a view"
+            raise BadInput(f"{function.__name__} must take {first} and then plain parameters, with no * or **.")
+        for parameter in parameters[leading:]:
+            if parameter.default is not parameter.empty:
+                option = _option_for(parameter)
+                if options.setdefault(parameter.name.lower(), option) != option:
+                    raise BadInput(f"The parameter {parameter.name} has two different defaults. Declare it once.")
+    for decision, function in functions.items():
+        for name in parameter_names(decision, function):
+            if name not in options:
+                raise BadInput(f"The parameter {name} needs a default, such as {name}=between(0, 10, default=5).")
+    if len(options) > MAX_PARAMETERS:
+        raise BadInput(f"A strategy may have {MAX_PARAMETERS} parameters, but this has {len(options)}.")
+    return options
+
+
+def _option_for(parameter: inspect.Parameter) -> Option:
+    name, default = parameter.name, parameter.default
+    if type(default) is int and parameter.annotation in (float, "float"):
+        default = float(default)
+    if isinstance(default, Option):
+        return default
+    if isinstance(default, bool):
+        return Flag(default=default)
+    if isinstance(default, enum.IntEnum):
+        return Choice(default=default.name.lower(), words={each.name.lower(): int(each) for each in type(default)})
+    if isinstance(default, int | float) and math.isfinite(default):
+        return between(-_LARGEST, _LARGEST, default=default, tunable=False)
+    raise BadInput(
+        f"The default of {name} is {quoted(default)}. It must be between(...), a number, a bool or an IntEnum member."
+    )

@@ -1,0 +1,104 @@
+"""Compiled code reads a variable that was never set as 0. Here such a read is made to raise, as it does in Python."""
+
+import ast
+
+from simulator.strategies.syntax import expression, names_bound, statements
+
+
+def guard_unset_names(tree: ast.FunctionDef) -> None:
+    """Give each variable that may be read too early a flag, and test that at each doubtful read."""
+    flow = _Flow(_plainly_assigned(tree.body) - names_bound(tree.args) - _bound_otherwise(tree))
+    flow.follow(tree.body, set())
+    doubtful = set(flow.doubtful.values())
+
+    class Guard(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            if node in flow.doubtful and isinstance(node.ctx, ast.Load):
+                return expression(f"{node.id} if _cardsim_is_set(_set_{node.id}) else {node.id}", node)
+            return node
+
+        def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+            return self.generic_visit(node) if node is tree else node
+
+        def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
+            name = flow.doubtful.get(node.target)
+            return [*statements(f"_cardsim_is_set(_set_{name})" if name else "", node), self.generic_visit(node)]
+
+        def visit_Assign(self, node: ast.Assign | ast.AnnAssign) -> list[ast.AST]:
+            return [self.generic_visit(node), *flags(_assigned_by(node), node, True)]
+
+        visit_AnnAssign = visit_Assign
+
+        def visit_For(self, node: ast.For) -> ast.AST:
+            self.generic_visit(node)
+            node.body[:0] = flags(_assigned_by(node), node, True)
+            return node
+
+    def flags(names: set[str], at: ast.AST, value: bool) -> list[ast.stmt]:
+        return statements("\n".join(f"_set_{name} = {value}" for name in sorted(names & doubtful)), at)
+
+    Guard().visit(tree)
+    tree.body[:0] = flags(doubtful, tree.body[0], False)
+
+
+def _assigned_by(node: ast.AST) -> set[str]:
+    if isinstance(node, ast.Assign):
+        return set().union(*map(names_bound, node.targets))
+    if isinstance(node, ast.For) or (isinstance(node, ast.AnnAssign) and node.value):
+        return names_bound(node.target)
+    return set()
+
+
+def _plainly_assigned(body: list[ast.stmt]) -> set[str]:
+    names: set[str] = set()
+    for node in body:
+        if isinstance(node, ast.If | ast.For | ast.While):
+            names |= _plainly_assigned(node.body) | _plainly_assigned(node.orelse)
+        names |= _assigned_by(node)
+    return names
+
+
+def _bound_otherwise(tree: ast.FunctionDef) -> set[str]:
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.NamedExpr | ast.With | ast.Try | ast.Match):
+            names |= names_bound(node)
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            names |= set(node.names)
+        elif isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+    return names
+
+
+class _Flow:
+    """Finds the reads of `names` that some path reaches before any assignment."""
+
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+        self.doubtful: dict[ast.AST, str] = {}
+
+    def follow(self, body: list[ast.stmt], known: set[str]) -> set[str]:
+        """The names that surely have a value after `body`."""
+        for node in body:
+            if isinstance(node, ast.If):
+                self._read(node.test, known)
+                known = self.follow(node.body, known) & self.follow(node.orelse, known)
+            elif isinstance(node, ast.For | ast.While):
+                self._read(node.iter if isinstance(node, ast.For) else node.test, known)
+                self.follow(node.body, known | _assigned_by(node))
+                self.follow(node.orelse, known)
+            elif not isinstance(node, ast.FunctionDef):
+                self._read(node, known)
+                leaves = isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
+                known = self._names if leaves else known | _assigned_by(node)
+        return known
+
+    def _read(self, node: ast.AST, known: set[str]) -> None:
+        if isinstance(node, ast.Lambda) or hasattr(node, "generators"):
+            known = known | names_bound(node)
+        read = node.target if isinstance(node, ast.AugAssign) else node
+        is_read = isinstance(read, ast.Name) and (read is not node or isinstance(read.ctx, ast.Load))
+        if isinstance(read, ast.Name) and is_read and read.id in self._names - known:
+            self.doubtful[read] = read.id
+        for child in ast.iter_child_nodes(node):
+            self._read(child, known)

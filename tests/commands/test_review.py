@@ -1,0 +1,217 @@
+"""`review`: what it finds, and that it never knows more than the player did."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import simulator
+from simulator.envs.control import DETERMINIZE, control
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.jobs import Lineup
+from simulator.games import abroasta, shiesta
+from simulator.games.specs import read_spec
+from simulator.games.table_config import read_table
+from simulator.kernel.match import reseed
+from simulator.kernel.states import snapshot
+from simulator.search.judge import Judge, Question
+from simulator.search.outcomes import Outcomes
+from simulator.search.reviewing import Choice, Reviewer
+from simulator.search.sitting import Sitting
+from tests import snapshots
+from tests.helpers import cli, cli_json, figures, write_class_strategy
+
+QUICK = {"afterwards": "saver", "players": 3, "games": 6, "guesses": 30, "seed": 1}
+
+
+def lineup_of(game, players, spec):
+    entrant = read_spec(game, spec, Path())
+    return Lineup(game, read_table(game, players, None, None, None), (entrant,) * players, AS_GIVEN, 1)
+
+
+def review_of_endgame(me, other, made, times):
+    coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
+    state = coach.read_position(lineup.config, {"me": me, "other": [other]})
+    question = Question(state, sorted(coach.moves(state), key=lambda move: move.text != made), [0, 1])
+    reviewer = Reviewer(Judge(coach, lineup, "win"), 1, times, 100, 1)
+    return reviewer.review(lambda game: [Choice(game, 1, question)], 5, lambda done: None)
+
+
+def test_a_mistake_costs_what_is_worked_out_by_hand():
+    """A king first wins 34 times in 50, and a five first 7 times."""
+    findings = review_of_endgame("5 K", "?", "5", 60)
+    assert findings.mean_cost.low < 27 / 50 < findings.mean_cost.high < findings.mean_cost.low + 0.04
+    assert list(findings.kinds) == ["laid too low a rank"]
+    assert len(findings.worst) == 5
+    assert all(each.better.text == "K" and each.cost.low < 27 / 50 < each.cost.high for each in findings.worst)
+
+
+def test_the_right_move_costs_nothing_though_it_often_loses():
+    findings = review_of_endgame("5 K", "?", "K", 60)
+    assert (findings.mean_cost.value, findings.worst) == (0, [])
+
+
+def test_passing_over_going_out_is_a_mistake_even_where_the_imagined_games_forgive_it():
+    assert list(review_of_endgame("A A", "4 5", "A", 3).kinds) == ["passed over going out"]
+    assert not review_of_endgame("A A", "4 5", "A A", 3).kinds
+    assert {each.better.text for each in review_of_endgame("5 5", "9", "5", 3).worst} == {"5 5"}
+
+
+def test_noise_does_not_pass_for_a_mistake():
+    """Six moves that are all as good. The highest of their noisy figures would be about 9 points ahead."""
+
+    class Noise(Judge):
+        def play(self, question, key, guesses, first=0):
+            games = np.random.default_rng(abs(key)).integers(0, 2, (guesses, len(question.moves), 3))
+            return Outcomes.of(games.astype(float), "win")
+
+    coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
+    state = coach.read_position(lineup.config, {"me": "4 5 6 8 9 J", "other": ["?"]})
+    question = Question(state, coach.moves(state)[::-1], [0, 1])
+    reviewer = Reviewer(Noise(coach, lineup, "win"), 1, 400, 50, 1)
+    findings = reviewer.review(lambda game: [Choice(game, 1, question)], 10, lambda done: None)
+    assert (findings.mean_cost.low, findings.worst) == (0, [])
+    assert findings.mean_cost.high < 0.015
+
+
+@pytest.mark.parametrize(("game", "spec"), [(shiesta.GAME, "saver"), (abroasta.GAME, "hoarder")])
+def test_a_judgement_is_the_same_whatever_the_hidden_cards(game, spec):
+    coach, lineup = game.coach(), lineup_of(game, 3, spec)
+    sitting, judge, compared = Sitting(coach, lineup), Judge(coach, lineup, "win"), 0
+    sitting.deal(1, [0, 1, 2])
+    while not sitting.is_over and compared < 60:
+        real, otherwise = snapshot(sitting.state), snapshot(sitting.state)
+        reseed(otherwise.match, 99)
+        control(game)(otherwise, DETERMINIZE, real.match.seat)
+        question = Question(real, coach.moves(real), [0, 1, 2])
+        first, second = (judge.play(replace(question, state=state), 5, 20) for state in (real, otherwise))
+        assert (first.wins.tolist(), first.length) == (second.wins.tolist(), second.length)
+        assert coach.position(real) == coach.position(otherwise)
+        sitting.let_play()
+        compared += 1
+    assert compared > 30
+
+
+def test_it_orders_random_saver_and_master():
+    random, saver, master = (
+        simulator.review("shiesta", [spec, "tactician"], players=3, games=50, guesses=4, seed=1).mean_cost
+        for spec in ("random", "saver", "master")
+    )
+    assert random > saver > master >= 0
+
+
+def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():
+    document = simulator.review("shiesta", ["random", "saver"], preset="karma", **QUICK).document
+    costs = [each["cost"] for each in document["worst"]]
+    assert len(costs) >= 3 and costs == sorted(costs, reverse=True)
+    for worst in document["worst"][:3]:
+        table = {"players": 3, "preset": "karma", "seed": 1, "game": worst["game"]}
+        events = simulator.replay("shiesta", ["random", "saver"], **table).document["moves"]
+        made = next(each for each in events if each["turn"] == worst["turn"])
+        if worst["turn"]:
+            assert made["seat"] == worst["seat"]
+            assert worst["made"] == (" ".join(made["cards"]) if made["event"] == "laid" else "pick up")
+        assert worst["position"] in worst["advise"]
+        advice = cli_json(*shlex.split(worst["advise"])[1:], "--games", 3_000, "--seed", 1)
+        behind = {each["move"]: each["behind"] for each in advice["moves"]}
+        assert worst["low"] - 0.02 < behind[worst["made"]] - behind[worst["best"]] < worst["high"] + 0.02
+
+
+@pytest.mark.parametrize(
+    ("players", "preset", "rules"),
+    [(2, "shithead", {}), (3, None, {"max_turns": 90}), (4, "jokers", {"stock_try": True}), (5, "ours.toml", {})],
+)
+def test_the_printed_command_gives_the_same_table_and_position_without_the_rules_file(players, preset, rules):
+    Path("ours.toml").write_text('preset = "palace"\nreverse = "8"')
+    table = {"players": players, "preset": preset, "rules": rules}
+    document = simulator.review("shiesta", ["random", "lowest", "saver"][:players], **QUICK | table).document
+    Path("ours.toml").unlink()
+    assert document["worst"]
+    for worst in document["worst"]:
+        advice = cli_json(*shlex.split(worst["advise"])[1:], "--games", 1)
+        assert worst["position"].startswith(advice["position"])
+        assert (advice["turn"], advice["setup"].get("seat", "1")) == (worst["turn"], str(worst["seat"]))
+        assert all(advice[name] == document[name] for name in ("players", "decks", "rules", "by", "afterwards"))
+
+
+def test_advise_agrees_with_a_review_in_which_master_reads_the_turn():
+    """The tolerance of 0.1 is over four standard errors of the difference."""
+    document = simulator.review("shiesta", "saver", players=2, preset="shithead", games=1, guesses=40, seed=1).document
+    assert max(each["turn"] for each in document["worst"]) > 60
+    for worst in document["worst"]:
+        advice = cli_json(*shlex.split(worst["advise"])[1:], "--games", 1_500, "--seed", 1)
+        behind = {each["move"]: each["behind"] for each in advice["moves"]}
+        assert behind[worst["made"]] - behind[worst["best"]] == pytest.approx(worst["cost"], abs=0.1)
+
+
+def test_the_printed_command_finds_a_stored_runs_strategy_file_from_another_folder(monkeypatch):
+    Path("bot.py").write_text(
+        "from simulator.games.shiesta import lay_cheapest, strategy\n"
+        "@strategy\ndef bot(view):\n    return lay_cheapest(view)\n"
+    )
+    simulator.run("shiesta", ["random", "bot.py"], players=2, games=3, seed=1, out="run")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    worst = simulator.review("../run", afterwards="saver", guesses=30).document["worst"][0]
+    assert cli_json(*shlex.split(worst["advise"])[1:], "--games", 1)["against"].endswith("bot.py")
+
+
+def test_a_seed_gives_one_review_whatever_the_workers_and_from_a_stored_run():
+    one, three = (simulator.review("shiesta", ["random", "saver"], workers=workers, **QUICK) for workers in (1, 3))
+    simulator.run("shiesta", ["random", "saver"], players=3, games=6, seed=1, out="run")
+    assert figures(one) == figures(three) == figures(simulator.review("run", afterwards="saver", guesses=30))
+    total = sum(each["cost"] for each in one.document["mistakes"]) * one.games
+    assert total == pytest.approx(one.mean_cost * one.decisions, rel=0.1)
+
+
+def test_in_abroasta_a_blind_slap_is_the_worst_mistake():
+    document = simulator.review(
+        "abroasta",
+        ["random", "highest"],
+        players=4,
+        rules={"target": 30},
+        afterwards="hoarder",
+        games=8,
+        guesses=16,
+        seed=1,
+    ).document
+    assert document["worst"][0]["kind"] == "slapped too large a pile"
+    assert document["worst"][0]["low"] > 0.1
+    assert document["mean_cost"] > 0
+
+
+def test_opponents_that_are_too_slow_are_stood_in_for():
+    options = {"games": 1, "guesses": 2, "seed": 1, "afterwards": "saver"}
+    assert simulator.review("shiesta", ["saver", "search:rollouts=1"], **options).against == "master"
+    assert simulator.review("shiesta", ["saver", "random"], **options).against == "random"
+
+
+def test_snapshot_of_a_review():
+    options = [word for name, value in QUICK.items() for word in (f"--{name}", value)]
+    snapshots.check("review", cli("review", "shiesta", "-s", "random", "-s", "saver", *options).stdout)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("shiesta --games 1M", "at most"),
+        ("shiesta --guesses 0", "guesses"),
+        ("a/b", "no folder"),
+        ("a/b --decks 2", "fixed"),
+    ],
+)
+def test_bad_input_exits_2(words, cause):
+    result = cli("review", *words.split())
+    assert result.exit_code == 2
+    assert cause in result.stderr
+
+
+def test_a_stored_run_is_reviewed_with_files_from_here_and_heeds_strict(monkeypatch):
+    simulator.run("shiesta", [write_class_strategy("bot.py"), "saver"], games=1, seed=1, by="loss", out="run")
+    assert "--strict forbids" in cli("review", "run", "--strict").stderr
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    review = simulator.review("../run", afterwards=write_class_strategy("other.py"), guesses=2)
+    assert (review.afterwards, review.by, review.timing["plain_python"]) == ("other.py", "loss", ["bot.py", "other.py"])

@@ -1,0 +1,50 @@
+"""Small functions, compiled as a strategy's are, to be compared with their own Python."""
+
+import importlib.util
+import itertools
+import math
+import warnings
+from pathlib import Path
+
+import numba
+import numpy as np
+
+from simulator.strategies.capture import Capture
+from simulator.strategies.exact_front_end import ExactForNumba
+from simulator.strategies.user_helpers import Meaning
+
+STOPPED = "stopped"
+_numbers = itertools.count()
+
+
+def load(source):
+    """The function `f` of a new module with this source."""
+    path = Path(f"program{next(_numbers)}.py").absolute()
+    path.write_text(f"import math\nimport numpy as np\nfrom dataclasses import dataclass\n{source}\n")
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module.f
+
+
+def compile_exactly(function, *example):
+    """The function in machine code, for arguments like these. Raises NotAllowed."""
+    kinds = tuple(map(numba.typeof, example))
+    front_end = ExactForNumba(Meaning.PYTHON, False)
+    copy = Capture(function, front_end, f"first{next(_numbers)}").function
+    extras = front_end.check(copy, kinds)
+    if extras.change_the_code:
+        copy = Capture(function, ExactForNumba(Meaning.PYTHON, False, extras), f"again{next(_numbers)}").function
+    return numba.njit(lambda *given: copy(*given))
+
+
+def outcome(function, *given):
+    """Its result as an exact number, or STOPPED."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = function(*given)
+    except Exception:
+        return STOPPED
+    if isinstance(result, complex | np.complexfloating):
+        return "complex"
+    result = result.item() if isinstance(result, np.generic) else result
+    return "nan" if isinstance(result, float) and math.isnan(result) else result
