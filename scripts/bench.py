@@ -23,7 +23,7 @@ from simulator.commands.run.options import RunOptions
 from simulator.execution.executor import Executor
 from simulator.execution.runner import Ledger
 from simulator.games import find_game
-from simulator.inputs.text import spell
+from simulator.inputs.text import format_value
 
 YARDSTICK = Path(__file__).parent / "yardstick"
 CARDSIM = [sys.executable, "-m", "simulator"]
@@ -71,7 +71,7 @@ def c_rate(program: str, specs: Sequence[str], games: int, copies: int = 1, **op
     if not Path(program).exists():
         source, compiler = YARDSTICK / f"{program}.c", os.environ.get("CC", "gcc")
         subprocess.run([compiler, "-O3", "-march=native", source, "-lm", "-o", program], check=True)
-    command = [f"./{program}", f"games={games}", *(f"{name}={spell(value)}" for name, value in options.items())]
+    command = [f"./{program}", f"games={games}", *(f"{name}={format_value(value)}" for name, value in options.items())]
     command += [word for spec in specs for word in ("-s", spec)]
     started = time.perf_counter()
     running = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(copies)]

@@ -10,7 +10,7 @@ from typing import Any
 import simulator
 from simulator.errors import BadInput
 from simulator.games import find_game
-from simulator.reporting.words import interval, percent, share
+from simulator.reporting.words import format_interval, format_percent, share
 from simulator.statistics.intervals import Estimate, wilson
 
 SEED = 1
@@ -51,7 +51,7 @@ def row(table: Table, player: str, rival: str, games: int, name: str = "") -> st
     result, rate = table.run(player, rival, games), table.rate
     own = result.document["entrants"][0]
     found = Estimate(own[rate], own[f"{rate}_low"], own[f"{rate}_high"])
-    figure = f"{'wins' if rate == 'win_rate' else 'loses'} {percent(found)} ({interval(found, 100)})"
+    figure = f"{'wins' if rate == 'win_rate' else 'loses'} {format_percent(found)} ({format_interval(found, 100)})"
     rest = f"{share(result.unfinished, games)} | {games:,} | {result.timing['games_per_second']:,.0f}"
     return f"| {name or f'`{player}`'} | `{rival}` | {table} | {figure} | {rest} |"
 
@@ -126,7 +126,7 @@ def everywhere() -> Iterator[str]:
     for game, rivals in RIVALS.items():
         for rival in rivals:
             edges = list(_edges(game, rival))
-            open_ones = [f"{each.table}: {interval(each.over_par, 100)}" for each in edges if not each.is_shown]
+            open_ones = [f"{each.table}: {format_interval(each.over_par, 100)}" for each in edges if not each.is_shown]
             counts = f"{len(edges)} | {len(edges) - len(open_ones)} | {max(each.unfinished for each in edges):.1%}"
             yield f"| {game.title()} | `{rival}` | {counts} | {'; '.join(open_ones)} |"
 

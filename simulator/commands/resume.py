@@ -7,7 +7,7 @@ from simulator.commands.common.command import command
 from simulator.commands.common.declaring import CommandOption, Scope, argument
 from simulator.commands.common.options import ExecutorOptions, Specs, objects_option
 from simulator.commands.common.result import Result, result_of
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 from simulator.storage.folder import RunFolder
 
 
@@ -39,5 +39,5 @@ def resume(options: ResumeOptions) -> Result:
             for notice in result.notices:
                 executor.progress.notify(notice)
             return result
-        stored = StoredRun(folder, folder.checkpoint(), listed(options.strategies))
+        stored = StoredRun(folder, folder.checkpoint(), as_list(options.strategies))
         return result_of(experiment_class(stored.command).restore(stored).resume(executor, folder))

@@ -10,7 +10,7 @@ from simulator.commands.common.command import command
 from simulator.commands.common.declaring import Scope
 from simulator.commands.common.listing import WIDTH, Listing, option_fields, option_lines, paragraph
 from simulator.commands.common.options import GameArgument, TableOptions
-from simulator.inputs.text import spell
+from simulator.inputs.text import format_value
 
 if TYPE_CHECKING:
     from simulator.games import Game
@@ -62,4 +62,4 @@ def _in_full(game: "Game", changed: Mapping[str, Any], text: str) -> Iterator[st
 
 
 def _as_typed(values: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={spell(value)}" for name, value in values.items())
+    return " ".join(f"{name}={format_value(value)}" for name, value in values.items())

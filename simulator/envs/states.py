@@ -19,7 +19,7 @@ from simulator.games.steps import Step
 from simulator.games.table_config import read_table, usual_players
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Whole, read_seed
-from simulator.inputs.text import MAX_GAMES, listed, spell
+from simulator.inputs.text import MAX_GAMES, as_list, format_value
 from simulator.jit.calls import words_of
 from simulator.kernel.bits import each, signed
 from simulator.kernel.chance import bits_at, key_of
@@ -50,7 +50,7 @@ def new_game(
     """
     found = find_game(game)
     steps_of(found)
-    entrants = [read_spec(found, spec, Path()) for spec in listed(strategies)]
+    entrants = [read_spec(found, spec, Path()) for spec in as_list(strategies)]
     players = usual_players(found, len(entrants)) if players is None else players
     config = read_table(found, players, decks, rules, preset)
     if len(entrants) > config.players:
@@ -236,7 +236,7 @@ class GameState:
             seated = self._record.match.seats[seat].agent.traits[slot]
             if name in entrant.given and option.encode(entrant.given[name]) != seated:
                 raise BadInput(
-                    f"{name}={spell(entrant.given[name])} belongs to the player, and seat {seat} has another. "
+                    f"{name}={format_value(entrant.given[name])} belongs to the player, and seat {seat} has another. "
                     "Give it to new_game, in strategies=[...]."
                 )
 

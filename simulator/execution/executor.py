@@ -17,7 +17,7 @@ from simulator.execution.processes import ThreadsAndProcesses
 from simulator.execution.progress import Progress
 from simulator.execution.runner import Ledger, Runner
 from simulator.inputs.options import Whole
-from simulator.inputs.text import tidy
+from simulator.inputs.text import normalised
 from simulator.jit.cache import on_compile
 
 WORKERS = Whole(low=1, high=1024, default=None)
@@ -34,7 +34,7 @@ class Executor:
         self.workers = None if workers is None else WORKERS.read("workers", workers)
         self.chunk_size = None if chunk_size is None else CHUNK_SIZE.read("chunk_size", chunk_size)
         self.scheduler = (
-            None if scheduler is None else "local" if tidy(scheduler) == "local" else str(scheduler).strip()
+            None if scheduler is None else "local" if normalised(scheduler) == "local" else str(scheduler).strip()
         )
         if self.scheduler is not None:
             if not self.scheduler:

@@ -15,7 +15,7 @@ from simulator.execution.pools import interruptibly
 from simulator.execution.worker import Fault, Worker
 from simulator.games.specs import file_of
 from simulator.games.table_config import changed_rules
-from simulator.inputs.text import shell_line, spell
+from simulator.inputs.text import format_value, shell_line
 from simulator.kernel.match import NOBODY
 from simulator.strategies.capture import own_functions_of
 from simulator.strategies.compile_errors import source_line
@@ -122,7 +122,7 @@ def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:
     for entrant in seated.entrants:
         words += ["-s", entrant.as_typed]
     for name, value in rules.items():
-        words += ["--rule", f"{name}={spell(value)}"]
+        words += ["--rule", f"{name}={format_value(value)}"]
     for name, number in numbers.items():
         words += [f"--{name}", str(number)]
     return shell_line([*words, *["--no-jit"] * no_jit])

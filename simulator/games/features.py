@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from simulator.games.game import Game, TableConfig, new_state
-from simulator.inputs.text import counted, spell
+from simulator.inputs.text import counted, format_value
 from simulator.learning.model_files import Model, read_model
 from simulator.learning.scoring import best_move
 from simulator.learning.sheets import Sheet
@@ -145,7 +145,7 @@ class Trained(Strategy):
         trained = [counted(table["players"], "player")] * (table["players"] != config.players)
         trained += [counted(table["decks"], "deck")] * (table["decks"] != config.decks)
         trained += [
-            f"{name}={spell(value)}"
+            f"{name}={format_value(value)}"
             for name, value in table["rules"].items()
             if name != "max_turns" and config.rules.get(name, value) != value
         ]

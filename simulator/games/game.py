@@ -17,7 +17,7 @@ from simulator.games.encoding import Encoding
 from simulator.games.listening import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.inputs.options import Option, Value
-from simulator.inputs.text import spell
+from simulator.inputs.text import format_value
 from simulator.jit.code_digest import digest_of_definitions
 from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
 from simulator.jit.structs import numba_type
@@ -144,7 +144,9 @@ class Game(ABC):
 
     def rules_text(self, conditions: TableConfig) -> str:
         """This table's rules, in words that a group could play by. Each line is a paragraph or an item of a list."""
-        options = (f"- {name}={spell(conditions.rules[name])}: {each.meaning}" for name, each in self.rules.items())
+        options = (
+            f"- {name}={format_value(conditions.rules[name])}: {each.meaning}" for name, each in self.rules.items()
+        )
         return "\n".join([f"For {conditions.players} players.", *options])
 
     def fault_hint(self, conditions: TableConfig) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from simulator.errors import BadInput, unknown
 from simulator.games.game import Game
-from simulator.inputs.text import tidy
+from simulator.inputs.text import normalised
 from simulator.kernel.match import MAX_DECISIONS, MAX_TRAITS, Match
 
 _BUILT_IN = ("shiesta", "abroasta")
@@ -21,12 +21,12 @@ def register_game(game: Game) -> None:
         raise BadInput(f"The first field of {game.name}'s state must be ('match', Match).")
     if len(game.decisions) > MAX_DECISIONS or len(game.traits) > MAX_TRAITS:
         raise BadInput(f"A game may have {MAX_DECISIONS} decisions and {MAX_TRAITS} traits at most.")
-    _games[tidy(game.name)] = game
+    _games[normalised(game.name)] = game
 
 
 def find_game(name: object) -> Game:
     """The game of this name. Its module is imported on first use."""
-    key = tidy(name)
+    key = normalised(name)
     if key not in _games:
         if key in _BUILT_IN:
             importlib.import_module(f"simulator.games.{key}")
@@ -40,7 +40,7 @@ def find_game(name: object) -> Game:
 def replacement_of(game: Game) -> str | None:
     """Return the name of the game's class if it is a user's, and has taken the place of a built-in game."""
     is_users = not type(game).__module__.startswith("simulator.")
-    return type(game).__name__ if is_users and tidy(game.name) in _BUILT_IN else None
+    return type(game).__name__ if is_users and normalised(game.name) in _BUILT_IN else None
 
 
 def game_names() -> list[str]:
@@ -79,4 +79,4 @@ def _load_plugin(name: str, module: str) -> None:
 def _plugins() -> dict[str, str]:
     from importlib.metadata import entry_points
 
-    return {tidy(entry.name): entry.module for entry in entry_points(group=_PLUGIN_GROUP)}
+    return {normalised(entry.name): entry.module for entry in entry_points(group=_PLUGIN_GROUP)}

@@ -13,7 +13,7 @@ from simulator.games.game import Game, TableConfig
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
-from simulator.inputs.text import read_pairs, spell, tidy
+from simulator.inputs.text import format_value, normalised, read_pairs
 from simulator.jit.cache import digest_of
 from simulator.kernel.match import MEMORY_SIZE
 from simulator.strategies.capture import Capture, captures_of
@@ -76,7 +76,7 @@ class Entrant:
 
 
 def _join(name: str, values: Mapping[str, Value]) -> str:
-    return f"{name}:{','.join(f'{key}={spell(value)}' for key, value in values.items())}" if values else name
+    return f"{name}:{','.join(f'{key}={format_value(value)}' for key, value in values.items())}" if values else name
 
 
 def labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
@@ -126,7 +126,7 @@ def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Stra
         raise BadInput(f"{quoted(spec)} is not a strategy. Give a name, a file, or a function under @strategy.")
     text = str(spec).strip()
     if parts := _FILE_SPEC.fullmatch(text):
-        chosen = tidy(parts["name"] or "")
+        chosen = normalised(parts["name"] or "")
         strategy, digest = _from_file(game, folder / path_of(parts["file"]), chosen)
         name = f"{parts['file']}:{chosen}" if chosen else parts["file"]
         return _entrant(game, strategy, name, parts["parameters"] or "", digest)
@@ -143,12 +143,12 @@ def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Stra
 
 
 def _built_in(game: Game, name: str, folder: Path) -> Strategy:
-    if strategy := game.strategy(tidy(name)):
+    if strategy := game.strategy(normalised(name)):
         return strategy
     names = [each.name for each in game.strategies]
     for other in other_games(game):
-        if other.strategy(tidy(name)):
-            raise BadInput(f"{tidy(name)} plays {other.name}, not {game.name}. Choose from: {', '.join(names)}.")
+        if other.strategy(normalised(name)):
+            raise BadInput(f"{normalised(name)} plays {other.name}, not {game.name}. Choose from: {', '.join(names)}.")
     if "," in name:
         raise BadInput(f"{quoted(name)} is not one strategy. Give each its own -s, or its own place in a list.")
     if os.path.isfile(f"{folder / name.strip()}.py"):  # noqa: PTH113 - this one takes any text
@@ -158,7 +158,7 @@ def _built_in(game: Game, name: str, folder: Path) -> Strategy:
 
 def _from_file(game: Game, path: Path, chosen: str) -> tuple[Strategy, str]:
     file = load_strategy_file(path)
-    found = {tidy(name): strategy for name, strategy in file.strategies.items()}
+    found = {normalised(name): strategy for name, strategy in file.strategies.items()}
     if not found:
         raise BadInput(
             f"{path.name} holds no strategy. Put @strategy above its function, as `cardsim new {game.name}` shows."

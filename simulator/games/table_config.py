@@ -8,9 +8,9 @@ from pathlib import Path
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.games.game import Game, TableConfig, new_state
 from simulator.games.registry import other_games
-from simulator.inputs.files import path_of, read_toml, tidy_table
+from simulator.inputs.files import path_of, read_toml, with_normalised_keys
 from simulator.inputs.options import Value, Whole, read_options
-from simulator.inputs.text import listed, read_pairs, tidy
+from simulator.inputs.text import as_list, normalised, read_pairs
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS
 
 PLAYERS = Whole(low=2, high=MAX_PLAYERS, default=4)
@@ -21,7 +21,7 @@ MAX_CHAIN = 20
 def read_rules(game: Game, given: object) -> dict[str, Value]:
     """The rules that were given, as a mapping or a KEY=VALUE text, or as a list of those."""
     example = f"{next(iter(game.rules), 'rule')}=3"
-    pairs = [pair for part in listed(given) for pair in read_pairs("rule", part, example)]
+    pairs = [pair for part in as_list(given) for pair in read_pairs("rule", part, example)]
     refuse_foreign_rules(game, (key for key, _ in pairs))
     return read_options("rule", game.rules, pairs, f" of {game.name}")
 
@@ -44,7 +44,7 @@ def refuse_foreign_rules(game: Game, keys: Iterable[str]) -> None:
 
 def preset_name(given: object) -> str:
     """A preset as it is shown: a tidied name, or a file as it was typed."""
-    return str(given).strip() if _is_file(given) else tidy(given)
+    return str(given).strip() if _is_file(given) else normalised(given)
 
 
 def read_preset(game: Game, given: object, folder: Path, named_by: Sequence[Path] = ()) -> dict[str, Value]:
@@ -81,7 +81,7 @@ def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]
         raise BadInput(f"At most {MAX_CHAIN} rules files may start from one another.")
     with located(name):
         under = None if "rules" in game.rules else table.pop("rules", None)
-        parts = [table, *(tidy_table(part) if isinstance(part, dict) else part for part in listed(under))]
+        parts = [table, *(with_normalised_keys(part) if isinstance(part, dict) else part for part in as_list(under))]
         if not any(parts):
             raise BadInput("It holds no rules. Write one on each line, as in: equal = true")
         starts = [part.pop("preset") for part in parts if isinstance(part, dict) and "preset" in part]
@@ -92,7 +92,7 @@ def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]
 
 
 def _is_file(given: object) -> bool:
-    return isinstance(given, Path) or tidy(given).endswith(".toml")
+    return isinstance(given, Path) or normalised(given).endswith(".toml")
 
 
 def settle(game: Game, players: int, decks: int | None, rules: dict[str, Value]) -> TableConfig:

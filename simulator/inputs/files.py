@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import BadInput
-from simulator.inputs.text import tidy_key
+from simulator.inputs.text import normalised_key
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -51,7 +51,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file, with its top-level keys tidied. The no-break spaces of text pasted from a page count as spaces."""
     text = read_text(path)
     try:
-        return tidy_table(tomllib.loads(text.replace("\xa0", " ") + "\n"))
+        return with_normalised_keys(tomllib.loads(text.replace("\xa0", " ") + "\n"))
     except RecursionError:
         raise BadInput(f"{path} is nested too deeply.") from None
     except BadInput as error:
@@ -63,11 +63,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not valid TOML: {cause}.{hint if about_a_value else ''}") from None
 
 
-def tidy_table(table: Mapping[str, Any]) -> dict[str, Any]:
+def with_normalised_keys(table: Mapping[str, Any]) -> dict[str, Any]:
     """The table with tidied keys, of which no two may be the same."""
-    tidied: dict[str, Any] = {}
+    normalised_table: dict[str, Any] = {}
     for key, value in table.items():
-        if tidy_key(key) in tidied:
-            raise BadInput(f"The key {tidy_key(key)} is given in two spellings. Use one.")
-        tidied[tidy_key(key)] = value
-    return tidied
+        if normalised_key(key) in normalised_table:
+            raise BadInput(f"The key {normalised_key(key)} is given in two spellings. Use one.")
+        normalised_table[normalised_key(key)] = value
+    return normalised_table

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from simulator.errors import BadInput, quoted, unknown
-from simulator.inputs.text import scaled_number, spell, tidy
+from simulator.inputs.text import format_value, normalised, scaled_number
 
 Value = bool | int | float | str
 
@@ -89,7 +89,7 @@ class Flag(Option):
         return "true or false"
 
     def parse(self, given: object) -> Value | None:
-        word = tidy(given)
+        word = normalised(given)
         return True if word in ("true", "yes", "on", "1") else False if word in ("false", "no", "off", "0") else None
 
 
@@ -104,7 +104,7 @@ class Choice(Option):
         return " or ".join(self.words)
 
     def parse(self, given: object) -> Value | None:
-        return tidy(given) if tidy(given) in self.words else None
+        return normalised(given) if normalised(given) in self.words else None
 
     def encode(self, value: Any) -> float:
         return self.words[value]
@@ -128,5 +128,7 @@ def read_options(
             raise unknown(kind, key, options, where)
         value = options[key].read(key, given)
         if values.setdefault(key, value) != value:
-            raise BadInput(f"The {kind} {key} is given twice, as {spell(values[key])} and as {spell(value)}. Keep one.")
+            raise BadInput(
+                f"The {kind} {key} is given twice, as {format_value(values[key])} and as {format_value(value)}. Keep one."
+            )
     return values

@@ -16,14 +16,14 @@ _NUMBER = re.compile(r"[+-]?(\d{1,3}([, ]\d{3})+|\d+(_\d+)*)?(\.\d*)?(e[+-]?\d{1
 _MULTIPLIERS = {"k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 
 
-def tidy(name: object) -> str:
+def normalised(name: object) -> str:
     """A name without regard to letter case or surrounding spaces."""
     return str(name).strip().lower()
 
 
-def tidy_key(name: object) -> str:
+def normalised_key(name: object) -> str:
     """The name of an option, in which a dash does as well as an underscore."""
-    return tidy(name).replace("-", "_")
+    return normalised(name).replace("-", "_")
 
 
 def exact_number(value: object) -> Decimal | None:
@@ -32,7 +32,7 @@ def exact_number(value: object) -> Decimal | None:
         return None
     if isinstance(value, numbers.Integral):
         return Decimal(int(value))
-    text = tidy(value)
+    text = normalised(value)
     if not _NUMBER.fullmatch(text) or re.match(r"[+-]?0+[, ]", text):  # 0,005 is a decimal comma, not five
         return None
     try:
@@ -43,8 +43,8 @@ def exact_number(value: object) -> Decimal | None:
 
 def scaled_number(value: object) -> Decimal | None:
     """As `exact_number`, and also with a suffix: 250k, 1.5M."""
-    if isinstance(value, str) and (suffix := tidy(value)[-1:]) in _MULTIPLIERS:
-        number = exact_number(tidy(value)[:-1])
+    if isinstance(value, str) and (suffix := normalised(value)[-1:]) in _MULTIPLIERS:
+        number = exact_number(normalised(value)[:-1])
         return None if number is None else number * _MULTIPLIERS[suffix]
     return exact_number(value)
 
@@ -61,7 +61,7 @@ def read_games(value: object) -> int:
     return int(number)
 
 
-def listed(value: object) -> list[object]:
+def as_list(value: object) -> list[object]:
     """One value or several, as a list."""
     if value is None:
         return []
@@ -75,12 +75,12 @@ def read_series(name: str, value: object) -> list[object]:
     if isinstance(value, range):
         value = value[: MAX_CELLS + 1]
     series: list[object] = []
-    for part in value.split(",") if isinstance(value, str) else listed(value):
+    for part in value.split(",") if isinstance(value, str) else as_list(value):
         if isinstance(part, str) and not part.strip():
             raise BadInput(f"{name} has an empty value in {quoted(value)}. Write a list as 1,2,4 or a range as 1..6.")
         if isinstance(part, str) and (ends := re.fullmatch(r"\s*(\d+)\s*-\s*(\d+)\s*", part)):
             raise BadInput(f"{name} cannot be {quoted(part)}. Write a range as {ends[1]}..{ends[2]}.")
-        is_range = isinstance(part, str) and ".." in part and not tidy(part).endswith(".toml")
+        is_range = isinstance(part, str) and ".." in part and not normalised(part).endswith(".toml")
         series += _read_range(name, str(part)) if is_range else [part]
         if len(series) > MAX_CELLS:
             raise BadInput(f"{name} has more than {MAX_CELLS:,} values, the limit of cells in a sweep.")
@@ -101,17 +101,17 @@ def _read_range(name: str, text: str) -> range:
 def read_pairs(kind: str, given: object, example: str) -> list[tuple[str, object]]:
     """Keys and values from a mapping, or from one or more texts of the form KEY=VALUE."""
     if isinstance(given, Mapping):
-        return [(tidy_key(key), value) for key, value in given.items()]
+        return [(normalised_key(key), value) for key, value in given.items()]
     pairs: list[tuple[str, object]] = []
-    for item in listed(given):
+    for item in as_list(given):
         key, equals, value = str(item).partition("=")
         if not equals or not key.strip():
             raise BadInput(f"The {kind} {quoted(item)} is not of the form KEY=VALUE, as in {example}.")
-        pairs.append((tidy_key(key), value.strip()))
+        pairs.append((normalised_key(key), value.strip()))
     return pairs
 
 
-def spell(value: object) -> str:
+def format_value(value: object) -> str:
     """A value in the form in which it is typed."""
     if isinstance(value, bool):
         return str(value).lower()

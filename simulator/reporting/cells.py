@@ -12,8 +12,17 @@ from msgspec import UNSET, UnsetType
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted
 from simulator.reporting.documents import Record, TableDocument, TableFields, Units, as_builtins
-from simulator.reporting.tables import Table
-from simulator.reporting.words import MISSING, figure, interval, percent, place, plus_or_minus, share, without_repeat
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import (
+    MISSING,
+    format_estimate,
+    format_interval,
+    format_percent,
+    place,
+    plus_or_minus,
+    share,
+    without_copy_number,
+)
 from simulator.statistics.intervals import Estimate
 
 By = Literal["win", "loss"]
@@ -25,14 +34,14 @@ _QUANTILES = {"least": 0.0, "10%": 0.1, "median": 0.5, "90%": 0.9, "99%": 0.99, 
 _SUMMARY = ("players", "decks", "games", "unfinished", "stopped", "mean_length", "mean_length_low", "mean_length_high")
 
 
-class Rated:
+class HasRates:
     """Has `win_rate` and `loss_rate`, each with its `_low` and `_high`."""
 
     def rate(self, by: str) -> Estimate:
         return Estimate.of(self, f"{by}_rate")
 
     def rate_cells(self, by: str) -> list[str]:
-        return [percent(self.rate(by)), interval(self.rate(by), 100)]
+        return [format_percent(self.rate(by)), format_interval(self.rate(by), 100)]
 
 
 @dataclass(kw_only=True)
@@ -49,7 +58,7 @@ class Mean:
 
 
 @dataclass(kw_only=True)
-class Performance(Rated):
+class Performance(HasRates):
     """How one entrant did."""
 
     strategy: str
@@ -100,7 +109,7 @@ class Lead(Pair):
 
 
 @dataclass(kw_only=True)
-class Counted:
+class GameCounts:
     """Some games. The `void` ones are those of the unfinished that nobody won or lost."""
 
     games: int
@@ -127,7 +136,7 @@ class Counted:
 
 
 @dataclass(kw_only=True)
-class CellResult(Counted, TableFields):
+class CellResult(GameCounts, TableFields):
     """`lead` is between entrants. `leads` are between strategies, with clones taken together, by each measure."""
 
     losses_matter: bool
@@ -162,7 +171,7 @@ class CellResult(Counted, TableFields):
 
     @property
     def all_alike(self) -> bool:
-        return len({(without_repeat(each.strategy), each.spec) for each in self.performances}) == 1
+        return len({(without_copy_number(each.strategy), each.spec) for each in self.performances}) == 1
 
     def cell_records(self) -> dict[str, list[Record]]:
         return {
@@ -188,7 +197,7 @@ class CellResult(Counted, TableFields):
         """The tidy tables of this kind of trial, that of its entrants first."""
         raise NotImplementedError
 
-    def rates_table(self, title: str) -> Table:
+    def rates_table(self, title: str) -> TextTable:
         columns = [each for by in self.measures for each in (PLURALS[by], "95% interval")]
         rows = [
             [each.strategy, *(cell for by in self.measures for cell in each.rate_cells(by))]
@@ -197,25 +206,25 @@ class CellResult(Counted, TableFields):
         if not self.losses_matter:
             columns += ["losses", "mean score"]
             for row, each in zip(rows, self.performances, strict=True):
-                row += [percent(each.rate("loss")), figure(each.score)]
-        return Table(f"{title} (par is {self.par:.2%})", ["strategy", *columns], rows)
+                row += [format_percent(each.rate("loss")), format_estimate(each.score)]
+        return TextTable(f"{title} (par is {self.par:.2%})", ["strategy", *columns], rows)
 
-    def scores_table(self, units: Units) -> Table:
+    def scores_table(self, units: Units) -> TextTable:
         rows = [[each.strategy, *_spread(each.score, each.score_counts)] for each in self.performances]
-        return Table(f"Scores, in {units.score}", ["strategy", "mean", *_QUANTILES], rows)
+        return TextTable(f"Scores, in {units.score}", ["strategy", "mean", *_QUANTILES], rows)
 
-    def lengths_table(self, units: Units) -> Table:
+    def lengths_table(self, units: Units) -> TextTable:
         title = f"Length, in {units.length} ({self.unfinished:,} unfinished, {self.unfinished_share})"
         row = [f"{self.games - self.unfinished:,}", *_spread(self.length, self.length_counts)]
-        return Table(title, ["games", "mean", *_QUANTILES], [row], 0)
+        return TextTable(title, ["games", "mean", *_QUANTILES], [row], 0)
 
-    def events_tables(self) -> list[Table]:
+    def events_tables(self) -> list[TextTable]:
         """Clones would only repeat their share of the whole."""
         holders = {"all seats": events_of(self)}
         holders |= {} if self.all_alike else {each.strategy: events_of(each) for each in self.performances}
         rows = [[name, *(plus_or_minus(each[name]) for each in holders.values())] for name in events_of(self)]
         title = "Events in a finished game" + ", and in one seat of it" * (not self.all_alike)
-        return [Table(f"{title}, with 95% intervals", ["event", *holders], rows)] if rows else []
+        return [TextTable(f"{title}, with 95% intervals", ["event", *holders], rows)] if rows else []
 
     def cell_finding(self) -> str:
         """What was found comes first, and then what limits it."""
@@ -233,18 +242,18 @@ class CellResult(Counted, TableFields):
     def when_all_alike(self) -> str:
         return "Everyone plays the same way, so no strategy is ahead."
 
-    def called(self, label: str, counting: bool = True) -> str:
+    def display_name(self, label: str, counting: bool = True) -> str:
         """A strategy's name in a sentence. Clones are spoken of together."""
         spec = next(each.spec for each in self.performances if each.strategy == label)
         clones = sum(each.spec == spec for each in self.performances)
-        return label if clones == 1 else without_repeat(label) + f" (the mean of its {clones} copies)" * counting
+        return label if clones == 1 else without_copy_number(label) + f" (the mean of its {clones} copies)" * counting
 
     def lead_sentence(self, by: str) -> str:
         lead = self.leads[by]
-        one, other = self.called(lead.a), self.called(lead.b)
+        one, other = self.display_name(lead.a), self.display_name(lead.b)
         if lead.difference is None:
             return f"{other} never had a seat, so nothing can be said yet: play more games."
-        points, span = figure(lead.gap, 100), f"(95% interval {interval(lead.gap, 100)})"
+        points, span = format_estimate(lead.gap, 100), f"(95% interval {format_interval(lead.gap, 100)})"
         does_better = "wins more often" if by == "win" else "loses less often"
         if lead.verdict == "better" and not self.losses_matter:
             return f"{one} is ahead of {other} by {points} points of win rate {span}."
@@ -270,7 +279,7 @@ def _spread(mean: Estimate, counts: Mapping[str, int]) -> list[str]:
         f"{values[bisect.bisect_left(reached, part * reached[-1])]:,}" if values else MISSING
         for part in _QUANTILES.values()
     ]
-    return [figure(mean), *quantiles]
+    return [format_estimate(mean), *quantiles]
 
 
 def records_from(items: Sequence[object]) -> list[Record]:
@@ -287,7 +296,7 @@ class CellDocument(CellResult, TableDocument):
     def records(self) -> dict[str, list[Record]]:
         return self.cell_records()
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         return self.cell_finding()
 
     def labels(self) -> list[str]:
@@ -296,18 +305,18 @@ class CellDocument(CellResult, TableDocument):
     def specs(self) -> list[str]:
         return [each.spec for each in self.performances]
 
-    def remarks(self) -> list[str]:
+    def setup_notes(self) -> list[str]:
         return self.notes
 
 
 @dataclass(kw_only=True)
-class Named:
+class StrategyFields:
     strategy: str
     spec: str
 
 
 @dataclass(kw_only=True)
-class OneAgainstMany(Rated, Counted):
+class OneAgainstMany(HasRates, GameCounts):
     """How one player did at a table of another strategy."""
 
     win_rate: float
@@ -341,9 +350,9 @@ def skipped_records(skipped: Sequence[Skipped]) -> dict[str, list[Record]]:
     return {"skipped": [{**each.at, "reason": each.reason} for each in skipped]} if skipped else {}
 
 
-def skipped_tables(skipped: Sequence[Skipped]) -> list[Table]:
+def skipped_tables(skipped: Sequence[Skipped]) -> list[TextTable]:
     return (
-        [Table("Skipped", ["cell", "reason"], [[place(each.at), each.reason] for each in skipped], 2)]
+        [TextTable("Skipped", ["cell", "reason"], [[place(each.at), each.reason] for each in skipped], 2)]
         if skipped
         else []
     )

@@ -13,8 +13,8 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
-from simulator.inputs.text import counted, spell
-from simulator.reporting.tables import Table, print_table, say
+from simulator.inputs.text import counted, format_value
+from simulator.reporting.tables import TextTable, print_table, say
 from simulator.reporting.words import shell_line
 from simulator.version import FORMAT, __version__
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 Record = dict[str, Any]  # a row of a tidy table
-Drawings = dict[str, Callable[[], "Plot"]]  # how to draw each plot, by file name; the main one is first
+Plotters = dict[str, Callable[[], "Plot"]]  # how to draw each plot, by file name; the main one is first
 
 _LARGEST_SAFE_INTEGER = 2**53  # JavaScript and jq round what lies above
 _CLOSING_FIELDS = ("finding", "timing", "saved")
@@ -37,7 +37,7 @@ def as_builtins(value: object) -> Any:
     return msgspec.to_builtins(value)
 
 
-def opening(command: str, game: str | None = None, engine: int | None = None, seed: int | None = None) -> Json:
+def common_fields(command: str, game: str | None = None, engine: int | None = None, seed: int | None = None) -> Json:
     """The fields with which every document starts."""
     fields = {
         "format": FORMAT,
@@ -82,7 +82,7 @@ class Provenance:
 
 
 @dataclass(kw_only=True)
-class Seated:
+class SeatFields:
     seat: int
     strategy: str
     spec: str
@@ -129,7 +129,7 @@ class Document:
         closing = {name: fields.pop(name) for name in _CLOSING_FIELDS if name in fields}
         return fields | closing
 
-    def concluded(self) -> Self:
+    def with_finding(self) -> Self:
         """Itself, with what follows from its figures filled in."""
         return self
 
@@ -178,15 +178,15 @@ class GameDocument(Document):
     finding: str = ""
     name: str | UnsetType = UNSET
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         """What it comes to, in a few plain sentences. This is stored, as `finding`."""
         raise NotImplementedError
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         """For people to read, on the terminal and in reports. The main one is first."""
         raise NotImplementedError
 
-    def tables_played(self) -> Sequence[TableFields]:
+    def table_configs(self) -> Sequence[TableFields]:
         raise NotImplementedError
 
     def games_played(self) -> int:
@@ -196,11 +196,11 @@ class GameDocument(Document):
         """The plot that leads a report, if that is not the first."""
         return None
 
-    def afterword(self) -> str:
+    def footnote(self) -> str:
         """Where to look next, printed after the finding."""
         return ""
 
-    def postscript(self) -> list[str]:
+    def closing_lines(self) -> list[str]:
         """Lines to print last. They are never wrapped, so they can be pasted."""
         return []
 
@@ -212,40 +212,42 @@ class GameDocument(Document):
         """Who played, for the set-up in a report."""
         return self.setup.get("strategies", [])
 
-    def remarks(self) -> list[str]:
+    def setup_notes(self) -> list[str]:
         """Notices about the set-up, for a report."""
         return []
 
-    def varied(self) -> Sequence[str]:
+    def axis_names(self) -> Sequence[str]:
         """Its axes."""
         return []
 
-    def concluded(self) -> Self:
-        self.finding = self.conclusion()
+    def with_finding(self) -> Self:
+        self.finding = self.write_finding()
         return self
 
     def parts(self) -> "dict[str, GameDocument]":
         return {"": self}
 
     def heading(self) -> str:
-        return f"{self.command.capitalize()}: {self.table_words()}"
+        return f"{self.command.capitalize()}: {self.describe_table()}"
 
-    def table_words(self) -> str:
+    def describe_table(self) -> str:
         """The game and the table, leaving out what is varied."""
         parts = [self.game.capitalize()]
         for name, noun in (("players", "player"), ("decks", "deck")):
-            if name not in self.varied():
-                sizes = sorted({getattr(table, name) for table in self.tables_played()})
+            if name not in self.axis_names():
+                sizes = sorted({getattr(table, name) for table in self.table_configs()})
                 parts.append(("" if len(sizes) == 1 else f"{sizes[0]} to ") + counted(sizes[-1], noun))
         parts += [f"{self.setup['preset']} rules"] if "preset" in self.setup else []
-        return ", ".join(parts + [f"{name}={spell(value)}" for name, value in self.setup.get("rules", {}).items()])
+        return ", ".join(
+            parts + [f"{name}={format_value(value)}" for name, value in self.setup.get("rules", {}).items()]
+        )
 
     def headline(self) -> str:
-        return f"{self.table_words()}: {counted(self.games_played(), 'game')}, seed {self.seed}"
+        return f"{self.describe_table()}: {counted(self.games_played(), 'game')}, seed {self.seed}"
 
     def rule_sets(self) -> dict[str, Sequence[TableFields]]:
         """The tables played, under the name of their preset if those differ."""
-        return {"Rules": self.tables_played()}
+        return {"Rules": self.table_configs()}
 
     def rules_in_full(self, leave_out_off: bool = False) -> dict[str, str]:
         return {name: _rules_of(tables, leave_out_off) for name, tables in self.rule_sets().items()}
@@ -257,14 +259,14 @@ class GameDocument(Document):
             for name, rules in self.rules_in_full(leave_out_off=True).items():
                 say(console, f"{name}: {rules}", "dim")
         console.print()
-        for table in self.tables():
+        for table in self.text_tables():
             print_table(console, table)
         say(console, self.finding, "bold")
         for notice in self.notices():
             say(console, notice, "bold")
-        if afterword := self.afterword():
-            say(console, afterword)
-        for line in self.postscript():
+        if footnote := self.footnote():
+            say(console, footnote)
+        for line in self.closing_lines():
             console.print(line, soft_wrap=True)
 
     def strategy_words(self, specs: Sequence[str]) -> list[str]:
@@ -276,12 +278,12 @@ class GameDocument(Document):
         setup = dict(self.setup)
         words = ["cardsim", self.command, self.game, *self.strategy_words(setup.pop("strategies", []))]
         for name, value in setup.pop("rules", {}).items():
-            words += ["--rule", f"{name}={spell(value)}"]
+            words += ["--rule", f"{name}={format_value(value)}"]
         for name, values in setup.pop("vary", {}).items():
-            words += ["--vary", f"{name}={','.join(map(spell, values))}"]
+            words += ["--vary", f"{name}={','.join(map(format_value, values))}"]
         for name, values in setup.items():
             for value in values if isinstance(values, list) else [values]:
-                words += [f"--{name.replace('_', '-')}", *([] if value is True else [spell(value)])]
+                words += [f"--{name.replace('_', '-')}", *([] if value is True else [format_value(value)])]
         return shell_line(words)
 
 
@@ -291,7 +293,7 @@ class TableDocument(TableFields, GameDocument):
 
     games: int
 
-    def tables_played(self) -> Sequence[TableFields]:
+    def table_configs(self) -> Sequence[TableFields]:
         return [self]
 
     def games_played(self) -> int:
@@ -299,6 +301,8 @@ class TableDocument(TableFields, GameDocument):
 
 
 def _rules_of(tables: Sequence[TableFields], leave_out_off: bool) -> str:
-    values = {name: " or ".join(dict.fromkeys(spell(each.rules[name]) for each in tables)) for name in tables[0].rules}
+    values = {
+        name: " or ".join(dict.fromkeys(format_value(each.rules[name]) for each in tables)) for name in tables[0].rules
+    }
     shown = [f"{name}={value}" for name, value in values.items() if not (leave_out_off and value in _OFF)]
     return ", ".join(shown) + ("; the others are off" if len(shown) < len(values) else "")

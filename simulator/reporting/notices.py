@@ -10,7 +10,7 @@ from pathlib import Path
 from simulator.errors import BadInput
 from simulator.inputs.options import Value
 from simulator.reporting.documents import TableFields
-from simulator.reporting.words import joined, place
+from simulator.reporting.words import cell_name, joined
 
 At = Mapping[str, Value]
 
@@ -25,7 +25,7 @@ def network_change(cells: Sequence[tuple[At, Mapping[str, str]]]) -> list[str]:
             first_use[player].setdefault(network, at)
     for uses in first_use.values():
         if len(uses) > 1:
-            where = joined([f"{network} at {place(at)}" for network, at in uses.items()])
+            where = joined([f"{network} at {cell_name(at)}" for network, at in uses.items()])
             return [
                 f"master changes its network between cells ({where}), so part of a change between them may come "
                 "from that. Give --network same to hold it to one."
@@ -56,7 +56,7 @@ def idle_decks(game_name: str, cells: Sequence[tuple[At, TableFields, float | No
     """Return a notice if the game ignores a deck count that is an axis. A cell is its place, table and mean length."""
     lengths: defaultdict[str, set[float | None]] = defaultdict(set)
     for at, _, length in cells:
-        lengths[place({axis: value for axis, value in at.items() if axis != "decks"})].add(length)
+        lengths[cell_name({axis: value for axis, value in at.items() if axis != "decks"})].add(length)
     if len(lengths) == len(cells) or any(len(each) > 1 for each in lengths.values()):
         return []
     from simulator.games.game import TableConfig

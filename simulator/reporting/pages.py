@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from simulator.reporting.documents import Document, Drawings, GameDocument
+from simulator.reporting.documents import Document, GameDocument, Plotters
 from simulator.reporting.plots import each_drawn, save_plot
 from simulator.reporting.plots.style import Plot
 from simulator.storage.disk import write_text
@@ -21,7 +21,7 @@ def markdown_text(text: object) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def write_report(document: Document, sections: Sequence[tuple[GameDocument, Drawings]], folder: Path) -> list[Path]:
+def write_report(document: Document, sections: Sequence[tuple[GameDocument, Plotters]], folder: Path) -> list[Path]:
     """Write both pages, and the plots that the Markdown one links to. Each section is an experiment with its plots."""
     pages = Environment(
         loader=PackageLoader("simulator.reporting"),
@@ -32,13 +32,13 @@ def write_report(document: Document, sections: Sequence[tuple[GameDocument, Draw
         keep_trailing_newline=True,
     )
     pages.filters["text"] = markdown_text
-    everything = {name: draw for _, drawings in sections for name, draw in drawings.items()}
+    everything = {name: draw for _, plotters in sections for name, draw in plotters.items()}
     images = {name: _image(plot, name, folder) for name, plot in each_drawn(everything)}
     content = {
         "title": document.heading(),
         "version": document.version,
         "is_batch": "" not in document.parts(),
-        "sections": [_section(part, [images[name] for name in drawings]) for part, drawings in sections],
+        "sections": [_section(part, [images[name] for name in plotters]) for part, plotters in sections],
     }
     paths = [folder / "report.html", folder / "report.md"]
     for path in paths:
@@ -60,7 +60,7 @@ def _section(document: GameDocument, plots: list[dict[str, str]]) -> dict[str, A
         "finding": " ".join([document.finding, *document.notices()]),
         "headline": document.headline(),
         "plots": plots,
-        "tables": document.tables(),
+        "tables": document.text_tables(),
         "setup": _setup(document),
         "command": " ".join(document.command_line().splitlines()),
     }
@@ -72,6 +72,6 @@ def _setup(document: GameDocument) -> dict[str, str]:
         "Strategies": "; ".join(dict.fromkeys(document.specs())),
         **document.rules_in_full(),
         "Seed": str(document.seed),
-        "Notes": " ".join(dict.fromkeys(document.remarks())),
+        "Notes": " ".join(dict.fromkeys(document.setup_notes())),
     }
     return {name: text for name, text in setup.items() if text}

@@ -8,7 +8,7 @@ from typing import IO, Any
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table as RichTable
+from rich.table import TextTable as RichTable
 from rich.text import Text
 
 from simulator.execution.terminal import StreamConsole
@@ -20,7 +20,7 @@ _LONGEST_WORD = 24  # that is kept on one line
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The first `labels` columns hold text, and the others figures."""
 
     title: str
@@ -40,7 +40,7 @@ def say(console: Console, text: str, style: str = "") -> None:
     console.print(Text("\n".join(lines), style), soft_wrap=True)
 
 
-def print_table(console: Console, table: Table) -> None:
+def print_table(console: Console, table: TextTable) -> None:
     """Labels wrap. Figures never do: those that do not fit follow in further parts, each with the labels again."""
     columns, labels = range(len(table.columns)), list(range(table.labels))
     natural = [max(cell_len(row[each]) for row in (table.columns, *table.rows)) for each in columns]
@@ -67,7 +67,7 @@ def _fitted(text: str, width: int) -> Text:
     return Text(text if cell_len(text) <= width else "\n".join(wrapped(text, width)))
 
 
-def _least_width(table: Table, column: int, natural: int) -> int:
+def _least_width(table: TextTable, column: int, natural: int) -> int:
     def longest_word(texts: set[str]) -> int:
         words = (word for text in texts for word in wrapped(text, 1, break_long_words=False))
         return min(_LONGEST_WORD, max(map(cell_len, words), default=1))
@@ -78,7 +78,7 @@ def _least_width(table: Table, column: int, natural: int) -> int:
     return max([longest_word({header}), *map(cell_len, cells)])
 
 
-def _parts(table: Table, widths: Sequence[int], room: int) -> Iterator[list[int]]:
+def _parts(table: TextTable, widths: Sequence[int], room: int) -> Iterator[list[int]]:
     """Columns of figures, as many at a time as fit. An interval stays with its figure if it can."""
     part: list[int] = []
     for column in range(table.labels, len(widths)):
@@ -100,7 +100,7 @@ def _widened(widths: dict[int, int], natural: Sequence[int], whole: int) -> dict
     return widths
 
 
-def _print_as_list(console: Console, table: Table) -> None:
+def _print_as_list(console: Console, table: TextTable) -> None:
     for row in table.rows:
         for column, cell in zip(table.columns, row, strict=True):
             say(console, f"{column}: {cell}" if column else cell)

@@ -5,8 +5,8 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 
+from simulator.inputs.text import format_value
 from simulator.inputs.text import shell_line as shell_line
-from simulator.inputs.text import spell
 from simulator.statistics.intervals import Estimate
 
 MISSING = "-"
@@ -18,7 +18,7 @@ def decimals_for(low: float, high: float) -> int:
     return 2 if high <= low else min(8, max(2, math.ceil(-math.log10(high - low))))
 
 
-def figure(estimate: Estimate, scale: float = 1, unit: str = "") -> str:
+def format_estimate(estimate: Estimate, scale: float = 1, unit: str = "") -> str:
     """A rate or a mean, to the precision of its interval."""
     value, low, high = estimate
     if value is None or low is None or high is None:
@@ -26,7 +26,7 @@ def figure(estimate: Estimate, scale: float = 1, unit: str = "") -> str:
     return f"{value * scale:z,.{decimals_for(low * scale, high * scale)}f}{unit}"
 
 
-def interval(estimate: Estimate, scale: float = 1) -> str:
+def format_interval(estimate: Estimate, scale: float = 1) -> str:
     _, low, high = estimate
     if low is None or high is None:
         return MISSING
@@ -34,8 +34,8 @@ def interval(estimate: Estimate, scale: float = 1) -> str:
     return f"{low * scale:,.{digits}f} to {high * scale:,.{digits}f}"
 
 
-def percent(estimate: Estimate) -> str:
-    return figure(estimate, 100, "%")
+def format_percent(estimate: Estimate) -> str:
+    return format_estimate(estimate, 100, "%")
 
 
 def plus_or_minus(estimate: Estimate, scale: float = 1, sign: str = "") -> str:
@@ -55,9 +55,9 @@ def share(part: int, whole: int) -> str:
     return "<0.01%" if part / whole < 1e-4 else ">99.99%" if part / whole > 0.9999 else f"{part / whole:.2%}"
 
 
-def place(at: Mapping[str, object]) -> str:
+def cell_name(at: Mapping[str, object]) -> str:
     """A cell of a sweep."""
-    return ", ".join(f"{axis}={spell(value)}" for axis, value in at.items())
+    return ", ".join(f"{axis}={format_value(value)}" for axis, value in at.items())
 
 
 def joined(words: Sequence[str], last: str = "and") -> str:
@@ -72,6 +72,6 @@ def wrapped(text: str, width: int, break_long_words: bool = True) -> list[str]:
     return wrapper.wrap(text)
 
 
-def without_repeat(label: str) -> str:
+def without_copy_number(label: str) -> str:
     """The SPEC that a label such as `lowest #2` stands for."""
     return re.sub(r" #\d+$", "", label)

@@ -92,8 +92,8 @@ def test_unfinished_games_are_told_with_what_becomes_of_them(play_out):
 def test_a_tuning_is_judged_by_the_measure_that_it_lowers():
     tuned = typed_document(json.loads((DATA / "tuned" / "result.json").read_text()))
     assert tuned.best.loss_rate > tuned.start.loss_rate  # since more of its games finish
-    assert "That is a gain" in tuned.conclusion()
-    assert tuned.conclusion() == tuned.finding
+    assert "That is a gain" in tuned.write_finding()
+    assert tuned.write_finding() == tuned.finding
 
 
 def with_matchups(rates):
@@ -118,18 +118,18 @@ def with_matchups(rates):
 @pytest.mark.parametrize(("last", "is_circle"), [(0.55, True), (0.505, False), (0.45, False)])
 def test_a_circle_is_told_only_if_every_step_is_beyond_chance(last, is_circle):
     compared = with_matchups({("saver", "lowest"): 0.7, ("lowest", "random"): 0.6, ("random", "saver"): last})
-    steps = set(re.findall(r"\w+ beats \w+", compared.conclusion()))
+    steps = set(re.findall(r"\w+ beats \w+", compared.write_finding()))
     assert steps == ({"saver beats lowest", "lowest beats random", "random beats saver"} if is_circle else set())
     worst = [(each.strategy, each.against) for each in compared.worst_matchups()]
     assert worst == [("saver", "random"), ("random", "lowest"), ("lowest", "saver")]
-    assert compared.tables()[0].title.startswith("Each strategy's worst matchup")
+    assert compared.text_tables()[0].title.startswith("Each strategy's worst matchup")
 
 
 @pytest.mark.parametrize(("rate", "is_close"), [(0.505, True), (0.55, False)])
 def test_holding_up_best_by_a_hair_is_called_that(rate, is_close):
     finding = with_matchups(
         {("saver", "lowest"): rate, ("lowest", "random"): 0.9, ("saver", "random"): 0.9}
-    ).conclusion()
+    ).write_finding()
     assert "saver holds up best" in finding
     assert ("the worst of lowest has an overlapping interval" in finding) == is_close
 

@@ -20,7 +20,7 @@ from simulator.execution.executor import Executor
 from simulator.games.coaching import MOST_MOVES
 from simulator.games.registry import find_game
 from simulator.games.table_config import PLAYERS
-from simulator.inputs.text import counted, listed
+from simulator.inputs.text import as_list, counted
 from simulator.kernel.chance import key_of
 from simulator.reporting.documents import Document, Timing
 from simulator.search.advising import weigh
@@ -30,7 +30,7 @@ from simulator.search.judge import Question
 def advise_on(options: AdviseOptions) -> Document:
     """Return every legal move of the position that the options give, best first."""
     coach, players = table_coach(find_game(options.game), "advise"), _count_seats(options)
-    specs = [options.afterwards or coach.expert, *(listed(options.against) or [coach.expert])]
+    specs = [options.afterwards or coach.expert, *(as_list(options.against) or [coach.expert])]
     if len(specs) > players:
         raise BadInput(f"--against is given {len(specs) - 1} times, for {counted(players - 1, 'other player')}.")
     with Executor(**options.values(Scope.EXECUTION)) as executor:
@@ -66,7 +66,7 @@ def advise_on(options: AdviseOptions) -> Document:
         turn=coach.turn(state),
         summary=coach.summary(state),
         timing=Timing.of(outcomes.guesses * len(moves), seconds, setup.check.labels, setup.check.checked_deals),
-    ).concluded()
+    ).with_finding()
 
 
 def _count_seats(options: AdviseOptions) -> int:

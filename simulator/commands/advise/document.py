@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from simulator.inputs.text import counted
-from simulator.reporting.cells import NOTABLY_UNFINISHED, PLURALS, By, Rated, records_from
+from simulator.reporting.cells import NOTABLY_UNFINISHED, PLURALS, By, HasRates, records_from
 from simulator.reporting.documents import Record, TableDocument
-from simulator.reporting.tables import Table
+from simulator.reporting.tables import TextTable
 from simulator.reporting.words import joined, share
 
 _TOO_SMALL_TO_MATTER = 0.01
@@ -31,7 +31,7 @@ def portion(rate: float | None) -> str:
 
 
 @dataclass(kw_only=True)
-class Judged(Rated):
+class Judged(HasRates):
     move: str
     win_rate: float
     win_rate_low: float
@@ -73,9 +73,9 @@ class Advice(TableDocument):
         return {"moves": records_from(self.moves)}
 
     def headline(self) -> str:
-        return f"{self.table_words()}: {counted(self.games, 'imagined game')} for each move, seed {self.seed}"
+        return f"{self.describe_table()}: {counted(self.games, 'imagined game')} for each move, seed {self.seed}"
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         rows = [
             [
                 each.move,
@@ -88,9 +88,9 @@ class Advice(TableDocument):
         ]
         first = "face up" if self.setup.get("swap") else "move"
         columns = [first, "verdict", PLURALS[self.by], "95% interval", "behind", "95% interval"]
-        return [Table("Best first; behind is in points, on the same guesses", columns, rows, labels=2)]
+        return [TextTable("Best first; behind is in points, on the same guesses", columns, rows, labels=2)]
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         best = self.moves[0]
         advice = f"{self.instruction[0].upper()}{self.instruction[1:]}"
         if self.forced:
@@ -127,11 +127,11 @@ class Advice(TableDocument):
         worst = others[-1]
         return sentence + f" The worst, {worst.move}, is {points(worst.behind)} points behind." * (worst not in close)
 
-    def afterword(self) -> str:
+    def footnote(self) -> str:
         is_estimated = (self.turn or 0) > 1 and "turn" not in self.setup
         return self.summary + " The turn is estimated from the cards; --turn sets it." * is_estimated
 
-    def postscript(self) -> list[str]:
+    def closing_lines(self) -> list[str]:
         return ["", "The position, as it was understood:", self.position] if self.position else []
 
     def specs(self) -> list[str]:

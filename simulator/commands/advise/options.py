@@ -17,7 +17,7 @@ from simulator.commands.common.options import (
     Text,
     check_games,
 )
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 
 
 @dataclass
@@ -29,7 +29,7 @@ class PositionOptions(GameArgument):
     other: CommandOption[str | list[str] | tuple[str, ...] | None, list[str] | None] = option(
         "SEAT",
         "Repeatable, in the order of play after you.",
-        lambda name, given: listed(given),
+        lambda name, given: as_list(given),
         is_repeatable=True,
         alias="others",
     )

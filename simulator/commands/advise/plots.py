@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from simulator.commands.advise.document import Advice
-from simulator.reporting.documents import Drawings
-from simulator.reporting.plots.style import FAINT, NEUTRAL, Looks, Plot, new_plot, panels, plain
+from simulator.reporting.documents import Plotters
+from simulator.reporting.plots.style import FAINT, NEUTRAL, Plot, Styles, label_text, new_plot, panels
 
 _MOST_ROWS = 20
 
 
-def drawings(document: Advice, looks: Looks) -> Drawings:
+def plotters(document: Advice, styles: Styles) -> Plotters:
     """Return how to draw each plot, by name."""
     return {"moves": lambda: _moves(document)}
 
@@ -29,7 +29,7 @@ def gaps_plot(title: str, subtitle: str, rows: Sequence[tuple[str, float, float,
         axes.plot([100 * low, 100 * high], [place, place], color=NEUTRAL)
         axes.plot(100 * value, place, "o", color=NEUTRAL)
     axes.axvline(0, color=FAINT, linewidth=0.8)
-    axes.set_yticks(range(len(shown)), [plain(row[0], 44, 2) for row in shown])
+    axes.set_yticks(range(len(shown)), [label_text(row[0], 44, 2) for row in shown])
     axes.set_ylim(max(1, len(shown)) - 0.5, -0.5)
     axes.set_xlabel(unit, size=9)
     return plot

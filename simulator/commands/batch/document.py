@@ -39,7 +39,7 @@ class Batch(Document):
     def as_json(self) -> Json:
         return super().as_json() | {"experiments": [{"name": each.name, **each.as_json()} for each in self.experiments]}
 
-    def concluded(self) -> Self:
+    def with_finding(self) -> Self:
         self.finding = " ".join(f"{each.name}: {each.finding}" for each in self.experiments)
         return self
 

@@ -15,7 +15,7 @@ from simulator.errors import located
 from simulator.execution.executor import Executor
 from simulator.games.bundled import changing
 from simulator.inputs.files import path_of
-from simulator.reporting.documents import Document, GameDocument, Timing, opening
+from simulator.reporting.documents import Document, GameDocument, Timing, common_fields
 from simulator.storage.disk import damaged
 from simulator.storage.folder import CHECKPOINT, RunFolder, subfolder_names
 
@@ -57,7 +57,7 @@ class BatchExperiment(Experiment):
 
     def write_first_checkpoint(self, folder: RunFolder) -> None:
         experiments = [{"name": name, **each.checkpoint_header()} for name, each in self.experiments.items()]
-        folder.write_checkpoint(opening(self.command) | {"title": self.title, "experiments": experiments})
+        folder.write_checkpoint(common_fields(self.command) | {"title": self.title, "experiments": experiments})
 
     def prepare(self, executor: Executor) -> None:
         for name, experiment in self.experiments.items():
@@ -81,7 +81,7 @@ class BatchExperiment(Experiment):
             (label for each in timings for label in each.plain_python),
             sum(each.checked_deals for each in timings),
         )
-        return Batch(**opening(self.command), title=self.title, experiments=documents, timing=timing)
+        return Batch(**common_fields(self.command), title=self.title, experiments=documents, timing=timing)
 
     def _network_change(self) -> list[str]:
         """Return a notice if a player's network differs between experiments, whose figures then stand side by side."""

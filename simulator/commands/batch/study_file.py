@@ -15,9 +15,9 @@ from simulator.commands.common.options import GridOptions
 from simulator.commands.common.setup import Sources
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.games.registry import game_names
-from simulator.inputs.files import read_toml, tidy_table
+from simulator.inputs.files import read_toml, with_normalised_keys
 from simulator.inputs.options import read_seed
-from simulator.inputs.text import read_pairs, tidy, with_article
+from simulator.inputs.text import normalised, read_pairs, with_article
 
 MAX_EXPERIMENTS = 1_000
 MAX_NAME = 300
@@ -49,7 +49,7 @@ def read_study(path: Path, overrides: Mapping[str, Any]) -> Study:
         experiments: dict[str, GridExperiment[Any]] = {}
         unused = set(defaults) - {"command"}
         for number, table in enumerate(tables, 1):
-            name = next((value for key, value in table.items() if tidy(key) == "name"), f"experiment-{number}")
+            name = next((value for key, value in table.items() if normalised(key) == "name"), f"experiment-{number}")
             with located(f"experiment {number}, {quoted(name)}"):
                 name = _read_name("name", name)
                 if any(name.casefold() == other.casefold() for other in experiments):
@@ -82,7 +82,7 @@ def _keys_of(options_class: type[GridOptions]) -> list[str]:
 def _known_keys(table: Mapping[str, Any], known: list[str]) -> dict[str, Any]:
     """Return a TOML table with its keys under their usual names, or raise BadInput for one that is not known."""
     values: dict[str, Any] = {}
-    for key, value in tidy_table(table).items():
+    for key, value in with_normalised_keys(table).items():
         name = _ALIASES.get(key, key)
         if key in _MEANT_FOR_THE_COMMAND_LINE and key not in known:
             raise BadInput(f"{key} cannot be set here. Give --{key.replace('_', '-')} to batch instead.")
@@ -114,7 +114,7 @@ def _command_of(values: Mapping[str, Any], commands: Mapping[str, object]) -> st
     for key, example in (("command", f"one of {', '.join(commands)}"), ("game", f"one of {', '.join(game_names())}")):
         if key not in values:
             raise BadInput(f"It needs a {key}: {example}.")
-    if (command := tidy(values["command"])) not in commands:
+    if (command := normalised(values["command"])) not in commands:
         raise unknown("command", command, commands)
     return command
 

@@ -13,7 +13,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 from simulator.errors import unknown
 from simulator.inputs.options import Flag
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 
 Given = TypeVar("Given")
 Checked = TypeVar("Checked")
@@ -123,7 +123,7 @@ class Options:
                 raise unknown("option", name, [key for key, each in declared.items() if not each.is_argument])
         given = dict(inspect.signature(cls).bind(*arguments, **keywords).arguments)
         for name, more in aliased.items():
-            given[name] = listed(given[name]) + listed(more) if given.get(name) is not None else more
+            given[name] = as_list(given[name]) + as_list(more) if given.get(name) is not None else more
         options = cls(**given)
         options.given = {name: value for name, value in given.items() if value is not None}
         return options

@@ -61,7 +61,7 @@ class Experiment(ABC):
         if out is None:
             self.check_needs_no_folder()
             self.prepare(executor)
-            return self._play_checked(executor, None).concluded()
+            return self._play_checked(executor, None).with_finding()
         folder = RunFolder.for_new_run(out)
         with folder.claimed(), folder.saying_what_is_kept() if self.has_checkpoints else nullcontext():
             if self.has_checkpoints:
@@ -194,8 +194,8 @@ def _store(document: Document, folder: RunFolder) -> Document:
     """Write a document's files. The result comes last, since it marks the folder as finished."""
     document.saved = str(folder.path)
     if not document.is_complete():
-        return document.concluded()
-    write_tables(document.concluded(), folder.path)
+        return document.with_finding()
+    write_tables(document.with_finding(), folder.path)
     write_json(folder.path / RESULT, document.as_json())
     folder.remove_checkpoint()
     return document

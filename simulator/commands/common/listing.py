@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.inputs.options import Option
-from simulator.inputs.text import spell
-from simulator.reporting.documents import Timing, as_builtins, opening
+from simulator.inputs.text import format_value
+from simulator.reporting.documents import Timing, as_builtins, common_fields
 from simulator.storage.disk import to_json
 
 WIDTH = 80
@@ -24,7 +24,7 @@ class Listing:
 
     def to_json(self) -> str:
         """Return the document that `--json` prints."""
-        return to_json(opening(self.command) | {"timing": as_builtins(Timing()), "saved": None, **self.fields})
+        return to_json(common_fields(self.command) | {"timing": as_builtins(Timing()), "saved": None, **self.fields})
 
     def to_terminal(self) -> str:
         """Return the text that the command prints."""
@@ -42,7 +42,7 @@ def option_fields(declared: Mapping[str, Option]) -> list[dict[str, Any]]:
 def option_lines(declared: Mapping[str, Option], indent: int) -> Iterator[str]:
     """Yield a game's rules or a strategy's parameters as lines of text."""
     for name, option in declared.items():
-        default = "" if option.default is None else f"={spell(option.default)}"
+        default = "" if option.default is None else f"={format_value(option.default)}"
         yield from paragraph(f"{name}{default}  ({option.allowed})", indent)
         yield from paragraph(option.meaning, indent + 4)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from simulator.commands.common.declaring import CommandOption, Options, Scope, argument, option, reworded, switch
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import SEED, Choice, Whole
-from simulator.inputs.text import MAX_GAMES, exact_number, listed, read_games, tidy
+from simulator.inputs.text import MAX_GAMES, as_list, exact_number, normalised, read_games
 
 if TYPE_CHECKING:
     from simulator.strategies.strategy import Strategy  # noqa: F401 - the types below name it in strings
@@ -37,13 +37,13 @@ def check_games(name: str, given: object) -> int:
 
 def check_list(name: str, given: object) -> Sequence[object]:
     """Return one value or several as a tuple."""
-    return tuple(listed(given))
+    return tuple(as_list(given))
 
 
 def check_fraction(name: str, given: object) -> float:
     """Return a number between 0 and 1, which may be written as a percentage."""
-    number = exact_number(tidy(given).removesuffix("%"))
-    fraction = None if number is None else float(number / 100 if tidy(given).endswith("%") else number)
+    number = exact_number(normalised(given).removesuffix("%"))
+    fraction = None if number is None else float(number / 100 if normalised(given).endswith("%") else number)
     if fraction is None or not SMALLEST_FRACTION <= fraction < 1:
         raise BadInput(
             f"{name} cannot be {quoted(given)}: it must be a fraction above 0 (at least 1e-9) and below 1, "

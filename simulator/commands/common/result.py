@@ -11,13 +11,13 @@ from simulator.commands.common.command import command_module, find_command
 from simulator.errors import BadInput, quoted, unknown
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Choice
-from simulator.reporting.documents import Document, Drawings, GameDocument, Json, Record
+from simulator.reporting.documents import Document, GameDocument, Json, Plotters, Record
 from simulator.reporting.tables import console_for
 from simulator.storage.disk import damaged, reporting_failure, to_json
 from simulator.storage.folder import RESULT, RunFolder
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.format_estimate import Figure
     from pandas import DataFrame
 
 IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")
@@ -62,7 +62,7 @@ class Result:
         try:
             result = result_class(result_class.document_class.located_in(stored, folder.path))
             for part in result._typed.parts().values():  # fields of the right types may still not fit together
-                part.records(), part.tables(), part.headline(), part.command_line(), part.rules_in_full()
+                part.records(), part.text_tables(), part.headline(), part.command_line(), part.rules_in_full()
         except BadInput:
             raise
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
@@ -136,7 +136,7 @@ class Result:
 
     def plots(self) -> "dict[str, Figure]":
         """Return every plot, by name."""
-        return {name: draw() for name, draw in self._drawings().items()}
+        return {name: draw() for name, draw in self._plotters().items()}
 
     def plot(self, name: str | None = None) -> "Figure":
         """Draw one plot, which shows itself in a notebook.
@@ -147,10 +147,10 @@ class Result:
         Returns:
             A matplotlib figure.
         """
-        drawings = self._drawings()
-        if name is not None and name not in drawings:
-            raise unknown("plot", name, drawings)
-        return drawings[name or next(iter(drawings))]()
+        plotters = self._plotters()
+        if name is not None and name not in plotters:
+            raise unknown("plot", name, plotters)
+        return plotters[name or next(iter(plotters))]()
 
     def save_plots(self, folder: str | Path | None = None, format: str = "png") -> list[Path]:
         """Write every plot into a subfolder `plots`.
@@ -164,9 +164,9 @@ class Result:
         """
         from simulator.reporting.plots import each_drawn, save_plot
 
-        suffix, drawings = IMAGE_FORMAT.read("format", format), self._drawings()
+        suffix, plotters = IMAGE_FORMAT.read("format", format), self._plotters()
         target = self._target(folder)
-        return [save_plot(plot.render(suffix), target, name, suffix) for name, plot in each_drawn(drawings)]
+        return [save_plot(plot.render(suffix), target, name, suffix) for name, plot in each_drawn(plotters)]
 
     def report(self, folder: str | Path | None = None) -> list[Path]:
         """Write report.html and report.md.
@@ -183,22 +183,22 @@ class Result:
             raise BadInput(f"This {self.command} has no plots and no report.")
         return write_report(self._typed, self._sections(), self._target(folder))
 
-    def _sections(self) -> list[tuple[GameDocument, Drawings]]:
+    def _sections(self) -> list[tuple[GameDocument, Plotters]]:
         """Return each experiment with its plots by file name. A strategy has the same colour in all of them."""
-        from simulator.reporting.plots.style import default_style, looks_for
+        from simulator.reporting.plots.style import default_style, styles_for
 
         parts, sections = self._typed.parts(), []
-        looks = looks_for(label for part in parts.values() for label in part.labels())
+        styles = styles_for(label for part in parts.values() for label in part.labels())
         for prefix, part in parts.items():
             plots = command_module(part.command, "plots")
-            drawings = plots.drawings(part, looks) if plots else {}
-            sections.append((part, {prefix + name: default_style()(draw) for name, draw in drawings.items()}))
+            plotters = plots.plotters(part, styles) if plots else {}
+            sections.append((part, {prefix + name: default_style()(draw) for name, draw in plotters.items()}))
         return sections
 
-    def _drawings(self) -> Drawings:
-        if not (drawings := {name: draw for _, own in self._sections() for name, draw in own.items()}):
+    def _plotters(self) -> Plotters:
+        if not (plotters := {name: draw for _, own in self._sections() for name, draw in own.items()}):
             raise BadInput(f"This {self.command} has no plots.")
-        return drawings
+        return plotters
 
     def _target(self, folder: str | Path | None) -> Path:
         if folder is None and self.saved is None:

@@ -29,9 +29,9 @@ from simulator.games.table_config import (
     usual_players,
 )
 from simulator.inputs.options import Value, read_seed
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 from simulator.kernel.match import MAX_ENTRANTS
-from simulator.reporting.documents import Provenance, Units, opening
+from simulator.reporting.documents import Provenance, Units, common_fields
 from simulator.strategies.strategy import Strategy
 
 SIZES = {"players": PLAYERS, "decks": DECKS}
@@ -73,7 +73,7 @@ class Sources:
 
     def entrants(self, game: Game, given: object) -> list[Entrant]:
         """Return an entrant for each of one or more SPECs."""
-        specs = listed(given)
+        specs = as_list(given)
         if len(specs) > MAX_ENTRANTS:
             raise BadInput(f"{len(specs)} strategies are given, and the limit is {MAX_ENTRANTS}.")
         entrants = read_specs(game, specs, self.folder, self.objects)
@@ -114,7 +114,7 @@ class Setup:
         default_players: int | None = None,
     ) -> Self:
         """Check the options, or raise BadInput. Without `default_players`, each of several specs gets one seat."""
-        game, named = find_game(game_name), listed(specs)
+        game, named = find_game(game_name), as_list(specs)
         rules, no_jit = read_rules(game, options.rules), isinstance(options, NoJitOption) and options.no_jit
         sources.preset(game, options.preset)
         entrants = tuple(sources.entrants(game, named or default_specs(game)))
@@ -177,7 +177,7 @@ class Setup:
         }
         rest = {name: value for name, value in options.values(Scope.SETUP).items() if name not in checked}
         return {
-            **opening(command, game.name, game.engine, self.seed),
+            **common_fields(command, game.name, game.engine, self.seed),
             "setup": {key: value for key, value in {**checked, **rest, **resolved}.items() if _is_set(value)},
             "sources": Provenance(
                 strategies=dict(digests), presets=self.sources.presets, replacement=replacement_of(game) or UNSET
@@ -194,7 +194,7 @@ def is_series(given: object) -> bool:
     """Return whether the value of --players or --decks is an axis rather than one number."""
     if isinstance(given, str):
         return bool(re.search(r",|\.\.|\d\s*-", given))
-    return given is not None and not (len(listed(given)) == 1 and listed(given)[0] is given)
+    return given is not None and not (len(as_list(given)) == 1 and as_list(given)[0] is given)
 
 
 def _read_size(options: SetupOptions, name: str) -> int | None:

@@ -16,7 +16,7 @@ from simulator.games.game import Game
 from simulator.games.registry import find_game, game_names, replacement_of
 from simulator.games.specs import file_of, read_spec
 from simulator.inputs.files import path_of
-from simulator.inputs.text import tidy
+from simulator.inputs.text import normalised
 from simulator.reporting.documents import Json
 from simulator.storage.disk import damaged, read_document
 from simulator.storage.folder import ORIGIN, RunFolder
@@ -87,7 +87,7 @@ class StoredRun:
 
 def names_a_game(source: str | Path | None) -> bool:
     """Return whether `source` is a game's name rather than a folder. Raise BadInput for a word that is neither."""
-    if isinstance(source, str) and tidy(source) in game_names():
+    if isinstance(source, str) and normalised(source) in game_names():
         return True
     if isinstance(source, str) and source.isalpha() and not os.path.exists(source):  # noqa: PTH110 - takes any text
         raise unknown("game or folder", source, game_names())

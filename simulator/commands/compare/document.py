@@ -10,21 +10,21 @@ from simulator.reporting.cells import (
     PLURALS,
     CellDocument,
     CellResult,
-    Named,
     OneAgainstMany,
     Pair,
     Performance,
+    StrategyFields,
     records_from,
     with_void_last,
 )
 from simulator.reporting.documents import Record
-from simulator.reporting.tables import Table
-from simulator.reporting.words import figure, interval, joined, percent
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import format_estimate, format_interval, format_percent, joined
 from simulator.statistics.intervals import ERROR, Estimate, wilson
 
 
 @dataclass(kw_only=True)
-class _Meeting(Named):
+class _Meeting(StrategyFields):
     against: str
 
 
@@ -45,12 +45,12 @@ class CompareFigures(CellResult):
         return self.ranking
 
     @property
-    def meetings(self) -> list[Matchup]:
+    def matchup_list(self) -> list[Matchup]:
         return [] if self.matchups is UNSET else self.matchups
 
     def own_records(self) -> dict[str, list[Record]]:
         records = {"ranking": [each.record() for each in self.ranking], "pairs": records_from(self.pairs)}
-        return records | ({"matchups": with_void_last(records_from(self.meetings))} if self.meetings else {})
+        return records | ({"matchups": with_void_last(records_from(self.matchup_list))} if self.matchup_list else {})
 
     def _edge(self, matchup: Matchup, error: float = ERROR) -> Estimate:
         """How much better than par it did, in the games that had a result. Stalling lowers both rates alike."""
@@ -67,7 +67,7 @@ class CompareFigures(CellResult):
         def standing(matchup: Matchup) -> float:
             return self._edge(matchup).value or 0
 
-        worst = {each.strategy: each for each in sorted(self.meetings, key=standing, reverse=True)}
+        worst = {each.strategy: each for each in sorted(self.matchup_list, key=standing, reverse=True)}
         return sorted(worst.values(), key=standing, reverse=True)
 
     def circle(self) -> list[str]:
@@ -76,7 +76,10 @@ class CompareFigures(CellResult):
         One beats another if it is better than par at the other's table, and the other is worse than par at its own,
         in intervals that hold all together.
         """
-        edges = {(each.strategy, each.against): self._edge(each, ERROR / len(self.meetings)) for each in self.meetings}
+        edges = {
+            (each.strategy, each.against): self._edge(each, ERROR / len(self.matchup_list))
+            for each in self.matchup_list
+        }
         beaten: dict[str, list[str]] = {each.strategy: [] for each in self.ranking}
         for (one, other), edge in edges.items():
             if (edge.low or 0) > 0 > (edges[other, one].high or 0):
@@ -87,21 +90,21 @@ class CompareFigures(CellResult):
         return " ".join([super().cell_finding(), *self._matchup_sentences()])
 
     def _matchup_sentences(self) -> Iterator[str]:
-        if not self.meetings or self.void_games == self.games or self.all_alike:
+        if not self.matchup_list or self.void_games == self.games or self.all_alike:
             return
         (best, *others), by = self.worst_matchups(), self.measures[0]
         yield (
-            f"Alone against a table of one other, {self.called(best.strategy, False)} holds up best: at worst it "
-            f"{'wins' if by == 'win' else 'loses'} {percent(best.rate(by))}, against "
-            f"{self.called(best.against, False)}, where par is {self.par:.2%}."
+            f"Alone against a table of one other, {self.display_name(best.strategy, False)} holds up best: at worst it "
+            f"{'wins' if by == 'win' else 'loses'} {format_percent(best.rate(by))}, against "
+            f"{self.display_name(best.against, False)}, where par is {self.par:.2%}."
         )
         rival = next((each for each in others if each.spec != best.spec), None)
         if rival and (self._edge(rival).high or 0) >= (self._edge(best).low or 0):
-            yield f"That may be chance: the worst of {self.called(rival.strategy, False)} has an overlapping interval."
+            yield f"That may be chance: the worst of {self.display_name(rival.strategy, False)} has an overlapping interval."
         if circle := self.circle():
             steps = [f"{one} beats {other}" for one, other in itertools.pairwise([*circle, circle[0]])]
             yield f"Some beat each other in a circle, so their order depends on the field: {joined(steps)}."
-        stalled = max(self.meetings, key=lambda each: each.unfinished)
+        stalled = max(self.matchup_list, key=lambda each: each.unfinished)
         if stalled.is_notably_unfinished:
             yield (
                 f"In the matchups, up to {stalled.unfinished_share} of games never finished "
@@ -129,35 +132,38 @@ class Comparison(CompareFigures, CellDocument):
 
     main_table = "ranking"
 
-    def tables(self) -> list[Table]:
-        pairs = [[each.a, each.b, figure(each.gap, 100), interval(each.gap, 100), each.verdict] for each in self.pairs]
+    def text_tables(self) -> list[TextTable]:
+        pairs = [
+            [each.a, each.b, format_estimate(each.gap, 100), format_interval(each.gap, 100), each.verdict]
+            for each in self.pairs
+        ]
         title = f"Pairs, in points of {self.by} rate (the intervals hold at 95% all together)"
         tables = [
             self.rates_table(f"Ranking by {self.by} rate"),
             self.lengths_table(self.units),
             *self.events_tables(),
-            Table(title, ["strategy", "over", "lead", "interval", "verdict"], pairs, labels=2),
+            TextTable(title, ["strategy", "over", "lead", "interval", "verdict"], pairs, labels=2),
         ]
-        if self.meetings:
+        if self.matchup_list:
             tables.insert(0, self._matchups_table("Each strategy's worst matchup", self.worst_matchups()))
-            tables.insert(-1, self._matchups_table("All matchups", self.meetings))
+            tables.insert(-1, self._matchups_table("All matchups", self.matchup_list))
         return tables
 
-    def _matchups_table(self, title: str, matchups: list[Matchup]) -> Table:
-        (by, *others), stalls = self.measures, any(each.unfinished for each in self.meetings)
+    def _matchups_table(self, title: str, matchups: list[Matchup]) -> TextTable:
+        (by, *others), stalls = self.measures, any(each.unfinished for each in self.matchup_list)
         rows = [
-            [each.strategy, each.against, *each.rate_cells(by), *(percent(each.rate(other)) for other in others)]
+            [each.strategy, each.against, *each.rate_cells(by), *(format_percent(each.rate(other)) for other in others)]
             + [each.unfinished_share] * stalls
             for each in matchups
         ]
         columns = ["one", "against a table of", PLURALS[by], "95% interval", *map(PLURALS.__getitem__, others)]
         columns += ["unfinished"] * stalls
-        return Table(f"{title} (par is {self.par:.2%})", columns, rows, labels=2)
+        return TextTable(f"{title} (par is {self.par:.2%})", columns, rows, labels=2)
 
-    def afterword(self) -> str:
+    def footnote(self) -> str:
         if not self.stronger:
             return ""
         return f"Left out as slow, but stronger: {joined(self.stronger)}. Enter one with -s."
 
     def plot_of_main_table(self) -> str | None:
-        return "matchups" if self.meetings else None
+        return "matchups" if self.matchup_list else None

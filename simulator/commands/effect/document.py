@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
-from simulator.inputs.text import counted, spell
+from simulator.inputs.text import counted, format_value
 from simulator.reporting.cells import NOTABLY_UNFINISHED, Skipped, by_preset, skipped_records, skipped_tables
 from simulator.reporting.documents import GameDocument, Record, TableFields
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
-from simulator.reporting.tables import Table
-from simulator.reporting.words import MISSING, joined, place, plus_or_minus
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import MISSING, cell_name, joined, plus_or_minus
 from simulator.statistics.intervals import MOSTLY, Estimate
 
 RATES = ("unfinished", "seat_advantage", "skill")  # shown in percentage points
@@ -101,21 +101,21 @@ class Effect(GameDocument):
     def shown(self) -> list[str]:
         return [name for name in self.first.measures if name not in self.never_seen]
 
-    def tables_played(self) -> Sequence[TableFields]:
+    def table_configs(self) -> Sequence[TableFields]:
         return self.cells
 
     def games_played(self) -> int:
         return sum(cell.games + cell.expert_games for cell in self.cells)
 
-    def varied(self) -> Sequence[str]:
+    def axis_names(self) -> Sequence[str]:
         return self.axes
 
     def specs(self) -> list[str]:
         return [self.strategy, *filter(None, [self.expert])]
 
-    def remarks(self) -> list[str]:
+    def setup_notes(self) -> list[str]:
         events = [f"{spaced(name).capitalize()}: {meaning}." for name, meaning in self.meanings.items()]
-        return [*(note for cell in self.cells for note in cell.notes), self.afterword(), *events]
+        return [*(note for cell in self.cells for note in cell.notes), self.footnote(), *events]
 
     def notices(self) -> list[str]:
         lengths = [(cell.at, cell, cell.measures["length"].value) for cell in self.cells]
@@ -128,7 +128,7 @@ class Effect(GameDocument):
             is_told = any(change.is_decided for name, change in changes.items() if name != "unfinished")
             if is_told and worst.unfinished >= NOTABLY_UNFINISHED:
                 notices.append(
-                    f"With {place(worst.at)}, {worst.unfinished:.1%} of games never finished. This stored result "
+                    f"With {cell_name(worst.at)}, {worst.unfinished:.1%} of games never finished. This stored result "
                     "may read that as a change in other measures. A new effect allows for it."
                 )
         return list(dict.fromkeys(notices))
@@ -171,7 +171,7 @@ class Effect(GameDocument):
         ]
         return {"effects": effects, "measures": measures} | skipped_records(self.skipped)
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         rows, changes = [], self.changes()
         for name in self.shown:
             figure, scale = self.first.measures[name], 100 if name in RATES else 1
@@ -181,11 +181,11 @@ class Effect(GameDocument):
                 rows.append(["", *_values(cell), value, *_change_cells(own[name], scale), own[name].verdict])
         columns = ["measure", *self.axes, "value", "change", "95% interval", "verdict"]
         end = len(columns) if changes else -3
-        title = f"A game among {self.strategy} players" + f", against {place(self.first.at)}" * bool(changes)
-        table = Table(title, columns[:end], [row[:end] for row in rows], 1 + len(self.axes))
+        title = f"A game among {self.strategy} players" + f", against {cell_name(self.first.at)}" * bool(changes)
+        table = TextTable(title, columns[:end], [row[:end] for row in rows], 1 + len(self.axes))
         return [table, *skipped_tables(self.skipped)]
 
-    def afterword(self) -> str:
+    def footnote(self) -> str:
         rates = {cell.seats_by for cell in self.cells}
         rate = f"{rates.pop()} rate" if len(rates) == 1 else "loss rate where losses matter, and else in win rate,"
         skill = f" Skill is the win rate over par of one {self.expert} among the others, in points." * bool(self.expert)
@@ -206,13 +206,13 @@ class Effect(GameDocument):
             if all((cell.networks or {}).get(role) == name for cell in self.cells)
         )
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         """The cells, and the changes within a sentence, come in the order of their size."""
         changes = self.changes()
         changes.sort(key=lambda each: -max(self._size(each[0], each[1], name) for name in (*_QUALITIES, "unfinished")))
         sentences = [sentence for each in changes[:_CELLS_TOLD] for sentence in self._told(*each)]
         if not changes:
-            sentences.append(f"Only {place(self.first.at)} was played, so there is nothing to hold against it.")
+            sentences.append(f"Only {cell_name(self.first.at)} was played, so there is nothing to hold against it.")
         if untold := changes[_CELLS_TOLD:]:
             sentences.append(f"The table has {counted(len(untold), 'more cell')}.")
         return " ".join([*sentences, *self._limits()])
@@ -233,11 +233,13 @@ class Effect(GameDocument):
         measured = {name for name, change in changes.items() if change.difference is not None}
         open_ones = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
         moved = {axis: value for axis, value in cell.at.items() if value != self.first.at[axis]}
-        opening = f"With {place(moved)} in place of {', '.join(spell(self.first.at[axis]) for axis in moved)}"
+        opening = (
+            f"With {cell_name(moved)} in place of {', '.join(format_value(self.first.at[axis]) for axis in moved)}"
+        )
         unclear = f", with no clear change in {open_ones}" * bool(open_ones)
         worst, other = sorted((cell, self.first), key=lambda each: -each.unfinished)
         if worst.unfinished >= MOSTLY:
-            yield f"With {place(worst.at)}, most games do not finish, so it cannot be compared with {place(other.at)}."
+            yield f"With {cell_name(worst.at)}, most games do not finish, so it cannot be compared with {cell_name(other.at)}."
             return
         if not decided and cell.withheld:
             yield f"{opening}, no change can be told apart from that of unfinished games."
@@ -276,18 +278,18 @@ class Effect(GameDocument):
     def _limits(self) -> Iterator[str]:
         worst = max(self.cells, key=lambda cell: cell.unfinished)
         if (share := worst.unfinished) >= NOTABLY_UNFINISHED:
-            yield f"With {place(worst.at)}, {share:.1%} of games never finished; length and events leave those out."
+            yield f"With {cell_name(worst.at)}, {share:.1%} of games never finished; length and events leave those out."
         worst = max(self.cells, key=lambda cell: cell.expert_unfinished or 0.0)
         if (share := worst.expert_unfinished or 0.0) >= worst.unfinished + NOTABLY_UNFINISHED:
-            yield f"With {place(worst.at)}, {share:.1%} of games at the expert's table never finished."
+            yield f"With {cell_name(worst.at)}, {share:.1%} of games at the expert's table never finished."
         yield from network_change(self._networks())
         if len({cell.seats_by for cell in self.cells}) > 1:
             yield "Seats are judged by losses in some cells and by wins in others."
         if len({cell.players for cell in self.cells}) > 1:
             yield "At a larger table par is lower, so a point of skill or of seat advantage weighs more."
         if self.expert and (weak := [cell for cell in self.cells if _is_below_par(cell)]):
-            yield f"With {place(weak[0].at)}, {self.expert} wins less often than par, so it is a poor gauge of skill."
-        if strange := [place(cell.at) for cell in self.cells if cell.expert_notes]:
+            yield f"With {cell_name(weak[0].at)}, {self.expert} wins less often than par, so it is a poor gauge of skill."
+        if strange := [cell_name(cell.at) for cell in self.cells if cell.expert_notes]:
             where = "these tables" if len(strange) == len(self.cells) else "; ".join(strange[:_CELLS_TOLD])
             where += " and more" * (_CELLS_TOLD < len(strange) < len(self.cells))
             yield (
@@ -309,7 +311,7 @@ def _is_below_par(cell: MeasuredCell) -> bool:
 
 
 def _values(cell: MeasuredCell) -> list[str]:
-    return [spell(value) for value in cell.at.values()]
+    return [format_value(value) for value in cell.at.values()]
 
 
 def _change_cells(change: Change, scale: int) -> list[str]:

@@ -20,7 +20,7 @@ from simulator.games.bundled import bundled_goals, networks_at
 from simulator.games.features import Goal
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 from simulator.statistics.effects import Measure, difference, direction_of, is_distorted, measures_of_play, skill
 from simulator.statistics.intervals import ERROR, UNKNOWN
 
@@ -102,7 +102,7 @@ class EffectExperiment(AxisExperiment[EffectCell]):
 
     def read_setup(self, sources: Sources) -> Setup:
         options = self.options
-        if (given := len(listed(options.strategies))) > 1:
+        if (given := len(as_list(options.strategies))) > 1:
             raise BadInput(
                 f"effect seats one strategy all round the table, but {given} are given. "
                 "Give one -s, and name a stronger player with --expert."

@@ -8,9 +8,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter
 
 from simulator.commands.effect.document import RATES, Change, Effect, MeasuredCell, spaced
-from simulator.reporting.documents import Drawings
-from simulator.reporting.plots.style import FAINT, INK, Look, Looks, Plot, looks_for, new_plot, plain
-from simulator.reporting.words import place
+from simulator.reporting.documents import Plotters
+from simulator.reporting.plots.style import FAINT, INK, Plot, Style, Styles, label_text, new_plot, styles_for
+from simulator.reporting.words import cell_name
 
 _CELLS_IN_A_PLOT = 6
 _LINEAR_UP_TO = 300  # percent; a larger change would flatten all the others
@@ -18,7 +18,7 @@ _LINEAR_UP_TO = 300  # percent; a larger change would flatten all the others
 Changes = Sequence[tuple[MeasuredCell, dict[str, Change]]]
 
 
-def drawings(effect: Effect, looks: Looks) -> Drawings:
+def plotters(effect: Effect, styles: Styles) -> Plotters:
     """Return how to draw each plot, by name. Each has a few of the cells."""
     changes = effect.changes()
     parts = [changes[start : start + _CELLS_IN_A_PLOT] for start in range(0, len(changes), _CELLS_IN_A_PLOT)]
@@ -29,28 +29,28 @@ def drawings(effect: Effect, looks: Looks) -> Drawings:
 
 
 def _differences(effect: Effect, changes: Changes) -> Plot:
-    first, cells = place(effect.first.at), [place(cell.at) for cell, _ in changes]
+    first, cells = cell_name(effect.first.at), [cell_name(cell.at) for cell, _ in changes]
     rates = [name for name in effect.shown if name in RATES]
     means = [name for name in effect.shown if name not in RATES]
     legend_rows = (len(cells) + 1) // 2 * (len(cells) > 1)
     plot = new_plot(
         f"What changes from {first}" + f" to {cells[0]}" * (len(effect.cells) == 2),
-        f"{effect.table_words()}, among {effect.strategy} players. The 95% intervals hold all together. "
+        f"{effect.describe_table()}, among {effect.strategy} players. The 95% intervals hold all together. "
         "A hollow mark is undecided.",
         1.3 + 0.3 * legend_rows + len(effect.shown) * (0.2 + 0.1 * len(cells)),
     )
     above, below = plot.subplots(2, height_ratios=[len(means), len(rates)])
-    looks = list(looks_for(map(str, range(len(cells)))).values())
-    _panel(above, effect, changes, looks, means, "Change, in percent of the first cell's figure")
-    _panel(below, effect, changes, looks, rates, "Change, in percentage points")
+    styles = list(styles_for(map(str, range(len(cells)))).values())
+    _panel(above, effect, changes, styles, means, "Change, in percent of the first cell's figure")
+    _panel(below, effect, changes, styles, rates, "Change, in percentage points")
     if len(effect.cells) > 2:
-        marks = [Line2D([], [], color=look.colour, marker=look.marker) for look in looks]
-        labels, columns = [plain(cell, 44, 2) for cell in cells], len(cells) if max(map(len, cells)) < 12 else 2
+        marks = [Line2D([], [], color=style.colour, marker=style.marker) for style in styles]
+        labels, columns = [label_text(cell, 44, 2) for cell in cells], len(cells) if max(map(len, cells)) < 12 else 2
         plot.legend(marks, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
     return plot
 
 
-def _panel(axes: Axes, effect: Effect, changes: Changes, looks: Sequence[Look], names: list[str], unit: str) -> None:
+def _panel(axes: Axes, effect: Effect, changes: Changes, styles: Sequence[Style], names: list[str], unit: str) -> None:
     widest = 0.0
     for row, name in enumerate(names):
         whole = 1.0 if name in RATES else effect.first.measures[name].value
@@ -62,19 +62,19 @@ def _panel(axes: Axes, effect: Effect, changes: Changes, looks: Sequence[Look], 
                 0.99, row, words, transform=axes.get_yaxis_transform(), ha="right", va="center", size=8, color=FAINT
             )
             continue
-        for number, ((_, own), look) in enumerate(zip(changes, looks, strict=True)):
+        for number, ((_, own), style) in enumerate(zip(changes, styles, strict=True)):
             change, height = own[name], row + 0.8 * ((number + 0.5) / len(changes) - 0.5)
             if change.difference is None or change.low is None or change.high is None:
                 continue
             value, low, high = (100 * each / whole for each in (change.difference, change.low, change.high))
-            face, widest = look.colour if change.is_decided else "white", max(widest, -low, high)
-            axes.plot([low, high], [height, height], color=look.colour, linewidth=1.6)
-            axes.plot(value, height, color=look.colour, marker=look.marker, markersize=5.5, markerfacecolor=face)
+            face, widest = style.colour if change.is_decided else "white", max(widest, -low, high)
+            axes.plot([low, high], [height, height], color=style.colour, linewidth=1.6)
+            axes.plot(value, height, color=style.colour, marker=style.marker, markersize=5.5, markerfacecolor=face)
     if widest > _LINEAR_UP_TO:
         axes.set_xscale("symlog", linthresh=100, linscale=2)
         unit += " (logarithmic beyond 100)"
     axes.axvline(0, color=INK, linewidth=0.8, zorder=1)
-    axes.set_yticks(range(len(names)), [plain(spaced(name)) for name in names])
+    axes.set_yticks(range(len(names)), [label_text(spaced(name)) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.set_xlabel(unit, size=9)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda tick, _: f"{round(tick, 9):+,g}" if round(tick, 9) else "0"))

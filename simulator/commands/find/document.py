@@ -8,8 +8,8 @@ from rich.console import Console
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted
 from simulator.reporting.documents import Document, Record, Units, as_builtins
-from simulator.reporting.tables import Table, print_table, say
-from simulator.reporting.words import MISSING, place
+from simulator.reporting.tables import TextTable, print_table, say
+from simulator.reporting.words import MISSING, cell_name
 
 _COLUMNS = {"found": ["number", "deal", "length", "winners", "losers", "strategies", "replay"]}
 
@@ -59,7 +59,7 @@ class Found(Document):
         title = f"The first {how_many}{wanted}" if wanted else f"The {how_many}{self.question}"
         rows = [
             [
-                *([] if each.at is UNSET else [place(each.at)]),
+                *([] if each.at is UNSET else [cell_name(each.at)]),
                 each.named(each.winners),
                 each.named(each.losers),
                 str(each.number),
@@ -68,7 +68,7 @@ class Found(Document):
             for each in self.found
         ]
         columns = [*["cell"] * (self.found[0].at is not UNSET), "won by", "lost by", "game", self.units.length]
-        print_table(console, Table(f"{title}, among {among}", columns, rows, len(columns) - 2))
+        print_table(console, TextTable(f"{title}, among {among}", columns, rows, len(columns) - 2))
         say(console, "To see them:" if count > 1 else "To see it:")
         for each in self.found:
             console.print(each.replay, soft_wrap=True)

@@ -19,9 +19,9 @@ from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job, Lineup
 from simulator.execution.runner import Ledger
 from simulator.games.registry import game_names
-from simulator.inputs.text import listed, tidy
+from simulator.inputs.text import as_list, normalised
 from simulator.kernel.bits import each
-from simulator.reporting.documents import Json, Timing, Units, opening
+from simulator.reporting.documents import Json, Timing, Units, common_fields
 from simulator.reporting.words import shell_line
 from simulator.statistics.estimates import ByGame
 from simulator.statistics.intervals import ERROR
@@ -35,7 +35,7 @@ _QUESTIONS = ("longest", "shortest", "unfinished", "lost_by")
 
 def find_games(options: FindOptions) -> Found:
     """Play a stored run again, and return the games that the options ask for."""
-    question, (objects, specs) = Question.read(options), split_strategies(listed(options.strategies))
+    question, (objects, specs) = Question.read(options), split_strategies(as_list(options.strategies))
     if specs:
         raise BadInput("A stored run's strategies are fixed. Give only those that were Python objects.")
     with Executor(**options.values(Scope.EXECUTION)) as executor:
@@ -51,7 +51,7 @@ def find_games(options: FindOptions) -> Found:
         _check_same_games(standing.tally, stored["cells"][cell] if "cells" in stored else stored, run_folder)
     played = sum(standing.tally["games"][()] for standing in search.standings)
     return Found(
-        **opening("find", game.name, game.engine, grid.setup.seed),
+        **common_fields("find", game.name, game.engine, grid.setup.seed),
         units=Units(length=game.length_unit, score=game.score_unit),
         folder=str(run_folder.path),
         question=question.name,
@@ -193,7 +193,7 @@ def _games_so_far(grid: GridExperiment[Any], progress: Json, folder: RunFolder) 
 
 def _described(hit: Hit, lineup: Lineup, grid: GridExperiment[Any], cell: int, folder: RunFolder) -> FoundGame:
     path = str(folder.path)
-    if path.startswith("-") or tidy(path) in game_names():  # replay would not take it for a folder
+    if path.startswith("-") or normalised(path) in game_names():  # replay would not take it for a folder
         path = f"./{path}"
     in_cell = ["--cell", str(cell + 1)] * bool(grid.axes)
     game = FoundGame(

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from simulator.commands.review.document import Review
 from simulator.inputs.text import counted
-from simulator.reporting.documents import Record, Seated
+from simulator.reporting.documents import Record, SeatFields
 from simulator.reporting.tables import print_table, say
 from simulator.reporting.words import joined, shell_line
 
@@ -15,7 +15,7 @@ from simulator.reporting.words import joined, shell_line
 class Played(Review):
     """You are in seat 1, and `moves` are yours. A game that is not over has no outcome and no review."""
 
-    seats: list[Seated]
+    seats: list[SeatFields]
     moves: list[str]
     is_over: bool
     scores: list[int] | None
@@ -36,17 +36,17 @@ class Played(Review):
         when = f"After {counted(self.length, self.units.length.removesuffix('s'))}" if self.length else "Out of turns"
         return f"{when}, the win goes to {joined(won) or 'nobody'}, and the loss to {joined(lost) or 'nobody'}."
 
-    def conclusion(self) -> str:
-        return f"{self.outcome()} {super().conclusion()}" if self.is_over else self.outcome()
+    def write_finding(self) -> str:
+        return f"{self.outcome()} {super().write_finding()}" if self.is_over else self.outcome()
 
-    def postscript(self) -> list[str]:
+    def closing_lines(self) -> list[str]:
         if self.is_over:
-            return super().postscript()
+            return super().closing_lines()
         return [f"To go on: {shell_line(['cardsim', 'resume', self.saved])}" if self.saved else "Nothing was saved."]
 
     def show(self, console: Console) -> None:
         for table in self.costliest():
             print_table(console, table)
         say(console, self.finding, "bold")
-        for line in self.postscript():
+        for line in self.closing_lines():
             console.print(line, soft_wrap=True)

@@ -25,11 +25,11 @@ from simulator.execution.worker import Fault
 from simulator.games.coaching import Move
 from simulator.games.registry import find_game
 from simulator.games.table_config import PLAYERS
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 from simulator.kernel.bits import each
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import Event, winners_and_losers
-from simulator.reporting.documents import Json, Seated, Timing
+from simulator.reporting.documents import Json, SeatFields, Timing
 from simulator.search.advising import weigh
 from simulator.search.judge import Judge, Question
 from simulator.search.reviewing import Choice, Findings, choices_in
@@ -48,7 +48,7 @@ class PlayExperiment(PlayedByPerson):
     def __init__(self, options: PlayOptions, sources: Sources) -> None:
         super().__init__(options, sources)
         self.coach = coach = table_coach(find_game(options.game), self.command)
-        named = len(listed(options.strategies))
+        named = len(as_list(options.strategies))
         players = named + 1 if named > 1 else PLAYERS.default
         self.setup = setup = Setup.read(
             options.game, options.strategies, options, sources, lambda _: [coach.expert], players
@@ -63,8 +63,10 @@ class PlayExperiment(PlayedByPerson):
         # My seat's strategy is never asked. One game needs no speed, so users' strategies play it as Python.
         self.lineup = setup.lineup(config, [self.expert, *opponents], AS_GIVEN).with_users_in_python
         self.by, self.order = options.by or default_by(setup.game, config), range(config.players)
-        self.seats = [Seated(seat=1, strategy=YOU, spec=YOU)]
-        self.seats += [Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(opponents, 2)]
+        self.seats = [SeatFields(seat=1, strategy=YOU, spec=YOU)]
+        self.seats += [
+            SeatFields(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(opponents, 2)
+        ]
         self.moves: list[str] = []
 
     def resolved_options(self) -> dict[str, Any]:
@@ -96,7 +98,7 @@ class PlayExperiment(PlayedByPerson):
         sitting, findings = Sitting(self.coach, self.lineup), Findings()
         names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
         talk = Conversation(self.coach, sitting, names, self.by, lambda: self._hint(sitting, executor))
-        table = self._document(sitting, findings, 0).table_words()
+        table = self._document(sitting, findings, 0).describe_table()
         talk.greet(f"{table}, seed {self.setup.seed}")
         with _explaining_faults(sitting):
             self._converse(sitting, talk, folder)

@@ -1,3 +1,3 @@
 """The plot of `play`, which is that of its review."""
 
-from simulator.commands.review.plots import drawings as drawings
+from simulator.commands.review.plots import plotters as plotters

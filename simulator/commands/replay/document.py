@@ -9,9 +9,9 @@ from msgspec import UNSET, UnsetType
 from rich.console import Console
 
 from simulator.inputs.options import Value
-from simulator.inputs.text import counted, spell
-from simulator.reporting.documents import Document, Record, Seated, TableFields, Units
-from simulator.reporting.words import joined, place
+from simulator.inputs.text import counted, format_value
+from simulator.reporting.documents import Document, Record, SeatFields, TableFields, Units
+from simulator.reporting.words import cell_name, joined
 
 Move = dict[str, Any]  # its fields are the game's own
 
@@ -29,7 +29,7 @@ class Replay(TableFields, Document):
     units: Units
     number: int
     deal: int
-    seats: list[Seated]
+    seats: list[SeatFields]
     moves: list[Move]
     moves_complete: bool | UnsetType = UNSET
     scores: list[int] | UnsetType | None = UNSET
@@ -48,9 +48,9 @@ class Replay(TableFields, Document):
 
     def show(self, console: Console) -> None:
         table = [self.game.capitalize(), counted(self.players, "player"), counted(self.decks, "deck")]
-        table += [f"{name}={spell(value)}" for name, value in self.changed_rules.items()]
+        table += [f"{name}={format_value(value)}" for name, value in self.changed_rules.items()]
         lines = [f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"]
-        lines += [] if self.at is UNSET else [f"  cell {self.cell}: {place(self.at)}"]
+        lines += [] if self.at is UNSET else [f"  cell {self.cell}: {cell_name(self.at)}"]
         lines += [f"  seat {each.seat}: {each.strategy}" for each in self.seats]
         console.out("\n".join([*lines, "", *self._story(), *self._outcome()]))
 

@@ -16,7 +16,7 @@ from simulator.execution.worker import Fault, Worker, seating_of
 from simulator.games.game import Game
 from simulator.kernel.bits import each
 from simulator.kernel.match import NOBODY, Event
-from simulator.reporting.documents import Seated, Timing, Units, opening
+from simulator.reporting.documents import SeatFields, Timing, Units, common_fields
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS
 
 MAX_MOVES = 200_000
@@ -44,12 +44,12 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
             state.match.watcher = 0
 
     document = Replay(
-        **opening("replay", game.name, game.engine, seated.seed),
+        **common_fields("replay", game.name, game.engine, seated.seed),
         **table_fields(game, seated.config),
         units=Units(length=game.length_unit, score=game.score_unit),
         number=number,
         deal=deal,
-        seats=[Seated(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(seated.entrants, 1)],
+        seats=[SeatFields(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(seated.entrants, 1)],
         moves=moves,
         highlights=list(game.highlights),
     )
@@ -77,7 +77,7 @@ def replay_person(played: PlayExperiment) -> Replay:
     game, events = played.setup.game, list[dict[str, Any]]()
     sitting = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
     return Replay(
-        **opening("replay", game.name, game.engine, played.setup.seed),
+        **common_fields("replay", game.name, game.engine, played.setup.seed),
         **table_fields(game, played.lineup.config),
         units=Units(length=game.length_unit, score=game.score_unit),
         number=1,

@@ -16,7 +16,7 @@ from simulator.commands.replay.recording import replay_game, replay_person, repl
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN, ROTATING
 from simulator.execution.executor import Executor
-from simulator.inputs.text import listed
+from simulator.inputs.text import as_list
 
 _FOR_A_STORED_RUN = {"source", "strategies", "game", "cell", "round", "no_jit", "quiet"}
 
@@ -51,7 +51,7 @@ def _unplayed(options: ReplayOptions, executor: Executor) -> Replay:
 
 
 def _stored(options: ReplayOptions) -> Replay:
-    objects, specs = split_strategies(listed(options.strategies))
+    objects, specs = split_strategies(as_list(options.strategies))
     for name in [name for name in options.values() if name not in _FOR_A_STORED_RUN] + ["strategies"] * bool(specs):
         raise BadInput(f"{options.flag(name)} has no effect on a stored run, whose set-up is fixed. Leave it out.")
     stored = StoredRun.open(options.source, objects, options.no_jit)

@@ -10,7 +10,7 @@ from simulator.commands.review.document import Costly, Mistake
 from simulator.execution.executor import Executor
 from simulator.games.coaching import TableCoach
 from simulator.games.specs import Entrant, file_of
-from simulator.inputs.text import spell
+from simulator.inputs.text import format_value
 from simulator.kernel.chance import key_of
 from simulator.reporting.words import shell_line
 from simulator.search.judge import Judge
@@ -88,5 +88,5 @@ def _table_words(setup: Setup) -> list[str]:
     is_named = setup.preset in setup.game.presets
     words = ["--preset", str(setup.preset)] if is_named else []
     rules = ({} if is_named else setup.sources.preset(setup.game, setup.preset)) | setup.rules
-    words += [word for name, value in rules.items() for word in ("--rule", f"{name}={spell(value)}")]
+    words += [word for name, value in rules.items() for word in ("--rule", f"{name}={format_value(value)}")]
     return words + (["--decks", str(setup.decks)] if setup.decks else [])

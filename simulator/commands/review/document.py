@@ -7,8 +7,8 @@ from simulator.commands.advise.document import points, span
 from simulator.inputs.text import counted
 from simulator.reporting.cells import By, records_from
 from simulator.reporting.documents import Record, TableDocument
-from simulator.reporting.tables import Table
-from simulator.reporting.words import figure, interval
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import format_estimate, format_interval
 from simulator.statistics.intervals import Estimate
 
 YOU = "you"
@@ -61,31 +61,31 @@ class Review(TableDocument):
     def records(self) -> dict[str, list[Record]]:
         return {"worst": records_from(self.worst), "mistakes": records_from(self.mistakes)}
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         rows = [[each.kind, f"{each.times:,}", points(each.cost), span(each.low, each.high)] for each in self.mistakes]
         title = f"Kinds of mistake, in points of {self.by} rate given away in a game"
-        return self.costliest() + [Table(title, ["kind", "times", "cost", "95% interval"], rows)] * bool(rows)
+        return self.costliest() + [TextTable(title, ["kind", "times", "cost", "95% interval"], rows)] * bool(rows)
 
-    def costliest(self) -> list[Table]:
+    def costliest(self) -> list[TextTable]:
         rows = [
             [self._when(each), each.made, each.best, points(each.cost), span(each.low, each.high)]
             for each in self.worst
         ]
         title = f"The costliest decisions, in points of {self.by} rate, on fresh guesses"
-        return [Table(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] * bool(rows)
+        return [TextTable(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] * bool(rows)
 
     def _when(self, decision: Costly) -> str:
         turn = f"{self.units.length.removesuffix('s')} {decision.turn}" if decision.turn else "start"
         return ", ".join([f"game {decision.game}"] * (self.games > 1) + [turn] * (decision.turn is not None))
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         who = "You" if self.player == YOU else self.player
         if not self.decisions:
             return f"{who} had no real choice to make."
         cost = Estimate.of(self, "mean_cost")
         sentences = [
-            f"Over {counted(self.decisions, 'real choice')}, {self.player} gave away {figure(cost, 100)} points of "
-            f"{self.by} rate with each ({interval(cost, 100)}), counting only the better moves that were found."
+            f"Over {counted(self.decisions, 'real choice')}, {self.player} gave away {format_estimate(cost, 100)} points of "
+            f"{self.by} rate with each ({format_interval(cost, 100)}), counting only the better moves that were found."
         ]
         if sure := next((each for each in self.mistakes if each.low > 0), None):
             sentences.append(f'The costliest sure kind was "{sure.kind}": {points(sure.cost)} points a game.')
@@ -94,7 +94,7 @@ class Review(TableDocument):
         sentences.append(f"In the imagined games, {self.afterwards} played on in that seat, against {self.against}.")
         return " ".join(sentences)
 
-    def postscript(self) -> list[str]:
+    def closing_lines(self) -> list[str]:
         if not self.worst:
             return []
         first = self.worst[0]

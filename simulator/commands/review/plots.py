@@ -2,11 +2,11 @@
 
 from simulator.commands.advise.plots import gaps_plot
 from simulator.commands.review.document import Review
-from simulator.reporting.documents import Drawings
-from simulator.reporting.plots.style import Looks, Plot
+from simulator.reporting.documents import Plotters
+from simulator.reporting.plots.style import Plot, Styles
 
 
-def drawings(document: Review, looks: Looks) -> Drawings:
+def plotters(document: Review, styles: Styles) -> Plotters:
     """Return how to draw each plot, by name."""
     return {"mistakes": lambda: _mistakes(document)}
 

@@ -26,7 +26,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.pools import interruptibly
 from simulator.execution.worker import Fault, seating_of
 from simulator.games.coaching import Coach, Move
-from simulator.inputs.text import listed, with_article
+from simulator.inputs.text import as_list, with_article
 from simulator.kernel.states import snapshot
 from simulator.reporting.documents import Document, Timing
 from simulator.search.reviewing import MOST_CHOICES, Choice, choices_in
@@ -94,7 +94,7 @@ def review_source(options: ReviewOptions) -> Document:
         games=source.games,
         **review_fields(findings, judge, setup, source.player),
         timing=Timing.of(source.games, time.perf_counter() - started, setup.check.labels, setup.check.checked_deals),
-    ).concluded()
+    ).with_finding()
 
 
 def _unplayed(options: ReviewOptions) -> Source:
@@ -105,7 +105,7 @@ def _unplayed(options: ReviewOptions) -> Source:
 
 
 def _stored(options: ReviewOptions) -> Source:
-    objects, specs = split_strategies(listed(options.strategies))
+    objects, specs = split_strategies(as_list(options.strategies))
     for name in [name for name in TableOptions.declared() if name in options.given] + ["strategies"] * bool(specs):
         raise BadInput(f"{options.flag(name)} has no effect on a stored game, whose set-up is fixed. Leave it out.")
     stored = StoredRun.open(options.source, objects, options.no_jit, options.strict)

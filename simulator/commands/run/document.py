@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from msgspec import UNSET, UnsetType
 
-from simulator.reporting.cells import PLURALS, CellDocument, CellResult, Performance, Rated, records_from
+from simulator.reporting.cells import PLURALS, CellDocument, CellResult, HasRates, Performance, records_from
 from simulator.reporting.documents import Record
-from simulator.reporting.tables import Table
-from simulator.reporting.words import interval, percent
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import format_interval, format_percent
 
 
 @dataclass(kw_only=True)
-class SeatRates(Rated):
+class SeatRates(HasRates):
     seat: int
     win_rate: float
     win_rate_low: float
@@ -47,11 +47,13 @@ class RunFigures(CellResult):
         least, *_, most = sorted(self.seats, key=lambda seat: seat.rate(by).value or 0)
         low, high, verb = least.rate(by), most.rate(by), "won" if by == "win" else "lost"
         if (high.low or 0) <= (low.high or 0):
-            seats = f"The seats {verb} from {percent(low)} to {percent(high)}, and their intervals overlap."
+            seats = (
+                f"The seats {verb} from {format_percent(low)} to {format_percent(high)}, and their intervals overlap."
+            )
         else:
             seats = (
-                f"Seat {most.seat} {verb} most, with {percent(high)} (95% interval {interval(high, 100)}), "
-                f"and seat {least.seat} least, with {percent(low)} ({interval(low, 100)})."
+                f"Seat {most.seat} {verb} most, with {format_percent(high)} (95% interval {format_interval(high, 100)}), "
+                f"and seat {least.seat} least, with {format_percent(low)} ({format_interval(low, 100)})."
             )
         return f"{super().when_all_alike()} {seats}"
 
@@ -60,7 +62,7 @@ class RunFigures(CellResult):
 class Run(RunFigures, CellDocument):
     main_table = "entrants"
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         columns = [each for by in self.seat_measures for each in (PLURALS[by], "95% interval")]
         seats = [
             [str(each.seat), *(cell for by in self.seat_measures for cell in each.rate_cells(by))]
@@ -68,7 +70,7 @@ class Run(RunFigures, CellDocument):
         ]
         return [
             self.rates_table("Strategies"),
-            Table("Seats", ["seat", *columns], seats),
+            TextTable("Seats", ["seat", *columns], seats),
             *([self.scores_table(self.units)] if self.length_counts else []),
             self.lengths_table(self.units),
             *self.events_tables(),

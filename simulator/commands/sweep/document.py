@@ -11,7 +11,7 @@ from msgspec import UNSET, UnsetType
 from simulator.commands.compare.document import CompareFigures
 from simulator.commands.run.document import RunFigures
 from simulator.inputs.options import Value
-from simulator.inputs.text import counted, spell
+from simulator.inputs.text import counted, format_value
 from simulator.reporting.cells import (
     COLUMNS_OF_COUNTS,
     PLURALS,
@@ -25,8 +25,8 @@ from simulator.reporting.cells import (
 )
 from simulator.reporting.documents import GameDocument, Json, Record, TableFields
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
-from simulator.reporting.tables import Table
-from simulator.reporting.words import figure, joined, place, plus_or_minus
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import cell_name, format_estimate, joined, plus_or_minus
 from simulator.statistics.intervals import MOSTLY
 
 _COLUMNS_OF_FIGURES = 5  # with the axes, these fit a page
@@ -63,13 +63,13 @@ class Sweep(GameDocument):
         cells: list[SweptCell] = [msgspec.convert(each, kind) for each in fields["cells"]]
         return replace(super().read(fields | {"cells": []}), cells=cells)
 
-    def tables_played(self) -> Sequence[TableFields]:
+    def table_configs(self) -> Sequence[TableFields]:
         return self.cells
 
     def games_played(self) -> int:
         return sum(cell.games for cell in self.cells)
 
-    def varied(self) -> Sequence[str]:
+    def axis_names(self) -> Sequence[str]:
         return self.axes
 
     def labels(self) -> list[str]:
@@ -78,7 +78,7 @@ class Sweep(GameDocument):
     def specs(self) -> list[str]:
         return [each.spec for cell in self.cells for each in cell.performances]
 
-    def remarks(self) -> list[str]:
+    def setup_notes(self) -> list[str]:
         return [note for cell in self.cells for note in cell.notes]
 
     def notices(self) -> list[str]:
@@ -128,7 +128,7 @@ class Sweep(GameDocument):
                 tables[name] += [axes | record for record in records]
         return dict(tables) | skipped_records(self.skipped)
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         return [
             *([] if self.all_alike else self._strategy_tables()),
             self._games_table(),
@@ -136,31 +136,34 @@ class Sweep(GameDocument):
             *skipped_tables(self.skipped),
         ]
 
-    def _strategy_tables(self) -> Iterator[Table]:
+    def _strategy_tables(self) -> Iterator[TextTable]:
         def edge(by: str) -> Callable[[Performance, SweptCell], str]:
             return lambda each, cell: plus_or_minus(each.rate(by).shifted(-cell.par), 100, "+")
 
         for by in self.measures:
             title = f"{by.capitalize()} rate over par, in points, with its 95% interval"
             yield from self._by_strategy(title + " (lower is better)" * (by == "loss"), edge(by))
-        yield from self._by_strategy(f"Mean score, in {self.units.score}", lambda each, _: figure(each.score))
+        yield from self._by_strategy(f"Mean score, in {self.units.score}", lambda each, _: format_estimate(each.score))
 
-    def _by_strategy(self, title: str, show: Callable[[Performance, SweptCell], str]) -> Iterator[Table]:
+    def _by_strategy(self, title: str, show: Callable[[Performance, SweptCell], str]) -> Iterator[TextTable]:
         """A row for each cell and a column for each strategy, in as many tables as the width calls for."""
         entrants, labels = [{each.strategy: each for each in cell.performances} for cell in self.cells], self.labels()
         width = max(2, _COLUMNS_OF_FIGURES - max(0, len(self.axes) - 2))
         for start in range(0, len(labels), width):
             shown = labels[start : start + width]
             rows = [
-                [*map(spell, cell.at.values()), *(show(own[label], cell) if label in own else "" for label in shown)]
+                [
+                    *map(format_value, cell.at.values()),
+                    *(show(own[label], cell) if label in own else "" for label in shown),
+                ]
                 for cell, own in zip(self.cells, entrants, strict=True)
             ]
-            yield Table(f"{title}, continued" if start else title, [*self.axes, *shown], rows, len(self.axes))
+            yield TextTable(f"{title}, continued" if start else title, [*self.axes, *shown], rows, len(self.axes))
 
-    def _games_table(self) -> Table:
+    def _games_table(self) -> TextTable:
         rows = [
             [
-                *map(spell, cell.at.values()),
+                *map(format_value, cell.at.values()),
                 str(number),
                 f"{cell.games:,}",
                 plus_or_minus(cell.length),
@@ -169,21 +172,23 @@ class Sweep(GameDocument):
             for number, cell in enumerate(self.cells, 1)
         ]
         columns = [*self.axes, "cell", "games", f"mean {self.units.length}", "unfinished"]
-        return Table("Games, and their length with its 95% interval", columns, rows, len(self.axes))
+        return TextTable("Games, and their length with its 95% interval", columns, rows, len(self.axes))
 
-    def _events_tables(self) -> list[Table]:
-        rows = [[*map(spell, cell.at.values()), *map(plus_or_minus, events_of(cell).values())] for cell in self.cells]
+    def _events_tables(self) -> list[TextTable]:
+        rows = [
+            [*map(format_value, cell.at.values()), *map(plus_or_minus, events_of(cell).values())] for cell in self.cells
+        ]
         names, title = events_of(self.cells[0]), "Events in a finished game, with 95% intervals"
-        return [Table(title, [*self.axes, *names], rows, len(self.axes))] if names else []
+        return [TextTable(title, [*self.axes, *names], rows, len(self.axes))] if names else []
 
-    def afterword(self) -> str:
+    def footnote(self) -> str:
         of_the_game = len(self.cells) > 1 and any("." not in axis for axis in self.axes)
         return "For what this does to the game itself, give `cardsim effect` the same axes." * of_the_game
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         cells = self.cells
         if len(cells) == 1:
-            return f"At {place(cells[0].at)}: {cells[0].cell_finding()}"
+            return f"At {cell_name(cells[0].at)}: {cells[0].cell_finding()}"
         if all(cell.void_games == cell.games for cell in cells):
             return "No game finished in any cell: all ran to the limit on length, so nobody is ahead."
         sentences = [sentence for by in self.measures for sentence in self._leads(by)]
@@ -194,7 +199,8 @@ class Sweep(GameDocument):
         timed = sorted(finishing, key=lambda cell: cell.mean_length or 0)
         if len(timed) > 1:
             least, most = (
-                f"{plus_or_minus(cell.length)} {self.units.length} ({place(cell.at)})" for cell in (timed[0], timed[-1])
+                f"{plus_or_minus(cell.length)} {self.units.length} ({cell_name(cell.at)})"
+                for cell in (timed[0], timed[-1])
             )
             overlap = (timed[0].mean_length_high or 0) >= (timed[-1].mean_length_low or 0)
             yield f"A game's mean length runs from {least} to {most}{', and those intervals overlap' * overlap}."
@@ -220,9 +226,9 @@ class Sweep(GameDocument):
         where = everywhere if len(led) == judged else f"{len(led)} of {judged} cells"
         where += " where losses matter" * (judged < len(self.cells))
         rivals = list(dict.fromkeys(_name_in(cell, cell.leads[by].b) for cell in led))
-        gaps = f"{figure(least.leads[by].gap, 100)} points ({place(least.at)})"
+        gaps = f"{format_estimate(least.leads[by].gap, 100)} points ({cell_name(least.at)})"
         if least is not most:
-            gaps = f"between {gaps} and {figure(most.leads[by].gap, 100)} ({place(most.at)})"
+            gaps = f"between {gaps} and {format_estimate(most.leads[by].gap, 100)} ({cell_name(most.at)})"
         rival = rivals[0] if len(rivals) == 1 else f"the next best ({joined(rivals, 'or')})"
         return f"{leader} {'wins more' if by == 'win' else 'loses less'} often than {rival} in {where}, by {gaps}."
 
@@ -230,7 +236,7 @@ class Sweep(GameDocument):
         if stalled := [cell for cell in self.cells if cell.is_notably_unfinished]:
             worst = max(stalled, key=lambda cell: cell.unfinished / cell.games)
             yield (
-                f"{'Up to ' * (len(stalled) > 1)}{worst.unfinished_share} of games never finished ({place(worst.at)}), "
+                f"{'Up to ' * (len(stalled) > 1)}{worst.unfinished_share} of games never finished ({cell_name(worst.at)}), "
                 f"{worst.fate_of_unfinished}."
             )
         yield from network_change([(cell.at, cell.networks or {}) for cell in self.cells])
@@ -241,4 +247,4 @@ class Sweep(GameDocument):
 
 
 def _name_in(cell: SweptCell, label: str) -> str:
-    return cell.called(label, False)
+    return cell.display_name(label, False)

@@ -15,22 +15,22 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from simulator.commands.sweep.document import Sweep, SweptCell
-from simulator.inputs.text import safe_name, spell
+from simulator.inputs.text import format_value, safe_name
 from simulator.reporting.cells import events_of
-from simulator.reporting.documents import Drawings
+from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.style import (
     FAINT,
     MOST_STRATEGIES,
     NEUTRAL,
-    Look,
-    Looks,
     Plot,
+    Style,
+    Styles,
     grid_of,
+    label_text,
     new_plot,
     panels,
-    plain,
 )
-from simulator.reporting.words import place
+from simulator.reporting.words import cell_name
 from simulator.statistics.intervals import ERROR, UNKNOWN, Estimate, wilson
 
 _MOST_PANELS = 12
@@ -90,20 +90,20 @@ def _unfinished(cell: SweptCell) -> dict[str, Estimate]:
     return {_WHOLE_TABLE: wilson(cell.unfinished / cell.games, cell.games, ERROR)}
 
 
-def drawings(document: Sweep, looks: Looks) -> Drawings:
+def plotters(document: Sweep, styles: Styles) -> Plotters:
     """The deck count comes first. An axis with one value gets no plot, unless there is no other."""
     varied = [axis for axis in document.axes if len({cell.at[axis] for cell in document.cells}) > 1]
     return {
-        f"{measure.name}-by-{re.sub(r'[^a-z0-9_]+', '-', axis)}": partial(_along, document, axis, measure, looks)
+        f"{measure.name}-by-{re.sub(r'[^a-z0-9_]+', '-', axis)}": partial(_along, document, axis, measure, styles)
         for axis in sorted(varied or document.axes[:1], key=lambda axis: axis != "decks")
         for measure in _measures(document)
     }
 
 
-def _along(document: Sweep, axis: str, measure: Measure, looks: Looks) -> Plot:
+def _along(document: Sweep, axis: str, measure: Measure, styles: Styles) -> Plot:
     by_panel: defaultdict[str, list[SweptCell]] = defaultdict(list)
     for cell in document.cells:
-        by_panel[place({name: value for name, value in cell.at.items() if name != axis})].append(cell)
+        by_panel[cell_name({name: value for name, value in cell.at.items() if name != axis})].append(cell)
     shown = list(by_panel)[:_MOST_PANELS]
     labels = list(dict.fromkeys(label for cell in document.cells for label in measure.bands(cell)))
     drawn = labels[:MOST_STRATEGIES]
@@ -119,14 +119,14 @@ def _along(document: Sweep, axis: str, measure: Measure, looks: Looks) -> Plot:
     plot = new_plot(f"{measure.title} by {document.axis_name(axis)}", subtitle, height)
     lines: dict[str, Any] = {}
     for axes, name in zip(panels(plot, len(shown)), shown, strict=True):
-        lines |= _panel(axes, by_panel[name], axis, _positions(axes, values), measure, drawn, looks)
-        axes.set_title(plain(name, 32, 2), size=9)
+        lines |= _panel(axes, by_panel[name], axis, _positions(axes, values), measure, drawn, styles)
+        axes.set_title(label_text(name, 32, 2), size=9)
         axes.set_xlabel(
-            plain(document.axis_name(axis)) if axes.xaxis.get_tick_params().get("labelbottom", True) else ""
+            label_text(document.axis_name(axis)) if axes.xaxis.get_tick_params().get("labelbottom", True) else ""
         )
     plot.supylabel(measure.label, size=10)
     if legend_height:
-        names = [plain(label, 30, 2) for label in lines]
+        names = [label_text(label, 30, 2) for label in lines]
         plot.legend(lines.values(), names, loc="outside lower center", ncols=legend_columns, frameon=False, fontsize=9)
     return plot
 
@@ -138,7 +138,7 @@ def _are_numbers(values: Iterable[Any]) -> bool:
 def _positions(axes: Axes, values: Sequence[Any]) -> dict[Any, float]:
     """Numbers lie on their own scale, and other values evenly apart."""
     if not _are_numbers(values):
-        axes.set_xticks(range(len(values)), [plain(spell(value), 12) for value in values])
+        axes.set_xticks(range(len(values)), [label_text(format_value(value), 12) for value in values])
         axes.set_xlim(-0.5, len(values) - 0.5)
         axes.grid(axis="x", visible=False)
         return {value: place for place, value in enumerate(values)}
@@ -154,7 +154,7 @@ def _panel(
     positions: Mapping[Any, float],
     measure: Measure,
     labels: Sequence[str],
-    looks: Looks,
+    styles: Styles,
 ) -> dict[str, Any]:
     """Gives the line drawn for each label."""
     ordered = sorted(cells, key=lambda cell: positions[cell.at[axis]])
@@ -162,13 +162,15 @@ def _panel(
     lines, is_joined = {}, _are_numbers(positions)
     step = 0 if is_joined else min(0.12, 0.6 / len(labels))  # dots stand side by side
     for number, label in enumerate(labels):
-        look, x = looks.get(label, Look(NEUTRAL, "o", "-")), places + step * (number - (len(labels) - 1) / 2)
+        style, x = styles.get(label, Style(NEUTRAL, "o", "-")), places + step * (number - (len(labels) - 1) / 2)
         value, low, high = np.array([each.get(label, UNKNOWN) for each in figures], dtype=float).T
         if is_joined:
-            axes.fill_between(x, low, high, color=look.colour, alpha=0.2, linewidth=0)
-        axes.vlines(x, low, high, color=look.colour, linewidth=1)  # a lone point has no band
-        dashes, size = (look.dashes, 4) if is_joined else ("none", 5)
-        (lines[label],) = axes.plot(x, value, color=look.colour, marker=look.marker, linestyle=dashes, markersize=size)
+            axes.fill_between(x, low, high, color=style.colour, alpha=0.2, linewidth=0)
+        axes.vlines(x, low, high, color=style.colour, linewidth=1)  # a lone point has no band
+        dashes, size = (style.dashes, 4) if is_joined else ("none", 5)
+        (lines[label],) = axes.plot(
+            x, value, color=style.colour, marker=style.marker, linestyle=dashes, markersize=size
+        )
     if measure.par is not None:
         axes.axhline(measure.par, color=FAINT, linestyle="--", linewidth=1)
     if measure.is_rate:

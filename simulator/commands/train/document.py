@@ -5,16 +5,16 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
-from simulator.reporting.cells import PLURALS, By, OneAgainstMany, Rated, records_from
+from simulator.reporting.cells import PLURALS, By, HasRates, OneAgainstMany, records_from
 from simulator.reporting.documents import Json, Record, TableDocument
-from simulator.reporting.tables import Table
-from simulator.reporting.words import percent, shell_line
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import format_percent, shell_line
 
 MODEL_FILE = "model.npz"
 
 
 @dataclass(kw_only=True)
-class Point(Rated):
+class Point(HasRates):
     """How the network played after so many games of training."""
 
     games: int
@@ -60,7 +60,7 @@ class Training(TableDocument):
     def records(self) -> dict[str, list[Record]]:
         return {"results": records_from(self.results), "curve": records_from(self.curve)}
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
         stalls = any(each.unfinished for each in self.results)
         rows = [
@@ -73,11 +73,11 @@ class Training(TableDocument):
         ]
         columns = [each for by in measures for each in (PLURALS[by], "95% interval")] + ["unfinished"] * stalls
         title = f"The model in one seat, on {self.results[0].games:,} fresh deals (par is {self.par:.2%})"
-        return [Table(title, ["against a table of", *columns], rows)]
+        return [TextTable(title, ["against a table of", *columns], rows)]
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         verb, sign = ("wins", 1) if self.by == "win" else ("loses", -1)
-        *others, last = (f"{percent(each.rate(self.by))} against {each.against}" for each in self.results)
+        *others, last = (f"{format_percent(each.rate(self.by))} against {each.against}" for each in self.results)
         rates = f"{', '.join(others)} and {last}" if others else last
         sentences = [f"The model {verb} {rates}, where par is {self.par:.2%}."]
         unproven = [
@@ -95,7 +95,7 @@ class Training(TableDocument):
                 sentences.append(f"Against {each.against}, {each.unfinished_share} of the games were unfinished.")
         return " ".join(sentences)
 
-    def postscript(self) -> list[str]:
+    def closing_lines(self) -> list[str]:
         return ["The model, to paste after -s:", shell_line([self.model])] if self.model else []
 
     def specs(self) -> list[str]:

@@ -25,7 +25,7 @@ from simulator.games.features import GOAL_BY
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.files import path_of
-from simulator.inputs.text import tidy
+from simulator.inputs.text import normalised
 from simulator.kernel.match import MAX_ENTRANTS
 from simulator.learning.course import Course, subject
 from simulator.learning.model_files import Model
@@ -83,10 +83,10 @@ class TrainExperiment(GameExperiment):
         game = self.setup.game
         if given is None:
             return [], untrained(game.features.rows, self.setup.seed)
-        if tidy(given) == game.expert and game.features.shelf:
+        if normalised(given) == game.expert and game.features.shelf:
             model = game.features.shipped_for(game, self.config, GOAL_BY[self.by])
             return self.setup.sources.entrants(game, game.expert), to_floats(model.weights)
-        if not isinstance(given, str | Path) or not tidy(given).endswith(".npz"):
+        if not isinstance(given, str | Path) or not normalised(given).endswith(".npz"):
             or_expert = f", or {game.expert}" if game.features.shelf else ""
             raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`{or_expert}.")
         model = game.features.read(self.setup.sources.folder / path_of(given))

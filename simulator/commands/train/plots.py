@@ -3,11 +3,11 @@
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from simulator.commands.train.document import Training
-from simulator.reporting.documents import Drawings
-from simulator.reporting.plots.style import FAINT, NEUTRAL, Looks, Plot, new_plot, panels
+from simulator.reporting.documents import Plotters
+from simulator.reporting.plots.style import FAINT, NEUTRAL, Plot, Styles, new_plot, panels
 
 
-def drawings(document: Training, looks: Looks) -> Drawings:
+def plotters(document: Training, styles: Styles) -> Plotters:
     """Return how to draw each plot, by name."""
     return {"curve": lambda: _learning_curve(document)}
 

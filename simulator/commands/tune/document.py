@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simulator.reporting.cells import PLURALS, By, Named, OneAgainstMany, records_from, with_void_last
+from simulator.reporting.cells import PLURALS, By, OneAgainstMany, StrategyFields, records_from, with_void_last
 from simulator.reporting.documents import Record, TableDocument
-from simulator.reporting.tables import Table
-from simulator.reporting.words import percent
+from simulator.reporting.tables import TextTable
+from simulator.reporting.words import format_percent
 from simulator.statistics.intervals import ERROR, Estimate, wilson
 
 
 @dataclass(kw_only=True)
-class Measured(OneAgainstMany, Named):
+class Measured(OneAgainstMany, StrategyFields):
     def objective(self, by: str) -> Estimate:
         """What the search judged by: the win rate, or the loss rate with games that had no result counted as lost."""
         if by == "win" or not self.void_games:
@@ -51,7 +51,7 @@ class Tuned(TableDocument):
         tuning = [{"stage": stage, **each} for stage, each in zip(self.stages, measured, strict=True)]
         return {"tuning": tuning, "generations": records_from(self.generations)}
 
-    def tables(self) -> list[Table]:
+    def text_tables(self) -> list[TextTable]:
         measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
         stalls = any(each.unfinished for each in self.stages.values())
         rows = [
@@ -59,9 +59,9 @@ class Tuned(TableDocument):
             for stage, each in self.stages.items()
         ]
         columns = ["", *(each for by in measures for each in (PLURALS[by], "95% interval")), *["unfinished"] * stalls]
-        return [Table(f"On {self.best.games:,} fresh deals (par is {self.par:.2%})", columns, rows)]
+        return [TextTable(f"On {self.best.games:,} fresh deals (par is {self.par:.2%})", columns, rows)]
 
-    def conclusion(self) -> str:
+    def write_finding(self) -> str:
         start, best = (each.objective(self.by) for each in self.stages.values())
         higher, lower = (best, start) if self.by == "win" else (start, best)
         if (higher.low or 0) > (lower.high or 0):
@@ -70,7 +70,7 @@ class Tuned(TableDocument):
             verdict = "The intervals overlap, so that may be chance: compare the two, or tune with more --games."
         else:
             verdict = "That is no gain: keep the start, or tune with more --games."
-        change = f"the {self.objective_name} went from {percent(start)} to {percent(best)}"
+        change = f"the {self.objective_name} went from {format_percent(start)} to {format_percent(best)}"
         sentences = [f"On fresh deals against {self.against}, {change}.", verdict]
         if any(each.is_notably_unfinished for each in self.stages.values()):
             sentences.append(
@@ -78,7 +78,7 @@ class Tuned(TableDocument):
             )
         return " ".join(sentences)
 
-    def postscript(self) -> list[str]:
+    def closing_lines(self) -> list[str]:
         return ["The best found, to paste after -s:", self.best.strategy]
 
     def specs(self) -> list[str]:

@@ -3,18 +3,18 @@
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from simulator.commands.tune.document import Tuned
-from simulator.reporting.documents import Drawings
+from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.rates import whiskers
 from simulator.reporting.plots.style import (
     NEUTRAL,
-    Looks,
     Plot,
+    Styles,
     new_plot,
     panels,
 )
 
 
-def drawings(document: Tuned, looks: Looks) -> Drawings:
+def plotters(document: Tuned, styles: Styles) -> Plotters:
     """Return how to draw each plot, by name. The main one is first."""
     return {"tuning": lambda: _tuning(document)}
 
@@ -24,10 +24,10 @@ def _tuning(document: Tuned) -> Plot:
     (axes,) = panels(plot, 1)
     numbers, means = zip(*((each.generation, each.mean_rate) for each in document.generations), strict=True)
     axes.plot(numbers, means, ".-", color=NEUTRAL, label="mean of the candidates")
-    for stage, place, look in (("start", 0, "sk"), ("best", numbers[-1] + 1, "Dk")):
+    for stage, place, style in (("start", 0, "sk"), ("best", numbers[-1] + 1, "Dk")):
         measured = document.stages[stage].objective(document.by)
         axes.errorbar(
-            place, measured.value or 0, whiskers(measured), fmt=look, capsize=4, label=f"{stage}, on fresh deals"
+            place, measured.value or 0, whiskers(measured), fmt=style, capsize=4, label=f"{stage}, on fresh deals"
         )
     axes.set(xlabel="generation", ylabel=document.objective_name)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from simulator.inputs.options import Option, Value
-from simulator.inputs.text import listed, tidy
+from simulator.inputs.text import as_list, normalised
 from simulator.kernel.bits import as_set
 
 
@@ -38,15 +38,15 @@ ALL_RANKS = as_set(sum(1 << rank for rank in SUITED_RANKS))
 NAMES = {NO_RANK: "none"} | dict(zip(RANKS, [*"23456789", "10", *"JQKA", "joker"], strict=True))
 LETTERS = dict(zip(RANKS, "23456789TJQKAX", strict=True))
 
-_BY_WORD = {tidy(name): rank for names in (NAMES, LETTERS) for rank, name in names.items()} | {
-    tidy(rank.name): int(rank) for rank in Rank
+_BY_WORD = {normalised(name): rank for names in (NAMES, LETTERS) for rank, name in names.items()} | {
+    normalised(rank.name): int(rank) for rank in Rank
 }
 _JOINT = re.compile(r"\s*[+,]\s*|\s+")
 
 
 def find_rank(word: object) -> int | None:
     """The rank typed as 10, T or ten, and as J or jack. `none` is NO_RANK."""
-    return int(word) if isinstance(word, Rank) else _BY_WORD.get(tidy(word))
+    return int(word) if isinstance(word, Rank) else _BY_WORD.get(normalised(word))
 
 
 def names_of(ranks: Iterable[int]) -> list[str]:
@@ -55,7 +55,7 @@ def names_of(ranks: Iterable[int]) -> list[str]:
 
 def ranks_named(value: str) -> list[int]:
     """The ranks in the value of a `RanksOption`."""
-    return [_BY_WORD[tidy(name)] for name in value.split("+") if name != "none"]
+    return [_BY_WORD[normalised(name)] for name in value.split("+") if name != "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +71,7 @@ class RankOption(Option):
         return NAMES[rank] if rank is not None and rank in SUITED_RANKS else None
 
     def encode(self, value: Any) -> float:
-        return _BY_WORD[tidy(value)]
+        return _BY_WORD[normalised(value)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,8 +83,10 @@ class RanksOption(Option):
         return "a rank (2 to 10, J, Q, K, A, joker), several joined by +, or none"
 
     def parse(self, given: object) -> Value | None:
-        parts = listed(given) or ["none"]
-        words = [word for part in parts for word in ([part] if isinstance(part, Rank) else _JOINT.split(tidy(part)))]
+        parts = as_list(given) or ["none"]
+        words = [
+            word for part in parts for word in ([part] if isinstance(part, Rank) else _JOINT.split(normalised(part)))
+        ]
         ranks = set(map(find_rank, words))
         if None in ranks or (NO_RANK in ranks and len(ranks) > 1):
             return None
@@ -108,7 +110,7 @@ class OrderOption(Option):
         return "all 13 ranks once each, as in 345689JQK27AT, with X for the joker if you like, or cheap"
 
     def parse(self, given: object) -> Value | None:
-        if tidy(given) == "cheap":
+        if normalised(given) == "cheap":
             return "cheap"
         letters = "".join(str(given).upper().replace("10", "T").split())
         with_joker = letters if LETTERS[JOKER] in letters else letters + LETTERS[JOKER]
@@ -117,4 +119,4 @@ class OrderOption(Option):
     def encode(self, value: Any) -> float:
         if value == "cheap":
             return CHEAP_FIRST
-        return sum(_BY_WORD[tidy(letter)] << 4 * place for place, letter in enumerate(value[:ORDER_PLACES]))
+        return sum(_BY_WORD[normalised(letter)] << 4 * place for place, letter in enumerate(value[:ORDER_PLACES]))

@@ -5,22 +5,22 @@ from pathlib import Path
 
 from simulator.execution.progress import Progress
 from simulator.reporting.documents import Document as Document
-from simulator.reporting.documents import Drawings
 from simulator.reporting.documents import GameDocument as GameDocument
+from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.style import Plot
 from simulator.reporting.plots.style import default_style as default_style
-from simulator.reporting.plots.style import looks_for as looks_for
+from simulator.reporting.plots.style import styles_for as styles_for
 from simulator.storage.disk import writing
 
 PLOTS = "plots"
 
 
-def each_drawn(drawings: Drawings) -> Iterator[tuple[str, Plot]]:
+def each_drawn(plotters: Plotters) -> Iterator[tuple[str, Plot]]:
     """Draw one plot at a time, with a bar on the terminal."""
     progress = Progress()
     try:
-        for done, (name, draw) in enumerate(drawings.items()):
-            progress.show_steps(done, len(drawings), "plots")
+        for done, (name, draw) in enumerate(plotters.items()):
+            progress.show_steps(done, len(plotters), "plots")
             yield name, draw()
     finally:
         progress.hide()

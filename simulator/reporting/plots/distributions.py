@@ -8,8 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from simulator.reporting.cells import CellDocument
-from simulator.reporting.plots.style import INK, MOST_STRATEGIES, NEUTRAL, Looks, Plot, grid_of, new_plot, panels, plain
-from simulator.reporting.words import figure
+from simulator.reporting.plots.style import (
+    INK,
+    MOST_STRATEGIES,
+    NEUTRAL,
+    Plot,
+    Styles,
+    grid_of,
+    label_text,
+    new_plot,
+    panels,
+)
+from simulator.reporting.words import format_estimate
 
 _MOST_BARS = 60
 _SHOWN = 0.995  # of the games; a long thin tail would squeeze the rest into a corner
@@ -57,7 +67,7 @@ def _share_label(edges: np.ndarray) -> str:
     return "share of games" + (f" (bars of {width})" if width > 1 else "")
 
 
-def scores(document: CellDocument, looks: Looks) -> Plot:
+def scores(document: CellDocument, styles: Styles) -> Plot:
     scored = [each for each in document.performances if each.score_counts]
     shown = scored[:MOST_STRATEGIES]
     distributions = [each.score_counts for each in shown]
@@ -65,8 +75,8 @@ def scores(document: CellDocument, looks: Looks) -> Plot:
     title = "Scores by strategy" + (f": the first {len(shown)} of {len(scored)}" if shown != scored else "")
     plot = new_plot(title, f"{document.headline()}.{_tail(distributions, edges)}", 1.3 + 1.8 * grid_of(len(shown))[0])
     for axes, entrant in zip(panels(plot, len(shown)), shown, strict=True):
-        _histogram(axes, entrant.score_counts, edges, entrant.mean_score, looks[entrant.strategy].colour)
-        axes.set_title(f"{plain(entrant.strategy, 30)}\nmean {figure(entrant.score)}", size=9)
+        _histogram(axes, entrant.score_counts, edges, entrant.mean_score, styles[entrant.strategy].colour)
+        axes.set_title(f"{label_text(entrant.strategy, 30)}\nmean {format_estimate(entrant.score)}", size=9)
     plot.supxlabel(f"score, in {document.units.score} (dashed: mean)", size=10)
     plot.supylabel(_share_label(edges), size=10)
     return plot
@@ -76,7 +86,7 @@ def lengths(document: CellDocument) -> Plot:
     counts, unit = document.length_counts, document.units.length
     edges = _edges([counts])
     unfinished = f" Unfinished: {document.unfinished_share}." if document.unfinished else ""
-    title = f"Length of a game: {figure(document.length)} {unit} on average"
+    title = f"Length of a game: {format_estimate(document.length)} {unit} on average"
     plot = new_plot(title, f"{document.headline()}.{unfinished}{_tail([counts], edges)}", 3.4)
     (axes,) = panels(plot, 1)
     _histogram(axes, counts, edges, document.mean_length, NEUTRAL)

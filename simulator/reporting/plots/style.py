@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.figure import Figure
+from matplotlib.format_estimate import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
 from simulator.reporting.plots.fonts import drawable, families_for
-from simulator.reporting.words import without_repeat, wrapped
+from simulator.reporting.words import without_copy_number, wrapped
 
 WIDTH = 8.0
 MOST_STRATEGIES = 12  # in one plot of lines or panels
@@ -41,24 +41,24 @@ def default_style() -> Iterator[None]:
         yield
 
 
-class Look(NamedTuple):
+class Style(NamedTuple):
     colour: str
     marker: str
     dashes: Any
 
 
-Looks = Mapping[str, Look]
+Styles = Mapping[str, Style]
 
 
-def looks_for(labels: Iterable[str]) -> Looks:
+def styles_for(labels: Iterable[str]) -> Styles:
     """A look for each label, whatever their ranking. Clones share a colour, and differ in marker and dashes."""
     in_order = sorted(set(labels), key=lambda label: (" #" in label, ":" in label, label))  # plain names first
-    colours = dict(zip(dict.fromkeys(map(without_repeat, in_order)), itertools.cycle(_COLOURS)))
+    colours = dict(zip(dict.fromkeys(map(without_copy_number, in_order)), itertools.cycle(_COLOURS)))
     shapes = zip(in_order, itertools.cycle(_MARKERS), itertools.cycle(_DASHES))
-    return {label: Look(colours[without_repeat(label)], marker, dashes) for label, marker, dashes in shapes}
+    return {label: Style(colours[without_copy_number(label)], marker, dashes) for label, marker, dashes in shapes}
 
 
-def plain(text: str, width: int = 28, lines: int = 3) -> str:
+def label_text(text: str, width: int = 28, lines: int = 3) -> str:
     """Users' text for a label: wrapped, cut in the middle if it is very long, and never taken for a formula."""
     text = drawable(text.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
     width = max(2, width * max(1, len(text)) // max(1, len(text), cell_len(text)))  # some characters are twice as wide
@@ -104,7 +104,7 @@ class Plot(Figure):
 
 def new_plot(title: str, subtitle: str, height: float) -> Plot:
     """An empty plot under its title. `height` is that of the rest, in inches."""
-    heading, detail = plain(title, 76), plain(subtitle, 104)
+    heading, detail = label_text(title, 76), label_text(subtitle, 104)
     heading_height, detail_height = 0.22 * (heading.count("\n") + 1), 0.16 * (detail.count("\n") + 1)
     total = height + heading_height + detail_height + 0.18
     plot = Plot(figsize=(WIDTH, total), facecolor="white")
