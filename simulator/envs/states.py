@@ -25,7 +25,7 @@ from simulator.kernel.bits import each, signed
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import NOBODY, OVER, Event, reseed, start_streams, winners_and_losers
 from simulator.kernel.states import copy_seat, forget, snapshot
-from simulator.strategies.shipping import pack, unpack
+from simulator.strategies.pickling import pack, unpack
 from simulator.strategies.strategy import Strategy
 
 _DEAL = Whole(low=1, high=2 * MAX_GAMES, default=1)

@@ -18,7 +18,7 @@ from simulator.execution.local_cluster import start_local_cluster
 from simulator.execution.pools import POLL_SECONDS, Pool, in_background
 from simulator.execution.worker import Fault
 from simulator.jit.cache import PACKAGE_DIGEST
-from simulator.strategies.shipping import pack, unpack
+from simulator.strategies.pickling import pack, unpack
 from simulator.version import __version__
 
 CONNECT_SECONDS = 6

@@ -12,12 +12,12 @@ import numpy as np
 
 from simulator.execution.worker import Fault, Worker
 from simulator.games.specs import Entrant
+from simulator.jit.guards import GuardFailure
 from simulator.kernel.match import MAX_ANSWER_WORDS
 from simulator.statistics.rows import Rows
 from simulator.strategies.capture import Capture
-from simulator.strategies.compile_errors import source_line
 from simulator.strategies.plain_python import PlainDecision
-from simulator.strategies.stand_ins import LeavesPython
+from simulator.strategies.syntax import source_line
 
 _Answer = ctypes.c_int64 * MAX_ANSWER_WORDS
 
@@ -155,7 +155,7 @@ def _shown(plain: PlainDecision, words: tuple[int, ...]) -> str:
 def _told(plain: PlainDecision, how: str, compiled: Any, view: Any) -> str:
     """The cause and its line if a guard knows them, and otherwise the position."""
     position = "\n".join(f"  {line}" for line in str(view).splitlines())
-    if not isinstance(compiled, LeavesPython):
+    if not isinstance(compiled, GuardFailure):
         return (
             f"Compiled, it would play differently: {how}, in {plain.function.__name__} at this position:\n{position}\n"
             "Look for NumPy numbers of few bits, the order of a set, or a tie that rounding breaks."

@@ -18,9 +18,9 @@ from simulator.games.table_config import changed_rules
 from simulator.inputs.text import format_value, shell_line
 from simulator.kernel.match import NOBODY
 from simulator.strategies.capture import own_functions_of
-from simulator.strategies.compile_errors import source_line
 from simulator.strategies.plain_python import PlainDecision, WrongAnswer
 from simulator.strategies.strategy import OBSERVE, Strategy
+from simulator.strategies.syntax import source_line
 
 _LOST_SET = "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
 

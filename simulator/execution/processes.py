@@ -15,8 +15,8 @@ from typing import IO, Any
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import Threads, in_background
 from simulator.strategies.capture import captures_of
-from simulator.strategies.inspection import reaches_outside
-from simulator.strategies.shipping import pack, unpack
+from simulator.strategies.inspection import has_side_effects
+from simulator.strategies.pickling import pack, unpack
 
 SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
 
@@ -78,7 +78,7 @@ class ThreadsAndProcesses(Threads):
         if self._seconds_played < SECONDS_ALONE or sys.gettrace():
             return None
         for strategy in strategies - self._travels.keys():
-            self._travels[strategy] = not reaches_outside(strategy) and _digest(strategy) == self._digests[strategy]
+            self._travels[strategy] = not has_side_effects(strategy) and _digest(strategy) == self._digests[strategy]
         if self._parcel[0] != lineup.token:
             self._parcel = lineup.token, None
             if all(self._travels[strategy] for strategy in strategies):

@@ -14,10 +14,10 @@ from simulator.execution.sampling import Sample
 from simulator.games.agents import decisions_of
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
-from simulator.strategies.compile_errors import Refusal
 from simulator.strategies.inspection import refuse_length_of_hand
 from simulator.strategies.plain_python import WrongAnswer
-from simulator.strategies.strategy_code import compile_decision
+from simulator.strategies.translation.diagnostics import CompileError
+from simulator.strategies.translation.driver import compile_decision
 
 _SEED = 0  # not the run's, so that one check serves every run
 _OBJECTS = "It is made of a class or an object.\nA function that keeps what it knows in view.memory can be compiled."
@@ -68,7 +68,7 @@ def _examine(lineup: Lineup) -> str:
     try:
         for decision in decisions_of(game, strategy):
             compile_decision(strategy, decision, game.digest, entrant.release)
-    except Refusal as refusal:
+    except CompileError as refusal:
         if refusal.is_wrong:
             raise
         if refusal.is_suspect:  # others are not tried, since they may record things
@@ -78,7 +78,7 @@ def _examine(lineup: Lineup) -> str:
     return mismatch.reason if mismatch else ""
 
 
-def _refuse_if_broken(lineup: Lineup, refusal: Refusal) -> None:
+def _refuse_if_broken(lineup: Lineup, refusal: CompileError) -> None:
     """A slip that Python trips over too is bad input, as it would be in a compiled language."""
     everyone = frozenset(range(len(lineup.entrants)))
     if failed := Sample(replace(lineup, in_python=everyone), everyone).failed:

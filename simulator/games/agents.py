@@ -13,7 +13,7 @@ from simulator.kernel.match import MEMORY_SIZE, CompiledEntrant
 from simulator.strategies.capture import captures_of
 from simulator.strategies.plain_python import PlainDecision
 from simulator.strategies.strategy import OBSERVE, Decision, Strategy
-from simulator.strategies.strategy_code import compile_decision
+from simulator.strategies.translation.driver import compile_decision
 
 
 class Agents:

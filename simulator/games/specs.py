@@ -18,8 +18,8 @@ from simulator.jit.cache import digest_of
 from simulator.kernel.match import MEMORY_SIZE
 from simulator.strategies.capture import Capture, captures_of
 from simulator.strategies.former_digests import FORMER_CAPTURES
+from simulator.strategies.loading import load_strategy_file
 from simulator.strategies.strategy import Strategy
-from simulator.strategies.strategy_files import load_strategy_file
 
 _MODEL_SPEC = re.compile(r"(?P<file>.*?\.npz)\s*(:(?P<parameters>.*))?", re.I | re.S)
 _FILE_SPEC = re.compile(r"(?P<file>.*?\.py)\s*(:(?P<name>[^:=]*)(?=:|$))?(:(?P<parameters>.*))?", re.I | re.S)

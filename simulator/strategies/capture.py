@@ -18,7 +18,7 @@ from numba.extending import is_jitted
 from simulator.errors import BadInput
 from simulator.jit.cache import digest_of
 from simulator.jit.compiling import is_known
-from simulator.strategies.fingerprints import (
+from simulator.strategies.digests import (
     attributes_read,
     behaviour_of,
     content_of,

@@ -6,9 +6,8 @@ import inspect
 from simulator.errors import BadInput
 from simulator.kernel.bits import HAND_HAS_TWO_SIZES
 from simulator.strategies.capture import own_functions_of
-from simulator.strategies.compile_errors import source_line
 from simulator.strategies.strategy import Strategy
-from simulator.strategies.syntax import names_bound, tree_of
+from simulator.strategies.syntax import names_bound, source_line, tree_of
 
 _CHANGERS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "put", "write", "writerow"}
 _NEED_THIS_PROCESS = {"breakpoint", "set_trace", "input", "print", "open"}
@@ -31,7 +30,7 @@ def refuse_length_of_hand(strategy: Strategy) -> None:
                 raise BadInput(f"{HAND_HAS_TWO_SIZES}\n{source_line(function.__code__.co_filename, node.lineno)}")
 
 
-def reaches_outside(strategy: Strategy) -> bool:
+def has_side_effects(strategy: Strategy) -> bool:
     """Whether it may print, stop in a debugger, or record things in globals, which another process would hide."""
     for function in own_functions_of(strategy):
         tree = tree_of(function.__code__)

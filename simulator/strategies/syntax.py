@@ -12,6 +12,11 @@ from types import CodeType
 _VARIES_WITH_CONTEXT = {"PUSH_NULL", "NOP", "EXTENDED_ARG"}
 
 
+def source_line(file: str, line: int) -> str:
+    """A line of the user's code, with where it is."""
+    return f"  {file}, line {line}: {linecache.getline(file, line).strip()}".rstrip(": ")
+
+
 def tree_of(code: CodeType) -> ast.FunctionDef | None:
     """A fresh tree, without decorators or defaults. A lambda is given as a def."""
     return copy.deepcopy(_tree_of(code))

@@ -15,7 +15,7 @@ from simulator.games import find_game
 from simulator.games.specs import read_spec
 from simulator.games.table_config import settle
 from simulator.kernel.states import furnish
-from simulator.strategies.strategy_code import compile_decision
+from simulator.strategies.translation.driver import compile_decision
 from tests.games.shiesta.mixtures import mixtures
 
 RULES = {

@@ -10,8 +10,8 @@ import numba
 import numpy as np
 
 from simulator.strategies.capture import Capture
-from simulator.strategies.exact_front_end import ExactForNumba
-from simulator.strategies.user_helpers import Meaning
+from simulator.strategies.translation.exact_front_end import ExactForNumba
+from simulator.strategies.translation.front_end import Meaning
 
 STOPPED = "stopped"
 _numbers = itertools.count()

@@ -8,8 +8,8 @@ import textwrap
 
 import pytest
 
-from simulator.strategies import allowlist
-from simulator.strategies.compile_errors import NotAllowed
+from simulator.strategies.translation import allowlist
+from simulator.strategies.translation.diagnostics import NotAllowed
 from tests.strategies.both_meanings import STOPPED, compile_exactly, load, outcome
 
 INTS = [0, 1, -1, 2, 3, -7, 63, 64, 127, 2**31, 2**53, 2**53 + 1, -(2**53) - 1, 3037000500, 2**63 - 1, -(2**63)]

@@ -29,7 +29,7 @@ from simulator.games.table_config import read_preset, settle
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import snapshot
 from simulator.statistics.tally import Tally
-from simulator.strategies.inspection import reaches_outside
+from simulator.strategies.inspection import has_side_effects
 from tests.helpers import wait_for, write, write_strategy
 
 
@@ -274,4 +274,4 @@ def test_plain_python_plays_the_same_in_other_processes(monkeypatch):
 )
 def test_a_strategy_that_records_things_stays_in_this_process(body, stays):
     spec = write_strategy("mine.py", f"{body}\nreturn lay_cheapest(view)", "SEEN = [0]")
-    assert reaches_outside(read_spec(GAME, spec, Path()).strategy) == stays
+    assert has_side_effects(read_spec(GAME, spec, Path()).strategy) == stays

@@ -2,7 +2,6 @@
 
 import difflib
 import dis
-import linecache
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,18 +9,14 @@ from typing import Any
 
 from simulator.errors import BadInput
 from simulator.jit.compiling import OUR_COMPLAINT
-from simulator.strategies.fingerprints import is_cardsims
+from simulator.jit.guards import WOULD_DIFFER
+from simulator.strategies.digests import is_cardsims
+from simulator.strategies.syntax import source_line
 
-WOULD_DIFFER = "compiled, it would differ: "
 _PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from (.+?) \((\d+)\)')
 
 
-def source_line(file: str, line: int) -> str:
-    """A line of the user's code, with where it is."""
-    return f"  {file}, line {line}: {linecache.getline(file, line).strip()}".rstrip(": ")
-
-
-class Refusal(BadInput):
+class CompileError(BadInput):
     """Code that is not compiled. `is_suspect` if it looks wrong as Python too, and `is_wrong` if it surely is."""
 
     would_differ = is_suspect = is_wrong = False
@@ -35,24 +30,24 @@ class NotAllowed(Exception):
         super().__init__(f"Compiled, it might play differently: {cause}.\n{source_line(file, line)}\n{advice}.")
 
 
-def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> Refusal:
+def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> CompileError:
     """Why Numba would not compile the first of `functions`, which calls the others."""
     if isinstance(error, NotAllowed):
-        refusal = Refusal(str(error))
+        refusal = CompileError(str(error))
         refusal.would_differ = True
         return refusal
     report = re.sub(r"\x1b\[[0-9;]*m", "", str(error)) or type(error).__name__
     own = [each for each in functions if not is_cardsims(each)] or functions
     place = source_line(*_place(report, own))
     if differs := re.search(rf"{WOULD_DIFFER}(.*)\. (.*)", report):
-        refusal = Refusal(f"Compiled, it would play differently: {differs[1]}.\n{place}\n{differs[2]}.")
+        refusal = CompileError(f"Compiled, it would play differently: {differs[1]}.\n{place}\n{differs[2]}.")
         refusal.would_differ = True
         return refusal
     cause = _cause(report)
     missing = re.match(rf"Unknown attribute '(\w+)' of type {view.__name__}", cause)
     is_wrong = missing is not None and missing[1] not in (*dir(view), *view.__annotations__)
     advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
-    refusal = Refusal(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
+    refusal = CompileError(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
     refusal.is_wrong = is_wrong and "hasattr" not in {name for each in own for name in each.__code__.co_names}
     refusal.is_suspect = re.search(rf"{OUR_COMPLAINT}|NameError|lowering \w+ = ", cause) is not None
     return refusal

@@ -18,8 +18,8 @@ from numba.extending import is_jitted
 from simulator.errors import BadInput
 from simulator.inputs.files import read_text
 from simulator.jit.cache import digest_of
-from simulator.strategies.compile_errors import source_line
 from simulator.strategies.strategy import Strategy
+from simulator.strategies.syntax import source_line
 
 _NEVER_SHADOWED = {"simulator", "numba", "numpy", *sys.stdlib_module_names}
 _MODULE_NAME = "cardsim_strategy_file"

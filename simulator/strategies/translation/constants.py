@@ -16,9 +16,9 @@ from numba import typeof, types
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
 from simulator.jit.compiling import INLINED
+from simulator.jit.constant_dicts import ConstantDict
 from simulator.jit.shared_data import shared, symbol_of
-from simulator.strategies.constant_dicts import ConstantDict
-from simulator.strategies.fingerprints import is_cardsims, is_written_out
+from simulator.strategies.digests import is_cardsims, is_written_out
 
 _INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
 _LONGEST_TUPLE = 64  # a longer one is slow to compile

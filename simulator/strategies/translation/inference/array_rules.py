@@ -8,10 +8,11 @@ import numpy as np
 from numba import types
 
 from simulator.jit.structs import present
-from simulator.strategies import allowlist, number_rules, stand_ins
-from simulator.strategies.number_rules import has_array, title_of
-from simulator.strategies.operations import Operation
-from simulator.strategies.provenance import (
+from simulator.strategies.translation import allowlist, runtime
+from simulator.strategies.translation.inference import number_rules
+from simulator.strategies.translation.inference.number_rules import has_array, title_of
+from simulator.strategies.translation.inference.operation import Operation
+from simulator.strategies.translation.inference.python_types import (
     BOOLS,
     FLOATS,
     NUMBERS,
@@ -34,7 +35,7 @@ def on_arrays(step: Operation) -> None:
     if isinstance(name, np.ufunc) and len(step.operands) != name.nin:
         raise Unknown(f"{title_of(name)} does not compile with a place for its result")
     count = len(step.positional)
-    function = {stand_ins._dot: np.dot}.get(name, name)
+    function = {runtime._dot: np.dot}.get(name, name)
     if step.instruction.is_in_place and has_array(step.operands[0]):
         _check_in_place(step)
         function = getattr(operator, f"i{name.__name__.strip('_')}")
@@ -70,7 +71,7 @@ def _examples(step: Operation, place: int) -> list[Any]:
     examples = examples_of(step.operands[place])
     if keyword == "axis" or (place == 1 and step.name in allowlist.SUMS):
         return [0 for _ in examples]
-    if step.name is stand_ins._dot:  # the examples of two lists differ in length
+    if step.name is runtime._dot:  # the examples of two lists differ in length
         return [np.ones((1,) * np.ndim(each), np.asarray(each).dtype) for each in examples]
     if step.name in allowlist.ELEMENTWISE or step.name is np.append or step.name not in allowlist.CONSTRUCTORS:
         return [np.asarray(each)[:1] if isinstance(each, list) else each for each in examples]

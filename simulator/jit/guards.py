@@ -16,8 +16,6 @@ from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
 from simulator.jit.structs import present
-from simulator.strategies.compile_errors import WOULD_DIFFER
-from simulator.strategies.stand_ins import TOO_LARGE, LeavesPython
 
 _WORD = llvm.IntType(64)
 _IN_PLACE = {
@@ -32,9 +30,15 @@ _WITH_OVERFLOW = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smu
 _KEEP_LOW_BITS = {*_WITH_OVERFLOW, operator.lshift, operator.xor, operator.or_}
 _WIDTHS = (types.Boolean, types.Integer, types.Float)
 
+WOULD_DIFFER = "compiled, it would differ: "
+TOO_LARGE = "a whole number needs more than 64 bits. Keep it smaller, with % or &, or use a float"
 _NEGATIVE_POWER = "a whole number to a negative power is 0 when compiled. Make the base a float, as in 2.0 ** -n"
 _FAR_SHIFT = "a shift is by less than 0 or more than 63 places. Keep it between them"
 _NO_RESULT = "a function of math has no finite result. Check its argument first"
+
+
+class GuardFailure(Exception):
+    """Compiled code stops where it would part from Python's meaning. It gives the cause, and perhaps a place."""
 
 
 class GuardedLower(Lower):
@@ -43,7 +47,7 @@ class GuardedLower(Lower):
         function = self.func_ir.func_id
         place = int(function.func_qualname.rpartition("_")[2]), self.loc.line - function.code.co_firstlineno
         with cgutils.if_unlikely(self.builder, condition):
-            self.return_exception(LeavesPython, (cause, *place), loc=self.loc)
+            self.return_exception(GuardFailure, (cause, *place), loc=self.loc)
 
     def _refuse(self, cause: str) -> None:
         raise TypingError(WOULD_DIFFER + cause, loc=self.loc)

@@ -17,8 +17,8 @@ import numpy as np
 from numba import types
 
 from simulator.jit.typed_ir import RESULT, Bounds
-from simulator.strategies import allowlist
-from simulator.strategies.provenance import (
+from simulator.strategies.translation import allowlist
+from simulator.strategies.translation.inference.python_types import (
     BOOLS,
     FLOATS,
     NARROW,

@@ -15,13 +15,12 @@ from simulator.jit.compiling import is_known
 from simulator.jit.structs import StructType, is_declared, present
 from simulator.jit.typed_ir import TypedFunction
 from simulator.kernel import bits
-from simulator.strategies import allowlist
-from simulator.strategies.compile_errors import NotAllowed
-from simulator.strategies.fingerprints import is_cardsims
-from simulator.strategies.number_rules import title_of
-from simulator.strategies.operation_rules import rule_for
-from simulator.strategies.operations import Extras, Operation
-from simulator.strategies.provenance import (
+from simulator.strategies.digests import is_cardsims
+from simulator.strategies.translation import allowlist
+from simulator.strategies.translation.diagnostics import NotAllowed
+from simulator.strategies.translation.inference.number_rules import title_of
+from simulator.strategies.translation.inference.operation import Extras, Operation
+from simulator.strategies.translation.inference.python_types import (
     BIT_SETS,
     NUMBERS,
     Container,
@@ -33,6 +32,7 @@ from simulator.strategies.provenance import (
     numpy_class,
     origins_of,
 )
+from simulator.strategies.translation.inference.rules import rule_for
 
 _RESULT = "return"  # the name of no variable
 _WITHOUT_ORIGIN = (types.Callable, types.Module, types.DType)

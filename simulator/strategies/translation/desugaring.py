@@ -1,7 +1,7 @@
 """Everyday Python that Numba refuses, such as `min(..., key=...)`, rewritten as the loops that it stands for.
 
 Each such expression becomes a call of a small function defined just before its statement, which Numba inlines.
-Runs stored by version 1.1 replay with exactly this, so a change of meaning goes in `exact_rewriting.py`.
+Runs stored by version 1.1 replay with exactly this, so a change of meaning goes in `exact_desugaring.py`.
 """
 
 import ast
@@ -18,7 +18,7 @@ import numpy as np
 
 from simulator.kernel import bits
 from simulator.strategies.syntax import as_def, code_of, expression, names_bound, statements, tree_of
-from simulator.strategies.unset_names import guard_unset_names
+from simulator.strategies.translation.definite_assignment import guard_unset_names
 
 # What comes before the loop, in it, and after it.
 _Loop = tuple[str, str, str]

@@ -13,12 +13,12 @@ from numba import types
 
 from simulator.jit.compiling import primitive
 from simulator.strategies.capture import Capture
-from simulator.strategies.compile_errors import NotAllowed
-from simulator.strategies.exact_arithmetic import compensated, rounding_error
-from simulator.strategies.rewriting import Rewriter
-from simulator.strategies.stand_ins import _emit_same
 from simulator.strategies.strategy import Strategy
 from simulator.strategies.syntax import expression, names_bound
+from simulator.strategies.translation.desugaring import Rewriter
+from simulator.strategies.translation.diagnostics import NotAllowed
+from simulator.strategies.translation.numerics import compensated, rounding_error
+from simulator.strategies.translation.runtime import _emit_same
 
 _COMPENSATED_SUM = (
     "_total = START; _error = 0",

@@ -4,17 +4,16 @@ from collections.abc import Mapping, Sequence
 from types import CodeType
 from typing import Any
 
+from simulator.jit.guards import GuardedLower, GuardFailure
 from simulator.jit.typed_ir import Instruction, Treatment, TypedFunction, lowering_pass, supervised
 from simulator.kernel.bits import Members
-from simulator.strategies import allowlist
-from simulator.strategies.compile_errors import NotAllowed
-from simulator.strategies.exact_rewriting import EXACT_STAND_INS, ExactRewriter
-from simulator.strategies.guards import GuardedLower
-from simulator.strategies.operations import Extras
-from simulator.strategies.rewriting import rewritten
-from simulator.strategies.stand_ins import LeavesPython
-from simulator.strategies.type_flow import Program, hold_to_allowlist
-from simulator.strategies.user_helpers import ForNumba, Meaning
+from simulator.strategies.translation import allowlist
+from simulator.strategies.translation.desugaring import rewritten
+from simulator.strategies.translation.diagnostics import NotAllowed
+from simulator.strategies.translation.exact_desugaring import EXACT_STAND_INS, ExactRewriter
+from simulator.strategies.translation.front_end import ForNumba, Meaning
+from simulator.strategies.translation.inference.data_flow import Program, hold_to_allowlist
+from simulator.strategies.translation.inference.operation import Extras
 
 _LOWERING = lowering_pass(GuardedLower)
 
@@ -82,4 +81,4 @@ class ExactForNumba(ForNumba):
 
     def exception(self, function: Any, line: int, cause: str) -> tuple[type, tuple[Any, ...]]:
         place, first_line = self._places[function]
-        return LeavesPython, (cause, place, line - first_line)
+        return GuardFailure, (cause, place, line - first_line)

@@ -10,14 +10,14 @@ from numba import njit, types
 from numba.core.compiler import Compiler
 from numba.extending import overload_attribute
 
+from simulator.jit import guards
 from simulator.jit.pipelines import PartCompiler
 from simulator.jit.recursion import with_depth_guard
-from simulator.strategies import guards
 from simulator.strategies.capture import Adapter
-from simulator.strategies.constants import Constants, as_data, as_number
-from simulator.strategies.fingerprints import is_cardsims
-from simulator.strategies.rewriting import Rewriter, rewritten
-from simulator.strategies.stand_ins import STAND_INS
+from simulator.strategies.digests import is_cardsims
+from simulator.strategies.translation.constants import Constants, as_data, as_number
+from simulator.strategies.translation.desugaring import Rewriter, rewritten
+from simulator.strategies.translation.runtime import STAND_INS
 
 
 class Meaning(enum.Enum):

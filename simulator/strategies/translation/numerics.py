@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import overload, register_jitable
 
 from simulator.jit.compiling import INLINED, compiled
-from simulator.strategies.stand_ins import LeavesPython
+from simulator.jit.guards import GuardFailure
 
 _ALLOCATING = INLINED | {"_nrt": True}
 _BLOCK, _LANES = 128, 8  # NumPy adds a block of up to 128 numbers in 8 running sums
@@ -103,11 +103,11 @@ def _mean_by_type(numbers: Any) -> Callable[..., Any]:
 def round_to_digits(number: float, digits: int) -> float:
     """Return round(number, digits). Only at a half can the rounding of the product hide on which side it lies."""
     if not 0 <= digits < len(_POWERS_OF_TEN):
-        raise LeavesPython(_HALFWAY)
+        raise GuardFailure(_HALFWAY)
     scaled = number * _POWERS_OF_TEN[digits]
     whole = np.rint(scaled)
     if not abs(scaled) < 2.0**51 or abs(scaled - whole) == 0.5:
-        raise LeavesPython(_HALFWAY)
+        raise GuardFailure(_HALFWAY)
     return whole / _POWERS_OF_TEN[digits]
 
 
@@ -142,7 +142,7 @@ def check_no_nan(items: Any) -> None:
     """Stop if a list that is to be sorted holds a NaN."""
     for item in items:
         if item != item:
-            raise LeavesPython(NOT_A_NUMBER)
+            raise GuardFailure(NOT_A_NUMBER)
 
 
 def check_index_array(array: Any, indexes: Any, value: Any = None) -> None:

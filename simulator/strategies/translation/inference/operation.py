@@ -12,9 +12,9 @@ from numba import types
 
 from simulator.jit.structs import present
 from simulator.jit.typed_ir import RESULT, Bounds, Instruction, Treatment, TypedFunction
-from simulator.strategies import exact_arithmetic
-from simulator.strategies.number_rules import title_of
-from simulator.strategies.provenance import (
+from simulator.strategies.translation import numerics
+from simulator.strategies.translation.inference.number_rules import title_of
+from simulator.strategies.translation.inference.python_types import (
     BIT_SETS,
     Container,
     Origins,
@@ -45,7 +45,7 @@ class Extras:
         treatment.bounds += self.bounds.get(place, [])
         ways = self.compensates.get(place, {True})
         if ways == {False}:
-            treatment.replacement = exact_arithmetic.no_rounding_error
+            treatment.replacement = numerics.no_rounding_error
         elif ways != {True}:
             treatment.bounds.append(Bounds(0, 0, _MIXED_SUM, RESULT))
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from simulator.strategies.fingerprints import is_cardsims
+from simulator.strategies.digests import is_cardsims
 
 _CACHED_FUNCTION = type(functools.cache(abs))
 

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from simulator.jit.guards import TOO_LARGE
 from simulator.jit.structs import present
 from simulator.jit.typed_ir import LARGEST_EXACT, RESULT, Bounds, Instruction, Treatment, c_power
 from simulator.kernel import bits
-from simulator.strategies import exact_arithmetic
-from simulator.strategies.exact_arithmetic import NOT_A_NUMBER
-from simulator.strategies.exact_rewriting import sort_key
-from simulator.strategies.stand_ins import TOO_LARGE, _dot, _index
+from simulator.strategies.translation import numerics
+from simulator.strategies.translation.exact_desugaring import sort_key
+from simulator.strategies.translation.numerics import NOT_A_NUMBER
+from simulator.strategies.translation.runtime import _dot, _index
 
 
 def _members(module: Any, names: str) -> frozenset[Any]:
@@ -131,9 +132,9 @@ def treatment_by_type(instruction: Instruction, kinds: Mapping[str, Any]) -> Tre
     elif operation is operator.pow and not has_float:
         treatment.bounds.append(_USUAL_EXPONENT)
     elif operation is round and len(operands) == 2:
-        treatment.replacement = exact_arithmetic.round_to_digits
+        treatment.replacement = numerics.round_to_digits
     elif operation == ".sort" and has_float and not has_array:
-        treatment.checks.append(exact_arithmetic.check_no_nan)
+        treatment.checks.append(numerics.check_no_nan)
     elif isinstance(first, types.Array):
         _treat_array(operation, operands, treatment)
     return treatment
@@ -142,11 +143,11 @@ def treatment_by_type(instruction: Instruction, kinds: Mapping[str, Any]) -> Tre
 def _treat_array(operation: Any, operands: list[Any], treatment: Treatment) -> None:
     array, *others = operands
     if operation in SUMS and isinstance(array.dtype, types.Float) and can_sum_in_order(array, others):
-        treatment.replacement = exact_arithmetic.float_sum
+        treatment.replacement = numerics.float_sum
     elif operation in MEANS and not others:
-        treatment.replacement = exact_arithmetic.mean
+        treatment.replacement = numerics.mean
     elif operation in _INDEXING and others and isinstance(others[0], types.Array) and others[0].ndim == 1:
-        treatment.checks.append(exact_arithmetic.check_index_array)
+        treatment.checks.append(numerics.check_index_array)
 
 
 def can_sum_in_order(array: Any, others: list[Any]) -> bool:

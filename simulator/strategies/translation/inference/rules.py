@@ -11,17 +11,18 @@ from numba import types
 
 from simulator.jit.structs import present
 from simulator.kernel.bits import Members
-from simulator.strategies import allowlist, exact_arithmetic, exact_rewriting, number_rules, stand_ins
-from simulator.strategies.array_rules import (
+from simulator.strategies.translation import allowlist, exact_desugaring, numerics, runtime
+from simulator.strategies.translation.inference import number_rules
+from simulator.strategies.translation.inference.array_rules import (
     array_being_filled,
     check_array_index,
     check_stored_in_array,
     check_writable,
     on_arrays,
 )
-from simulator.strategies.number_rules import guards_for_comparison, has_array
-from simulator.strategies.operations import SEQUENCES, Operation, Rule, place_of
-from simulator.strategies.provenance import (
+from simulator.strategies.translation.inference.number_rules import guards_for_comparison, has_array
+from simulator.strategies.translation.inference.operation import SEQUENCES, Operation, Rule, place_of
+from simulator.strategies.translation.inference.python_types import (
     BIT_SETS,
     BOOLS,
     INDEXES,
@@ -489,21 +490,21 @@ _RULES: dict[Any, Rule] = {
     dict: _empty_dict,
     str: _text,
     # What rewritten code calls.
-    stand_ins._is_set: _giving(bool),
-    stand_ins._same: _copy,
-    stand_ins._present: _copy,
-    stand_ins._truth: _truth,
-    stand_ins._member: _giving(int),
-    stand_ins._items: _copy,
-    stand_ins._narrowed: lambda step: step.result.update(step.operands[2]),
-    stand_ins._index: _index_of,
-    stand_ins._sorted_by: _first_operand,
-    stand_ins._argsort: _argsort,
-    exact_rewriting.widened: _copy,
-    exact_rewriting.sort_key: _sort_key,
-    exact_rewriting.in_any_order: _in_any_order,
-    exact_arithmetic.rounding_error: _rounding_error,
-    exact_arithmetic.compensated: _first_operand,
+    runtime._is_set: _giving(bool),
+    runtime._same: _copy,
+    runtime._present: _copy,
+    runtime._truth: _truth,
+    runtime._member: _giving(int),
+    runtime._items: _copy,
+    runtime._narrowed: lambda step: step.result.update(step.operands[2]),
+    runtime._index: _index_of,
+    runtime._sorted_by: _first_operand,
+    runtime._argsort: _argsort,
+    exact_desugaring.widened: _copy,
+    exact_desugaring.sort_key: _sort_key,
+    exact_desugaring.in_any_order: _in_any_order,
+    numerics.rounding_error: _rounding_error,
+    numerics.compensated: _first_operand,
 }
 # What Numba puts in place of np.array([... for ...]).
 _NUMBAS_OWN: dict[tuple[str, str], Rule] = {

@@ -15,12 +15,12 @@ from simulator.jit.structs import is_declared, numba_type, present
 from simulator.kernel.bits import index
 from simulator.kernel.match import Event
 from simulator.strategies.capture import Capture
-from simulator.strategies.compile_errors import Refusal, explain_refusal
-from simulator.strategies.exact_front_end import ExactForNumba
 from simulator.strategies.strategy import OBSERVE, Decision, Strategy, leading_arguments, parameter_names
-from simulator.strategies.user_helpers import ForNumba, Meaning
+from simulator.strategies.translation.diagnostics import CompileError, explain_refusal
+from simulator.strategies.translation.exact_front_end import ExactForNumba
+from simulator.strategies.translation.front_end import ForNumba, Meaning
 
-_FRONT_END = Sources("strategies/*.py")
+_FRONT_END = Sources("strategies/**/*.py")
 _routines: dict[str, Routine] = {}
 
 _ADAPTER = """
@@ -84,7 +84,7 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, r
     try:
         _routines[digest] = compile_with(adapter, meaning)
     except Exception as error:  # Numba refuses code with many kinds of exception
-        refusal: Refusal = explain_refusal(error, capture.functions, decision.view)
+        refusal: CompileError = explain_refusal(error, capture.functions, decision.view)
         if refusal.would_differ or not adapter.has_rewritten:
             raise refusal from None
         try:

@@ -9,18 +9,14 @@ from numba import types
 from numba.extending import overload, register_jitable
 
 from simulator.jit.compiling import INLINED, compiled, is_whole, primitive
+from simulator.jit.guards import TOO_LARGE, GuardFailure
 from simulator.jit.structs import StructType, present
 from simulator.kernel.bits import each
 
 _LARGEST = 2**63 - 1
 _ALLOCATING = INLINED | {"_nrt": True}
 
-TOO_LARGE = "a whole number needs more than 64 bits. Keep it smaller, with % or &, or use a float"
 _TIES = 'np.argsort met equal values, whose order it leaves open. Write np.argsort(..., kind="stable")'
-
-
-class LeavesPython(Exception):
-    """Compiled code stops where it would part from Python's meaning. It gives the cause, and perhaps a place."""
 
 
 @compiled
@@ -119,7 +115,7 @@ def _argsort(given: Any, is_stable: bool) -> np.ndarray:
             order[place] = order[place - 1]
             place -= 1
         if math.isnan(keys[last]) or (place and not is_stable and keys[last] == keys[order[place - 1]]):
-            raise LeavesPython(_TIES)
+            raise GuardFailure(_TIES)
         order[place] = last
     return order
 
@@ -177,7 +173,7 @@ def _check_sizes(left: int, right: int) -> None:
 @compiled
 def _product(left: int, right: int) -> int:
     if left > _LARGEST // right:
-        raise LeavesPython(TOO_LARGE)
+        raise GuardFailure(TOO_LARGE)
     return left * right
 
 

@@ -1,0 +1,1 @@
+"""The translation of a strategy into machine code."""
