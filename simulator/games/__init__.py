@@ -1,7 +1,7 @@
 """The games, and all that a new one needs: see docs/how-to/add-a-game.md."""
 
+from simulator.compat.learning import released_add_move
 from simulator.games.encoding import Encoding
-from simulator.games.features import Features, Goal, Pace
 from simulator.games.game import Game, Preset, TableConfig
 from simulator.games.registry import find_game, game_names, register_game
 from simulator.games.steps import Step, Steps
@@ -43,11 +43,16 @@ from simulator.kernel.match import (
     tell,
 )
 from simulator.kernel.views import SeatView
-from simulator.learning.sheets import add_move, new_sheet, note
+from simulator.learning.feature_buffer import FeatureBuffer, add_candidate, add_features, new_feature_buffer
+from simulator.learning.features import Features, Goal, Hyperparameters
 from simulator.strategies.decorator import strategy_for
 from simulator.strategies.strategy import Decision, Strategy, between
 
 Conditions = TableConfig  # its name in versions 1.0 and 1.1
+
+# Their names in version 1.1.
+Pace, new_sheet, note = Hyperparameters, new_feature_buffer, add_features
+add_move = released_add_move(add_candidate)
 
 __all__ = [
     "ASKED",
@@ -64,10 +69,12 @@ __all__ = [
     "Decision",
     "Encoding",
     "Event",
+    "FeatureBuffer",
     "Features",
     "Flag",
     "Game",
     "Goal",
+    "Hyperparameters",
     "Match",
     "Pace",
     "Preset",
@@ -79,6 +86,8 @@ __all__ = [
     "TableConfig",
     "Whole",
     "above",
+    "add_candidate",
+    "add_features",
     "add_move",
     "below",
     "between",
@@ -107,6 +116,7 @@ __all__ = [
     "how_many",
     "index",
     "lowest",
+    "new_feature_buffer",
     "new_sheet",
     "note",
     "only",

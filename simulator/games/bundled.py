@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from simulator.games.features import Goal, Shipped
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
+from simulator.learning.features import BundledStrategy, Goal
 from simulator.strategies.capture import captures_of
 
 
@@ -16,12 +16,12 @@ def network_names(game: Game) -> list[str]:
 
 def bundled_goals(entrant: Entrant) -> list[Goal]:
     """Return the goals with which an entrant asks the bundled networks, itself or through a strategy that it calls."""
-    if isinstance(entrant.strategy, Shipped):
+    if isinstance(entrant.strategy, BundledStrategy):
         return [Goal[str(entrant.values["goal"]).upper()]]
     if entrant.is_built_in:
         return []
     called = (each for capture in captures_of(entrant.strategy) for each in capture.strategies)
-    return [Goal.AUTO] if any(isinstance(each, Shipped) for each in called) else []
+    return [Goal.AUTO] if any(isinstance(each, BundledStrategy) for each in called) else []
 
 
 def networks_at(game: Game, config: TableConfig, entrants: Iterable[Entrant]) -> dict[str, str]:

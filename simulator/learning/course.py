@@ -17,11 +17,11 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.execution.pools import Pool
 from simulator.execution.worker import Fault
-from simulator.games.features import GOAL_BY, Pace
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, read_spec
 from simulator.kernel.match import NOBODY
 from simulator.learning.diary import explore
+from simulator.learning.features import GOAL_BY, Hyperparameters
 from simulator.learning.practice import Lesson, take_lesson
 from simulator.learning.weights import keep_in_range, packed, to_integers
 from simulator.strategies.strategy import Strategy
@@ -78,7 +78,7 @@ class Course:
 
     subjects: Sequence[Subject]
     games: int
-    pace: Pace
+    pace: Hyperparameters
 
     def slowed(self, factor: float) -> "Course":
         """The same with shorter steps."""

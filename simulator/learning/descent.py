@@ -17,9 +17,9 @@ from simulator.jit.compiling import compiled
 from simulator.kernel.bits import each, index
 from simulator.kernel.chance import draw_below
 from simulator.learning.diary import Diary, Entry, value_of
+from simulator.learning.feature_buffer import ActiveFeatures
 from simulator.learning.lanes import Lanes, cut_off, dot, line, plus, set_line, uncut, where_uncut, zeros
-from simulator.learning.scoring import HIDDEN
-from simulator.learning.sheets import Inputs
+from simulator.learning.network import HIDDEN
 from simulator.learning.weights import BIAS, FIRST_ROW, HIDDEN_BIAS, OUTPUT, OUTPUT_BIAS
 
 # The lines of `room`, and the columns of `usage`.
@@ -105,7 +105,7 @@ def _step(
 
 @compiled
 def _with_rows(
-    matrix: np.ndarray, room: np.ndarray, usage: np.ndarray, inputs: Inputs, total: Lanes
+    matrix: np.ndarray, room: np.ndarray, usage: np.ndarray, inputs: ActiveFeatures, total: Lanes
 ) -> tuple[Lanes, float]:
     """The total with these rows added, and their share of the drift."""
     share: Any = np.float32(0)
@@ -117,7 +117,7 @@ def _with_rows(
 
 
 @compiled
-def _move_rows(matrix: np.ndarray, usage: np.ndarray, inputs: Inputs, step: Lanes) -> None:
+def _move_rows(matrix: np.ndarray, usage: np.ndarray, inputs: ActiveFeatures, step: Lanes) -> None:
     for place in range(inputs.size):
         row = inputs.rows[index(place)]
         set_line(matrix, FIRST_ROW + row, plus(line(matrix, FIRST_ROW + row), usage[row, _STRIDE], step))

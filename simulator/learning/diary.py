@@ -9,8 +9,8 @@ from simulator.jit.records import copy_record
 from simulator.kernel.bits import index
 from simulator.kernel.chance import Stream, draw_uniform
 from simulator.kernel.match import Match
-from simulator.learning.scoring import SCORE_UNIT, best_move
-from simulator.learning.sheets import MOST_MOVES, Inputs, Sheet
+from simulator.learning.feature_buffer import MOST_MOVES, ActiveFeatures, FeatureBuffer
+from simulator.learning.network import SCORE_UNIT, best_move
 
 MOST_ENTRIES = 8_192
 
@@ -22,9 +22,9 @@ class Entry(Structure):
     """One decision. `rival` is another move that might have been made, and `contrast` the chance of making another."""
 
     _fields_ = [
-        ("position", Inputs),
-        ("made", Inputs),
-        ("rival", Inputs),
+        ("position", ActiveFeatures),
+        ("made", ActiveFeatures),
+        ("rival", ActiveFeatures),
         ("contrast", c_float),
         ("value", c_float),  # of the move made, as the network then saw it
         ("best_value", c_float),
@@ -73,37 +73,37 @@ def points_ahead(diary: Diary, match: Match, seat: int) -> float:
 
 
 @compiled
-def explore(sheet: Sheet, view: Any, blur: int) -> int:
+def explore(buffer: FeatureBuffer, view: Any, score_noise: int) -> int:
     """Choose a move, mostly a good one, and write it into the diary that is this seat's data."""
     diary = _diary_at(view._data)
-    best_score = sheet.moves[best_move(sheet, diary.network, view, 0)].score
-    _weigh_moves(diary, sheet, best_score, diary.temperature * SCORE_UNIT + blur / 4)
-    made = _draw_move(diary, sheet.count, 1.0)
+    best_score = buffer.moves[best_move(buffer, diary.network, view, 0)].score
+    _weigh_moves(diary, buffer, best_score, diary.temperature * SCORE_UNIT + score_noise / 4)
+    made = _draw_move(diary, buffer.count, 1.0)
     if diary.count < MOST_ENTRIES:
         entry = diary.entries[index(diary.count)]
         diary.count += 1
-        entry.seat, entry.goal = view.seat, sheet.goal
+        entry.seat, entry.goal = view.seat, buffer.goal
         if diary.points_unit:
-            entry.round, entry.points = sheet.round, points_ahead(diary, view._state.match, view.seat)
-        entry.value = value_of(diary, sheet.moves[made].score / SCORE_UNIT)
+            entry.round, entry.points = buffer.round, points_ahead(diary, view._state.match, view.seat)
+        entry.value = value_of(diary, buffer.moves[made].score / SCORE_UNIT)
         entry.best_value = value_of(diary, best_score / SCORE_UNIT)
-        copy_record(entry.position, sheet.position)
-        copy_record(entry.made, sheet.moves[made].inputs)
+        copy_record(entry.position, buffer.position)
+        copy_record(entry.made, buffer.moves[made].inputs)
         others, diary.chances[made] = 1 - diary.chances[made], 0.0
         entry.contrast = max(others, _LEAST_CONTRAST) * (draw_uniform(diary.stream) * _LEAST_CONTRAST < others)
         if entry.contrast:
-            copy_record(entry.rival, sheet.moves[_draw_move(diary, sheet.count, others)].inputs)
+            copy_record(entry.rival, buffer.moves[_draw_move(diary, buffer.count, others)].inputs)
     return made
 
 
 @compiled
-def _weigh_moves(diary: Diary, sheet: Sheet, best_score: int, temperature: float) -> None:
+def _weigh_moves(diary: Diary, buffer: FeatureBuffer, best_score: int, temperature: float) -> None:
     total = 0.0
-    for place in range(sheet.count):
-        diary.chances[index(place)] = math.exp((sheet.moves[index(place)].score - best_score) / temperature)
+    for place in range(buffer.count):
+        diary.chances[index(place)] = math.exp((buffer.moves[index(place)].score - best_score) / temperature)
         total += diary.chances[index(place)]
-    for place in range(sheet.count):
-        diary.chances[index(place)] = diary.chances[index(place)] * (1 - diary.whim) / total + diary.whim / sheet.count
+    for place in range(buffer.count):
+        diary.chances[index(place)] = diary.chances[index(place)] * (1 - diary.whim) / total + diary.whim / buffer.count
 
 
 @compiled

@@ -9,8 +9,8 @@ from numba import types
 from numba.extending import models, register_model
 
 from simulator.jit.compiling import Function, primitive
-from simulator.learning.scoring import CEILING
-from simulator.learning.sheets import WIDTH
+from simulator.learning.feature_buffer import WIDTH
+from simulator.learning.network import CEILING
 
 Lanes = np.ndarray
 

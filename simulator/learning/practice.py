@@ -10,7 +10,6 @@ from numba import types
 from simulator.execution.fallback import with_fallback
 from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Fault, Worker
-from simulator.games.features import Goal, Pace
 from simulator.jit.calls import call
 from simulator.jit.compiling import compiled, record_type, routine
 from simulator.jit.records import copy_record
@@ -19,7 +18,8 @@ from simulator.kernel.chance import bits_at, draw_below, key_of
 from simulator.kernel.match import FAULT, NOBODY, UNFINISHED, Match, start_streams, winners_and_losers
 from simulator.learning.descent import ROOM_LINES, USAGE_COLUMNS, learn
 from simulator.learning.diary import MOST_ENTRIES, Diary, Entry, points_ahead
-from simulator.learning.sheets import WIDTH
+from simulator.learning.feature_buffer import WIDTH
+from simulator.learning.features import Goal, Hyperparameters
 from simulator.learning.weights import FIRST_ROW, copied
 
 LEARNER = 0  # its place in a line-up
@@ -38,7 +38,7 @@ class Lesson:
     opponents: tuple[int, ...]
     first_deal: int
     games: int
-    pace: Pace
+    pace: Hyperparameters
 
 
 def warm_up() -> None:

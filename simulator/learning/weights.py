@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.learning.scoring import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Head
-from simulator.learning.sheets import WIDTH
+from simulator.learning.feature_buffer import WIDTH
+from simulator.learning.network import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Head
 
 Integers = Mapping[str, np.ndarray]
 

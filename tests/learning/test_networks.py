@@ -13,8 +13,8 @@ from simulator.games import find_game
 from simulator.games.abroasta.strategies import features as abroasta
 from simulator.games.shiesta.strategies import features as shiesta
 from simulator.games.table_config import settle
-from simulator.learning import sheets, weights
-from simulator.learning.scoring import CEILING, HIDDEN, SCORE_UNIT, score_moves
+from simulator.learning import feature_buffer, weights
+from simulator.learning.network import CEILING, HIDDEN, SCORE_UNIT, score_moves
 from tests.helpers import cli, cli_json
 
 
@@ -30,27 +30,27 @@ def sheets_of(name, **table):
     for _ in range(150):
         if state.is_over:
             return
-        sheet, view = sheets.Sheet(), state.view
+        buffer, view = feature_buffer.FeatureBuffer(), state.view
         if name == "shiesta":
-            (shiesta.list_swaps if state.decision == "swap" else shiesta.list_lays)(sheet, view)
-            shiesta.describe(sheet, view, 0)
+            (shiesta.list_swaps if state.decision == "swap" else shiesta.list_lays)(buffer, view)
+            shiesta.describe(buffer, view, 0)
         elif state.decision == "slap":
-            abroasta.describe_slaps(sheet, view, False, *[((0, 4), (0, 4))] * 2)
+            abroasta.describe_slaps(buffer, view, False, *[((0, 4), (0, 4))] * 2)
         else:
-            abroasta.list_reaches(sheet, view)
-            abroasta.describe_reaches(sheet, view)
-        yield sheet
+            abroasta.list_reaches(buffer, view)
+            abroasta.describe_reaches(buffer, view)
+        yield buffer
         state.apply(state.ask("tactician"))
 
 
 def test_each_combination_of_a_features_values_has_a_row_of_its_own():
-    inputs, seen = sheets.Inputs(), set()
+    inputs, seen = feature_buffer.ActiveFeatures(), set()
     for first in range(3):
         for second in range(4):
-            assert sheets.note(inputs, (0, 10), ((1, 2), ((first, 3), (second, 4)))) == (2, 24)
+            assert feature_buffer.add_features(inputs, (0, 10), ((1, 2), ((first, 3), (second, 4)))) == (2, 24)
             seen.add(inputs.rows[1])
     assert (inputs.rows[0], seen) == (11, set(range(12, 24)))
-    sheets.note(inputs, (0, 0), ((99, 5), (-1, 5)))
+    feature_buffer.add_features(inputs, (0, 0), ((99, 5), (-1, 5)))
     assert inputs.rows[: inputs.size] == [4, 9]
 
 
@@ -59,11 +59,11 @@ def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, m
     spans = set()
 
     def recording(inputs, cursor, features):
-        after = sheets.note(inputs, cursor, features)
+        after = feature_buffer.add_features(inputs, cursor, features)
         spans.add((cursor[1], after[1]))
         return after
 
-    monkeypatch.setattr(module, "note", recording)
+    monkeypatch.setattr(module, "add_features", recording)
     assert list(sheets_of(name, players=4))
     assert [row for span in sorted(spans) for row in range(*span)] == list(range(module.ROWS))
 
@@ -71,10 +71,10 @@ def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, m
 def test_integer_scores_are_those_of_the_float_network():
     integers = model_of("shiesta").weights
     matrix, network = weights.to_floats(integers), weights.packed(integers)
-    for sheet in sheets_of("shiesta", players=3, preset="jokers"):
-        score_moves(sheet, network.ctypes.data)
-        for move in sheet.moves[: sheet.count]:
-            rows = sheet.position.rows[: sheet.position.size] + move.inputs.rows[: move.inputs.size]
+    for buffer in sheets_of("shiesta", players=3, preset="jokers"):
+        score_moves(buffer, network.ctypes.data)
+        for move in buffer.moves[: buffer.count]:
+            rows = buffer.position.rows[: buffer.position.size] + move.inputs.rows[: move.inputs.size]
             units = np.clip(matrix[weights.FIRST_ROW :][rows].sum(axis=0) + matrix[weights.BIAS], 0, CEILING)
             hidden = np.clip(matrix[:HIDDEN] @ units + matrix[weights.HIDDEN_BIAS, :HIDDEN], 0, CEILING)
             exact = hidden @ matrix[weights.OUTPUT, :HIDDEN] + matrix[weights.OUTPUT_BIAS, 0]

@@ -9,19 +9,31 @@ from typing import Any
 
 from crazy_eights.cards import EIGHTS, of_rank, of_suit
 from crazy_eights.state import View
-from simulator.games import Features, Goal, Pace, add_move, compiled, each, has, how_many, new_sheet, note, without
+from simulator.games import (
+    Features,
+    Goal,
+    Hyperparameters,
+    add_candidate,
+    add_features,
+    compiled,
+    each,
+    has,
+    how_many,
+    new_feature_buffer,
+    without,
+)
 
 ROWS = 10 * 10 + 3 * 4 + 2 * 10 + 6 * 8 + 6 * 6 + 4 * 4
 
 
 @compiled
-def describe(sheet: Any, view: View) -> None:
+def describe(buffer: Any, view: View) -> None:
     mine, next_ones = (view.hand_size(view.seat), 10), (view.hand_size((view.seat + 1) % view.players), 10)
     eights, stock = (how_many(view.hand & EIGHTS), 3), ((view.stock_size + 9) // 10, 4)
-    _, first_free_row = note(sheet.position, (0, 0), ((mine, next_ones), (eights, stock)))
-    sheet.count = 0
+    _, first_free_row = add_features(buffer.position, (0, 0), ((mine, next_ones), (eights, stock)))
+    buffer.count = 0
     for card in each(view.legal):
-        add_move(sheet, card, 0)
+        add_candidate(buffer, card, 0)
         left, suit, rank = without(view.hand, card), of_suit(card // 13) & ~EIGHTS, of_rank(card % 13)
         features = (
             ((has(EIGHTS, card), 2), mine),
@@ -29,17 +41,17 @@ def describe(sheet: Any, view: View) -> None:
             ((how_many(left & suit), 6), (how_many(left), 6)),
             ((how_many(left & rank), 4), (how_many(view.unseen & rank), 4)),
         )
-        note(sheet.moves[sheet.count - 1].inputs, (0, first_free_row), features)
+        add_features(buffer.moves[buffer.count - 1].inputs, (0, first_free_row), features)
 
 
 def deciding(choose: Callable[..., int]) -> dict[str, Callable[..., int]]:
     """`choose` gives the place of a move on a sheet. The suit is named as usual."""
 
     def lay(view: View, goal: Goal = Goal.AUTO) -> int:
-        sheet = new_sheet()
-        sheet.goal = goal == Goal.SURVIVE
-        describe(sheet, view)
-        return sheet.moves[choose(sheet, view, 0)].what
+        buffer = new_feature_buffer()
+        buffer.goal = goal == Goal.SURVIVE
+        describe(buffer, view)
+        return buffer.moves[choose(buffer, view, 0)].what
 
     return {"lay": lay}
 
@@ -49,7 +61,7 @@ FEATURES = Features(
     version=1,
     rows=ROWS,
     deciding=deciding,
-    pace=Pace(rate=0.08, head_rate=0.025, rare=0.02, stress=4.0, trace=0.6, temperature=0.015, whim=0.02),
+    pace=Hyperparameters(rate=0.08, head_rate=0.025, rare=0.02, stress=4.0, trace=0.6, temperature=0.015, whim=0.02),
     sparring={"self": 2, "thrifty": 2, "random": 1},
     measured_against=("thrifty", "random"),
     default_games=lambda config: 1_000_000,

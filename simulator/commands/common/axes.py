@@ -10,13 +10,13 @@ from simulator.commands.common.options import AxisOptions
 from simulator.commands.common.setup import SIZES, Setup, is_series
 from simulator.errors import BadInput, located, unknown
 from simulator.games.bundled import bundled_goals, changing, network_names
-from simulator.games.features import Goal, goal_at
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import decks_have_no_effect, preset_name, refuse_foreign_rules
 from simulator.inputs.options import Choice, Option
 from simulator.inputs.text import MAX_CELLS, read_pairs, read_series
 from simulator.kernel.match import MAX_DECKS
+from simulator.learning.features import Goal, goal_at
 from simulator.reporting.notices import network_change
 
 # Beside a network's name, --network takes these: one network for all cells, or the best for each.

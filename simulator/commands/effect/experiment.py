@@ -17,10 +17,10 @@ from simulator.execution.differential_check import DifferentialCheck
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, Standing
 from simulator.games.bundled import bundled_goals, networks_at
-from simulator.games.features import Goal
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.text import as_list
+from simulator.learning.features import Goal
 from simulator.statistics.effects import Measure, difference, direction_of, is_distorted, measures_of_play, skill
 from simulator.statistics.intervals import ERROR, UNKNOWN
 

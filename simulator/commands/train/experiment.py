@@ -21,13 +21,13 @@ from simulator.execution.executor import Executor
 from simulator.execution.jobs import Job, Lineup
 from simulator.execution.progress import Progress
 from simulator.execution.runner import CHECKPOINT_SECONDS, Ledger
-from simulator.games.features import GOAL_BY
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.files import path_of
 from simulator.inputs.text import normalised
 from simulator.kernel.match import MAX_ENTRANTS
 from simulator.learning.course import Course, subject
+from simulator.learning.features import GOAL_BY
 from simulator.learning.model_files import Model
 from simulator.learning.practice import warm_up
 from simulator.learning.weights import copied, keep_in_range, to_floats, to_integers, untrained

@@ -6,7 +6,17 @@ from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, SlapView, View
 from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, how_many, index, lowest
-from simulator.learning.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
+from simulator.learning.feature_buffer import (
+    ActiveFeatures,
+    Categorical,
+    Cursor,
+    FeatureBuffer,
+    Move,
+    add_candidate,
+    add_features,
+    bucket_of,
+    buckets,
+)
 
 VERSION = 1
 ROWS = 2_916
@@ -14,37 +24,37 @@ _FIRST_MOVE_ROW, _FIRST_SLAP_ROW = 1_200, 2_245
 
 _AIMS = 4  # the slap chooses among so many of the smallest-looking piles
 
-_CARDS = steps(2, 3, 4, 5, 6, 8, 10, 13, 18, 27, 40)
-_FEW = steps(2, 3, 5, 8)
-_COPIES = steps(1, 2, 3, 5, 8)
-_PILE = steps(2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 39)
-_GAP = steps(1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 32)
+_CARDS = buckets(2, 3, 4, 5, 6, 8, 10, 13, 18, 27, 40)
+_FEW = buckets(2, 3, 5, 8)
+_COPIES = buckets(1, 2, 3, 5, 8)
+_PILE = buckets(2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 39)
+_GAP = buckets(1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 32)
 _NO_PILE = 999
 
 
 @compiled
-def list_reaches(sheet: Sheet, view: View) -> None:
+def list_reaches(buffer: FeatureBuffer, view: View) -> None:
     """Each legal move; for either pile, where that could come to matter; and waiting."""
-    sheet.count = 0
+    buffer.count = 0
     for move in each(view.legal):
-        add_move(sheet, move, LARGEST)
+        add_candidate(buffer, move, LARGEST)
         if move != OPEN and how_many(view.wanting(move) | view.wanting(_before(move))) > 1:
-            add_move(sheet, move, SMALLEST)
+            add_candidate(buffer, move, SMALLEST)
     if not view.must_move and view.hand_size(view.seat) > 1:
-        add_move(sheet, WAIT.move, WAIT.pile)
+        add_candidate(buffer, WAIT.move, WAIT.pile)
 
 
 @compiled
-def describe_reaches(sheet: Sheet, view: View) -> None:
+def describe_reaches(buffer: FeatureBuffer, view: View) -> None:
     """Note the features of the race, and of each move that is listed."""
-    sheet.goal, sheet.round = 0, view.round
-    _note_race(sheet.position, view)
-    for place in range(sheet.count):
-        _note_reach(sheet.moves[index(place)], view)
+    buffer.goal, buffer.round = 0, view.round
+    _note_race(buffer.position, view)
+    for place in range(buffer.count):
+        _note_reach(buffer.moves[index(place)], view)
 
 
 @compiled
-def _note_race(inputs: Inputs, view: View) -> Cursor:
+def _note_race(inputs: ActiveFeatures, view: View) -> Cursor:
     mine, fewest, second = view.hand_size(view.seat), 999, 999
     for seat in range(view.players):
         cards = 999 if seat == view.seat else view.hand_size(seat)
@@ -53,23 +63,23 @@ def _note_race(inputs: Inputs, view: View) -> Cursor:
     players, unopened = (view.players - 2, 6), (view.players - view.piles, 3)
     table = (
         (players, (view.rules.decks - 1, 3), (view.rules.sets_aside, 2)),
-        step_of(_CARDS, mine),
-        (step_of(_FEW, mine), step_of(_CARDS, fewest)),
-        (step_of(_FEW, mine), _lead(fewest - mine)),
+        bucket_of(_CARDS, mine),
+        (bucket_of(_FEW, mine), bucket_of(_CARDS, fewest)),
+        (bucket_of(_FEW, mine), _lead(fewest - mine)),
         _lead(second - mine),
         (players, unopened),
-        (step_of(_PILE, least), unopened),
-        step_of(_PILE, next_least),
-        step_of(_PILE, most),
+        (bucket_of(_PILE, least), unopened),
+        bucket_of(_PILE, next_least),
+        bucket_of(_PILE, most),
         (_club_fours(view), (view.rules.penalty + 3 >> 2, 5)),
         ((_opening_aces(view), 3), unopened, (view.must_move, 2)),
     )
-    cursor = note(inputs, (0, 0), table)
+    cursor = add_features(inputs, (0, 0), table)
     contested = open_to_rivals = farthest = blocked = 0
     for rank in range(ACE, KING + 1):
         held, unseen, wanting = view.copies(rank), view.unseen(rank), how_many(view.wanting(rank))
-        cursor = note(
-            inputs, cursor, (((step_of(_COPIES, held)[0], 4), (step_of(_COPIES, unseen)[0], 5), (wanting, 3)),)
+        cursor = add_features(
+            inputs, cursor, (((bucket_of(_COPIES, held)[0], 4), (bucket_of(_COPIES, unseen)[0], 5), (wanting, 3)),)
         )
         contested += (held > 0) & (unseen > 0) & (wanting > 0)
         open_to_rivals += min(unseen, wanting)
@@ -77,9 +87,9 @@ def _note_race(inputs: Inputs, view: View) -> Cursor:
         farthest = max(farthest, _distance(view, rank) * (held > 0))
     prospects = (
         ((contested, 3), (open_to_rivals, 5), (blocked, 3)),
-        (step_of(_FEW, mine), (farthest, 12)),
+        (bucket_of(_FEW, mine), (farthest, 12)),
     )
-    return note(inputs, cursor, prospects)
+    return add_features(inputs, cursor, prospects)
 
 
 @compiled
@@ -89,9 +99,9 @@ def _note_reach(move: Move, view: View) -> Cursor:
     for seat in range(view.players):
         fewest = min(fewest, 999 if seat == view.seat else view.hand_size(seat))
     kind = 0 if move.what == WAIT.move else 1 if move.what == OPEN else 2 + (move.how == LARGEST)
-    lead, few = (min(max(fewest - mine + 3, 0), 6), 7), step_of(_FEW, mine)
+    lead, few = (min(max(fewest - mine + 3, 0), 6), 7), bucket_of(_FEW, mine)
     made = (move.what + 1, 15), ((kind, 4), lead, few), ((kind, 4), (view.players - view.piles, 3), lead)
-    cursor = note(move.inputs, (0, _FIRST_MOVE_ROW), made)
+    cursor = add_features(move.inputs, (0, _FIRST_MOVE_ROW), made)
     if move.what == WAIT.move:
         return cursor
     rank, size, passed_over = max(move.what, ACE), 0, 0
@@ -118,27 +128,27 @@ def _note_reach(move: Move, view: View) -> Cursor:
         (_supply(view, _before(rank)), (how_many(view.wanting(_before(rank))), 2)),
         ((view.unseen(rank), 3), lead, few),
         ((smaller, 4), lead, (view.unseen(rank) > 0, 2)),
-        ((smaller, 4), step_of(_PILE, size)),
+        ((smaller, 4), bucket_of(_PILE, size)),
         ((1 + (passed_over > 0) - (passed_over < 0), 3), lead),
         ((run, 5), few),
         ((to_mine, 9), few),
         ((move.what == FOUR) & (view.club_fours > 0), 2),
     )
-    return note(move.inputs, cursor, built)
+    return add_features(move.inputs, cursor, built)
 
 
 @compiled
-def describe_slaps(sheet: Sheet, view: SlapView, is_again: bool, at_smallest: Any, at_others: Any) -> None:
+def describe_slaps(buffer: FeatureBuffer, view: SlapView, is_again: bool, at_smallest: Any, at_others: Any) -> None:
     """List the smallest-looking piles, and note the features of each. The last two tell how earlier first aims went."""
-    sheet.count = sheet.goal = listed = 0
-    sheet.round = view.round
+    buffer.count = buffer.goal = listed = 0
+    buffer.round = view.round
     for _ in range(min(view.piles, _AIMS)):
         best = lowest(~listed)
         for pile in range(view.piles):
             if not listed & bit(pile) and view.looks(pile) < view.looks(best):
                 best = pile
         listed |= bit(best)
-        add_move(sheet, best, _size(view, best))
+        add_candidate(buffer, best, _size(view, best))
     race, total = View(view._state, view.seat, 0, 0), 0  # asked only about cards, never about the piles
     for pile in range(view.piles):
         total += _size(view, pile)
@@ -152,25 +162,25 @@ def describe_slaps(sheet: Sheet, view: SlapView, is_again: bool, at_smallest: An
         (_club_fours(race), (view.rules.penalty + 3 >> 2, 5)),
         (is_first, _difference(free_mean - mean)),
     )
-    cursor = note(sheet.position, (0, _FIRST_SLAP_ROW), table)
+    cursor = add_features(buffer.position, (0, _FIRST_SLAP_ROW), table)
     for place in range(_AIMS):
-        size = sheet.moves[index(min(place, sheet.count - 1))].how
-        cursor = note(sheet.position, cursor, (_difference(size - mean),))
-    for place in range(sheet.count):
-        move = sheet.moves[index(place)]
-        after = sheet.moves[index(min(place + 1, sheet.count - 1))].how
+        size = buffer.moves[index(min(place, buffer.count - 1))].how
+        cursor = add_features(buffer.position, cursor, (_difference(size - mean),))
+    for place in range(buffer.count):
+        move = buffer.moves[index(place)]
+        after = buffer.moves[index(min(place + 1, buffer.count - 1))].how
         order, stage = (place, _AIMS), 0 if view.piles == view.players else 1 + is_again
         aimed = (
             (order, is_first, free),
             (is_first, _difference(move.how - mean)),
             (order, _difference(move.how - free_mean)),
-            (is_first, (place > 0, 2), step_of(_GAP, move.how - sheet.moves[0].how)),
-            (order, step_of(_GAP, after - move.how)),
+            (is_first, (place > 0, 2), bucket_of(_GAP, move.how - buffer.moves[0].how)),
+            (order, bucket_of(_GAP, after - move.how)),
             ((stage, 3), (place > 0, 2)),
             ((stage == 1, 2), (place > 0, 2), at_smallest),
             ((stage == 1, 2), (place > 0, 2), at_others),
         )
-        note(move.inputs, (0, cursor[1]), aimed)
+        add_features(move.inputs, (0, cursor[1]), aimed)
 
 
 @compiled
@@ -179,13 +189,13 @@ def _size(view: SlapView, pile: int) -> int:
 
 
 @compiled
-def _difference(cards: int) -> Digit:
-    step, size = step_of(_GAP, abs(cards))
+def _difference(cards: int) -> Categorical:
+    step, size = bucket_of(_GAP, abs(cards))
     return size + (step if cards > 0 else -step) - 1, 2 * size - 1
 
 
 @compiled
-def _lead(cards: int) -> Digit:
+def _lead(cards: int) -> Categorical:
     return min(max(cards + 5, 0), 10), 11
 
 
@@ -196,7 +206,7 @@ def _club_fours(view: View) -> Any:
 
 @compiled
 def _supply(view: View, rank: int) -> Any:
-    return step_of(_COPIES, view.copies(rank)), step_of(_COPIES, view.unseen(rank))
+    return bucket_of(_COPIES, view.copies(rank)), bucket_of(_COPIES, view.unseen(rank))
 
 
 @compiled

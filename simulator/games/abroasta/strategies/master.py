@@ -6,12 +6,12 @@ from typing import Any
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.features import ROWS, VERSION, describe_reaches, describe_slaps, list_reaches
 from simulator.games.abroasta.view import Reach, SlapView, View
-from simulator.games.features import Chooser, Features, Functions, Goal, Pace, Shipped
 from simulator.games.game import TableConfig
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
-from simulator.learning.scoring import best_move
-from simulator.learning.sheets import Sheet, new_sheet
+from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
+from simulator.learning.features import BundledStrategy, Features, Functions, Goal, Hyperparameters, MoveSelector
+from simulator.learning.network import best_move
 from simulator.learning.shelves import shelf
 from simulator.learning.weights import packed_size
 
@@ -34,27 +34,27 @@ def _learn_the_crowd(view: SlapView) -> bool:
     return is_again
 
 
-def deciding(choose: Chooser) -> Functions:
+def deciding(choose: MoveSelector) -> Functions:
     def reach(view: View, goal: Goal = Goal.AUTO) -> Reach:
-        sheet, place = new_sheet(), 0
-        list_reaches(sheet, view)
-        if sheet.count > 1:
-            describe_reaches(sheet, view)
-            place = choose(sheet, view, 0)
-        return Reach(sheet.moves[place].what, sheet.moves[place].how)
+        buffer, place = new_feature_buffer(), 0
+        list_reaches(buffer, view)
+        if buffer.count > 1:
+            describe_reaches(buffer, view)
+            place = choose(buffer, view, 0)
+        return Reach(buffer.moves[place].what, buffer.moves[place].how)
 
     def slap(view: SlapView) -> int:
         is_again, memory = _learn_the_crowd(view), view.memory
         if view.piles == 1:
             return 0
-        sheet = new_sheet()
+        buffer = new_feature_buffer()
         at_smallest = (int(memory[_GOT]), 4), (int(memory[_LOST]), 4)
         at_others = (int(memory[_GOT + 1]), 4), (int(memory[_LOST + 1]), 4)
-        describe_slaps(sheet, view, is_again, at_smallest, at_others)
-        place = choose(sheet, view, 0)
+        describe_slaps(buffer, view, is_again, at_smallest, at_others)
+        place = choose(buffer, view, 0)
         if not is_again and view.piles < view.players:
             memory[_UNDER_WAY] = 1 + (place > 0)
-        return sheet.moves[place].what
+        return buffer.moves[place].what
 
     return {"reach": reach, "slap": slap}
 
@@ -69,7 +69,7 @@ def _place_on_shelf(state: State, goal: int) -> int:
     return _FOUR_PLAYERS if (players, rules.decks, rules.penalty) == (4, 1, 8) else _GENERAL
 
 
-def _strange(config: TableConfig) -> list[str]:
+def _untrained_settings(config: TableConfig) -> list[str]:
     limits = {
         "more than 8 players": config.players > 8,
         "more than 4 decks": config.decks > 4,
@@ -83,7 +83,7 @@ FEATURES = Features(
     VERSION,
     ROWS,
     deciding,
-    pace=Pace(head_rate=0.02, trace=0.65, whim=0.03),
+    pace=Hyperparameters(head_rate=0.02, trace=0.65, whim=0.03),
     sparring={"self": 3, "highest": 6, "tactician": 6, "hoarder": 2, "lowest": 2, "random": 1},
     measured_against=("tactician", "highest", "master"),
     default_games=lambda config: 1_400 // config.players * 1_000,
@@ -97,15 +97,17 @@ _NETWORK_SIZE = packed_size(ROWS)
 
 
 @compiled
-def _choose(sheet: Sheet, view: Any, blur: int) -> int:
-    return best_move(sheet, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, sheet.goal), view, blur)
+def _choose(buffer: FeatureBuffer, view: Any, score_noise: int) -> int:
+    return best_move(
+        buffer, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, buffer.goal), view, score_noise
+    )
 
 
-master = Shipped.of(
+master = BundledStrategy.of(
     "master",
     FEATURES,
     _choose,
-    _strange,
+    _untrained_settings,
     """Play by a small neural network, which has learnt the move, the pile, when to wait, and the slap.
 
     In each round it tries to score as far below the table's mean as it can. That serves either goal, so goal=win and

@@ -5,7 +5,6 @@ Free cards are known by their role and not by their rank, so that what is learnt
 
 from typing import Any
 
-from simulator.games.features import Goal
 from simulator.games.shiesta.ranks import Rank
 from simulator.games.shiesta.strategies.foresight import (
     I_GO_OUT,
@@ -30,7 +29,18 @@ from simulator.jit.compiling import compiled
 from simulator.jit.records import copy_record
 from simulator.kernel.bags import Bag, copies, count_in, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import each, has_bit, highest, how_many, index, lowest
-from simulator.learning.sheets import Cursor, Digit, Inputs, Move, Sheet, add_move, note, step_of, steps
+from simulator.learning.feature_buffer import (
+    ActiveFeatures,
+    Categorical,
+    Cursor,
+    FeatureBuffer,
+    Move,
+    add_candidate,
+    add_features,
+    bucket_of,
+    buckets,
+)
+from simulator.learning.features import Goal
 
 VERSION = 1
 ROWS = 4_560
@@ -42,41 +52,41 @@ _DESCRIBED_ANSWERS, _FORESEEN_ANSWERS = 3, 6
 
 _HIGH_RANKS = sum(1 << rank for rank in range(Rank.JACK, Rank.ACE + 1))
 
-_CARDS = steps(1, 2, 3, 4, 5, 6, 8, 11, 15, 22)
-_FEW = steps(1, 2, 3, 5, 9)
-_PILE = steps(1, 2, 3, 4, 6, 9, 14)
-_STOCK = steps(1, 2, 3, 5, 8, 12, 18, 27, 45)
-_CHANCE = steps(1, 20, 56, 104, 168, SURE - 16)
-_TURN = steps(1, 60, 120, 240)
+_CARDS = buckets(1, 2, 3, 4, 5, 6, 8, 11, 15, 22)
+_FEW = buckets(1, 2, 3, 5, 9)
+_PILE = buckets(1, 2, 3, 4, 6, 9, 14)
+_STOCK = buckets(1, 2, 3, 5, 8, 12, 18, 27, 45)
+_CHANCE = buckets(1, 20, 56, 104, 168, SURE - 16)
+_TURN = buckets(1, 60, 120, 240)
 
 # What a move is: a normal card, which is 0, a card of one of these roles, or no card.
 _LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK, _ROLES = range(1, 10)
 
 
 @compiled
-def list_lays(sheet: Sheet, view: View) -> None:
+def list_lays(buffer: FeatureBuffer, view: View) -> None:
     """One copy of each legal rank, all, all but one, and as many as make four; the pile; the stock."""
-    sheet.count = 0
+    buffer.count = 0
     for rank in each(view.legal):
         held, to_four = view.copies(rank), (4 - view.run(rank)) * view.rules.four_burns
-        add_move(sheet, rank, held)
+        add_candidate(buffer, rank, held)
         if held > 1:
-            add_move(sheet, rank, 1)
+            add_candidate(buffer, rank, 1)
             if held > 2:
-                add_move(sheet, rank, held - 1)
+                add_candidate(buffer, rank, held - 1)
             if 1 < to_four < held - 1:
-                add_move(sheet, rank, to_four)
+                add_candidate(buffer, rank, to_four)
     if view.may_pick_up:
-        add_move(sheet, PICK_UP.rank, PICK_UP.count)
+        add_candidate(buffer, PICK_UP.rank, PICK_UP.count)
     if view.may_try_stock:
-        add_move(sheet, TRY_STOCK.rank, TRY_STOCK.count)
+        add_candidate(buffer, TRY_STOCK.rank, TRY_STOCK.count)
 
 
 @compiled
-def list_swaps(sheet: Sheet, view: View) -> None:
-    sheet.count = 0
+def list_swaps(buffer: FeatureBuffer, view: View) -> None:
+    buffer.count = 0
     for rank in each(view.legal):
-        add_move(sheet, rank, SWAPPED)
+        add_candidate(buffer, rank, SWAPPED)
 
 
 @compiled
@@ -86,18 +96,18 @@ def goal_now(view: View, goal: int) -> int:
 
 
 @compiled
-def describe(sheet: Sheet, view: View, goal: int) -> None:
+def describe(buffer: FeatureBuffer, view: View, goal: int) -> None:
     """Note the features of the position, and of each move that is listed."""
-    sheet.goal = goal_now(view, goal)
+    buffer.goal = goal_now(view, goal)
     line = new_line()
     survey(line, view)
-    _note_position(sheet.position, line, view, sheet.goal)
-    for place in range(sheet.count):
-        _note_move(sheet.moves[index(place)], line, view)
+    _note_position(buffer.position, line, view, buffer.goal)
+    for place in range(buffer.count):
+        _note_move(buffer.moves[index(place)], line, view)
 
 
 @compiled
-def _note_position(inputs: Inputs, line: Line, view: View, goal: int) -> Cursor:
+def _note_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) -> Cursor:
     rules, pile = view.rules, view._state.centre.pile
     fewest, most = 99, 0
     for place in range(1, line.seats):
@@ -114,22 +124,22 @@ def _note_position(inputs: Inputs, line: Line, view: View, goal: int) -> Cursor:
     taking = (rules.voluntary_pickup, 2), (rules.attack_skips, 2), (rules.stock_try, 2), (rules.face_up_pickup, 2)
     table = (
         (aim, (rules.play_out, 2), still_in),
-        (step_of(_STOCK, view.stock_size), still_in),
-        step_of(_TURN, view.turn),
+        (bucket_of(_STOCK, view.stock_size), still_in),
+        bucket_of(_TURN, view.turn),
         ((rules.equal, 2), burning),
         (roles, (how_many(rules.free), 5)),
         (taking, (rules.hand_with_face_up, 2)),
         ((rules.hand_size - 1, 7), (rules.decks - 1, 3)),
-        (aim, step_of(_CARDS, fewest)),
-        (aim, step_of(_CARDS, most)),
+        (aim, bucket_of(_CARDS, fewest)),
+        (aim, bucket_of(_CARDS, most)),
         _free_cards(view.rules, line.unseen),
         (
-            step_of(_FEW, line.unseen_size // 2),
+            bucket_of(_FEW, line.unseen_size // 2),
             (count_in(line.unseen, rules.ranked & _HIGH_RANKS) * line.per_unseen >> 18, 6),
         ),
         _free_cards(view.rules, pile),
     )
-    cursor = note(inputs, (0, 0), table + _ranked(view, ranks_in(pile)))
+    cursor = add_features(inputs, (0, 0), table + _ranked(view, ranks_in(pile)))
     for rival in range(min(line.seats - 1, 3)):
         holding = line.before.places[index(line.seats - 1 if rival == 1 else 1 + rival // 2)]
         cursor = _note_rival(inputs, cursor, line, view, holding)
@@ -137,17 +147,17 @@ def _note_position(inputs: Inputs, line: Line, view: View, goal: int) -> Cursor:
 
 
 @compiled
-def _note_rival(inputs: Inputs, cursor: Cursor, line: Line, view: View, holding: Holding) -> Cursor:
+def _note_rival(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, holding: Holding) -> Cursor:
     player = view._state.players[index(holding.seat)]
     held, row_size = holding.unknown + size_of(player.seen), (size_of(player.face_up), 4)
     counts = (
         _free_cards(view.rules, player.seen),
         (_free_roles(view.rules, holding.row), row_size),
-        (step_of(_CARDS, held), (holding.unknown, 6)),
-        (step_of(_FEW, held), row_size, (holding.face_down, 4)),
+        (bucket_of(_CARDS, held), (holding.unknown, 6)),
+        (bucket_of(_FEW, held), row_size, (holding.face_down, 4)),
         ((how_many(holding.zone) + holding.unknown, 11), (view.stock_size > 0, 2)),
     )
-    return note(inputs, cursor, counts + _ranked(view, holding.zone) + _ranked(view, holding.row))
+    return add_features(inputs, cursor, counts + _ranked(view, holding.zone) + _ranked(view, holding.row))
 
 
 @compiled
@@ -161,11 +171,11 @@ def _note_move(move: Move, line: Line, view: View) -> Cursor:
     made = (
         (card, (3 + to_choose if is_swap else min(max(count - 1, 0), 2), 6)),
         (card, (is_swap, 2), ((stock > 0) + (stock > 2 * view.players) + (stock > 5 * view.players), 4)),
-        ((role, _ROLES), step_of(_PILE, view.pile_size)),
-        ((role, _ROLES), step_of(_FEW, line.before.places[1].cards)),
+        ((role, _ROLES), bucket_of(_PILE, view.pile_size)),
+        ((role, _ROLES), bucket_of(_FEW, line.before.places[1].cards)),
         ((line.top, 16), (run, 4)),
     )
-    cursor = note(move.inputs, (0, _FIRST_MOVE_ROW), made)
+    cursor = add_features(move.inputs, (0, _FIRST_MOVE_ROW), made)
     cursor = _note_my_cards(move.inputs, cursor, line, view)
     if not is_swap:
         cursor = _note_line(move.inputs, cursor, line, view, pile)
@@ -173,7 +183,7 @@ def _note_move(move: Move, line: Line, view: View) -> Cursor:
 
 
 @compiled
-def _note_thrift(inputs: Inputs, cursor: Cursor, view: View, rank: int, count: int) -> Cursor:
+def _note_thrift(inputs: ActiveFeatures, cursor: Cursor, view: View, rank: int, count: int) -> Cursor:
     """How a move stands to the cheapest. While the stock is deep, single cards tell too little to learn that from."""
     is_card, is_swap, stock = rank > 0, count == SWAPPED, view.stock_size // view.players
     cheaper = dearer = 0
@@ -189,7 +199,7 @@ def _note_thrift(inputs: Inputs, cursor: Cursor, view: View, rank: int, count: i
         (phase, (is_card and count < view.copies(rank), 2), is_free, (view.cost(rank) // 3 if is_card else 4, 5)),
         (phase, (cheaper > 0, 2), (view.still_in - 2, 5), (view.rules.play_out, 2)),
     )
-    return note(inputs, cursor, thrift)
+    return add_features(inputs, cursor, thrift)
 
 
 @compiled
@@ -225,25 +235,25 @@ def _make(line: Line, view: View, rank: int, count: int) -> int:
 
 
 @compiled
-def _note_my_cards(inputs: Inputs, cursor: Cursor, line: Line, view: View) -> Cursor:
+def _note_my_cards(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View) -> Cursor:
     mine, hand, row = line.now.places[0], ranks_in(line.hand), ranks_in(line.row)
     held, row_size, has_stock = size_of(line.hand), (size_of(line.row), 4), (view.stock_size > 0, 2)
     zone = hand if hand else row
     ranked = zone & view.rules.ranked
     counts = (
         _free_cards(view.rules, line.hand),
-        (step_of(_CARDS, held), (mine.unknown, 3), has_stock),
+        (bucket_of(_CARDS, held), (mine.unknown, 3), has_stock),
         ((how_many(hand), 10), row_size, has_stock),
         ((lowest(ranked) - 2, 14), (how_many(zone) - 1, 4)),
         ((highest(ranked) - 2, 14), (how_many(zone & view.rules.free), 3)),
         (_free_roles(view.rules, row), row_size),
-        (step_of(_FEW, held), row_size, (mine.face_down, 4)),
+        (bucket_of(_FEW, held), row_size, (mine.face_down, 4)),
     )
-    return note(inputs, cursor, counts + _ranked(view, hand) + _ranked(view, mine.pairs) + _ranked(view, row))
+    return add_features(inputs, cursor, counts + _ranked(view, hand) + _ranked(view, mine.pairs) + _ranked(view, row))
 
 
 @compiled
-def _note_line(inputs: Inputs, cursor: Cursor, line: Line, view: View, pile_size: int) -> Cursor:
+def _note_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pile_size: int) -> Cursor:
     for depth in range(_FORESEEN_ANSWERS):
         holding, stuck, rank = line.now.places[index(line.place)], -1, -1
         if line.chance:
@@ -251,34 +261,34 @@ def _note_line(inputs: Inputs, cursor: Cursor, line: Line, view: View, pile_size
         if depth < _DESCRIBED_ANSWERS:
             who = (holding.who, 4)
             replies = (
-                (who, (step_of(_CHANCE, stuck)[0] if stuck >= 0 else 7, 8), step_of(_FEW, holding.cards)),
+                (who, (bucket_of(_CHANCE, stuck)[0] if stuck >= 0 else 7, 8), bucket_of(_FEW, holding.cards)),
                 (
                     _card(rank, _role(view.rules, rank) if rank > 0 else _PICK_UP),
                     (stuck > 0, 2),
                     (holding.who == ME, 2),
                 ),
             )
-            cursor = note(inputs, cursor, replies)
+            cursor = add_features(inputs, cursor, replies)
         elif line.chance < SURE // 8:
             break
-    pile, before = step_of(_PILE, pile_size), line.before
+    pile, before = bucket_of(_PILE, pile_size), line.before
     to_me, to_next, to_previous = _fate(line, ME), _fate(line, NEXT), _fate(line, PREVIOUS)
     endings = (
         (to_me, pile),
         (to_next, pile),
         (to_previous, pile),
-        (to_me, step_of(_FEW, line.now.places[0].cards)),
-        (to_next, step_of(_FEW, before.places[1].cards)),
-        (to_previous, step_of(_FEW, before.places[index(line.seats - 1)].cards)),
+        (to_me, bucket_of(_FEW, line.now.places[0].cards)),
+        (to_next, bucket_of(_FEW, before.places[1].cards)),
+        (to_previous, bucket_of(_FEW, before.places[index(line.seats - 1)].cards)),
         _fate(line, OTHER),
         (_fate(line, I_GO_OUT), _fate(line, RIVAL_GOES_OUT)),
     )
-    return note(inputs, cursor, endings)
+    return add_features(inputs, cursor, endings)
 
 
 @compiled
-def _fate(line: Line, fate: int) -> Digit:
-    return step_of(_CHANCE, chance_of(line, fate))
+def _fate(line: Line, fate: int) -> Categorical:
+    return bucket_of(_CHANCE, chance_of(line, fate))
 
 
 @compiled
@@ -291,13 +301,13 @@ def _role(rules: Rules, rank: int) -> int:
 
 
 @compiled
-def _card(rank: int, role: int) -> Digit:
+def _card(rank: int, role: int) -> Categorical:
     """A normal card by its rank, and any other by its role."""
     return 12 + role if role else rank - 2, 12 + _ROLES
 
 
 @compiled
-def _ranked(view: View, ranks: int) -> tuple[Digit, Digit, Digit]:
+def _ranked(view: View, ranks: int) -> tuple[Categorical, Categorical, Categorical]:
     """Three features, for the low, the middle and the high ranked cards of a set."""
     ranks &= view.rules.ranked
     return (ranks >> 2 & 31, 32), (ranks >> 7 & 15, 16), (ranks >> 11 & 15, 16)

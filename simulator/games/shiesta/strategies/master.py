@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from simulator.games.features import Chooser, Features, Functions, Goal, Shipped
 from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import ALL_RANKS, Rank
 from simulator.games.shiesta.state import MARKS, ROLES, Rules, State
@@ -12,8 +11,9 @@ from simulator.games.shiesta.strategies.features import ROWS, VERSION, describe,
 from simulator.games.shiesta.view import Lay, View
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
-from simulator.learning.scoring import SCORE_UNIT, best_move
-from simulator.learning.sheets import Sheet, new_sheet
+from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
+from simulator.learning.features import BundledStrategy, Features, Functions, Goal, MoveSelector
+from simulator.learning.network import SCORE_UNIT, best_move
 from simulator.learning.shelves import shelf
 from simulator.learning.weights import packed_size
 
@@ -27,26 +27,26 @@ _PRACTICE_TURNS = 600  # for each deck
 
 
 @compiled
-def blur_of(view: View) -> int:
+def score_noise_for(view: View) -> int:
     """A game that runs long may be going round in a loop. Chance, more and more of it, finds the cheapest way out."""
     overdue = view.turn // view.rules.decks - _PATIENCE - 10 * view.players
     return min(max(0, overdue, 8 * overdue - 3_500), 16_000) * (SCORE_UNIT // 1_000)
 
 
-def deciding(choose: Chooser) -> Functions:
+def deciding(choose: MoveSelector) -> Functions:
     def lay(view: View, goal: Goal = Goal.AUTO) -> Lay:
-        sheet, place = new_sheet(), 0
-        list_lays(sheet, view)
-        if sheet.count > 1:
-            describe(sheet, view, goal)
-            place = choose(sheet, view, blur_of(view))
-        return Lay(sheet.moves[place].what, sheet.moves[place].how)
+        buffer, place = new_feature_buffer(), 0
+        list_lays(buffer, view)
+        if buffer.count > 1:
+            describe(buffer, view, goal)
+            place = choose(buffer, view, score_noise_for(view))
+        return Lay(buffer.moves[place].what, buffer.moves[place].how)
 
     def swap(view: View, goal: Goal) -> int:
-        sheet = new_sheet()
-        list_swaps(sheet, view)
-        describe(sheet, view, goal)
-        return sheet.moves[choose(sheet, view, 0)].what
+        buffer = new_feature_buffer()
+        list_swaps(buffer, view)
+        describe(buffer, view, goal)
+        return buffer.moves[choose(buffer, view, 0)].what
 
     return {"lay": lay, "swap": swap}
 
@@ -80,7 +80,7 @@ def _place_on_shelf(state: State, goal: int) -> int:
     return _TWO_PLAYERS + players - 2 if players == 2 or (players <= 4 and rules.decks == 1) else _LARGE
 
 
-def _strange(config: TableConfig) -> list[str]:
+def _untrained_settings(config: TableConfig) -> list[str]:
     rules = config.rules
     limits = {
         "more than 8 players": config.players > 8,
@@ -111,15 +111,17 @@ _NETWORK_SIZE = packed_size(ROWS)
 
 
 @compiled
-def choose_as_master(sheet: Sheet, view: View, blur: int) -> int:
-    return best_move(sheet, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, sheet.goal), view, blur)
+def choose_as_master(buffer: FeatureBuffer, view: View, score_noise: int) -> int:
+    return best_move(
+        buffer, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, buffer.goal), view, score_noise
+    )
 
 
-master = Shipped.of(
+master = BundledStrategy.of(
     "master",
     FEATURES,
     choose_as_master,
-    _strange,
+    _untrained_settings,
     """Play by a small neural network, which has learnt the swap, the rank, the count and when to take the pile.
 
     It weighs each move by the cards that it would leave, what is known of the rivals' cards, and how they could answer.

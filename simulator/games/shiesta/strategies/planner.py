@@ -6,15 +6,15 @@ turns, and is judged by what the network thinks of those. The moves race, and on
 
 import numpy as np
 
-from simulator.games.features import Goal, Shipped
 from simulator.games.shiesta.strategies.features import describe, goal_now, list_lays
-from simulator.games.shiesta.strategies.master import blur_of, choose_as_master, master
+from simulator.games.shiesta.strategies.master import choose_as_master, master, score_noise_for
 from simulator.games.shiesta.view import Lay, View
 from simulator.games.shiesta.worlds import imagine
 from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, how_many, index
-from simulator.learning.scoring import SCORE_UNIT
-from simulator.learning.sheets import Sheet, new_sheet
+from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
+from simulator.learning.features import BundledStrategy, Goal
+from simulator.learning.network import SCORE_UNIT
 from simulator.strategies.strategy import between
 
 _SURE = 2**14  # chances are whole numbers, so that every processor makes the same move
@@ -35,19 +35,19 @@ def _chance(score: int) -> int:
 
 
 @compiled
-def _weigh(sheet: Sheet, view: View, goal: int) -> int:
+def _weigh(buffer: FeatureBuffer, view: View, goal: int) -> int:
     """List the moves and, if there is a choice, score them. Gives the place of `master`'s."""
-    list_lays(sheet, view)
-    if sheet.count == 1:
+    list_lays(buffer, view)
+    if buffer.count == 1:
         return 0
-    describe(sheet, view, goal)
-    return choose_as_master(sheet, view, blur_of(view))
+    describe(buffer, view, goal)
+    return choose_as_master(buffer, view, score_noise_for(view))
 
 
 @compiled
 def _worth(view: View, move: Lay, guess: int, goal: int, turns: int) -> int:
     """The chance of my goal after this move: a mean over my next choices, each with a quarter of what is left."""
-    world, sheet, me = imagine(view, guess), new_sheet(), view.seat
+    world, buffer, me = imagine(view, guess), new_feature_buffer(), view.seat
     worth, left, last = 0, _SURE, 0
     world.apply(move)
     while turns and not world.is_over:
@@ -55,8 +55,8 @@ def _worth(view: View, move: Lay, guess: int, goal: int, turns: int) -> int:
         if not seen.cards_left(me) or goal != goal_now(seen, goal):
             last = _SURE * (goal == Goal.SURVIVE or seen._state.match.winner == me)
             break
-        chosen = sheet.moves[index(_weigh(sheet, seen, goal if seen.seat == me else Goal.AUTO.value))]
-        if seen.seat == me and sheet.count > 1:
+        chosen = buffer.moves[index(_weigh(buffer, seen, goal if seen.seat == me else Goal.AUTO.value))]
+        if seen.seat == me and buffer.count > 1:
             last, turns = _chance(chosen.score), turns - 1
             worth, left = worth + left // 4 * last, left - left // 4
         world.apply(Lay(chosen.what, chosen.how))
@@ -67,36 +67,36 @@ def _worth(view: View, move: Lay, guess: int, goal: int, turns: int) -> int:
 
 
 @compiled
-def _leader(sheet: Sheet, among: int) -> int:
+def _leader(buffer: FeatureBuffer, among: int) -> int:
     best = -1
     for place in each(among):
-        best = place if best < 0 or sheet.moves[place].score > sheet.moves[index(best)].score else best
+        best = place if best < 0 or buffer.moves[place].score > buffer.moves[index(best)].score else best
     return index(best)
 
 
 @compiled
 def _plan(view: View, goal: int, guesses: int, turns: int) -> Lay:
-    sheet = new_sheet()
-    best, racing = _weigh(sheet, view, goal), 0
-    if sheet.count > 1 and blur_of(view) < _LOOPING:  # a plan would only go round a loop again
+    buffer = new_feature_buffer()
+    best, racing = _weigh(buffer, view, goal), 0
+    if buffer.count > 1 and score_noise_for(view) < _LOOPING:  # a plan would only go round a loop again
         untried = 0
-        for place in range(sheet.count):
+        for place in range(buffer.count):
             untried |= bit(place)
-            sheet.moves[index(place)].score = _PRIOR * _chance(sheet.moves[index(place)].score)
-        for _ in range(min(sheet.count, _MOST_RACING)):
-            place = _leader(sheet, untried)
+            buffer.moves[index(place)].score = _PRIOR * _chance(buffer.moves[index(place)].score)
+        for _ in range(min(buffer.count, _MOST_RACING)):
+            place = _leader(buffer, untried)
             untried ^= bit(place)
-            racing |= bit(place) * (sheet.moves[index(best)].score - sheet.moves[place].score < _PRIOR * _NEAR)
+            racing |= bit(place) * (buffer.moves[index(best)].score - buffer.moves[place].score < _PRIOR * _NEAR)
     first_guess, games = view.random_below(2**62), 0
     while games < guesses and how_many(racing) > 1:
         for place in each(racing):
-            move = sheet.moves[place]
-            move.score += _worth(view, Lay(move.what, move.how), first_guess + games, sheet.goal, turns)
-        best, games = _leader(sheet, racing), games + 1
+            move = buffer.moves[place]
+            move.score += _worth(view, Lay(move.what, move.how), first_guess + games, buffer.goal, turns)
+        best, games = _leader(buffer, racing), games + 1
         for place in each(racing):
-            behind = sheet.moves[index(best)].score - sheet.moves[place].score
+            behind = buffer.moves[index(best)].score - buffer.moves[place].score
             racing ^= bit(place) * (behind * behind > _SPREAD * _SPREAD * (games + _PRIOR))
-    return Lay(sheet.moves[index(best)].what, sheet.moves[index(best)].how)
+    return Lay(buffer.moves[index(best)].what, buffer.moves[index(best)].how)
 
 
 def _lay(
@@ -112,4 +112,9 @@ def _lay(
     return _plan(view, goal, rollouts, turns)
 
 
-planner = Shipped(master.game, {"lay": _lay, "swap": master.functions["swap"]}, "planner", strange=master.strange)
+planner = BundledStrategy(
+    master.game,
+    {"lay": _lay, "swap": master.functions["swap"]},
+    "planner",
+    untrained_settings=master.untrained_settings,
+)

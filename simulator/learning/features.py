@@ -11,14 +11,14 @@ import numpy as np
 
 from simulator.games.game import Game, TableConfig, new_state
 from simulator.inputs.text import counted, format_value
+from simulator.learning.feature_buffer import FeatureBuffer
 from simulator.learning.model_files import Model, read_model
-from simulator.learning.scoring import best_move
-from simulator.learning.sheets import Sheet
+from simulator.learning.network import best_move
 from simulator.learning.weights import Integers, packed
 from simulator.strategies.strategy import Strategy
 
 Functions = Mapping[str, Callable[..., Any]]
-Chooser = Callable[[Sheet, Any, int], int]  # given a sheet, a view and a blur, gives the place of a move
+MoveSelector = Callable[[FeatureBuffer, Any, int], int]  # given a sheet, a view and a blur, gives the place of a move
 
 
 class Goal(IntEnum):
@@ -40,7 +40,7 @@ def goal_at(game: Game, config: TableConfig, goal: Goal) -> Goal:
 
 
 @dataclass(frozen=True)
-class Pace:
+class Hyperparameters:
     """How a game is best learnt. diary.py and descent.py, in learning/, explain the terms."""
 
     rate: float = 0.08  # of the rows
@@ -63,12 +63,12 @@ class Features:
     game: str
     version: int  # raised whenever a feature changes its rows or its meaning
     rows: int
-    deciding: Callable[[Chooser], Functions]
+    deciding: Callable[[MoveSelector], Functions]
     _: KW_ONLY
     sparring: Mapping[str, int]  # how often a learner meets a table of each built-in strategy, or of `self`
     measured_against: Sequence[str]  # the first one gives the learning curve
     default_games: Callable[[TableConfig], int] = lambda conditions: 1_000_000
-    pace: Pace = Pace()
+    pace: Hyperparameters = Hyperparameters()
     shelf: Sequence[Path] = ()  # the models of `master`; the first is trained on all kinds of table
     place_on_shelf: Callable[[Any, int], int] = lambda state, goal: 0  # of the one for a state's table and a goal
     practice: Callable[[TableConfig], Mapping[str, Any]] = lambda conditions: {}  # rules that differ in training
@@ -107,7 +107,7 @@ class Features:
         return self.strategy(model, path.name), model.digest
 
     def strategy(self, model: Model, name: str) -> Strategy:
-        return Trained(self.game, self._by_own_network[model.by], name, model=model)
+        return TrainedStrategy(self.game, self._by_own_network[model.by], name, model=model)
 
     @functools.cached_property
     def _by_own_network(self) -> Mapping[str, Functions]:
@@ -118,14 +118,14 @@ class Features:
         return made
 
 
-def _choose_by_data(sheet: Sheet, view: Any, blur: int) -> int:
+def _choose_by_data(buffer: FeatureBuffer, view: Any, score_noise: int) -> int:
     if not view._data:
         raise ValueError("a model file plays only from a seat of its own")
-    return best_move(sheet, view._data, view, blur)
+    return best_move(buffer, view._data, view, score_noise)
 
 
 @dataclass(frozen=True, eq=False)
-class Trained(Strategy):
+class TrainedStrategy(Strategy):
     """Plays by a model file."""
 
     model: Model = None  # type: ignore[assignment]
@@ -154,22 +154,27 @@ class Trained(Strategy):
 
 
 @dataclass(frozen=True, eq=False)
-class Shipped(Strategy):
+class BundledStrategy(Strategy):
     """Plays by the package's own models. `strange` says what they never met at a table."""
 
-    strange: Callable[[TableConfig], Sequence[str]] = lambda conditions: ()
+    untrained_settings: Callable[[TableConfig], Sequence[str]] = lambda conditions: ()
 
     @classmethod
     def of(
-        cls, name: str, features: Features, choose: Chooser, strange: Callable[[TableConfig], Sequence[str]], doc: str
-    ) -> "Shipped":
-        strategy = cls(features.game, features.deciding(choose), name, strange=strange)
+        cls,
+        name: str,
+        features: Features,
+        choose: MoveSelector,
+        untrained_settings: Callable[[TableConfig], Sequence[str]],
+        doc: str,
+    ) -> "BundledStrategy":
+        strategy = cls(features.game, features.deciding(choose), name, untrained_settings=untrained_settings)
         strategy.main.__doc__ = doc
         return strategy
 
     def notes_for(self, config: TableConfig, values: Mapping[str, Any]) -> Sequence[str]:
-        strange = self.strange(config)
+        untrained_settings = self.untrained_settings(config)
         remedy = f"`cardsim train {self.game}`, with this table's options, makes a player for it."
-        return [f"master was not trained with {' or '.join(strange)}, so it may play less well. {remedy}"] * bool(
-            strange
-        )
+        return [
+            f"master was not trained with {' or '.join(untrained_settings)}, so it may play less well. {remedy}"
+        ] * bool(untrained_settings)

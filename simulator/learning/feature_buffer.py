@@ -22,32 +22,32 @@ MOST_FEATURES = 55
 MOST_MOVES = 64
 WIDTH = 64  # the weights in a row
 
-Digit = tuple[int, int]
+Categorical = tuple[int, int]
 Cursor = tuple[int, int]  # the features noted so far, and the first row that none of them can use
 
 _WORD, _HALF = ir.IntType(64), ir.IntType(16)
 
 
-class Inputs(Structure):
+class ActiveFeatures(Structure):
     """The rows that some features have picked."""
 
     _fields_ = [("size", c_uint16), ("rows", c_uint16 * MOST_FEATURES)]
 
 
-class Sums(Structure):
+class Accumulator(Structure):
     _fields_ = [("values", c_int16 * WIDTH)]
 
 
 class Move(Structure):
     """`what` and `how` are the game's own, such as a rank and a count."""
 
-    _fields_ = [("inputs", Inputs), ("what", c_int64), ("how", c_int64), ("score", c_int64)]
+    _fields_ = [("inputs", ActiveFeatures), ("what", c_int64), ("how", c_int64), ("score", c_int64)]
 
 
-class Sheet(Structure):
+class FeatureBuffer(Structure):
     _fields_ = [
-        ("sums", Sums),
-        ("position", Inputs),
+        ("sums", Accumulator),
+        ("position", ActiveFeatures),
         ("goal", c_int64),
         ("round", c_int64),  # only in a game that is learnt by its points
         ("count", c_int64),
@@ -55,26 +55,26 @@ class Sheet(Structure):
     ]
 
 
-@primitive(*emit_scratch(Sheet))
-def new_sheet() -> Sheet:
+@primitive(*emit_scratch(FeatureBuffer))
+def new_feature_buffer() -> FeatureBuffer:
     """An unset sheet, on the stack."""
-    return Sheet()
+    return FeatureBuffer()
 
 
 @compiled
-def add_move(sheet: Sheet, what: int, how: int) -> None:
-    move = sheet.moves[index(sheet.count)]
+def add_candidate(buffer: FeatureBuffer, what: int, how: int) -> None:
+    move = buffer.moves[index(buffer.count)]
     move.what, move.how = what, how
-    sheet.count += 1
+    buffer.count += 1
 
 
-def steps(*starts: int) -> np.ndarray:
+def buckets(*starts: int) -> np.ndarray:
     """A table for `step_of`, which has a step for 0 and a new one at each of these numbers."""
     return np.searchsorted(starts, np.arange(starts[-1] + 1), side="right")
 
 
 @compiled
-def step_of(table: np.ndarray, number: int) -> Digit:
+def bucket_of(table: np.ndarray, number: int) -> Categorical:
     """A number as a digit with fewer values."""
     last = len(table) - 1
     return table[index(min(max(number, 0), last))], table[index(last)] + 1
@@ -106,12 +106,12 @@ def _emit_note(context: Any, builder: Any, signature: Any, arguments: Sequence[A
     return context.make_tuple(builder, signature.return_type, [place, first_row])
 
 
-def _digits_of(feature: Any) -> list[Digit]:
+def _digits_of(feature: Any) -> list[Categorical]:
     return [digit for part in feature for digit in _digits_of(part)] if isinstance(feature[0], tuple) else [feature]
 
 
 @primitive(lambda *kinds: types.UniTuple(types.int64, 2)(*kinds), _emit_note)
-def note(inputs: Inputs, cursor: Cursor, features: tuple[Any, ...]) -> Cursor:
+def add_features(inputs: ActiveFeatures, cursor: Cursor, features: tuple[Any, ...]) -> Cursor:
     """Add these features, and give the cursor for the next. Sizes are constants, so all rows are laid out for free."""
     place, first_row = cursor
     for feature in features:

@@ -16,7 +16,7 @@ from numba.core import cgutils
 
 from simulator.jit.compiling import compiled, primitive, record_type
 from simulator.kernel.bits import index
-from simulator.learning.sheets import WIDTH, Inputs, Sheet, Sums
+from simulator.learning.feature_buffer import WIDTH, Accumulator, ActiveFeatures, FeatureBuffer
 
 HIDDEN = 32
 CEILING = 8
@@ -68,7 +68,7 @@ def _emit_rows_added(builder: Any, network: Any, inputs: Any, start: Any) -> Any
     return builder.load(total)
 
 
-def _rows_added(network: int, inputs: Inputs) -> np.ndarray:
+def _rows_added(network: int, inputs: ActiveFeatures) -> np.ndarray:
     rows = inputs.rows[: inputs.size]
     memory = (c_int8 * (WIDTH * (max(rows) + 1))).from_address(network + sizeof(Head))
     return np.frombuffer(memory, np.int8).reshape(-1, WIDTH)[rows].sum(axis=0)
@@ -82,8 +82,8 @@ def _emit_add_up(context: Any, builder: Any, signature: Any, arguments: Sequence
     return context.get_dummy_value()
 
 
-@primitive(lambda *kinds: types.none(types.int64, record_type(Inputs), record_type(Sums)), _emit_add_up)
-def _add_up(network: int, inputs: Inputs, sums: Sums) -> None:
+@primitive(lambda *kinds: types.none(types.int64, record_type(ActiveFeatures), record_type(Accumulator)), _emit_add_up)
+def _add_up(network: int, inputs: ActiveFeatures, sums: Accumulator) -> None:
     sums.values[:] = (_rows_added(network, inputs) + np.array(Head.from_address(network).bias)).tolist()
 
 
@@ -111,8 +111,8 @@ def _emit_score(context: Any, builder: Any, signature: Any, arguments: Sequence[
     return builder.sext(builder.add(score, _load(builder, network, Head.output_bias.offset, _INT)), _WORD)
 
 
-@primitive(lambda *kinds: types.int64(types.int64, record_type(Inputs), record_type(Sums)), _emit_score)
-def _score(network: int, inputs: Inputs, sums: Sums) -> int:
+@primitive(lambda *kinds: types.int64(types.int64, record_type(ActiveFeatures), record_type(Accumulator)), _emit_score)
+def _score(network: int, inputs: ActiveFeatures, sums: Accumulator) -> int:
     head = Head.from_address(network)
     units = np.clip(_rows_added(network, inputs) + np.array(sums.values), 0, CEILING * ROW_UNIT)
     weights = np.frombuffer(head.hidden, np.int16).reshape(-1, HIDDEN, 2)
@@ -121,20 +121,20 @@ def _score(network: int, inputs: Inputs, sums: Sums) -> int:
 
 
 @compiled
-def score_moves(sheet: Sheet, network: int) -> None:
+def score_moves(buffer: FeatureBuffer, network: int) -> None:
     """Have the network at this address score every move on the sheet."""
-    _add_up(network, sheet.position, sheet.sums)
-    for place in range(sheet.count):
-        move = sheet.moves[index(place)]
-        move.score = _score(network, move.inputs, sheet.sums)
+    _add_up(network, buffer.position, buffer.sums)
+    for place in range(buffer.count):
+        move = buffer.moves[index(place)]
+        move.score = _score(network, move.inputs, buffer.sums)
 
 
 @compiled
-def best_move(sheet: Sheet, network: int, view: Any, blur: int) -> int:
+def best_move(buffer: FeatureBuffer, network: int, view: Any, score_noise: int) -> int:
     """The place of the move that scores best, after each has gained a random amount below `blur`."""
-    score_moves(sheet, network)
+    score_moves(buffer, network)
     best, best_score = 0, -(2**62)
-    for place in range(sheet.count):
-        score = sheet.moves[index(place)].score + (view.random_below(blur) if blur > 0 else 0)
+    for place in range(buffer.count):
+        score = buffer.moves[index(place)].score + (view.random_below(score_noise) if score_noise > 0 else 0)
         best, best_score = place if score > best_score else best, max(score, best_score)
     return index(best)
