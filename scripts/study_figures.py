@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from simulator.statistics.intervals import ERROR, wilson
+from simulator.statistics.intervals import ALPHA, wilson
 
 Fields = dict[str, Any]
 
@@ -69,7 +69,7 @@ def scaled(figure: Figure, factor: float) -> Figure:
 
 
 def proportion(part: int, whole: int) -> Figure:
-    return Figure(*wilson(part / whole, whole, ERROR)) if whole else Figure(0, 0, 1)
+    return Figure(*wilson(part / whole, whole, ALPHA)) if whole else Figure(0, 0, 1)
 
 
 def share_between(counts: dict[str, int], least: int, most: float = math.inf) -> Figure:

@@ -21,7 +21,7 @@ from simulator.games.specs import Entrant
 from simulator.games.steps import Step
 from simulator.jit.records import load_words
 from simulator.kernel.match import NOBODY
-from simulator.kernel.states import copy_game, furnish, snapshot
+from simulator.kernel.states import allocate_buffers, copy_game, snapshot
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Asker:
         self._state = new_state(game, config)
         self._agents = Agents(game, config, self._state, [entrant], self._lineup.in_python)
         self._agent = self._state.match.entrants[0].agent
-        furnish(self._state, self._agent.memory_size)
+        allocate_buffers(self._state, self._agent.memory_size)
 
     @property
     def observes(self) -> bool:

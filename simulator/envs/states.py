@@ -24,7 +24,7 @@ from simulator.jit.calls import words_of
 from simulator.kernel.bits import each, signed
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import NOBODY, OVER, Event, reseed, start_streams, winners_and_losers
-from simulator.kernel.states import copy_seat, forget, snapshot
+from simulator.kernel.states import clear_memory, copy_seat, snapshot
 from simulator.strategies.pickling import pack, unpack
 from simulator.strategies.strategy import Strategy
 
@@ -204,7 +204,7 @@ class GameState:
             raise BadInput(f"guess cannot be {quoted(guess)}: it must be a whole number.")
         reseed(record.match, bits_at(signed(int(guess)), 1))
         for other in set(range(self.players)) - {seat}:
-            forget(record, other)
+            clear_memory(record, other)
         if not self.is_over:
             control(self.game)(record, DETERMINIZE, seat)
         guessed = type(self)(self.game, self.config, record)

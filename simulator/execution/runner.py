@@ -17,7 +17,7 @@ from simulator.execution.pools import Pool
 from simulator.execution.progress import Progress
 from simulator.execution.signals import held_signals
 from simulator.execution.worker import Fault
-from simulator.statistics.looks import deals_at_look, look_for
+from simulator.statistics.group_sequential import deals_at_look, look_for
 from simulator.statistics.rows import Rows
 from simulator.storage.disk import FileInUse
 

@@ -54,7 +54,7 @@ class Sample(ComparingWorker):
         with suppress(Fault, Mismatch):
             self.play(deal, 1)
             self.deals += self.decisions > self._before_deal
-        self._rollouts = self.state.spares[0].match.games_begun * has_rivals
+        self._rollouts = self.state.scratch_states[0].match.games_begun * has_rivals
 
     def _count_line(self, frame: Any, event: str, argument: Any) -> Any:
         self.work += 1

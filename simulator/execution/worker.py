@@ -15,7 +15,7 @@ from simulator.jit.calls import Callback
 from simulator.jit.linking import Linked
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Event, Match, start_streams
-from simulator.kernel.states import furnish
+from simulator.kernel.states import allocate_buffers
 from simulator.statistics.rows import Rows
 
 
@@ -39,7 +39,7 @@ class Worker:
         self.watcher: Callback | None = None
         self.agents = Agents(lineup.game, lineup.config, self.state, lineup.entrants, lineup.in_python)
         match, agents = self.state.match, [each.agent for each in self.state.match.entrants[: len(lineup.entrants)]]
-        furnish(self.state, max(agent.memory_size for agent in agents))
+        allocate_buffers(self.state, max(agent.memory_size for agent in agents))
         match.is_counted, match.is_observed = lineup.counts_events, any(agent.observer for agent in agents)
         match.listener = lineup.game.listener_code.address if match.is_counted or match.is_observed else 0
         self._engine = lineup.game.engine_code.address

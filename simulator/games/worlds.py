@@ -9,7 +9,7 @@ from simulator.jit.records import copy_record, fixed, store_words, struct_like
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, OVER, reseed, share_of, winners_and_losers
-from simulator.kernel.states import copy_state, memory_of, spare_of
+from simulator.kernel.states import copy_state, memory_of, scratch_state_of
 
 
 @compiled_with_arrays
@@ -25,11 +25,11 @@ def copy_to_imagine(view: Any, guess: int) -> Any:
 
     What the other players are like is hidden too, so each becomes a copy of this one, memory included.
     """
-    state, me = spare_of(view._state), index(view.seat)
+    state, me = scratch_state_of(view._state), index(view.seat)
     copy_state(state, view._state)
     match = state.match
     match.games_begun += 1
-    match.imagined_by = me
+    match.rollout_seat = me
     reseed(match, bits_at(guess, 1))
     for seat in range(fixed(match).players):
         copy_record(match.seats[index(seat)].agent, view._state.match.seats[me].agent)
@@ -95,7 +95,7 @@ def world_of(steps: Steps) -> Any:
 
         def copy(self) -> Any:
             """The same game, with the same cards to come, to be stepped on its own."""
-            state = spare_of(self._live)
+            state = scratch_state_of(self._live)
             copy_state(state, self._state)
             state.match.games_begun += 1
             for seat in range(state.match.players):
@@ -115,7 +115,7 @@ def world_of(steps: Steps) -> Any:
                     if mine is None:
                         move = policy(view)
                     else:
-                        move = mine(view) if view.seat == match.imagined_by else policy(view)
+                        move = mine(view) if view.seat == match.rollout_seat else policy(view)
                     if not is_legal(view, move):
                         raise ValueError("a policy made an illegal move in an imagined game")
                     apply_main(state, move)

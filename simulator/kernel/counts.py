@@ -15,7 +15,7 @@ def add_count(match: Match, seat: int, counter: int, amount: int) -> None:
 @compiled
 def note_leaders(match: Match, leaders: int, counter: int) -> None:
     """This set of seats is in front. A seat that is there alone takes the lead, which counts if another had it."""
-    before = match.counting_notes[_LEADER]
+    before = match.counter_memory[_LEADER]
     now = before if leaders & leaders - 1 else leaders
     add_count(match, lowest(leaders), counter, (now != before) & (before != 0))
-    match.counting_notes[_LEADER] = now
+    match.counter_memory[_LEADER] = now

@@ -87,7 +87,7 @@ class Match(Structure):
         ("winner", c_int64),  # NOBODY leaves the win to the best score
         ("losers", c_int64),  # a set of seats, which stands even if the game is unfinished, as the winner then does
         ("at_fault", c_int64),
-        ("imagined_by", c_int64),
+        ("rollout_seat", c_int64),
         ("cards", Stream),
         ("timing", Stream),
         ("seating", Stream),
@@ -98,12 +98,12 @@ class Match(Structure):
         ("is_observed", c_int64),
         ("is_counted", c_int64),
         ("games_begun", c_int64),
-        ("spare_at", c_int64),  # the address of a state in which to imagine games
+        ("scratch_at", c_int64),  # the address of a state in which to imagine games
         ("memory_at", c_int64),  # the address of a row for each seat, for memories too large for the seat itself
         ("memory_row", c_int64),
         ("answer", c_int64 * MAX_ANSWER_WORDS),  # a move on its way into or out of the engine
         ("linked", LinkedCode),
-        ("counting_notes", c_int64 * 8),  # for the game's counters to remember things in
+        ("counter_memory", c_int64 * 8),  # for the game's counters to remember things in
         ("counts", Counts * MAX_PLAYERS),
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
     ]
@@ -122,7 +122,7 @@ class Event:
 @compiled
 def tell(match: Match, kind: int, seat: int, what: int, amount: int) -> None:
     """Report an event, if anyone is listening."""
-    if rarely(fixed(match).listener) and match.imagined_by == NOBODY:
+    if rarely(fixed(match).listener) and match.rollout_seat == NOBODY:
         call(fixed(match).linked.listener or match.listener, (match, Event(kind, seat, what, amount)), 0)
 
 
@@ -164,7 +164,7 @@ def start_streams(match: Match, deal_key: int) -> None:
     """Make ready for a new deal, and wipe what the last game left."""
     reseed(match, deal_key)
     match.decision, match.losers = UNDEALT, 0
-    match.winner = match.at_fault = match.imagined_by = NOBODY
+    match.winner = match.at_fault = match.rollout_seat = NOBODY
     match.games_begun += 1
     for seat in range(fixed(match).players):
         place = match.seats[index(seat)]
@@ -174,7 +174,7 @@ def start_streams(match: Match, deal_key: int) -> None:
     if rarely(fixed(match).memory_row):
         _wipe(floats_at(match.memory_at, match.players * match.memory_row))
     if rarely(fixed(match).is_counted):
-        _wipe(match.counting_notes)
+        _wipe(match.counter_memory)
         for seat in range(fixed(match).players):
             _wipe(match.counts[index(seat)].of)
 

@@ -63,7 +63,7 @@ def copy_own_fields(into: State, source: State) -> None:
     copy_state(into, source)
 
 
-def give_memory(state: Any, size: int) -> None:
+def allocate_memory(state: Any, size: int) -> None:
     """Make room for each seat to have a memory of this size. What they hold stays."""
     match = state.match
     if size > max(MEMORY_SIZE, match.memory_row):
@@ -72,14 +72,14 @@ def give_memory(state: Any, size: int) -> None:
         state.memory_rows, match.memory_at, match.memory_row = rows, rows.ctypes.data, size
 
 
-def furnish(state: Any, memory_size: int = 0) -> None:
+def allocate_buffers(state: Any, memory_size: int = 0) -> None:
     """Make a state ready for compiled strategies, which cannot allocate."""
     rows = np.zeros((MAX_DEPTH, ctypes.sizeof(state)), np.uint8)  # pages that are never touched cost nothing
-    state.spares = [type(state).from_buffer(row) for row in rows]
-    for each, spare in zip([state, *state.spares], [*state.spares, None], strict=True):
+    state.scratch_states = [type(state).from_buffer(row) for row in rows]
+    for each, spare in zip([state, *state.scratch_states], [*state.scratch_states, None], strict=True):
         each.match.players = state.match.players
-        each.match.spare_at = ctypes.addressof(spare) if spare else 0
-        give_memory(each, memory_size)
+        each.match.scratch_at = ctypes.addressof(spare) if spare else 0
+        allocate_memory(each, memory_size)
 
 
 def snapshot(state: State) -> State:
@@ -92,7 +92,7 @@ def snapshot(state: State) -> State:
 def copy_game(into: State, source: State) -> None:
     """As `copy_state`, with large memories too."""
     copy_state(into, source)
-    give_memory(into, source.match.memory_row)
+    allocate_memory(into, source.match.memory_row)
     if into.match.memory_row:
         _rows_of(into)[:] = 0
         _rows_of(into)[:, : source.match.memory_row] = _rows_of(source)
@@ -102,11 +102,11 @@ def copy_seat(into: State, source: State, seat: int) -> None:
     """Copy what a strategy keeps between decisions: its memory, and its place in its stream."""
     new, old = into.match.seats[seat], source.match.seats[seat]
     new.stream, new.memory, new.bot, new.agent.memory_size = old.stream, old.memory, old.bot, old.agent.memory_size
-    give_memory(into, old.agent.memory_size)
+    allocate_memory(into, old.agent.memory_size)
     memory_of(into, seat)[:] = memory_of(source, seat)
 
 
-def forget(state: Any, seat: int) -> None:
+def clear_memory(state: Any, seat: int) -> None:
     memory_of(state, seat)[:] = state.match.seats[seat].bot = 0
 
 
@@ -120,21 +120,21 @@ def _rows_of(state: Any) -> np.ndarray:
 
 
 def _spare_by_address(state: Any) -> Any:
-    if not state.match.spare_at:
+    if not state.match.scratch_at:
         raise RecursionError("imagined games go 16 deep at most")
-    spare = record_at(state.match.spare_at, state)
+    spare = record_at(state.match.scratch_at, state)
     if not spare.match.games_begun:  # its first use, so it lacks what `copy_state` leaves out
         copy_own_fields(spare, state)
     return spare
 
 
 @compiled_as(_spare_by_address)
-def spare_of(state: State) -> State:
+def scratch_state_of(state: State) -> State:
     """The one state in which games can be imagined from this one."""
     if "spare" not in vars(state):
         state.spare = type(state)()
     state.spare.match.players = state.match.players
-    give_memory(state.spare, state.match.memory_row)
+    allocate_memory(state.spare, state.match.memory_row)
     return state.spare
 
 

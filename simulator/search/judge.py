@@ -150,7 +150,7 @@ class Judge:
         """Return the outcomes of the rollouts, and how many more games the strategies imagined within them."""
         games = np.empty((guesses, len(question.moves), 3))
         with self._seated(question) as (worker, root):
-            within = worker.state.spares[0].match
+            within = worker.state.scratch_states[0].match
             before = within.games_begun
             if not self._try(worker.state, root, self._engine, key, first, as_array(question.moves), games):
                 raise self._failure(worker, worker.state.match.at_fault)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from simulator.statistics.intervals import ERROR, Estimate, difference, normal_quantile, wilson
+from simulator.statistics.intervals import ALPHA, Estimate, difference, normal_quantile, wilson
 
 WIN, LOSS, LENGTH = range(3)  # what is noted of each game
 
@@ -60,7 +60,7 @@ class Outcomes:
     def rates(self, move: int) -> tuple[Estimate, Estimate]:
         """Of wins and of losses. Each kind of interval holds for all moves together."""
         wins, losses = (float(sums[move]) / self.guesses for sums in (self.wins, self.losses))
-        return wilson(wins, self.guesses, ERROR / self.moves), wilson(losses, self.guesses, ERROR / self.moves)
+        return wilson(wins, self.guesses, ALPHA / self.moves), wilson(losses, self.guesses, ALPHA / self.moves)
 
     def lead(self, first: int, second: int) -> tuple[float, float]:
         """How much better the first move did, and the variance of that figure.
@@ -78,11 +78,11 @@ class Outcomes:
     def behind(self, best: int, move: int) -> Estimate:
         """The intervals of all pairs hold together, so it does not matter that the best was picked by these games."""
         pairs = self.moves * (self.moves - 1) // 2
-        return Estimate(0.0, 0.0, 0.0) if move == best else self.gap(best, move, ERROR / pairs)
+        return Estimate(0.0, 0.0, 0.0) if move == best else self.gap(best, move, ALPHA / pairs)
 
     def choice(self, presumed: int) -> int:
         """The move that is presumed best, unless another did clearly better."""
-        z = normal_quantile(ERROR / max(1, self.moves - 1))
+        z = normal_quantile(ALPHA / max(1, self.moves - 1))
 
         def sure_lead(move: int) -> float:
             return float(self.worth[move] - self.worth[presumed] - z * self._squared_leads(move, presumed) ** 0.5)

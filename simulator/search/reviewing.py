@@ -14,7 +14,7 @@ from simulator.search.judge import SECOND, Judge, Question
 from simulator.search.outcomes import Outcomes
 from simulator.search.sitting import Sitting
 from simulator.search.threads import in_order
-from simulator.statistics.intervals import ERROR, Estimate, normal_quantile, student_quantile
+from simulator.statistics.intervals import ALPHA, Estimate, normal_quantile, student_quantile
 
 MOST_CHOICES = 500  # judged in one game; a longer one is going round in a loop
 _LEAST_GUESSES, _MOST_GUESSES = 8, 20_000
@@ -111,11 +111,11 @@ class Findings:
     @property
     def mean_cost(self) -> Estimate:
         """Of a decision."""
-        return self.overall.mean(self.games, self.overall.times, self.squared_decisions, ERROR)
+        return self.overall.mean(self.games, self.overall.times, self.squared_decisions, ALPHA)
 
     def cost_of(self, kind: str) -> Estimate:
         """In a game. The intervals of all kinds hold together."""
-        return self.kinds[kind].mean(self.games, self.games, self.games, ERROR / len(self.kinds))
+        return self.kinds[kind].mean(self.games, self.games, self.games, ALPHA / len(self.kinds))
 
 
 class Reviewer:
@@ -174,7 +174,7 @@ class Reviewer:
             _, better, choice = finalist
             work = self._second_work / 2 / len(finalists)
             guesses = 32 * self._guesses if self._guesses else self._affordable(choice, work, 2)
-            cost = self._measure(choice, better, _MEASURING_AGAIN, guesses).gap(1, 0, ERROR / len(finalists))
+            cost = self._measure(choice, better, _MEASURING_AGAIN, guesses).gap(1, 0, ALPHA / len(finalists))
             return Blunder(choice, choice.question.moves[better], cost)
 
         chosen = [each for each in in_order(choose_again, suspects, self._workers) if each[0] > 0]

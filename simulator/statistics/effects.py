@@ -10,10 +10,10 @@ from statistics import StatisticsError, correlation
 from typing import NamedTuple
 
 from simulator.statistics import intervals
-from simulator.statistics.estimates import ByGame, Range
+from simulator.statistics.estimates import IndependentEstimates, Range
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED
 from simulator.statistics.events import event_means, mean_count
-from simulator.statistics.intervals import MOSTLY, UNKNOWN, Estimate
+from simulator.statistics.intervals import CENSORING_LIMIT, UNKNOWN, Estimate
 from simulator.statistics.tally import Tally
 
 # Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
@@ -29,53 +29,55 @@ class Measure(NamedTuple):
 
     estimate: Estimate
     residuals: Sequence[float] = ()
-    cut_off: float = 0.0
+    censored: float = 0.0
     could_fall: float = 0.0
     could_rise: float = 0.0
 
 
 def measures_of_play(
-    tally: Tally, error: float, players: int, lengths: Range, by: str, counters: Sequence[str]
+    tally: Tally, alpha: float, players: int, lengths: Range, by: str, counters: Sequence[str]
 ) -> dict[str, Measure]:
     """At a table where all play alike. `by` is the rate by which seats are judged."""
-    estimates, games, finished = ByGame(tally, error), _by_batch(tally, GAMES), _by_batch(tally, PLAYED)
+    estimates, games, finished = IndependentEstimates(tally, alpha), _by_batch(tally, GAMES), _by_batch(tally, PLAYED)
     unfinished = [played - ended for played, ended in zip(games, finished, strict=True)]
     seats = [rate.value or 0.0 for rate in estimates.seat_rates(players, by)]
-    cut_off = sum(unfinished) / estimates.games
+    censored = sum(unfinished) / estimates.games
     measures = {
-        "length": _censored_mean(_ratio(estimates.mean_length(lengths), _by_batch(tally, LENGTHS), finished), cut_off),
-        "unfinished": _ratio(_share(sum(unfinished), estimates.games, error), unfinished, games),
-        "seat_advantage": _censored_rate(Measure(spread(seats, estimates.games, error)), cut_off, cut_off),
+        "length": _censored_mean(_ratio(estimates.mean_length(lengths), _by_batch(tally, LENGTHS), finished), censored),
+        "unfinished": _ratio(_share(sum(unfinished), estimates.games, alpha), unfinished, games),
+        "seat_advantage": _censored_rate(Measure(spread(seats, estimates.games, alpha)), censored, censored),
     }
-    for counter, (name, mean) in enumerate(event_means(tally, error, counters, players).items()):
-        measures.setdefault(name, _censored_mean(_ratio(mean, _by_batch(tally, counter), finished), cut_off))
+    for counter, (name, mean) in enumerate(event_means(tally, alpha, counters, players).items()):
+        measures.setdefault(name, _censored_mean(_ratio(mean, _by_batch(tally, counter), finished), censored))
     return measures
 
 
-def skill(tally: Tally, error: float, players: int) -> Measure:
+def skill(tally: Tally, alpha: float, players: int) -> Measure:
     """The first entrant's win rate over par."""
-    estimates = ByGame(tally, error)
+    estimates = IndependentEstimates(tally, alpha)
     edge = estimates.rate(0, "win").shifted(-1 / players)
     without_winner = float(1 - sum(estimates.exact_rate(entrant, "win") for entrant in range(players)))
     return _censored_rate(_ratio(edge, _by_batch(tally, FIRST_WON), _by_batch(tally, GAMES)), without_winner, 0.0)
 
 
-def _censored_rate(measure: Measure, cut_off: float, could_fall: float) -> Measure:
+def _censored_rate(measure: Measure, censored: float, could_fall: float) -> Measure:
     """Return a rate with its worst-case bounds, in which every unfinished game goes to one player."""
-    estimate = UNKNOWN if cut_off >= MOSTLY else measure.estimate
-    return Measure(estimate, measure.residuals, cut_off, could_fall, could_rise=cut_off)
+    estimate = UNKNOWN if censored >= CENSORING_LIMIT else measure.estimate
+    return Measure(estimate, measure.residuals, censored, could_fall, could_rise=censored)
 
 
-def _censored_mean(measure: Measure, cut_off: float) -> Measure:
+def _censored_mean(measure: Measure, censored: float) -> Measure:
     """Return a mean over finished games with an allowance for the others.
 
     They count nothing at the least. There is no most, so they are taken as the tail of an exponential distribution,
     and each may count one more, since a rare event may belong to long games alone.
     """
-    if not 0 < cut_off < MOSTLY:
-        return measure._replace(cut_off=cut_off)
-    value, lost = measure.estimate.value or 0.0, -cut_off * math.log(cut_off) / (1 - cut_off)
-    return measure._replace(cut_off=cut_off, could_fall=value * cut_off, could_rise=value * lost / (1 - lost) + cut_off)
+    if not 0 < censored < CENSORING_LIMIT:
+        return measure._replace(censored=censored)
+    value, lost = measure.estimate.value or 0.0, -censored * math.log(censored) / (1 - censored)
+    return measure._replace(
+        censored=censored, could_fall=value * censored, could_rise=value * lost / (1 - lost) + censored
+    )
 
 
 def _by_batch(tally: Tally, column: int) -> list[int]:
@@ -87,14 +89,14 @@ def _ratio(estimate: Estimate, tops: Sequence[int], bottoms: Sequence[int]) -> M
     return Measure(estimate, [top - ratio * bottom for top, bottom in zip(tops, bottoms, strict=True)])
 
 
-def _share(part: int, whole: int, error: float) -> Estimate:
+def _share(part: int, whole: int, alpha: float) -> Estimate:
     """Wilson's interval would often miss a chance so small that one case is already many."""
     rate = part / whole
-    _, low, high = mean_count(rate, rate * (1 - rate) / whole, whole, error)
+    _, low, high = mean_count(rate, rate * (1 - rate) / whole, whole, alpha)
     return Estimate(rate, low, min(1.0, high or 1.0))
 
 
-def spread(rates: Sequence[float], games: int, error: float) -> Estimate:
+def spread(rates: Sequence[float], games: int, alpha: float) -> Estimate:
     """The highest of some seats' rates less the lowest.
 
     Whenever the intervals of all pairs of seats hold, so does this one. Chance alone spreads the rates, so the value
@@ -102,7 +104,7 @@ def spread(rates: Sequence[float], games: int, error: float) -> Estimate:
     """
     pairs = list(itertools.combinations(sorted(rates, reverse=True), 2))
     gaps = [
-        intervals.difference(high - low, (high + low - (high - low) ** 2) / games, games, 1, error / len(pairs))
+        intervals.difference(high - low, (high + low - (high - low) ** 2) / games, games, 1, alpha / len(pairs))
         for high, low in pairs
     ]
     least, most = max(0.0, *(gap.low or 0.0 for gap in gaps)), max(gap.high or 0.0 for gap in gaps)
@@ -130,7 +132,7 @@ def difference(one: Measure, other: Measure) -> Estimate:
 
 def is_distorted(one: Measure, other: Measure) -> bool:
     """Return whether unfinished games are most of either sample, or could account for a clear difference."""
-    if max(one.cut_off, other.cut_off) >= MOSTLY:
+    if max(one.censored, other.censored) >= CENSORING_LIMIT:
         return True
     _, low, high = difference(one, other)
     if low is None or high is None:

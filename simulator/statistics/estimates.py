@@ -20,7 +20,7 @@ from simulator.statistics.deal_sums import (
     SEATS_BY_SEATS,
     SHARE,
 )
-from simulator.statistics.intervals import UNKNOWN, Estimate, Gap
+from simulator.statistics.intervals import UNKNOWN, Estimate, RateDifference
 from simulator.statistics.tally import Tally
 
 Range = tuple[int, int]
@@ -41,11 +41,11 @@ def ratio_variance(top: int, bottom: int, top_squares: int, products: int, botto
     return Fraction(top_squares * bottom**2 - 2 * top * bottom * products + top**2 * bottom_squares, bottom**4)
 
 
-class ByGame:
+class IndependentEstimates:
     """Estimates from independent games, as those of `run` are. `error` is each interval's chance of missing."""
 
-    def __init__(self, tally: Tally, error: float) -> None:
-        self.tally, self.error = tally, error
+    def __init__(self, tally: Tally, alpha: float) -> None:
+        self.tally, self.alpha = tally, alpha
         self.games = tally["games"][()]
         self.length_counts = {length: count for (length,), count in sorted(tally["lengths"].items())}
         self.finished = sum(self.length_counts.values())
@@ -68,7 +68,7 @@ class ByGame:
         return _shared(self._shares[by][entrant]) / self.seats_played(entrant)
 
     def rate(self, entrant: int, by: str) -> Estimate:
-        return intervals.wilson(float(self.exact_rate(entrant, by)), self.games, self.error)
+        return intervals.wilson(float(self.exact_rate(entrant, by)), self.games, self.alpha)
 
     def pooled_rate(self, group: Group, by: str) -> Fraction | None:
         """The same for some entrants together. None if they never had a seat."""
@@ -78,14 +78,14 @@ class ByGame:
     def seat_rates(self, players: int, by: str = "win") -> list[Estimate]:
         shares = self.tally.rows_of("seat_wins" if by == "win" else "seat_losses")
         rates = (float(_shared(shares[seat]) / self.games) for seat in range(players))
-        return [intervals.wilson(rate, self.games, self.error) for rate in rates]
+        return [intervals.wilson(rate, self.games, self.alpha) for rate in rates]
 
-    def gap(self, one: Group, other: Group, by: str, pairs: int) -> Gap:
+    def gap(self, one: Group, other: Group, by: str, pairs: int) -> RateDifference:
         """One's rate less the other's, for an interval that holds together with those of `pairs` such pairs."""
         first, second = (self.pooled_rate(group, by) or Fraction() for group in (one, other))
         squares = first / len(one) + second / len(other)  # exact without ties, and too large with
         variance, reach = (squares - (first - second) ** 2) / self.games, 1 / min(len(one), len(other))
-        return Gap(float(first - second), float(variance), self.games, reach, self.error / pairs)
+        return RateDifference(float(first - second), float(variance), self.games, reach, self.alpha / pairs)
 
     def mean_score(self, entrant: int, possible: Range) -> Estimate:
         return self._mean(self.score_counts[entrant], possible)
@@ -98,14 +98,14 @@ class ByGame:
         if not number:
             return UNKNOWN
         variance = ratio_variance(total, number, squares, total, number)
-        return intervals.mean(total / number, float(variance), number, possible, self.error)
+        return intervals.mean(total / number, float(variance), number, possible, self.alpha)
 
 
-class ByDeal(ByGame):
+class ClusteredEstimates(IndependentEstimates):
     """Estimates from deals played in every rotation, as those of `compare` are."""
 
-    def __init__(self, tally: Tally, error: float, players: int, entrants: int, by: str = "win") -> None:
-        super().__init__(tally, error)
+    def __init__(self, tally: Tally, alpha: float, players: int, entrants: int, by: str = "win") -> None:
+        super().__init__(tally, alpha)
         self.by = by  # the measure that the deals were summed for
         self.highest_rate = 1 / max(1, players // entrants)  # a game has one win, however many seats one holds
 
@@ -145,12 +145,12 @@ class ByDeal(ByGame):
         if not self.seats_played(entrant):
             return UNKNOWN
         rate, variance = float(self.exact_rate(entrant, by)), float(self._rate_variance(entrant, by))
-        return intervals.clustered_rate(rate, variance, self._deals(entrant), self.highest_rate, self.error)
+        return intervals.clustered_rate(rate, variance, self._deals(entrant), self.highest_rate, self.alpha)
 
-    def gap(self, one: Group, other: Group, by: str, pairs: int) -> Gap:
+    def gap(self, one: Group, other: Group, by: str, pairs: int) -> RateDifference:
         first, second = self.pooled_rate(one, by), self.pooled_rate(other, by)
         if first is None or second is None:
-            return Gap(None, 0.0, 0, self.highest_rate, self.error / pairs)
+            return RateDifference(None, 0.0, 0, self.highest_rate, self.alpha / pairs)
         weights = {
             each: Fraction(sign * self.seats_played(each), sum(map(self.seats_played, group)))
             for sign, group in ((1, one), (-1, other))
@@ -166,7 +166,7 @@ class ByDeal(ByGame):
                 sum(abs(share) * math.sqrt(self._rate_variance(each, by)) for each, share in weights.items()) ** 2
             )
         deals = min(max(map(self._deals, group)) for group in (one, other))
-        return Gap(float(first - second), variance, deals, self.highest_rate, self.error / pairs)
+        return RateDifference(float(first - second), variance, deals, self.highest_rate, self.alpha / pairs)
 
     def mean_score(self, entrant: int, possible: Range) -> Estimate:
         number, total = (_moment(self.score_counts[entrant], power) for power in range(2))
@@ -174,7 +174,7 @@ class ByDeal(ByGame):
             return UNKNOWN
         variance = self._own_variance(entrant, SCORE, total, FINISHED_SEATS, number)
         deals = number**2 // self._own(entrant, FINISHED_SEATS, FINISHED_SEATS)  # fewer, if they weigh unequally
-        return intervals.mean(total / number, float(variance), deals, possible, self.error)
+        return intervals.mean(total / number, float(variance), deals, possible, self.alpha)
 
     def mean_length(self, possible: Range) -> Estimate:
         if not self.finished:
@@ -183,4 +183,4 @@ class ByDeal(ByGame):
         squares, products, finished_squares = (self.tally["deal_lengths"][place,] for place in range(3))
         variance = ratio_variance(total, self.finished, squares, products, finished_squares)
         deals = self.finished**2 // finished_squares
-        return intervals.mean(total / self.finished, float(variance), deals, possible, self.error)
+        return intervals.mean(total / self.finished, float(variance), deals, possible, self.alpha)

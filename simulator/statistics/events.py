@@ -10,7 +10,7 @@ from simulator.statistics.tally import Tally
 
 
 def event_means(
-    tally: Tally, error: float, names: Iterable[str], entrants: int, entrant: int | None = None
+    tally: Tally, alpha: float, names: Iterable[str], entrants: int, entrant: int | None = None
 ) -> dict[str, Estimate]:
     """Each counter's mean over finished games: for a seat of one of so many entrants, or else for the whole game."""
     sums, who = tally["events"], entrants if entrant is None else entrant
@@ -22,20 +22,20 @@ def event_means(
     for counter, name in enumerate(names):
         total, squares, products = (sums[who, power, counter] for power in (TOTAL, SQUARES, BY_PLAYED))
         variance = ratio_variance(total, played, squares, products, played_squares)
-        means[name] = mean_count(total / played, float(variance), deals, error)
+        means[name] = mean_count(total / played, float(variance), deals, alpha)
     return means
 
 
-def mean_count(value: float, variance: float, units: int, error: float) -> Estimate:
+def mean_count(value: float, variance: float, units: int, alpha: float) -> Estimate:
     """Poisson's interval for as many clumps of events as would give this variance. It leans upward for a rare count.
 
     `variance` is the mean's, without Bessel's correction.
     """
     if units < 2 or not value:
-        z, clump = normal_quantile(error), max(1.0, value) / units
+        z, clump = normal_quantile(alpha), max(1.0, value) / units
     else:
-        z = student_quantile(error, units - 1)
-        clump = floored(variance * units / (units - 1), units, min(1.0, value), error) / value
+        z = student_quantile(alpha, units - 1)
+        clump = floored(variance * units / (units - 1), units, min(1.0, value), alpha) / value
     clumps = value / clump
     return Estimate(value, clump * _gamma_quantile(clumps, -z), clump * _gamma_quantile(clumps + 1, z))
 

@@ -12,7 +12,7 @@ from typing import Any
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import Choice, Flag, Option, Real, Whole
 from simulator.kernel.match import MAX_PARAMETERS, MEMORY_SIZE
-from simulator.kernel.states import give_memory
+from simulator.kernel.states import allocate_memory
 
 # Parameters travel as doubles, which hold every whole number up to here.
 _LARGEST = 10**15
@@ -95,7 +95,7 @@ class Strategy:
     def decide(self, decision: str, view: Any, **parameters: Any) -> Any:
         """Make the decision of this name, in plain Python."""
         if self.memory > MEMORY_SIZE and len(view.memory) < self.memory and not hasattr(view._state, "in_play"):
-            give_memory(view._state, self.memory)
+            allocate_memory(view._state, self.memory)
             view._state.match.seats[view.seat].agent.memory_size = self.memory
         if not parameters:
             return self.functions[decision](view, *self._defaults[decision])

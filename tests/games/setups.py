@@ -14,7 +14,7 @@ from simulator.execution.jobs import Lineup
 from simulator.games import find_game
 from simulator.games.specs import read_spec
 from simulator.games.table_config import settle
-from simulator.kernel.states import furnish
+from simulator.kernel.states import allocate_buffers
 from simulator.strategies.translation.driver import compile_decision
 from tests.games.shiesta.mixtures import mixtures
 
@@ -76,7 +76,7 @@ def everything_shown(view):
 def compiled_answer(game, entrant, decision, view):
     """What a strategy's machine code answers. It plays on a copy, so the random stream stays as it is."""
     view = copy.deepcopy(view)
-    furnish(view._state)
+    allocate_buffers(view._state)
     match, strategy = view._state.match, entrant.strategy
     record = match.entrants[match.seats[view.seat].entrant]
     for slot, (name, option) in enumerate(strategy.parameters.items()):

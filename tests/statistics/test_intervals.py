@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import simulator
 from scripts.interval_coverage import measure_coverage
-from simulator.statistics import intervals, looks
+from simulator.statistics import group_sequential, intervals
 from simulator.statistics.deal_sums import OWN_PRODUCTS, SCORE, add_deal_sums
 from simulator.statistics.rows import Rows
 from simulator.statistics.tally import Tally
@@ -36,7 +36,7 @@ def test_a_rates_interval_is_never_empty_and_never_leaves_0_to_1(rate, trials, v
 
 
 def test_the_looks_spend_the_error_once():
-    assert 0.0499 < sum(map(looks.error_at_look, range(100_000))) < 0.05
+    assert 0.0499 < sum(map(group_sequential.alpha_at_look, range(100_000))) < 0.05
 
 
 def test_sums_of_squares_do_not_overflow():

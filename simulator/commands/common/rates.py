@@ -13,10 +13,10 @@ from simulator.errors import BadInput
 from simulator.execution.jobs import Job, Standing
 from simulator.games.game import Game
 from simulator.reporting.cells import Lead, Mean, Performance
-from simulator.statistics.estimates import ByGame, Group
+from simulator.statistics.estimates import Group, IndependentEstimates
 from simulator.statistics.events import event_means
-from simulator.statistics.intervals import DEFAULT_MARGIN, ERROR, Estimate, games_to_settle, verdict_on
-from simulator.statistics.looks import error_at_look, look_for
+from simulator.statistics.group_sequential import alpha_at_look, look_for
+from simulator.statistics.intervals import ALPHA, DEFAULT_MARGIN, Estimate, games_to_settle, verdict_on
 from simulator.statistics.tally import Tally
 
 
@@ -46,29 +46,29 @@ class RateCell(Cell):
         stop = self._reason_to_stop if options.stops_early else None
         return Job(lineup, -(-self.games // lineup.games_per_deal), stop=stop, keep_rows=options.keep_games)
 
-    def estimates(self, tally: Tally, error: float) -> ByGame:
+    def estimates(self, tally: Tally, error: float) -> IndependentEstimates:
         """Return the main job's estimates, whose intervals miss with probability `error`."""
-        return ByGame(tally, error)
+        return IndependentEstimates(tally, error)
 
-    def final_estimates(self, main: Standing) -> ByGame:
+    def final_estimates(self, main: Standing) -> IndependentEstimates:
         """Return the estimates of the finished main job. Their intervals allow for any early looks at it."""
         look = look_for(main.deals, self.jobs[0].lineup.games_per_deal)
-        return self.estimates(main.tally, error_at_look(look) if self.options.stops_early else ERROR)
+        return self.estimates(main.tally, alpha_at_look(look) if self.options.stops_early else ALPHA)
 
     def _reason_to_stop(self, tally: Tally, look: int) -> str | None:
-        return self.reason_to_stop(self.estimates(tally, error_at_look(look)))
+        return self.reason_to_stop(self.estimates(tally, alpha_at_look(look)))
 
-    def reason_to_stop(self, estimates: ByGame) -> str | None:
+    def reason_to_stop(self, estimates: IndependentEstimates) -> str | None:
         """Return the value for `stopped` if these estimates are all that was asked for, or else None."""
         precision = self.options.precision
         is_precise = precision is None or all(_is_within(rate, precision) for rate in self.rates(estimates))
         return "precision" if is_precise else None
 
-    def rates(self, estimates: ByGame) -> list[Estimate]:
+    def rates(self, estimates: IndependentEstimates) -> list[Estimate]:
         """Return the rates to which --precision applies."""
         return [estimates.rate(place, by) for place in range(len(self.entrants)) for by in {"win", self.options.by}]
 
-    def ranking(self, estimates: ByGame) -> list[Group]:
+    def ranking(self, estimates: IndependentEstimates) -> list[Group]:
         """Return each entrant as a group of one, best first."""
         return _ranked(estimates, [(place,) for place in range(len(self.entrants))], self.options.by)
 
@@ -78,7 +78,7 @@ class RateCell(Cell):
         ways = [(each.spec, each.source_digest) for each in self.entrants]
         return [tuple(place for place, way in enumerate(ways) if way == own) for own in dict.fromkeys(ways)]
 
-    def lead(self, estimates: ByGame, better: Group, worse: Group, by: str, among: int) -> Lead:
+    def lead(self, estimates: IndependentEstimates, better: Group, worse: Group, by: str, among: int) -> Lead:
         """Return the gap in favour of `better`. Its interval holds jointly for all pairs `among` so many groups."""
         gap = estimates.gap(*((better, worse) if by == "win" else (worse, better)), by, math.comb(among, 2))
         estimate = gap.estimate()
@@ -93,7 +93,7 @@ class RateCell(Cell):
             games_to_settle=games_to_settle(gap, estimates.games, self.margin),
         )
 
-    def shared_fields(self, main: Standing, estimates: ByGame, rivals: Sequence[Group]) -> dict[str, Any]:
+    def shared_fields(self, main: Standing, estimates: IndependentEstimates, rivals: Sequence[Group]) -> dict[str, Any]:
         """Return the fields of a CellResult. Its `lead` is between the first two of `rivals`."""
         game, by = self.setup.game, self.options.by
         losses_matter = game.losses_matter(self.config) or by == "loss"
@@ -113,7 +113,7 @@ class RateCell(Cell):
             **self._events(estimates),
         }
 
-    def performance(self, estimates: ByGame, place: int) -> Performance:
+    def performance(self, estimates: IndependentEstimates, place: int) -> Performance:
         """Return how one entrant did."""
         entrant = self.entrants[place]
         figures: dict[str, Any] = {
@@ -124,21 +124,21 @@ class RateCell(Cell):
         }
         return Performance(strategy=entrant.label, spec=entrant.spec, **figures)
 
-    def _events(self, estimates: ByGame, place: int | None = None) -> dict[str, dict[str, Mean]]:
+    def _events(self, estimates: IndependentEstimates, place: int | None = None) -> dict[str, dict[str, Mean]]:
         """Return the field `events` of one entrant or of the whole game, or nothing if none were counted."""
         if not self.options.events:
             return {}
-        means = event_means(estimates.tally, estimates.error, self.setup.game.counters, len(self.entrants), place)
+        means = event_means(estimates.tally, estimates.alpha, self.setup.game.counters, len(self.entrants), place)
         return {"events": {name: Mean(**each.fields("mean")) for name, each in means.items()}}
 
 
 def first_entrants_rates(tally: Tally) -> dict[str, Any]:
     """Return the fields of OneAgainstMany, for the first entrant of a job."""
-    estimates = ByGame(tally, ERROR)
+    estimates = IndependentEstimates(tally, ALPHA)
     return _game_counts(estimates) | _rate_fields(estimates, 0)
 
 
-def _ranked(estimates: ByGame, groups: Sequence[Group], by: str) -> list[Group]:
+def _ranked(estimates: IndependentEstimates, groups: Sequence[Group], by: str) -> list[Group]:
     """Return the groups, best first. One that never had a seat comes last."""
 
     def badness(group: Group) -> Fraction | float:
@@ -148,11 +148,11 @@ def _ranked(estimates: ByGame, groups: Sequence[Group], by: str) -> list[Group]:
     return sorted(groups, key=badness)
 
 
-def _game_counts(estimates: ByGame) -> dict[str, Any]:
+def _game_counts(estimates: IndependentEstimates) -> dict[str, Any]:
     return {"games": estimates.games, "unfinished": estimates.games - estimates.finished, "void": estimates.void}
 
 
-def _rate_fields(estimates: ByGame, place: int) -> dict[str, Any]:
+def _rate_fields(estimates: IndependentEstimates, place: int) -> dict[str, Any]:
     return estimates.rate(place, "win").fields("win_rate") | estimates.rate(place, "loss").fields("loss_rate")
 
 

@@ -20,7 +20,7 @@ from simulator.reporting.cells import (
 from simulator.reporting.documents import Record
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import format_estimate, format_interval, format_percent, joined
-from simulator.statistics.intervals import ERROR, Estimate, wilson
+from simulator.statistics.intervals import ALPHA, Estimate, wilson
 
 
 @dataclass(kw_only=True)
@@ -52,7 +52,7 @@ class CompareFigures(CellResult):
         records = {"ranking": [each.record() for each in self.ranking], "pairs": records_from(self.pairs)}
         return records | ({"matchups": with_void_last(records_from(self.matchup_list))} if self.matchup_list else {})
 
-    def _edge(self, matchup: Matchup, error: float = ERROR) -> Estimate:
+    def _edge(self, matchup: Matchup, error: float = ALPHA) -> Estimate:
         """How much better than par it did, in the games that had a result. Stalling lowers both rates alike."""
         decided = matchup.games - matchup.void_games
         if not decided:
@@ -77,7 +77,7 @@ class CompareFigures(CellResult):
         in intervals that hold all together.
         """
         edges = {
-            (each.strategy, each.against): self._edge(each, ERROR / len(self.matchup_list))
+            (each.strategy, each.against): self._edge(each, ALPHA / len(self.matchup_list))
             for each in self.matchup_list
         }
         beaten: dict[str, list[str]] = {each.strategy: [] for each in self.ranking}

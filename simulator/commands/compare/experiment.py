@@ -18,7 +18,7 @@ from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.reporting.cells import Pair
-from simulator.statistics.estimates import ByDeal, ByGame
+from simulator.statistics.estimates import ClusteredEstimates, IndependentEstimates
 from simulator.statistics.tally import Tally
 
 _MATCHUP_SHARE = 10  # each matchup plays this many times fewer games than the comparison
@@ -46,16 +46,16 @@ class CompareCell(RateCell):
     def _matchups(self) -> list[tuple[Entrant, Entrant]]:
         return list(itertools.permutations(self.entrants, 2)) if self.options.matchups else []
 
-    def estimates(self, tally: Tally, error: float) -> ByDeal:
-        return ByDeal(tally, error, self.config.players, len(self.entrants), self.options.by)
+    def estimates(self, tally: Tally, error: float) -> ClusteredEstimates:
+        return ClusteredEstimates(tally, error, self.config.players, len(self.entrants), self.options.by)
 
-    def reason_to_stop(self, estimates: ByGame) -> str | None:
+    def reason_to_stop(self, estimates: IndependentEstimates) -> str | None:
         if not self.options.until_decided:
             return super().reason_to_stop(estimates)
         is_decided = all(pair.verdict != "undecided" for pair in self._pairs(estimates))
         return "decided" if is_decided and super().reason_to_stop(estimates) else None
 
-    def _pairs(self, estimates: ByGame) -> list[Pair]:
+    def _pairs(self, estimates: IndependentEstimates) -> list[Pair]:
         by, ranked = self.options.by, self.ranking(estimates)
         return [self.lead(estimates, *two, by, len(ranked)).as_pair() for two in itertools.combinations(ranked, 2)]
 

@@ -13,7 +13,7 @@ from simulator.reporting.documents import GameDocument, Record, TableFields
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import MISSING, cell_name, joined, plus_or_minus
-from simulator.statistics.intervals import MOSTLY, Estimate
+from simulator.statistics.intervals import CENSORING_LIMIT, Estimate
 
 RATES = ("unfinished", "seat_advantage", "skill")  # shown in percentage points
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
@@ -238,7 +238,7 @@ class Effect(GameDocument):
         )
         unclear = f", with no clear change in {open_ones}" * bool(open_ones)
         worst, other = sorted((cell, self.first), key=lambda each: -each.unfinished)
-        if worst.unfinished >= MOSTLY:
+        if worst.unfinished >= CENSORING_LIMIT:
             yield f"With {cell_name(worst.at)}, most games do not finish, so it cannot be compared with {cell_name(other.at)}."
             return
         if not decided and cell.withheld:

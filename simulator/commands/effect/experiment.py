@@ -22,7 +22,7 @@ from simulator.games.table_config import PLAYERS
 from simulator.inputs.text import as_list
 from simulator.learning.features import Goal
 from simulator.statistics.effects import Measure, difference, direction_of, is_distorted, measures_of_play, skill
-from simulator.statistics.intervals import ERROR, UNKNOWN
+from simulator.statistics.intervals import ALPHA, UNKNOWN
 
 _EXPERT_SHARE = 10  # the expert's table plays this many times fewer games
 _FEWEST_EXPERT_GAMES = 10_000  # unless --games is fewer still
@@ -88,7 +88,7 @@ class EffectCell(Cell):
             expert_notes=self.expert_notes,
             measures={name: Figure(*measure.estimate) for name, measure in measures.items()},
             networks=self.networks or UNSET,
-            expert_unfinished=measures["skill"].cut_off if self.expert else None,
+            expert_unfinished=measures["skill"].censored if self.expert else None,
             withheld=withheld,
         )
 
@@ -143,7 +143,7 @@ class EffectExperiment(AxisExperiment[EffectCell]):
     def document(self, played: Sequence[tuple[EffectCell, Sequence[Standing]]]) -> Effect:
         (first, first_jobs), *later = played
         # Each measure has an interval in each cell, and one for each difference. All of them hold together.
-        error = ERROR / (len(first.measures(first_jobs, ERROR)) * (2 * len(played) - 1))
+        error = ALPHA / (len(first.measures(first_jobs, ALPHA)) * (2 * len(played) - 1))
         baseline = first.measures(first_jobs, error)
         cells, effects = [first.as_measured(baseline, [])], []
         for cell, jobs in later:

@@ -23,8 +23,8 @@ from simulator.inputs.text import as_list, normalised
 from simulator.kernel.bits import each
 from simulator.reporting.documents import Json, Timing, Units, common_fields
 from simulator.reporting.words import shell_line
-from simulator.statistics.estimates import ByGame
-from simulator.statistics.intervals import ERROR
+from simulator.statistics.estimates import IndependentEstimates
+from simulator.statistics.intervals import ALPHA
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
 from simulator.statistics.tally import Tally
 from simulator.storage.disk import damaged
@@ -152,7 +152,10 @@ def _check_same_games(played: Tally, stored: Json, folder: RunFolder) -> None:
     """Raise BadInput if the games just played have lengths that the stored result does not have."""
     if (lengths := stored.get("length_counts")) is None or not played["games"][()]:
         return
-    if any(count > lengths.get(str(length), 0) for length, count in ByGame(played, ERROR).length_counts.items()):
+    if any(
+        count > lengths.get(str(length), 0)
+        for length, count in IndependentEstimates(played, ALPHA).length_counts.items()
+    ):
         raise BadInput(
             f"The games of {folder.path} do not come out as they were stored, so the game's code has changed, "
             "or a strategy does not always play alike. Put the code back as it was, or start a new run."

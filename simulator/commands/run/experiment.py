@@ -13,7 +13,7 @@ from simulator.commands.run.document import Run, SeatRates
 from simulator.commands.run.options import RunOptions
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, Standing
-from simulator.statistics.estimates import ByGame
+from simulator.statistics.estimates import IndependentEstimates
 from simulator.statistics.intervals import Estimate
 
 
@@ -25,7 +25,7 @@ class RunCell(RateCell):
     def jobs(self) -> list[Job]:
         return [self.main_job(ROTATING)]
 
-    def rates(self, estimates: ByGame) -> list[Estimate]:
+    def rates(self, estimates: IndependentEstimates) -> list[Estimate]:
         seats = [rate for by in {"win", self.options.by} for rate in estimates.seat_rates(self.config.players, by)]
         return super().rates(estimates) + seats
 

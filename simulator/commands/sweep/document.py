@@ -27,7 +27,7 @@ from simulator.reporting.documents import GameDocument, Json, Record, TableField
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import cell_name, format_estimate, joined, plus_or_minus
-from simulator.statistics.intervals import MOSTLY
+from simulator.statistics.intervals import CENSORING_LIMIT
 
 _COLUMNS_OF_FIGURES = 5  # with the axes, these fit a page
 
@@ -195,7 +195,7 @@ class Sweep(GameDocument):
         return " ".join([*(sentences or self._when_all_alike()), *self._limits()])
 
     def _when_all_alike(self) -> Iterator[str]:
-        finishing = (cell for cell in self.cells if cell.unfinished < MOSTLY * cell.games)
+        finishing = (cell for cell in self.cells if cell.unfinished < CENSORING_LIMIT * cell.games)
         timed = sorted(finishing, key=lambda cell: cell.mean_length or 0)
         if len(timed) > 1:
             least, most = (

@@ -31,7 +31,7 @@ from simulator.reporting.plots.style import (
     panels,
 )
 from simulator.reporting.words import cell_name
-from simulator.statistics.intervals import ERROR, UNKNOWN, Estimate, wilson
+from simulator.statistics.intervals import ALPHA, UNKNOWN, Estimate, wilson
 
 _MOST_PANELS = 12
 _WHOLE_TABLE = ""
@@ -87,7 +87,7 @@ def _scores(cell: SweptCell) -> dict[str, Estimate]:
 
 
 def _unfinished(cell: SweptCell) -> dict[str, Estimate]:
-    return {_WHOLE_TABLE: wilson(cell.unfinished / cell.games, cell.games, ERROR)}
+    return {_WHOLE_TABLE: wilson(cell.unfinished / cell.games, cell.games, ALPHA)}
 
 
 def plotters(document: Sweep, styles: Styles) -> Plotters:

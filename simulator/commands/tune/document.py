@@ -7,7 +7,7 @@ from simulator.reporting.cells import PLURALS, By, OneAgainstMany, StrategyField
 from simulator.reporting.documents import Record, TableDocument
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import format_percent
-from simulator.statistics.intervals import ERROR, Estimate, wilson
+from simulator.statistics.intervals import ALPHA, Estimate, wilson
 
 
 @dataclass(kw_only=True)
@@ -16,7 +16,7 @@ class Measured(OneAgainstMany, StrategyFields):
         """What the search judged by: the win rate, or the loss rate with games that had no result counted as lost."""
         if by == "win" or not self.void_games:
             return self.rate(by)
-        return wilson(min(1.0, self.loss_rate + self.void_games / self.games), self.games, ERROR)
+        return wilson(min(1.0, self.loss_rate + self.void_games / self.games), self.games, ALPHA)
 
 
 @dataclass(kw_only=True)

@@ -24,8 +24,8 @@ from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.options import Option, Real, Value, Whole
 from simulator.reporting.documents import Timing
-from simulator.statistics.estimates import ByGame
-from simulator.statistics.intervals import ERROR
+from simulator.statistics.estimates import IndependentEstimates
+from simulator.statistics.intervals import ALPHA
 from simulator.statistics.tally import Tally
 from simulator.storage.folder import RunFolder
 
@@ -142,7 +142,7 @@ class TuneExperiment(GameExperiment):
 
     def _failure_rate(self, tally: Tally) -> float:
         """What the search lowers. A game without a result counts as lost, so that stalling does not pay."""
-        estimates = ByGame(tally, ERROR)
+        estimates = IndependentEstimates(tally, ALPHA)
         if self.by == "win":
             return float(1 - estimates.exact_rate(0, "win"))
         return float(estimates.exact_rate(0, "loss")) + 1 - (estimates.games - estimates.void) / estimates.games

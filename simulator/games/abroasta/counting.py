@@ -38,8 +38,8 @@ def count(state: State, event: Event) -> None:
         if seat == fixed(match).players - 1:
             leaders, last = winners_and_losers(match, state.centre.round)
             note_leaders(match, leaders, LEAD_CHANGES)
-            match.counting_notes[WERE_LAST] |= last * (how_many(last) == 1)
+            match.counter_memory[WERE_LAST] |= last * (how_many(last) == 1)
     elif kind == ENDED:
         winners, _ = winners_and_losers(match, state.centre.round)
-        if how_many(winners) == 1 and winners & match.counting_notes[WERE_LAST]:
+        if how_many(winners) == 1 and winners & match.counter_memory[WERE_LAST]:
             add_count(match, lowest(winners), COMEBACKS, 1)

@@ -43,7 +43,7 @@ def count(state: State, event: Event) -> None:
         add_count(match, seat, BURNS, 1)
     elif kind == EventKind.WENT_OUT and seat == match.winner:
         note_leaders(match, bit(seat), LEAD_CHANGES)
-        add_count(match, seat, COMEBACKS, has_bit(match.counting_notes[WERE_LAST], seat))
+        add_count(match, seat, COMEBACKS, has_bit(match.counter_memory[WERE_LAST], seat))
 
 
 @compiled
@@ -71,5 +71,5 @@ def judge_race(state: State, taker: int, pile: int) -> None:
         leaders = leaders & -(held >= fewest) | (held <= fewest) << seat
         fewest = min(fewest, held)
         not_ahead += held >= with_pile
-    match.counting_notes[WERE_LAST] |= (not_ahead == 1) << taker
+    match.counter_memory[WERE_LAST] |= (not_ahead == 1) << taker
     note_leaders(match, leaders, LEAD_CHANGES)

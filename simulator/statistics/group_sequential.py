@@ -2,7 +2,7 @@
 
 import itertools
 
-from simulator.statistics.intervals import ERROR
+from simulator.statistics.intervals import ALPHA
 
 FIRST_LOOK_GAMES = 2_000
 _SPREAD = 8  # the larger, the more of the error is kept for late looks
@@ -18,6 +18,6 @@ def look_for(deals: int, games_per_deal: int) -> int:
     return next(look for look in itertools.count() if deals_at_look(look, games_per_deal) >= deals)
 
 
-def error_at_look(look: int) -> float:
+def alpha_at_look(look: int) -> float:
     """The chance of error that one look may spend. Over all looks these add up to ERROR."""
-    return ERROR * _SPREAD / ((look + _SPREAD) * (look + _SPREAD + 1))
+    return ALPHA * _SPREAD / ((look + _SPREAD) * (look + _SPREAD + 1))
