@@ -15,10 +15,10 @@ from simulator.reporting.documents import Record, TableDocument, TableFields, Un
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import (
     MISSING,
+    cell_name,
     format_estimate,
     format_interval,
     format_percent,
-    place,
     plus_or_minus,
     share,
     without_copy_number,
@@ -352,7 +352,7 @@ def skipped_records(skipped: Sequence[Skipped]) -> dict[str, list[Record]]:
 
 def skipped_tables(skipped: Sequence[Skipped]) -> list[TextTable]:
     return (
-        [TextTable("Skipped", ["cell", "reason"], [[place(each.at), each.reason] for each in skipped], 2)]
+        [TextTable("Skipped", ["cell", "reason"], [[cell_name(each.at), each.reason] for each in skipped], 2)]
         if skipped
         else []
     )

@@ -8,7 +8,7 @@ from typing import IO, Any
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import TextTable as RichTable
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from simulator.execution.terminal import StreamConsole

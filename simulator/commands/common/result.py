@@ -17,7 +17,7 @@ from simulator.storage.disk import damaged, reporting_failure, to_json
 from simulator.storage.folder import RESULT, RunFolder
 
 if TYPE_CHECKING:
-    from matplotlib.format_estimate import Figure
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")

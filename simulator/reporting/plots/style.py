@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.format_estimate import Figure
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 from rich.cells import cell_len
