@@ -14,7 +14,7 @@ from typing import Any
 from simulator.errors import BadInput
 from simulator.execution.pools import Threads, usable_cores
 from simulator.games import Game, TableConfig, find_game
-from simulator.games.table_config import read_rules, settle
+from simulator.games.table_config import make_config, read_rules
 from simulator.learning.course import Course, subject
 from simulator.learning.weights import to_floats, to_integers, untrained
 
@@ -153,7 +153,7 @@ def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[TableConfig, str]]:
     while len(tables) < TABLES:
         players, decks, rules, by = draw(game, chance)
         try:
-            tables.append((settle(game, players, decks, read_rules(game, rules)), by))
+            tables.append((make_config(game, players, decks, read_rules(game, rules)), by))
         except BadInput:  # rules that conflict, or too few cards
             continue
     return tables[:1] if all(each == tables[0] for each in tables) else tables

@@ -12,11 +12,11 @@ from simulator.envs.asking import Asker
 from simulator.envs.control import DETERMINIZE, control, take_step
 from simulator.errors import BadInput, quoted
 from simulator.games.game import Game, TableConfig, new_state, steps_of
-from simulator.games.listening import watch
+from simulator.games.listeners import watch
 from simulator.games.registry import find_game
 from simulator.games.specs import Entrant, file_of, read_spec
 from simulator.games.steps import Step
-from simulator.games.table_config import read_table, usual_players
+from simulator.games.table_config import read_config, usual_players
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Whole, read_seed
 from simulator.inputs.text import MAX_GAMES, as_list, format_value
@@ -52,7 +52,7 @@ def new_game(
     steps_of(found)
     entrants = [read_spec(found, spec, Path()) for spec in as_list(strategies)]
     players = usual_players(found, len(entrants)) if players is None else players
-    config = read_table(found, players, decks, rules, preset)
+    config = read_config(found, players, decks, rules, preset)
     if len(entrants) > config.players:
         raise BadInput(f"{len(entrants)} strategies are given for {config.players} seats.")
     record = new_state(found, config)

@@ -10,7 +10,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.specialising import specialised
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
-from simulator.games.listening import watch
+from simulator.games.listeners import watch
 from simulator.jit.calls import Callback
 from simulator.jit.linking import Linked
 from simulator.kernel.chance import bits_at, key_of

@@ -14,7 +14,7 @@ from numba import types
 from simulator.compat.names import IMPLIED_EXPERT
 from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
-from simulator.games.listening import count_nothing, listener_for
+from simulator.games.listeners import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.inputs.options import Option, Value
 from simulator.inputs.text import format_value

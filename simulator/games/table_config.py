@@ -95,7 +95,7 @@ def _is_file(given: object) -> bool:
     return isinstance(given, Path) or normalised(given).endswith(".toml")
 
 
-def settle(game: Game, players: int, decks: int | None, rules: dict[str, Value]) -> TableConfig:
+def make_config(game: Game, players: int, decks: int | None, rules: dict[str, Value]) -> TableConfig:
     """A playable table, with the default for every rule not given."""
     if not game.fewest_players <= players <= game.most_players:
         raise BadInput(
@@ -131,10 +131,12 @@ def usual_players(game: Game, named: int = 0, preferred: int | None = None) -> i
     return min(max(preferred or PLAYERS.default, game.fewest_players), game.most_players)
 
 
-def read_table(game: Game, players: object, decks: object, rules: object, preset: object) -> TableConfig:
+def read_config(game: Game, players: object, decks: object, rules: object, preset: object) -> TableConfig:
     """One table, from its options as they were given."""
     chosen = read_preset(game, preset, Path()) | read_rules(game, rules)
-    return settle(game, PLAYERS.read("players", players), None if decks is None else DECKS.read("decks", decks), chosen)
+    return make_config(
+        game, PLAYERS.read("players", players), None if decks is None else DECKS.read("decks", decks), chosen
+    )
 
 
 def changed_rules(game: Game, config: TableConfig) -> dict[str, Value]:

@@ -41,11 +41,11 @@ def stored_networks(game_name: str, table: TableFields, specs: Mapping[str, str]
     from simulator.games.bundled import bundled_goals
     from simulator.games.registry import find_game
     from simulator.games.specs import read_spec
-    from simulator.games.table_config import settle
+    from simulator.games.table_config import make_config
 
     try:
         game = find_game(game_name)
-        config = settle(game, table.players, table.decks, dict(table.rules))  # type: ignore[arg-type]
+        config = make_config(game, table.players, table.decks, dict(table.rules))  # type: ignore[arg-type]
         goals = {label: bundled_goals(read_spec(game, spec, Path())) for label, spec in chosen.items()}
     except BadInput:  # a plug-in that is not installed, or a user's own strategy of that name
         return {}

@@ -13,7 +13,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games.shiesta import GAME, Holding, Rank, position
 from simulator.games.specs import read_spec
-from simulator.games.table_config import read_table
+from simulator.games.table_config import read_config
 from simulator.kernel.match import winners_and_losers
 from simulator.kernel.states import copy_state, snapshot
 from simulator.search.outcomes import Outcomes
@@ -34,7 +34,7 @@ def by_move(document):
 
 
 def sitting_at(players, seed=1, spec="saver", preset=None, rules=None):
-    config, entrant = read_table(GAME, players, None, rules, preset), read_spec(GAME, spec, Path())
+    config, entrant = read_config(GAME, players, None, rules, preset), read_spec(GAME, spec, Path())
     return Sitting(GAME.coach(), Lineup(GAME, config, (entrant,) * players, AS_GIVEN, seed))
 
 

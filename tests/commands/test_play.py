@@ -13,7 +13,7 @@ import simulator
 from simulator.cli import app
 from simulator.errors import BadInput, StrategyFailed
 from simulator.games.shiesta import GAME
-from simulator.games.table_config import read_table
+from simulator.games.table_config import read_config
 from tests import snapshots
 from tests.helpers import figures, write_class_strategy
 
@@ -150,7 +150,7 @@ def test_snapshot_of_a_narrow_terminal_with_slips():
 )
 def test_a_slip_is_given_its_reason(typed, reason):
     position = {"me": "4 9 9 K / 2 10 A / ?3", "other": ["?3"], "pile": "8"}
-    state = GAME.coach().read_position(read_table(GAME, 2, None, None, None), position)
+    state = GAME.coach().read_position(read_config(GAME, 2, None, None, None), position)
     with pytest.raises(BadInput, match=reason):
         GAME.coach().read_move(state, typed)
 

@@ -17,7 +17,7 @@ from simulator.games.shiesta.engine import LAY, look_at_turn
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
 from simulator.games.specs import read_spec
-from simulator.games.table_config import read_table
+from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
 from simulator.search.judge import Judge, Question
@@ -36,7 +36,7 @@ def sittings(draw):
     preset = draw(st.sampled_from([None, "shiesta", *GAME.presets])) if draw(st.booleans()) else None
     players, rules = draw(st.integers(2, 7)), {"max_turns": 150} if preset else draw(mixtures)
     try:
-        config = read_table(GAME, players, draw(st.sampled_from([None, None, 2])), rules, preset)
+        config = read_config(GAME, players, draw(st.sampled_from([None, None, 2])), rules, preset)
     except BadInput:
         assume(False)
     entrants = (read_spec(GAME, "random", Path()),) * players
@@ -60,7 +60,7 @@ def options_in(text):
 
 def read(text, **table):
     typed = options_in(text)
-    return COACH.read_position(read_table(GAME, 1 + len(typed["other"]), None, table, None), typed)
+    return COACH.read_position(read_config(GAME, 1 + len(typed["other"]), None, table, None), typed)
 
 
 def all_that_is_known(state):

@@ -13,7 +13,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games import abroasta, shiesta
 from simulator.games.specs import read_spec
-from simulator.games.table_config import read_table
+from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
 from simulator.search.judge import Judge, Question
@@ -28,7 +28,7 @@ QUICK = {"afterwards": "saver", "players": 3, "games": 6, "guesses": 30, "seed":
 
 def lineup_of(game, players, spec):
     entrant = read_spec(game, spec, Path())
-    return Lineup(game, read_table(game, players, None, None, None), (entrant,) * players, AS_GIVEN, 1)
+    return Lineup(game, read_config(game, players, None, None, None), (entrant,) * players, AS_GIVEN, 1)
 
 
 def review_of_endgame(me, other, made, times):

@@ -14,7 +14,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.worker import Fault, Worker
 from simulator.games import shiesta
 from simulator.games.specs import read_spec
-from simulator.games.table_config import read_table
+from simulator.games.table_config import read_config
 from tests.games.setups import lineups
 from tests.helpers import figures
 
@@ -28,7 +28,7 @@ def rows_of(lineup, deals=30):
 def lineup_of(*specs):
     game = shiesta.GAME
     entrants = tuple(read_spec(game, spec, Path()) for spec in specs)
-    return Lineup(game, read_table(game, len(specs), None, None, None), entrants, ROTATING, 1)
+    return Lineup(game, read_config(game, len(specs), None, None, None), entrants, ROTATING, 1)
 
 
 @pytest.mark.parametrize("name", ["shiesta", "abroasta"])

@@ -78,7 +78,7 @@ def reshuffle_abroasta(view, chance):
     chance.shuffle(hidden)
     for player in others:
         kinds = [hidden.pop() for _ in range(player.size)]
-        player.count[:] = [kinds.count(kind) for kind in range(abroasta_state.KINDS)]
+        player.count[:] = [kinds.count(kind) for kind in range(abroasta_state.CARD_TYPES)]
         abroasta_cards.sort_hand(player, sum(1 << kind for kind in set(kinds)), table.centre)
         player.next_action = chance.random()
         if player.lands_at != NEVER:
@@ -102,5 +102,5 @@ def with_the_unknown_changed(name, view, chance, players_too=True):
             match.seats[seat].agent.traits[0] = chance.random()
     if players_too and isinstance(view, SlapView):
         table.centre.pile_size[:] = [chance.randrange(1, 30) for _ in table.centre.pile_size]
-        table.glance.pile[:] = chance.sample(range(64), 64)
+        table.perceived.pile[:] = chance.sample(range(64), 64)
     return changed

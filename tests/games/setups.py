@@ -13,7 +13,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games import find_game
 from simulator.games.specs import read_spec
-from simulator.games.table_config import settle
+from simulator.games.table_config import make_config
 from simulator.kernel.states import allocate_buffers
 from simulator.strategies.translation.driver import compile_decision
 from tests.games.shiesta.mixtures import mixtures
@@ -49,7 +49,7 @@ LEARNED = {"shiesta": ["master", "planner:rollouts=1,turns=1"], "abroasta": ["ma
 def lineups(draw, name):
     game, players = find_game(name), draw(st.integers(2, 7))
     try:
-        config = settle(game, players, draw(st.sampled_from([None, 2, 3])), draw(RULES[name]))
+        config = make_config(game, players, draw(st.sampled_from([None, 2, 3])), draw(RULES[name]))
     except BadInput:
         assume(False)
     entrants = tuple(read_spec(game, draw(st.sampled_from(SPECS[name])), Path()) for _ in range(players))

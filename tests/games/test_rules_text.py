@@ -5,7 +5,7 @@ import random
 import pytest
 
 from simulator.games import find_game
-from simulator.games.table_config import read_table
+from simulator.games.table_config import read_config
 from tests.games.shiesta.mixtures import mixture
 from tests.helpers import cli, cli_json
 
@@ -16,7 +16,7 @@ OTHER_VALUE = {"starter": "face_up", "starter_tie": "lot", "opening": "free", "w
 
 def text_of(game, players=3, preset=None, **rules):
     found = find_game(game)
-    return found.rules_text(read_table(found, players, None, rules, preset))
+    return found.rules_text(read_config(found, players, None, rules, preset))
 
 
 @pytest.mark.parametrize(("game", "base"), [("shiesta", RICH), ("abroasta", {})])
@@ -77,7 +77,9 @@ def test_abroasta_tells_the_deal_and_the_places():
 def test_the_command_prints_the_text_of_its_json(words):
     document, printed = cli_json("rules", *words.split()), cli("rules", *words.split()).stdout
     table, game = document["table"], find_game(document["game"])
-    assert document["text"] == game.rules_text(read_table(game, table["players"], table["decks"], table["rules"], None))
+    assert document["text"] == game.rules_text(
+        read_config(game, table["players"], table["decks"], table["rules"], None)
+    )
     assert printed.split("\n\n", 1)[1].split() == document["text"].split()
     assert document.keys() - cli_json("rules", document["game"]).keys() == {"table", "text"}
     assert max(map(len, printed.splitlines())) <= 80

@@ -12,7 +12,7 @@ from simulator.execution.worker import Worker
 from simulator.games import Goal, find_game
 from simulator.games.game import new_state
 from simulator.games.specs import read_spec
-from simulator.games.table_config import settle
+from simulator.games.table_config import make_config
 from tests.helpers import cli, write_strategy
 
 SHIESTA = find_game("shiesta")
@@ -69,7 +69,7 @@ def test_two_masters_break_their_loops():
 
 def test_a_specialist_plays_only_the_published_rules():
     def model(players=3, decks=1, goal=Goal.WIN, **rules):
-        state = new_state(SHIESTA, settle(SHIESTA, players, decks, rules))
+        state = new_state(SHIESTA, make_config(SHIESTA, players, decks, rules))
         return SHIESTA.features.shelf[SHIESTA.features.place_on_shelf(state, goal)].stem
 
     assert [model(players) for players in (2, 3, 4)] == ["published-2", "published-3", "published-4"]
@@ -95,7 +95,7 @@ def test_a_specialist_plays_only_the_published_rules():
 def test_machine_code_and_pythons_integers_play_the_same_games(name, spec, rules):
     game = find_game(name)
     entrants = tuple(read_spec(game, each, Path()) for each in (spec, "tactician", "tactician"))
-    lineup = Lineup(game, settle(game, 3, None, rules), entrants, ROTATING, 1)
+    lineup = Lineup(game, make_config(game, 3, None, rules), entrants, ROTATING, 1)
     compiled, plain = (Worker(replace(lineup, in_python=frozenset(places))).play(1, 3) for places in ([], [0]))
     assert (plain.scores.tolist(), plain.outcomes.tolist()) == (compiled.scores.tolist(), compiled.outcomes.tolist())
 

@@ -12,7 +12,7 @@ import simulator
 from simulator.games import find_game
 from simulator.games.abroasta.strategies import features as abroasta
 from simulator.games.shiesta.strategies import features as shiesta
-from simulator.games.table_config import settle
+from simulator.games.table_config import make_config
 from simulator.learning import feature_buffer, weights
 from simulator.learning.network import CEILING, HIDDEN, SCORE_UNIT, score_moves
 from tests.helpers import cli, cli_json
@@ -21,7 +21,7 @@ from tests.helpers import cli, cli_json
 def model_of(name, players=3):
     game = find_game(name)
     integers = game.features.read(game.features.shelf[0]).weights
-    return game.features.model(settle(game, players, None, {}), "win", 1, integers)
+    return game.features.model(make_config(game, players, None, {}), "win", 1, integers)
 
 
 def sheets_of(name, **table):

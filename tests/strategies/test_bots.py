@@ -25,7 +25,7 @@ from simulator.execution.worker import Fault, Worker
 from simulator.games import Strategy, abroasta, shiesta
 from simulator.games.shiesta import GAME, EventKind, Lay, between, built_in, lay_cheapest, lay_usual, strategy
 from simulator.games.specs import read_spec
-from simulator.games.table_config import read_preset, settle
+from simulator.games.table_config import make_config, read_preset
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import snapshot
 from simulator.statistics.tally import Tally
@@ -35,7 +35,7 @@ from tests.helpers import wait_for, write, write_strategy
 
 def lineup(specs, in_python=(), game=GAME, rules=None, seed=1):
     entrants = tuple(read_spec(game, spec, Path()) for spec in specs)
-    table = settle(game, len(specs), None, rules or {})
+    table = make_config(game, len(specs), None, rules or {})
     return Lineup(game, table, entrants, AS_GIVEN, seed, in_python=frozenset(in_python))
 
 

@@ -32,10 +32,10 @@ from simulator.games.shiesta import (
     strategy,
 )
 from simulator.games.specs import read_spec
-from simulator.games.table_config import settle
+from simulator.games.table_config import make_config
 from tests.helpers import write_strategy
 
-TABLE = settle(GAME, 3, None, {})
+TABLE = make_config(GAME, 3, None, {})
 
 
 def entrant(spec):

@@ -22,10 +22,10 @@ from simulator.games.table_config import (
     changed_rules,
     decks_have_no_effect,
     ignores_decks,
+    make_config,
     preset_name,
     read_preset,
     read_rules,
-    settle,
     usual_players,
 )
 from simulator.inputs.options import Value, read_seed
@@ -136,7 +136,7 @@ class Setup:
         table = {"players": self.players, "decks": self.decks, "preset": self.preset, **(at or {})}
         varied = {name: value for name, value in (at or {}).items() if name in self.game.rules}
         rules = self.sources.preset(self.game, table["preset"]) | self.rules | varied
-        config = settle(self.game, table["players"], table["decks"], rules)
+        config = make_config(self.game, table["players"], table["decks"], rules)
         if not at and self.asks_for_ignored_decks([config], [self.decks]):
             raise decks_have_no_effect(self.game)
         return replace(config, network=self.network)

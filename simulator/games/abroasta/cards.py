@@ -2,7 +2,7 @@
 
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, Centre, Player, State
+from simulator.games.abroasta.state import CARD_TYPES, CLUB_FOUR, FIRST_ACE, Centre, Player, State
 from simulator.games.abroasta.view import LARGEST
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
@@ -23,7 +23,7 @@ def clear_centre(centre: Centre, players: int) -> None:
         centre.free_suits |= bit(suit) * (suit < players)
     for rank in range(KING + 1):
         centre.wanting[rank] = 0
-    for kind in range(KINDS):
+    for kind in range(CARD_TYPES):
         centre.laid[kind] = 0
 
 
@@ -48,7 +48,7 @@ def deal(state: State) -> None:
 def deal_hand(state: State, player: Player, left: int) -> int:
     """Give a player a new hand of the same size, from the first `left` cards of the deck. Gives how many remain."""
     held = 0
-    for kind in range(KINDS):
+    for kind in range(CARD_TYPES):
         player.count[kind] = 0
     for _ in range(player.size):
         place = draw_below(state.match.cards, left)
@@ -69,11 +69,11 @@ def sort_hand(player: Player, kinds_held: int, centre: Centre) -> None:
     player.count[FOUR] += player.count[CLUB_FOUR]
     player.ace_suits = kinds_held >> FIRST_ACE
     player.moves = kinds_held & _OTHER_MOVES | bit(FOUR) * (player.count[FOUR] > 0)
-    review_aces(player, centre)
+    update_ace_moves(player, centre)
 
 
 @compiled
-def review_aces(player: Player, centre: Centre) -> None:
+def update_ace_moves(player: Player, centre: Centre) -> None:
     """An ace opens if its suit has a free place, and only otherwise builds on a king."""
     opens = player.ace_suits & centre.free_suits != 0
     builds = player.ace_suits & ~centre.free_suits != 0
@@ -100,7 +100,7 @@ def lay(state: State, seat: int, move: int, which: int) -> None:
         _release(player, centre, ACE, kind)
         player.ace_suits ^= bit(suit) * (player.count[kind] == 0)
         pile = _open(state, suit) if move == OPEN else _build(centre, ACE, which)
-        review_aces(player, centre)
+        update_ace_moves(player, centre)
     tell(state.match, EventKind.LAID, seat, kind, pile)
 
 
@@ -121,7 +121,7 @@ def _open(state: State, suit: int) -> int:
     if not centre.free_places[suit]:
         centre.free_suits = centre.free_suits & ~bit(suit)
         for seat in range(fixed(state).match.players):
-            review_aces(state.players[index(seat)], centre)
+            update_ace_moves(state.players[index(seat)], centre)
     pile = index(centre.piles)
     centre.piles += 1
     centre.pile_size[pile] = 0

@@ -58,7 +58,7 @@ class AbroastaCoach(Coach):
     def move_of(self, state: State, answers: Sequence[Words]) -> Move:
         """Piles of one size count as one, and so do both reaches for a rank that only one pile takes."""
         if state.match.decision == SLAP:
-            return Move(f"slap a pile of {round(state.glance.looks[answers[0][0]])}", tuple(answers))
+            return Move(f"slap a pile of {round(state.perceived.looks[answers[0][0]])}", tuple(answers))
         move, pile = answers[0]
         text = "wait" if move == WAIT.move else MOVE_NAMES[move]
         if move > OPEN and how_many(state.centre.wanting[move]) > 1:
@@ -74,7 +74,8 @@ class AbroastaCoach(Coach):
     def kind_of_mistake(self, state: State, made: Move, better: Move) -> str:
         mine, other = made.answers[0][0], better.answers[0][0]
         if state.match.decision == SLAP:
-            return f"slapped too {'large' if state.glance.looks[mine] > state.glance.looks[other] else 'small'} a pile"
+            is_larger = state.perceived.looks[mine] > state.perceived.looks[other]
+            return f"slapped too {'large' if is_larger else 'small'} a pile"
         if WAIT.move in (mine, other):
             return "waited with a move worth making" if mine == WAIT.move else "reached where waiting was better"
         if mine == other:

@@ -35,7 +35,7 @@ def advance(state: State) -> int:
             race_on(state)
         elif progress.phase == SLAP:
             if progress.to_ask:
-                glance(state, lowest(progress.to_ask))
+                perceive_piles(state, lowest(progress.to_ask))
                 return decide(match, lowest(progress.to_ask), SLAP)
             slap_on(state)
         elif highest_total(state) < fixed(state).rules.target:
@@ -129,9 +129,9 @@ def begin_slap(state: State, finisher: int) -> None:
 
 
 @compiled
-def glance(state: State, seat: int) -> None:
+def perceive_piles(state: State, seat: int) -> None:
     """Shuffle the free piles, since older ones are larger, and judge their sizes."""
-    seen, eye, piles = state.glance, state.match.seats[seat].agent.traits[EYE], 0
+    seen, eye, piles = state.perceived, state.match.seats[seat].agent.traits[EYE], 0
     for pile in each(state.progress.free_piles):
         looks = 1.0 * state.centre.pile_size[pile]
         if eye:
@@ -145,7 +145,7 @@ def glance(state: State, seat: int) -> None:
 
 @compiled
 def look_at_slap(state: State) -> SlapView:
-    return SlapView(state, index(state.match.seat), state.glance.piles)
+    return SlapView(state, index(state.match.seat), state.perceived.piles)
 
 
 @compiled
@@ -156,7 +156,7 @@ def may_aim(view: SlapView, choice: int) -> bool:
 @compiled
 def aim(state: State, choice: int) -> None:
     seat, progress = index(state.match.seat), state.progress
-    state.players[seat].reach_pile = state.glance.pile[index(choice)]
+    state.players[seat].reach_pile = state.perceived.pile[index(choice)]
     tell(state.match, EventKind.AIMED, seat, state.players[seat].reach_pile, 0)
     if seat == progress.finisher:
         take_pile(state, seat)

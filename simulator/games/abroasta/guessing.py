@@ -3,7 +3,7 @@
 from simulator.games.abroasta.cards import deal_hand, legal_moves
 from simulator.games.abroasta.engine import seats_with_a_move
 from simulator.games.abroasta.ranks import ACE, FOUR, KING
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, KINDS, REACH, State
+from simulator.games.abroasta.state import CARD_TYPES, CLUB_FOUR, FIRST_ACE, REACH, State
 from simulator.games.abroasta.timeline import NEVER, draw_next_action
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
@@ -38,7 +38,7 @@ def determinize(state: State, me: int) -> None:
 def _gather_unseen_cards(state: State, me: int) -> int:
     """Put them in the deck, and give their number."""
     mine, laid, decks, size = state.players[me].count, state.centre.laid, fixed(state).rules.decks, 0
-    for kind in range(ACE + 1, KINDS):
+    for kind in range(ACE + 1, CARD_TYPES):
         copies = 4 * decks if kind <= KING else decks * (kind == CLUB_FOUR or kind >= FIRST_ACE)
         unseen = copies - laid[index(kind)] - mine[index(kind)]
         if kind == FOUR:

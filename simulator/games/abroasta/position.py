@@ -9,12 +9,12 @@ from simulator.games.abroasta.engine import look_at_race, look_at_slap
 from simulator.games.abroasta.game import GAME
 from simulator.games.abroasta.narration import CARD_NAMES
 from simulator.games.abroasta.ranks import ACE, KING, MOVE_NAMES, SUIT_LETTERS, Suit
-from simulator.games.abroasta.rules import kind_of
-from simulator.games.abroasta.state import FIRST_ACE, KINDS, REACH, SLAP, State
+from simulator.games.abroasta.rules import card_type_of
+from simulator.games.abroasta.state import CARD_TYPES, FIRST_ACE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import SlapView, View
 from simulator.games.game import new_state
-from simulator.games.table_config import DECKS, PLAYERS, read_rules, settle
+from simulator.games.table_config import DECKS, PLAYERS, make_config, read_rules
 from simulator.kernel.bits import first, has, only, without
 from simulator.kernel.chance import key_of
 from simulator.kernel.match import NOBODY, start_streams
@@ -55,9 +55,9 @@ def slap_position(
 ) -> SlapView:
     """The view of seat 0 at the slap, when the free piles look this large."""
     state = _empty_state(max(2, len(looks), len(totals)), totals, None, rules, seed)
-    state.glance.looks[: len(looks)] = looks
-    state.glance.piles = state.centre.piles = len(looks)
-    state.glance.pile[: len(looks)] = range(len(looks))
+    state.perceived.looks[: len(looks)] = looks
+    state.perceived.piles = state.centre.piles = len(looks)
+    state.perceived.pile[: len(looks)] = range(len(looks))
     progress, state.match.decision = state.progress, SLAP
     progress.phase, progress.finisher = SLAP, NOBODY
     progress.to_ask = progress.free_piles = first(len(looks))
@@ -66,7 +66,7 @@ def slap_position(
 
 def _empty_state(players: int, totals: Sequence[int], decks: int | None, rules: object, seed: int) -> State:
     decks = None if decks is None else DECKS.read("decks", decks)
-    state = new_state(GAME, settle(GAME, PLAYERS.read("players", players), decks, read_rules(GAME, rules)))
+    state = new_state(GAME, make_config(GAME, PLAYERS.read("players", players), decks, read_rules(GAME, rules)))
     start_streams(state.match, key_of(seed))
     clear_centre(state.centre, players)
     restart_clock(state)
@@ -93,7 +93,7 @@ def _start_pile(state: State, suit_name: str, size: int) -> None:
 
 def _check_copies(state: State) -> None:
     players, decks = state.players[: state.match.players], state.rules.decks
-    for kind in range(ACE, KINDS):
+    for kind in range(ACE, CARD_TYPES):
         named = state.centre.laid[kind] * (kind <= KING) + sum(player.count[kind] for player in players)
         most = 4 * decks if kind <= KING else decks
         if named > most:
@@ -109,4 +109,4 @@ def _kind(word: str) -> int:
     name = "10" if name == "T" else name
     if name not in MOVE_NAMES or (name == MOVE_NAMES[ACE] and suit is None):
         raise BadInput(f"{quoted(word)} is not a card. Write them as in 'AS 2 4C 10 K', with a suit for each ace.")
-    return kind_of(MOVE_NAMES.index(name), Suit.SPADES if suit is None else suit)
+    return card_type_of(MOVE_NAMES.index(name), Suit.SPADES if suit is None else suit)

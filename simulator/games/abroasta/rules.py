@@ -35,7 +35,7 @@ def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfi
     return TableConfig(players, decks or needed, rules)
 
 
-def kind_of(rank: int, suit: int) -> int:
+def card_type_of(rank: int, suit: int) -> int:
     """The kind under which a card is counted."""
     if rank == ACE:
         return FIRST_ACE + suit
@@ -49,4 +49,4 @@ def write_rules(rules: Rules, config: TableConfig) -> None:
     rules.sets_aside = config.rules["leftover"] == "aside"
     cards = 52 * config.decks
     rules.dealt = cards - cards % config.players if rules.sets_aside else cards
-    rules.fresh_deck[:] = [kind_of(rank, suit) for rank in Rank for suit in Suit] * MAX_DECKS
+    rules.fresh_deck[:] = [card_type_of(rank, suit) for rank in Rank for suit in Suit] * MAX_DECKS

@@ -7,7 +7,7 @@ from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
 # Suits matter only for aces and the 4 of clubs. These kinds of card are counted beside the ranks, from 1 to 13.
 CLUB_FOUR = 14
 FIRST_ACE = 16  # plus the suit
-KINDS = 20
+CARD_TYPES = 20
 
 # The places of a player's traits.
 REACTION, EYE = 0, 1
@@ -31,7 +31,7 @@ class Rules(Structure):
 
 class Player(Structure):
     _fields_ = [
-        ("count", c_int32 * KINDS),
+        ("count", c_int32 * CARD_TYPES),
         ("size", c_int32),
         ("ace_suits", c_int32),  # the set of suits in which an ace is held
         ("moves", c_int64),  # the set of moves that the hand could make, if the piles wanted them
@@ -52,12 +52,12 @@ class Centre(Structure):
         ("free_suits", c_int64),  # the set of suits with a free place
         ("free_places", c_int64 * 4),
         ("wanting", c_int64 * 14),  # by rank: the set of piles that take it
-        ("laid", c_int32 * KINDS),
+        ("laid", c_int32 * CARD_TYPES),
         ("pile_size", c_int64 * MAX_PLAYERS),
     ]
 
 
-class Glance(Structure):
+class PerceivedPiles(Structure):
     """The free piles as the player who is aiming sees them, in an order that gives nothing away."""
 
     _fields_ = [("piles", c_int64), ("pile", c_int64 * MAX_PLAYERS), ("looks", c_double * MAX_PLAYERS)]
@@ -82,7 +82,7 @@ class State(Structure):
         ("progress", Progress),
         ("clock", c_double),  # seconds into the race or the slap
         ("centre", Centre),
-        ("glance", Glance),
+        ("perceived", PerceivedPiles),
         ("rules", Rules),
         ("players", Player * MAX_PLAYERS),
         ("deck", c_int8 * (52 * MAX_DECKS)),

@@ -40,8 +40,8 @@ def imagine(view: View | SlapView, guess: int) -> World:
         raise ValueError("a game can be imagined only from a view that has a decision to make")
     state = copy_to_imagine(view, guess)
     if state.match.decision == SLAP:  # the piles are as large as they look
-        for pile in range(state.glance.piles):
-            size = max(1, int(min(state.glance.looks[index(pile)], 1e6) + 0.5))
-            state.centre.pile_size[index(state.glance.pile[index(pile)])] = size
+        for pile in range(state.perceived.piles):
+            size = max(1, int(min(state.perceived.looks[index(pile)], 1e6) + 0.5))
+            state.centre.pile_size[index(state.perceived.pile[index(pile)])] = size
     determinize(state, index(view.seat))
     return World(state, state.match.games_begun)

@@ -162,7 +162,7 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
             return
     if rarely(rules.four_burns and makes_four(state, rank)):
         state.match.seat = burn(state, seat, rank)
-    elif has_bit(rules.eventful, rank):
+    elif has_bit(rules.with_effect, rank):
         state.match.seat = take_effect(state, seat, rank, count)
     else:
         cover(state, rank)

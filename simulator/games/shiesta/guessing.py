@@ -38,17 +38,17 @@ def _redeal(state: State, me: int, is_swapping: bool) -> None:
     players, stock_size = fixed(state).match.players, state.centre.stock_size
     for seat in range(players):
         player = state.players[index(seat)]
-        player.to_guess = 0 if seat == me else size_of(player.hand) - size_of(player.seen)
+        player.unknown_in_hand = 0 if seat == me else size_of(player.hand) - size_of(player.seen)
         if seat != me:
             copy_bag(player.hand, player.seen)
     _stock_unplaced_cards(state, me, is_swapping)
-    if rarely(state.centre.pile_to_guess):
+    if rarely(state.centre.unknown_in_pile):
         _fill_pile(state)
     for seat in range(players):
         player = state.players[index(seat)]
         for place in range(player.face_down_size):
             player.face_down[index(place)] = draw(state)
-        for _ in range(player.to_guess):
+        for _ in range(player.unknown_in_hand):
             put(player.hand, draw(state), 1)
         if is_swapping and seat != me:
             unshown = size_of(player.row) - size_of(player.face_up)
@@ -64,14 +64,14 @@ def _redeal(state: State, me: int, is_swapping: bool) -> None:
 def _fill_pile(state: State) -> None:
     """Draw the pile's unknown cards. Burn and attack cards never stay in a pile, so they are put back."""
     centre, rules = state.centre, fixed(state).rules
-    while centre.pile_to_guess:
+    while centre.unknown_in_pile:
         rank = draw(state)
         if has_bit(rules.burn_ranks | rules.attack_ranks, rank):
             state.stock[index(centre.stock_size)] = rank
             centre.stock_size += 1
         else:
             put(centre.pile, rank, 1)
-            centre.pile_to_guess -= 1
+            centre.unknown_in_pile -= 1
 
 
 @compiled

@@ -56,7 +56,7 @@ def _write_roles(rules: Rules, config: TableConfig) -> None:
     rules.ranked = rules.ranks & ~rules.free
     rules.normal = rules.ranked & ~rules.low_ranks
     rules.reversing = rules.reverse_ranks | (rules.low_ranks if rules.low_reverses else 0)
-    rules.eventful = rules.reversing | rules.attack_ranks | rules.burn_ranks | rules.skip_ranks | rules.again_ranks
+    rules.with_effect = rules.reversing | rules.attack_ranks | rules.burn_ranks | rules.skip_ranks | rules.again_ranks
 
 
 def _legal_on(rules: Rules, top: int) -> int:

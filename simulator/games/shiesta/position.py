@@ -16,7 +16,7 @@ from simulator.games.shiesta.notation import UNKNOWN, read_cards
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, RANKS
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, MAX_TABLE_SIZE, Player, State
 from simulator.games.shiesta.view import View
-from simulator.games.table_config import DECKS, PLAYERS, read_preset, read_rules, settle
+from simulator.games.table_config import DECKS, PLAYERS, make_config, read_preset, read_rules
 from simulator.inputs.text import counted
 from simulator.kernel.bags import copies, copy_bag, empty, put
 from simulator.kernel.bits import first
@@ -62,7 +62,7 @@ def position(
     holdings = [Holding(hand, face_up, face_down), *(others or [Holding("6 9 Q")])]
     chosen = read_preset(GAME, preset, Path()) | read_rules(GAME, rules)
     players = PLAYERS.read("players", len(holdings))
-    config = settle(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
+    config = make_config(GAME, players, None if decks is None else DECKS.read("decks", decks), chosen)
     if UNKNOWN in read_cards(pile):
         raise BadInput("There can be no ? in the pile, which you can see. Name each card.")
     state = lay_out_position(config, holdings, pile, stock, gone, swapping, seed, clockwise=clockwise)
@@ -180,7 +180,7 @@ def _set_centre(state: State, pile: Sequence[int], stock: Sequence[int]) -> None
     clear_pile(state)
     for rank in pile:
         if rank == UNKNOWN:  # it is taken to end any run of one rank
-            centre.pile_to_guess += 1
+            centre.unknown_in_pile += 1
             centre.top = centre.run_rank = NO_RANK
         else:
             add_to_pile(state, rank, 1)

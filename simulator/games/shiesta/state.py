@@ -56,7 +56,7 @@ class Rules(Structure):
         *[(name, c_int64) for name in (*ROLES, *MARKS)],  # the lowest rank of each, or 0
         *[(name, c_int64) for name in (*RANK_SETS, *NUMBERS, "decks", "cards", "hand_dealt")],
         ("reversing", c_int64),  # the set of ranks that turn play round
-        ("eventful", c_int64),  # the set of ranks that do more than become the top
+        ("with_effect", c_int64),  # the set of ranks that do more than become the top
         ("legal_on", c_int64 * SLOTS),  # by top
         ("cost", c_int64 * SLOTS),  # by rank: its place in cheap-first order
         ("deck", Bag),  # of all decks together
@@ -83,7 +83,7 @@ class Player(Structure):
         ("zones", c_int64),  # see cards.py
         ("neighbour", c_int64 * 2),  # by direction: the nearest seat that is still in
         ("row", Bag),  # before play, the true row, which `face_up` shows only once all have swapped
-        ("to_guess", c_int64),  # while determinizing, the cards that the hand lacks
+        ("unknown_in_hand", c_int64),  # while determinizing, the cards that the hand lacks
         ("padding", c_int64),
     ]
 
@@ -107,7 +107,7 @@ class Centre(Structure):
         ("forced_turn", c_int64),  # 1 if the opening is forced, and otherwise 0
         ("still_in", c_int64),
         ("stock_size", c_int64),
-        ("pile_to_guess", c_int64),  # in a typed position, the cards that `pile` lacks until it is determinized
+        ("unknown_in_pile", c_int64),  # in a typed position, the cards that `pile` lacks until it is determinized
         ("padding", c_int64 * 6),  # so that no bag lies across two cache lines
     ]
 

@@ -171,7 +171,7 @@ def _pile_in_order(state: State) -> list[int]:
     elif centre.top and state.rules.four_through_glass and centre.run_of_top > centre.run:
         between = next(rank for rank in cards if has(glass, rank))
         upper = [centre.top] * (centre.run_of_top - centre.run) + [between, *upper]
-    lower = [*(Counter(cards) - Counter(upper)).elements(), *[UNKNOWN] * centre.pile_to_guess]
+    lower = [*(Counter(cards) - Counter(upper)).elements(), *[UNKNOWN] * centre.unknown_in_pile]
     return [*sorted(lower, key=lambda rank: (rank != upper[0], rank != UNKNOWN, not has(glass, rank))), *upper]
 
 
@@ -197,7 +197,7 @@ def summarize(state: State) -> str:
     stock = f"the stock has {counted(centre.stock_size, 'card')}" if centre.stock_size else "the stock is empty"
     if turn <= _OPENING:
         return f"It is the {'swap' if turn == _SWAP else 'opening'}, and {stock}."
-    size = size_of(centre.pile) + centre.pile_to_guess
+    size = size_of(centre.pile) + centre.unknown_in_pile
     top = "only glass" if centre.top == NO_RANK else f"the top is {NAMES[centre.top]}"
     pile = f"the pile has {counted(size, 'card')} ({top})" if size else "the pile is empty"
     left = state.rules.cards - size - centre.stock_size - sum(map(cards_held, state.players[: state.match.players]))

@@ -159,9 +159,9 @@ def test_a_poor_eye_sees_sizes_times_a_lognormal_and_the_order_tells_nothing():
     table.match.seats[0].agent.traits[EYE] = 0.01
     table.progress.free_piles = 0b11
     for _ in range(2000):
-        engine.glance(table, 0)
-        errors.append(max(table.glance.looks[:2]) / 9 - 1)
-        firsts.append(table.glance.pile[0])
+        engine.perceive_piles(table, 0)
+        errors.append(max(table.perceived.looks[:2]) / 9 - 1)
+        firsts.append(table.perceived.pile[0])
     assert (statistics.mean(errors), statistics.stdev(errors)) == pytest.approx((0, 0.01), abs=0.001)
     assert statistics.mean(firsts) == pytest.approx(0.5, abs=0.045)  # four standard errors
 

@@ -6,23 +6,23 @@ Free cards are known by their role and not by their rank, so that what is learnt
 from typing import Any
 
 from simulator.games.shiesta.ranks import Rank
-from simulator.games.shiesta.strategies.foresight import (
+from simulator.games.shiesta.strategies.lookahead import (
+    CERTAIN,
     I_GO_OUT,
     ME,
     NEXT,
     OTHER,
     PREVIOUS,
     RIVAL_GOES_OUT,
-    SURE,
     Holding,
     Line,
-    answer,
-    begin,
+    apply_lay,
     chance_of,
-    follow,
+    init_line,
     new_line,
-    pass_on,
-    survey,
+    pass_turn,
+    predict_reply,
+    start_line,
 )
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Rules, View, cheapest
 from simulator.jit.compiling import compiled
@@ -56,7 +56,7 @@ _CARDS = buckets(1, 2, 3, 4, 5, 6, 8, 11, 15, 22)
 _FEW = buckets(1, 2, 3, 5, 9)
 _PILE = buckets(1, 2, 3, 4, 6, 9, 14)
 _STOCK = buckets(1, 2, 3, 5, 8, 12, 18, 27, 45)
-_CHANCE = buckets(1, 20, 56, 104, 168, SURE - 16)
+_CHANCE = buckets(1, 20, 56, 104, 168, CERTAIN - 16)
 _TURN = buckets(1, 60, 120, 240)
 
 # What a move is: a normal card, which is 0, a card of one of these roles, or no card.
@@ -100,7 +100,7 @@ def describe(buffer: FeatureBuffer, view: View, goal: int) -> None:
     """Note the features of the position, and of each move that is listed."""
     buffer.goal = goal_now(view, goal)
     line = new_line()
-    survey(line, view)
+    init_line(line, view)
     _note_position(buffer.position, line, view, buffer.goal)
     for place in range(buffer.count):
         _note_move(buffer.moves[index(place)], line, view)
@@ -221,14 +221,14 @@ def _make(line: Line, view: View, rank: int, count: int) -> int:
         if rules.face_up_pickup and not view.hand:
             put(line.hand, cheapest(view, ranks_in(line.row)), 1)
             take(line.row, cheapest(view, ranks_in(line.row)), 1)
-    begin(line, view, drawn)
+    start_line(line, view, drawn)
     if count > 0:
         run = view.run(rank) + count
-        follow(line, view, rank, count, rules.four_burns and run >= 4 and not has_bit(rules.attack_ranks, rank))
+        apply_lay(line, view, rank, count, rules.four_burns and run >= 4 and not has_bit(rules.attack_ranks, rank))
         return run if line.top else 0
     if rank == PICK_UP.rank:
         line.top = 0
-        pass_on(line, 1)
+        pass_turn(line, 1)
     elif rank == TRY_STOCK.rank:
         line.now.places[0].zone, line.now.places[0].unknown = 0, 1
     return 0
@@ -257,7 +257,7 @@ def _note_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, p
     for depth in range(_FORESEEN_ANSWERS):
         holding, stuck, rank = line.now.places[index(line.place)], -1, -1
         if line.chance:
-            stuck, rank = answer(line, view)
+            stuck, rank = predict_reply(line, view)
         if depth < _DESCRIBED_ANSWERS:
             who = (holding.who, 4)
             replies = (
@@ -269,7 +269,7 @@ def _note_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, p
                 ),
             )
             cursor = add_features(inputs, cursor, replies)
-        elif line.chance < SURE // 8:
+        elif line.chance < CERTAIN // 8:
             break
     pile, before = bucket_of(_PILE, pile_size), line.before
     to_me, to_next, to_previous = _fate(line, ME), _fate(line, NEXT), _fate(line, PREVIOUS)

@@ -13,7 +13,7 @@ from simulator.jit.records import copy_record, emit_scratch
 from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
 from simulator.kernel.bits import bit, has_bit, index
 
-SURE = 256
+CERTAIN = 256
 RING = 7  # the seats that a line can reach: mine, and three on either side
 
 # How a line can end: with the pile going to one of these, or with someone going out.
@@ -22,7 +22,7 @@ _FATE_BITS = 10
 
 _SHARES = 32
 # By the number of unknown cards, and by the share of unseen cards that are no answer: the chance that none is one.
-_ALL_MISS = np.array([[SURE * share**cards // _SHARES**cards for share in range(_SHARES + 1)] for cards in range(8)])
+_ALL_MISS = np.array([[CERTAIN * share**cards // _SHARES**cards for share in range(_SHARES + 1)] for cards in range(8)])
 
 
 class Holding(Structure):
@@ -62,7 +62,7 @@ def new_line() -> Line:
 
 
 @compiled
-def survey(line: Line, view: View) -> None:
+def init_line(line: Line, view: View) -> None:
     """Gather what every move's line starts from."""
     _count_unseen(line, view)
     line.seats, seat = min(view.still_in, RING), view.seat
@@ -97,12 +97,12 @@ def hold(holding: Holding, hand: Bag, row: Bag, unknown: int, face_down: int) ->
 
 
 @compiled
-def begin(line: Line, view: View, drawn: int) -> None:
+def start_line(line: Line, view: View, drawn: int) -> None:
     """Start a line at my turn, with my cards as `line.hand` and `line.row` have them."""
     for place in range(line.seats):
         copy_record(line.now.places[index(place)], line.before.places[index(place)])
     hold(line.now.places[0], line.hand, line.row, drawn, view.face_down_size(view.seat))
-    line.place, line.step, line.top, line.chance, line.fates = 0, 1, view.top, SURE, 0
+    line.place, line.step, line.top, line.chance, line.fates = 0, 1, view.top, CERTAIN, 0
 
 
 @compiled
@@ -117,36 +117,36 @@ def _end(line: Line, fate: int, chance: int) -> None:
 
 
 @compiled
-def pass_on(line: Line, times: int) -> None:
+def pass_turn(line: Line, times: int) -> None:
     for _ in range(times):
         line.place += line.step
         line.place -= line.seats * (line.place >= line.seats)
 
 
 @compiled
-def follow(line: Line, view: View, rank: int, count: int, makes_four: bool) -> None:
+def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -> None:
     """Apply what the seat at turn has laid."""
     holding, rules = line.now.places[index(line.place)], view.rules
     if not holding.zone | holding.unknown | holding.row | holding.face_down:
         _end(line, RIVAL_GOES_OUT if line.place else I_GO_OUT, line.chance)
     if makes_four or has_bit(rules.burn_ranks, rank):
         line.top = 0
-        pass_on(line, 1 - (rules.burn_again | has_bit(rules.again_ranks, rank) & (not makes_four)))
+        pass_turn(line, 1 - (rules.burn_again | has_bit(rules.again_ranks, rank) & (not makes_four)))
         return
     if has_bit(rules.reverse_ranks | rules.low_ranks * rules.low_reverses, rank):
         line.step = line.seats - line.step
     if has_bit(rules.attack_ranks, rank):
-        pass_on(line, 1)
+        pass_turn(line, 1)
         _end(line, line.now.places[index(line.place)].who, line.chance)
         line.top = 0
         return
     line.top = line.top if has_bit(rules.glass_ranks, rank) else rank
     skipped = has_bit(rules.skip_ranks, rank) * (count if rules.skip_each else 1)
-    pass_on(line, 1 + skipped - has_bit(rules.again_ranks, rank))
+    pass_turn(line, 1 + skipped - has_bit(rules.again_ranks, rank))
 
 
 @compiled
-def answer(line: Line, view: View) -> tuple[int, int]:
+def predict_reply(line: Line, view: View) -> tuple[int, int]:
     """Let the seat at turn answer. Gives the chance that it cannot, and otherwise its likeliest rank, or 0."""
     holding, answers = line.now.places[index(line.place)], view.legal_on(line.top)
     if not holding.zone | holding.unknown:
@@ -161,7 +161,7 @@ def answer(line: Line, view: View) -> tuple[int, int]:
     else:
         share = (line.unseen_size - count_in(line.unseen, answers)) * line.per_unseen + 2**15 >> 16
         stuck = _ALL_MISS[index(min(holding.unknown, 7)), index(share)]
-        _end(line, holding.who, line.chance * stuck // SURE)
+        _end(line, holding.who, line.chance * stuck // CERTAIN)
         if not line.chance:
             return stuck, 0
         possible = answers & ranks_in(line.unseen)
@@ -169,5 +169,5 @@ def answer(line: Line, view: View) -> tuple[int, int]:
         dearer = possible & view.rules.ranked & ~bit(rank)
         rank = cheapest(view, dearer) if dearer and holding.unknown < 5 else rank
         holding.unknown -= view.stock_size == 0
-    follow(line, view, rank, 1, False)
+    apply_lay(line, view, rank, 1, False)
     return stuck, rank
