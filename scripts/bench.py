@@ -20,8 +20,8 @@ import simulator
 from simulator.commands.common.setup import Sources
 from simulator.commands.run.experiment import RunExperiment
 from simulator.commands.run.options import RunOptions
-from simulator.execution.executor import Executor
-from simulator.execution.runner import Ledger
+from simulator.execution.executors import Executor
+from simulator.execution.runner import JobTracker
 from simulator.games import find_game
 from simulator.inputs.text import format_value
 
@@ -189,9 +189,9 @@ def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
         run.setup.check.sample([run.jobs[0].lineup])
         started = time.process_time()
         if is_checked:
-            run.setup.check.play(executor, run.jobs, Ledger(1))
+            run.setup.check.play(executor, run.jobs, JobTracker(1))
         else:
-            executor.play(run.jobs, Ledger(1))
+            executor.play(run.jobs, JobTracker(1))
         return time.process_time() - started
 
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from simulator.errors import BadInput
-from simulator.execution.pools import Threads, usable_cores
+from simulator.execution.executors.pool import ThreadPool
+from simulator.execution.threads import usable_cores
 from simulator.games import Game, TableConfig, find_game
 from simulator.games.table_config import make_config, read_rules
 from simulator.learning.course import Course, subject
@@ -167,7 +168,7 @@ def train(game: Game, name: str, recipe: Recipe, workers: int) -> None:
     matrix = untrained(features.rows, seed)
     if recipe.start:
         matrix = to_floats(features.read(folder / f"{recipe.start}.npz").weights)
-    pool, started = Threads(workers), time.process_time()
+    pool, started = ThreadPool(workers), time.process_time()
     for done in range(course.rounds):
         matrix = course.after_round(done, matrix, pool)
     pool.close()

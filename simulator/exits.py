@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from typer.core import TyperCommand
 
 from simulator.errors import BadInput, CardsimError
-from simulator.execution.streams import Dispensable
+from simulator.execution.terminal.streams import Dispensable
 
 
 class Terminated(KeyboardInterrupt):

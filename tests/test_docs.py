@@ -12,7 +12,7 @@ import pytest
 
 import simulator
 from simulator.commands.common import options
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.games import abroasta, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli

@@ -30,14 +30,14 @@ def resume(options: ResumeOptions) -> Result:
     """
     from simulator.commands.common.experiment import experiment_class
     from simulator.commands.common.stored import StoredRun
-    from simulator.execution.executor import Executor
+    from simulator.execution.executors import Executor
 
     folder = RunFolder.existing(options.folder)
     with Executor(**options.values(Scope.EXECUTION)) as executor:
         if folder.is_finished:
             result = Result.of_folder(folder)
             for notice in result.notices:
-                executor.progress.notify(notice)
+                executor.status.notify(notice)
             return result
         stored = StoredRun(folder, folder.checkpoint(), as_list(options.strategies))
         return result_of(experiment_class(stored.command).restore(stored).resume(executor, folder))

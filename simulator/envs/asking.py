@@ -10,11 +10,11 @@ from typing import Any
 
 from simulator.envs.control import ASK, control, take_step
 from simulator.errors import StrategyFailed
+from simulator.execution.checking.fallback import with_fallback
+from simulator.execution.checking.self_play import plain_python_entrants
 from simulator.execution.driver import AS_GIVEN
-from simulator.execution.fallback import with_fallback
 from simulator.execution.faults import what_it_did
 from simulator.execution.jobs import Lineup
-from simulator.execution.self_play_check import plain_python_entrants
 from simulator.games.agents import Agents
 from simulator.games.game import Game, TableConfig, new_state, steps_of
 from simulator.games.specs import Entrant

@@ -3,19 +3,19 @@
 from fractions import Fraction
 
 from simulator.execution.driver import BALANCED
-from simulator.execution.jobs import Job, Standing
+from simulator.execution.jobs import Job, JobProgress
 from simulator.statistics.tally import Tally
 
 
-def check_standing(job: Job, standing: Standing) -> None:
+def check_standing(job: Job, job_progress: JobProgress) -> None:
     """Raise ValueError unless the counts agree with each other, and with the job."""
-    lineup, tally = job.lineup, standing.tally
+    lineup, tally = job.lineup, job_progress.tally
     players, entrants = lineup.config.players, len(lineup.entrants)
-    games, finished = standing.deals * lineup.games_per_deal, tally["lengths"].total()
-    is_last = standing.deals == job.deals
+    games, finished = job_progress.deals * lineup.games_per_deal, tally["lengths"].total()
+    is_last = job_progress.deals == job.deals
     endings = ("decided", "precision", "cap" if is_last else None) if job.stop else ("games" if is_last else None,)
-    if not 0 <= standing.deals <= job.deals or standing.stopped not in endings:
-        raise ValueError(f"a table's {standing.deals:,} deals do not fit the {job.deals:,} of the set-up")
+    if not 0 <= job_progress.deals <= job.deals or job_progress.stopped not in endings:
+        raise ValueError(f"a table's {job_progress.deals:,} deals do not fit the {job.deals:,} of the set-up")
     if tally["games"].total() != games:
         raise ValueError(f"a tally holds {tally['games'].total():,} games where there should be {games:,}")
     if tally["seats_played"].total() != games * players:
@@ -34,12 +34,12 @@ def check_standing(job: Job, standing: Standing) -> None:
         raise ValueError("a tally's counts do not add up")
 
 
-def is_outdated(job: Job, standing: Standing) -> bool:
+def is_outdated(job: Job, job_progress: JobProgress) -> bool:
     """Whether a tally of version 1.0 lacks something that a result now needs.
 
     It has no losses by seat, which a comparison does not show, and no winner or loser of any unfinished game.
     """
-    lineup, tally = job.lineup, standing.tally
+    lineup, tally = job.lineup, job_progress.tally
     if lineup.seating != BALANCED and tally["losses"] and not tally["seat_losses"]:
         return True
     return lineup.game.losses_matter(lineup.config) and _games_in(tally, "losses") < tally["games"].total()

@@ -9,8 +9,8 @@ from typing import Any
 
 from simulator.errors import BadInput
 from simulator.execution.audit import check_standing, is_outdated
-from simulator.execution.jobs import Job, Standing
-from simulator.execution.runner import Ledger
+from simulator.execution.jobs import Job, JobProgress
+from simulator.execution.runner import JobTracker
 from simulator.statistics.rows import Rows
 from simulator.statistics.tally import Tally
 from simulator.storage.checksums import CHECKSUM
@@ -19,7 +19,7 @@ from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, RunFolder
 from simulator.storage.game_rows import GameRows
 
 
-class SavedLedger(Ledger):
+class CheckpointedTracker(JobTracker):
     """`header` says what is being played, and goes into every checkpoint.
 
     Jobs finish in order. Each finished one is appended to a file once, so a checkpoint stays small in a large sweep.
@@ -43,10 +43,10 @@ class SavedLedger(Ledger):
             restored = [*finished, *map(_restored, progress["under_way"])]
             if len(restored) > len(self._jobs):
                 raise ValueError("it has more tallies than the set-up has tables")
-            self.standings[: len(restored)] = restored
-            for place, standing in reversed(list(enumerate(restored))):
+            self.progress[: len(restored)] = restored
+            for place, job_progress in reversed(list(enumerate(restored))):
                 try:
-                    check_standing(self._jobs[place], standing)
+                    check_standing(self._jobs[place], job_progress)
                 except ValueError as error:
                     source = f" (line {place + 1} of {FINISHED_JOBS})" if place < len(finished) else ""
                     raise ValueError(f"{error}{source}") from None
@@ -58,7 +58,7 @@ class SavedLedger(Ledger):
         if CHECKSUM not in checkpoint:
             self._forget_outdated()
 
-    def _read_finished(self, checksum: int | None) -> list[Standing]:
+    def _read_finished(self, checksum: int | None) -> list[JobProgress]:
         path = self._folder.path / FINISHED_JOBS
         content = path.read_bytes()[: self._finished_bytes] if self._finished_jobs else b""
         if len(content) != self._finished_bytes:
@@ -69,11 +69,11 @@ class SavedLedger(Ledger):
         return [_restored(json.loads(line)) for line in lines]
 
     def _games(self, places: Sequence[int]) -> int:
-        return sum(self.standings[place].deals * self._jobs[place].lineup.games_per_deal for place in places)
+        return sum(self.progress[place].deals * self._jobs[place].lineup.games_per_deal for place in places)
 
     def _forget_outdated(self) -> None:
         places = range(len(self._jobs))
-        outdated = {place for place in places if is_outdated(self._jobs[place], self.standings[place])}
+        outdated = {place for place in places if is_outdated(self._jobs[place], self.progress[place])}
         if not outdated:
             return
         if self._rows and any(self._jobs[place].keep_rows for place in outdated):  # a part mixes several tables
@@ -82,7 +82,7 @@ class SavedLedger(Ledger):
         again = self._games(list(outdated))
         self.seconds *= 1 - again / self._games(places)
         for place in outdated:
-            self.standings[place] = Standing()
+            self.progress[place] = JobProgress()
         self.notices.append(f"cardsim 1.0 counted less than is now needed, so {again:,} games are played again.")
         self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
         self._write_checkpoint()  # before any file that the old one names is changed
@@ -94,7 +94,7 @@ class SavedLedger(Ledger):
     def save(self) -> None:
         if self._rows:
             self._rows.flush()
-        unsaved = self.standings[self._finished_jobs :]
+        unsaved = self.progress[self._finished_jobs :]
         finished = next((place for place, each in enumerate(unsaved) if not each.stopped), len(unsaved))
         if finished:
             lines = "".join(json.dumps(_stored(each)) + "\n" for each in unsaved[:finished]).encode()
@@ -109,7 +109,7 @@ class SavedLedger(Ledger):
                 raise
 
     def _write_checkpoint(self) -> None:
-        unsaved = self.standings[self._finished_jobs :]
+        unsaved = self.progress[self._finished_jobs :]
         last_begun = max((place for place, each in enumerate(unsaved) if each.deals), default=0)
         progress = {
             "seconds": self.seconds,
@@ -135,11 +135,16 @@ def _blaming(path: Path) -> Iterator[None]:
         raise damaged(path, error) from None
 
 
-def _stored(standing: Standing) -> dict[str, Any]:
-    checked = {"checked_deals": standing.checked_deals} if standing.checked_deals else {}
-    return {"deals": standing.deals, "stopped": standing.stopped, "tally": standing.tally.to_json(), **checked}
+def _stored(job_progress: JobProgress) -> dict[str, Any]:
+    checked = {"checked_deals": job_progress.checked_deals} if job_progress.checked_deals else {}
+    return {
+        "deals": job_progress.deals,
+        "stopped": job_progress.stopped,
+        "tally": job_progress.tally.to_json(),
+        **checked,
+    }
 
 
-def _restored(stored: dict[str, Any]) -> Standing:
+def _restored(stored: dict[str, Any]) -> JobProgress:
     tally = Tally.from_json(stored["tally"])
-    return Standing(int(stored["deals"]), tally, stored["stopped"], int(stored.get("checked_deals", 0)))
+    return JobProgress(int(stored["deals"]), tally, stored["stopped"], int(stored.get("checked_deals", 0)))

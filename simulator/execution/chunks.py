@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simulator.execution.comparing import ComparingWorker, Mismatch
+from simulator.execution.checking.comparison import ComparingSimulation, Mismatch
+from simulator.execution.checking.fallback import play_with_fallback
 from simulator.execution.driver import BALANCED
-from simulator.execution.fallback import play_with_fallback
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Worker
+from simulator.execution.simulation import Simulation
 from simulator.jit.code_digest import refuse_changed_code
 from simulator.statistics.counting import count_games, count_rows
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
@@ -47,8 +47,8 @@ def deals_at_once(lineup: Lineup) -> int:
 
 def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
     """Play on this thread's own worker, which is kept for the job's next chunk."""
-    if not hasattr(_thread, "worker") or _thread.worker.lineup.token != lineup.token:
-        _thread.worker, _thread.comparing = Worker(lineup), None
+    if not hasattr(_thread, "simulation") or _thread.simulation.lineup.token != lineup.token:
+        _thread.simulation, _thread.comparing = Simulation(lineup), None
     tally, kept, first, seconds = Tally(), [], chunk.first_deal, 0.0
     checked = lineup.checked.among(first, first + chunk.deals) if lineup.checked else []
     try:
@@ -73,9 +73,9 @@ def _rows_of(lineup: Lineup, chunk: Chunk, checked: list[int]) -> Iterator[Rows]
     with_details = chunk.keep_rows or lineup.counts_events
     for stop in [*checked, end]:
         for first in range(start, stop, step):
-            yield from play_with_fallback(_thread.worker, first, min(step, stop - first), with_details=with_details)
+            yield from play_with_fallback(_thread.simulation, first, min(step, stop - first), with_details=with_details)
         if lineup.checked and stop < end:
-            _thread.comparing = _thread.comparing or ComparingWorker(_thread.worker, lineup.checked.places)
+            _thread.comparing = _thread.comparing or ComparingSimulation(_thread.simulation, lineup.checked.places)
             yield _thread.comparing.play(stop, 1, with_details)
         start = stop + 1
 
@@ -83,7 +83,7 @@ def _rows_of(lineup: Lineup, chunk: Chunk, checked: list[int]) -> Iterator[Rows]
 def warm_up(lineup: Lineup) -> None:
     """Compile or load all that this line-up needs, without playing."""
     refuse_changed_code(type(lineup.game).play)
-    Worker(lineup)
+    Simulation(lineup)
     count_rows()
     if lineup.seating == BALANCED:
         sum_deals()

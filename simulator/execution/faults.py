@@ -11,8 +11,8 @@ from typing import Any
 
 from simulator.errors import StrategyFailed, quoted
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import interruptibly
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
+from simulator.execution.threads import interruptibly
 from simulator.games.specs import file_of
 from simulator.games.table_config import changed_rules
 from simulator.inputs.text import format_value, shell_line
@@ -41,19 +41,19 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
     return StrategyFailed("\n".join(filter(None, lines)))
 
 
-def explain_in_place(worker: Worker, fault: Fault) -> StrategyFailed:
+def explain_in_place(simulation: Simulation, fault: Fault) -> StrategyFailed:
     """For a game with a person in it, which the seed alone does not give again. `worker` still stands at the fault."""
-    lineup = worker.lineup.seated(fault.order)
+    lineup = simulation.lineup.seated(fault.order)
     if fault.seat not in lineup.in_python:
-        return explain_fault(worker.lineup, fault)
+        return explain_fault(simulation.lineup, fault)
     culprit = f"The strategy {lineup.entrants[fault.seat].label}, in seat {fault.seat + 1}"
-    lines = f"{culprit}, {what_it_did(_at_fault(worker))}", lineup.game.fault_hint(lineup.config)
+    lines = f"{culprit}, {what_it_did(_at_fault(simulation))}", lineup.game.fault_hint(lineup.config)
     return StrategyFailed("\n".join(filter(None, lines)))
 
 
 def _what_happened(seated: Lineup, fault: Fault) -> str:
-    worker = Worker(seated)
-    strategies = {each.strategy for each in worker.agents.plain_decisions}
+    simulation = Simulation(seated)
+    strategies = {each.strategy for each in simulation.agents.plain_decisions}
     functions = {code for strategy in strategies for code in _answering_code(strategy)}
     last_return: list[Any] = []
 
@@ -65,16 +65,16 @@ def _what_happened(seated: Lineup, fault: Fault) -> str:
     sys.setprofile(note_return)
     try:
         with redirect_stdout(io.StringIO()), suppress(Fault):
-            worker.play(fault.deal, 1)
+            simulation.play(fault.deal, 1)
             return "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
     finally:
         sys.setprofile(profiler)
-    return what_it_did(_at_fault(worker), f"\n{source_line(*last_return)}" if last_return else "")
+    return what_it_did(_at_fault(simulation), f"\n{source_line(*last_return)}" if last_return else "")
 
 
-def _at_fault(worker: Worker) -> PlainDecision:
+def _at_fault(simulation: Simulation) -> PlainDecision:
     """The one asked last, but for an observer, whose fault is reported only at the end of its game."""
-    plain = worker.agents.plain_decisions
+    plain = simulation.agents.plain_decisions
     return next((each for each in plain if each.error and each.observes), max(plain, key=lambda each: each.asked_at))
 
 

@@ -80,7 +80,7 @@ class Job:
 
 
 @dataclass
-class Standing:
+class JobProgress:
     """How far a job has come. It is finished once `stopped` says why."""
 
     deals: int = 0

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from simulator.execution.chunks import Chunk, Played, deals_at_once
+from simulator.execution.executors.pool import Pool
 from simulator.execution.faults import explain_fault
-from simulator.execution.jobs import Job, Standing
-from simulator.execution.pools import Pool
-from simulator.execution.progress import Progress
-from simulator.execution.signals import held_signals
-from simulator.execution.worker import Fault
+from simulator.execution.jobs import Job, JobProgress
+from simulator.execution.simulation import Fault
+from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.threads import held_signals
 from simulator.statistics.group_sequential import deals_at_look, look_for
 from simulator.statistics.rows import Rows
 from simulator.storage.disk import FileInUse
@@ -25,11 +25,11 @@ CHECKPOINT_SECONDS = 2.0
 _GROWTH = 32  # a chunk is at most this many times the largest that has been timed
 
 
-class Ledger:
+class JobTracker:
     """The standings of some jobs, and the time that they took. This one keeps nothing on disk."""
 
     def __init__(self, jobs: int) -> None:
-        self.standings = [Standing() for _ in range(jobs)]
+        self.progress = [JobProgress() for _ in range(jobs)]
         self.seconds = 0.0
         self.notices: list[str] = []
 
@@ -51,12 +51,17 @@ class Runner:
     """Plays whatever the ledger shows to be left of the jobs. `chunk_size`, in games, overrides the timed size."""
 
     def __init__(
-        self, jobs: Sequence[Job], ledger: Ledger, pool: Pool, progress: Progress, chunk_size: int | None = None
+        self,
+        jobs: Sequence[Job],
+        tracker: JobTracker,
+        pool: Pool,
+        progress: StatusDisplay,
+        chunk_size: int | None = None,
     ) -> None:
-        self.jobs, self.ledger, self.pool, self.progress, self.chunk_size = jobs, ledger, pool, progress, chunk_size
+        self.jobs, self.tracker, self.pool, self.progress, self.chunk_size = jobs, tracker, pool, progress, chunk_size
         self._in_flight: deque[_InFlight] = deque()
-        self._to_feed = deque(place for place, standing in enumerate(ledger.standings) if not standing.stopped)
-        self._fed = [standing.deals for standing in ledger.standings]
+        self._to_feed = deque(place for place, job_progress in enumerate(tracker.progress) if not job_progress.stopped)
+        self._fed = [job_progress.deals for job_progress in tracker.progress]
         self._first_size = 1
         self._next_size: dict[int, int] = {}
         self._games_done = self._games_before = self._games(self._fed)
@@ -67,7 +72,7 @@ class Runner:
         return sum(count * job.lineup.games_per_deal for count, job in zip(deals, self.jobs, strict=True))
 
     def run(self) -> None:
-        for notice in self.ledger.notices:
+        for notice in self.tracker.notices:
             self.progress.notify(notice)
         try:
             with held_signals() as signals:
@@ -78,14 +83,14 @@ class Runner:
 
     def _play_until(self, signals: Sequence[int]) -> None:
         started = saved = time.perf_counter()
-        seconds_before = self.ledger.seconds
+        seconds_before = self.tracker.seconds
         try:
             while (self._to_feed or self._in_flight) and not signals:
                 self._feed()
                 if played := self.pool.collect(self._in_flight[0].ticket):
                     self._take(self._in_flight.popleft(), played)
                 now = time.perf_counter()
-                self.ledger.seconds = seconds_before + now - started
+                self.tracker.seconds = seconds_before + now - started
                 rate = (self._games_done - self._games_before) / (now - started)
                 self.progress.show(self._games_done, self._games_wanted, rate, self._may_stop_early)
                 if now - saved > CHECKPOINT_SECONDS:
@@ -95,11 +100,11 @@ class Runner:
             for chunk in self._in_flight:
                 chunk.ticket.cancel()
             if self._in_flight or self._to_feed or signals:
-                self.ledger.save()
+                self.tracker.save()
 
     def _save_in_passing(self) -> None:
         try:
-            self.ledger.save()
+            self.tracker.save()
         except FileInUse as error:
             self.progress.notify(f"{error} Play goes on, and it will be tried again.")
 
@@ -123,19 +128,19 @@ class Runner:
     def _take(self, chunk: _InFlight, played: Played) -> None:
         if played.mismatch:
             raise played.mismatch
-        job, standing = self.jobs[chunk.job], self.ledger.standings[chunk.job]
-        first_game = standing.deals * job.lineup.games_per_deal + 1
+        job, job_progress = self.jobs[chunk.job], self.tracker.progress[chunk.job]
+        first_game = job_progress.deals * job.lineup.games_per_deal + 1
         for rows in played.rows:
-            self.ledger.add_rows(chunk.job, first_game, rows)
+            self.tracker.add_rows(chunk.job, first_game, rows)
             first_game += len(rows)
-        at_pause = standing.deals + chunk.deals == _next_pause(job, standing.deals)
-        standing.deals += chunk.deals
-        standing.checked_deals += played.checked_deals
-        standing.tally.add(played.tally)
+        at_pause = job_progress.deals + chunk.deals == _next_pause(job, job_progress.deals)
+        job_progress.deals += chunk.deals
+        job_progress.checked_deals += played.checked_deals
+        job_progress.tally.add(played.tally)
         self._games_done += chunk.deals * job.lineup.games_per_deal
         if at_pause:
-            standing.stopped = _reason_to_stop(job, standing)
-        if standing.stopped:
+            job_progress.stopped = _reason_to_stop(job, job_progress)
+        if job_progress.stopped:
             self._drop_the_rest(chunk.job)
         self._resize(chunk, played.seconds)
 
@@ -155,7 +160,7 @@ class Runner:
         if self._to_feed and self._to_feed[0] == place:
             self._to_feed.popleft()
         job = self.jobs[place]
-        self._games_wanted -= (job.deals - self.ledger.standings[place].deals) * job.lineup.games_per_deal
+        self._games_wanted -= (job.deals - self.tracker.progress[place].deals) * job.lineup.games_per_deal
 
 
 def _next_pause(job: Job, deals: int) -> int:
@@ -166,8 +171,8 @@ def _next_pause(job: Job, deals: int) -> int:
     return min(job.deals, deals_at_look(look_for(deals + 1, per_deal), per_deal))
 
 
-def _reason_to_stop(job: Job, standing: Standing) -> str | None:
+def _reason_to_stop(job: Job, job_progress: JobProgress) -> str | None:
     if not job.stop:
         return "games"
-    reason = job.stop(standing.tally, look_for(standing.deals, job.lineup.games_per_deal))
-    return reason or ("cap" if standing.deals == job.deals else None)
+    reason = job.stop(job_progress.tally, look_for(job_progress.deals, job.lineup.games_per_deal))
+    return reason or ("cap" if job_progress.deals == job.deals else None)

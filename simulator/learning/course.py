@@ -14,9 +14,9 @@ import numpy as np
 
 from simulator.errors import StrategyFailed
 from simulator.execution.driver import AS_GIVEN
+from simulator.execution.executors.pool import Pool
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import Pool
-from simulator.execution.worker import Fault
+from simulator.execution.simulation import Fault
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, read_spec
 from simulator.kernel.match import NOBODY

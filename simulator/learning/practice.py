@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import types
 
-from simulator.execution.fallback import with_fallback
+from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.jit.calls import call
 from simulator.jit.compiling import compiled, record_type, routine
 from simulator.jit.records import copy_record
@@ -58,7 +58,7 @@ def _take(lineup: Lineup, lesson: Lesson, matrix: np.ndarray, network: np.ndarra
     if not hasattr(_thread, "diary"):
         _thread.diary, _thread.workers = Diary(), {}
     if lineup.token not in _thread.workers:
-        _thread.workers = dict(list(_thread.workers.items())[-_TABLES_KEPT:]) | {lineup.token: Worker(lineup)}
+        _thread.workers = dict(list(_thread.workers.items())[-_TABLES_KEPT:]) | {lineup.token: Simulation(lineup)}
     diary, pace, match = _thread.diary, lesson.pace, _thread.workers[lineup.token].state.match
     match.entrants[LEARNER].agent.data = addressof(diary)
     diary.network, diary.temperature, diary.whim, diary.count = network.ctypes.data, pace.temperature, pace.whim, 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from simulator.execution.pools import interruptibly
+from simulator.execution.threads import interruptibly
 from simulator.kernel.chance import bits_at
 from simulator.search.judge import SECOND, Judge, Question
 from simulator.search.outcomes import Outcomes

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simulator.errors import StrategyFailed
-from simulator.execution.fallback import with_fallback
+from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Worker
+from simulator.execution.simulation import Simulation
 from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import shell_line
 from simulator.kernel.match import NOBODY, reseed
@@ -48,7 +48,7 @@ class Judge:
     def __init__(self, coach: Coach, lineup: Lineup, by: str) -> None:
         self.coach, self.lineup, self.by = coach, lineup, by
         self._try, self._engine, self._sizes = trying(coach.game), coach.engine.address, answer_sizes(coach)
-        self._idle: list[tuple[Worker, Any]] = [(Worker(lineup), coach.game.state())]
+        self._idle: list[tuple[Simulation, Any]] = [(Simulation(lineup), coach.game.state())]
         self._turn_work = statistics.fmean(map(self._work_of_a_turn, range(len(lineup.entrants))))
 
     def _work_of_a_turn(self, place: int) -> int:
@@ -115,14 +115,14 @@ class Judge:
         return self._with_fallback(lambda judge: judge._own_move(question, key))
 
     def _own_move(self, question: Question, key: int) -> Move:
-        with self._seated(question) as (worker, root):
-            copy_state(worker.state, root)
-            reseed(worker.state.match, key)
-            if worker.state.match.memory_row:
-                worker.state.memory_rows[:] = 0
-            answers = play_move(self.coach, worker.state, self._sizes)
+        with self._seated(question) as (simulation, root):
+            copy_state(simulation.state, root)
+            reseed(simulation.state.match, key)
+            if simulation.state.match.memory_row:
+                simulation.state.memory_rows[:] = 0
+            answers = play_move(self.coach, simulation.state, self._sizes)
             if answers is None:
-                raise self._failure(worker, root.match.seat)
+                raise self._failure(simulation, root.match.seat)
             return self.coach.move_of(question.state, answers)
 
     def _with_fallback(self, attempt: Callable[["Judge"], Result]) -> Result:
@@ -133,34 +133,34 @@ class Judge:
         return Judge(self.coach, self.lineup.with_users_in_python, self.by)
 
     @contextmanager
-    def _seated(self, question: Question) -> Iterator[tuple[Worker, Any]]:
+    def _seated(self, question: Question) -> Iterator[tuple[Simulation, Any]]:
         """A worker for this thread alone, and the position with that worker's strategies in its seats."""
         try:
-            worker, root = self._idle.pop()
+            simulation, root = self._idle.pop()
         except IndexError:
-            worker, root = Worker(self.lineup), self.coach.game.state()
+            simulation, root = Simulation(self.lineup), self.coach.game.state()
         copy_state(root, question.state)
-        take_seats(root.match, worker.state.match.entrants, question.order)
+        take_seats(root.match, simulation.state.match.entrants, question.order)
         try:
-            yield worker, root
+            yield simulation, root
         finally:
-            self._idle.append((worker, root))
+            self._idle.append((simulation, root))
 
     def _play(self, question: Question, key: int, guesses: int, first: int) -> tuple[Outcomes, int]:
         """Return the outcomes of the rollouts, and how many more games the strategies imagined within them."""
         games = np.empty((guesses, len(question.moves), 3))
-        with self._seated(question) as (worker, root):
-            within = worker.state.scratch_states[0].match
+        with self._seated(question) as (simulation, root):
+            within = simulation.state.scratch_states[0].match
             before = within.games_begun
-            if not self._try(worker.state, root, self._engine, key, first, as_array(question.moves), games):
-                raise self._failure(worker, worker.state.match.at_fault)
+            if not self._try(simulation.state, root, self._engine, key, first, as_array(question.moves), games):
+                raise self._failure(simulation, simulation.state.match.at_fault)
             return Outcomes.of(games, self.by), within.games_begun - before
 
-    def _failure(self, worker: Worker, seat: int) -> StrategyFailed:
+    def _failure(self, simulation: Simulation, seat: int) -> StrategyFailed:
         game = self.coach.game.name
         if seat == NOBODY:
             return StrategyFailed(f"The engine of {game} failed in an imagined game. The fault is in no strategy.")
-        spec = self.lineup.entrants[worker.state.match.seats[seat].entrant].as_typed
+        spec = self.lineup.entrants[simulation.state.match.seats[seat].entrant].as_typed
         run = shell_line(["cardsim", "run", game, "-s", spec])
         return StrategyFailed(
             f"The strategy {spec} raised an exception or made an illegal move in an imagined game, which it enters "

@@ -5,7 +5,7 @@ from typing import Any
 
 from simulator.envs.control import ASK, control, take_step
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.games.coaching import Coach, Words
 from simulator.jit.calls import words_of
 from simulator.kernel.chance import bits_at, key_of
@@ -39,13 +39,13 @@ class Sitting:
     """Making one compiles what it needs. A strategy that fails raises a Fault."""
 
     def __init__(self, coach: Coach, lineup: Lineup) -> None:
-        self.coach, self.worker, self._sizes = coach, Worker(lineup), answer_sizes(coach)
-        self.state, self.match = self.worker.state, self.worker.state.match
+        self.coach, self.simulation, self._sizes = coach, Simulation(lineup), answer_sizes(coach)
+        self.state, self.match = self.simulation.state, self.simulation.state.match
         control(coach.game)
 
     def deal(self, deal: int, order: Sequence[int]) -> None:
         self._deal, self._order = deal, list(order)
-        start_streams(self.match, bits_at(key_of(self.worker.lineup.seed), deal))
+        start_streams(self.match, bits_at(key_of(self.simulation.lineup.seed), deal))
         take_seats(self.match, self.match.entrants, order)
         self.make([()])
 
@@ -66,7 +66,7 @@ class Sitting:
         self._check(self.match.at_fault)
 
     def _check(self, at_fault: int) -> None:
-        if self.worker.watcher and self.worker.watcher.error:
-            raise self.worker.watcher.error
+        if self.simulation.watcher and self.simulation.watcher.error:
+            raise self.simulation.watcher.error
         if at_fault != NOBODY:
             raise Fault(self._deal, self._order, at_fault)

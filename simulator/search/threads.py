@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError, Future, wait
 from functools import partial
 from typing import TypeVar
 
-from simulator.execution.pools import POLL_SECONDS, in_background
+from simulator.execution.threads import POLL_SECONDS, in_background
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -17,7 +17,7 @@ _SEATS_IN_A_PART = 2**19
 
 
 @dataclass(frozen=True)
-class Source:
+class KeptJob:
     """A job whose games are kept. `cell` is None outside a sweep, and `counters` are the events that it counts."""
 
     labels: Sequence[str]
@@ -30,14 +30,14 @@ class Source:
 class GameRows:
     """Every part has the same columns, so that they open as one table. Seats that a cell lacks are null."""
 
-    def __init__(self, folder: Path, sources: Mapping[int, Source]) -> None:
+    def __init__(self, folder: Path, sources: Mapping[int, KeptJob]) -> None:
         import pyarrow.parquet  # noqa: F401 - if it cannot be had, that is found before play
 
         self.parts: dict[str, int] = {}  # the checksum of each, by name
         self._folder, self._sources = folder / GAMES, sources
         self._labels = list(dict.fromkeys(label for source in sources.values() for label in source.labels))
         self._seats = max(source.players for source in sources.values())
-        self._waiting: list[tuple[Source, int, Rows]] = []
+        self._waiting: list[tuple[KeptJob, int, Rows]] = []
         self._has_strays = False
         self._columns: Sequence[str] = ()  # of the parts that were there already; those of version 1.0 have fewer
 
@@ -85,7 +85,7 @@ class GameRows:
                     path.unlink()
         self._has_strays = False
 
-    def _table(self, source: Source, first_game: int, rows: Rows) -> Any:
+    def _table(self, source: KeptJob, first_game: int, rows: Rows) -> Any:
         import pyarrow
 
         numbers = np.arange(first_game, first_game + len(rows))
@@ -111,7 +111,7 @@ class GameRows:
         columns |= {name: column for name, column in self._details(source, rows).items() if name not in columns}
         return pyarrow.table({name: columns[name] for name in self._columns or columns})
 
-    def _details(self, source: Source, rows: Rows) -> dict[str, Any]:
+    def _details(self, source: KeptJob, rows: Rows) -> dict[str, Any]:
         """Who lost, the order of going out, and any events: those of the whole game, then each seat's."""
         import pyarrow
 

@@ -83,7 +83,7 @@ BAD_INPUT = {
 
 @pytest.mark.parametrize(("words", "expected"), BAD_INPUT.items(), ids=BAD_INPUT)
 def test_bad_input_is_named_before_anything_is_compiled_or_written(words, expected, monkeypatch):
-    monkeypatch.setattr("simulator.execution.worker.Worker.__init__", None)
+    monkeypatch.setattr("simulator.execution.simulation.Simulation.__init__", None)
     monkeypatch.setattr(cache, "load_or_compile", None)
     result = cli(*words.split(), "--json")
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1), result.stderr

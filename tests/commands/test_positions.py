@@ -77,7 +77,7 @@ def all_that_is_known(state):
 @settings(max_examples=25)
 @given(sittings())
 def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_games(sitting):
-    lineup = sitting.worker.lineup
+    lineup = sitting.simulation.lineup
     judge, order = Judge(COACH, lineup, "win"), range(lineup.config.players)
     for number, real in enumerate(decisions_of(sitting)):
         text = COACH.position(real)
@@ -97,7 +97,7 @@ def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_g
 @given(sittings(), st.randoms(use_true_random=True))
 def test_no_real_position_is_refused_however_little_of_it_is_remembered(sitting, random):
     laid, lays = [], (EventKind.LAID, EventKind.LAID_BLIND, EventKind.LAID_FROM_STOCK)
-    sitting.worker.watch(lambda _, event: laid.extend([event.what] * event.amount * (event.kind in lays)))
+    sitting.simulation.watch(lambda _, event: laid.extend([event.what] * event.amount * (event.kind in lays)))
     for real in decisions_of(sitting):
         pile = laid[len(laid) - len(ranks_of(real.centre.pile)) :]
         assert sorted(pile) == ranks_of(real.centre.pile)
@@ -107,7 +107,7 @@ def test_no_real_position_is_refused_however_little_of_it_is_remembered(sitting,
         gone = [rank for rank in ranks_of(real.centre.gone) if random.random() >= forgotten]
         typed = options_in(COACH.position(real)) | {"pile": write_cards(pile), "gone": write_cards(gone)}
         typed = {name: value for name, value in typed.items() if name not in ("turn", "seen", "seat")}
-        state = COACH.read_position(sitting.worker.lineup.config, typed)
+        state = COACH.read_position(sitting.simulation.lineup.config, typed)
         assert (state.centre.top, state.centre.stock_size) == (real.centre.top, real.centre.stock_size)
 
 

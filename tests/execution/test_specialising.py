@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simulator
-from simulator.execution import specialising, worker
+from simulator.execution import simulation, specialising
 from simulator.execution.driver import BALANCED, ROTATING
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.games import shiesta
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
@@ -20,7 +20,7 @@ from tests.helpers import figures
 
 
 def rows_of(lineup, deals=30):
-    rows = Worker(lineup).play(3, deals, with_details=True)
+    rows = Simulation(lineup).play(3, deals, with_details=True)
     finished = rows.outcomes[:, 0] > 0
     return [each.tolist() for each in (rows.seated, rows.scores[finished], rows.outcomes, rows.details)]
 
@@ -48,7 +48,7 @@ def test_nothing_is_left_to_call_but_plain_python(monkeypatch):
     monkeypatch.setattr(specialising, "_linked", lambda table: modules.append(specialising.link(table)[0].module))
     lineup = replace(lineup_of("saver", "highest", "random"), specialise_from=1, counts_events=True)
     for in_python in ((), (2,)):
-        Worker(replace(lineup, in_python=frozenset(in_python)))
+        Simulation(replace(lineup, in_python=frozenset(in_python)))
     assert [str(module).count("call i32 %") for module in modules] == [0, 1]
 
 
@@ -71,15 +71,15 @@ def test_faults_are_reported_alike(raises):
     for start in (None, 1):
         with pytest.raises(Fault) as fault:
             entrants = saver, mine.with_values({"raises": raises}), lowest
-            Worker(replace(lineup, entrants=entrants, specialise_from=start)).play(1, 500)
+            Simulation(replace(lineup, entrants=entrants, specialise_from=start)).play(1, 500)
         faults.append(fault.value.args)
     assert faults[0] == faults[1]
     assert faults[0][1][faults[0][2]] == 1
 
 
 def test_only_long_jobs_are_specialised(monkeypatch):
-    made, real = [], worker.specialised
-    monkeypatch.setattr(worker, "specialised", lambda *arguments: made.append(1) or real(*arguments))
+    made, real = [], simulation.specialised
+    monkeypatch.setattr(simulation, "specialised", lambda *arguments: made.append(1) or real(*arguments))
     options = {"seed": 1, "workers": 1, "quiet": True}
     general = simulator.run("shiesta", games=5000, **options)
     monkeypatch.setattr(type(shiesta.GAME), "default_games", 5000)

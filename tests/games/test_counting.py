@@ -13,7 +13,7 @@ from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.replay.recording import replay_seated
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Worker
+from simulator.execution.simulation import Simulation
 from simulator.statistics.rows import PLACE
 
 SWITCHES = ("play_out", "voluntary_pickup", "stock_try", "four_burns", "face_up_pickup", "hand_with_face_up")
@@ -28,7 +28,7 @@ def lineup_of(game, strategies, counts_events=True, **options):
 
 
 def counted_by_engine(lineup):
-    details = Worker(lineup).play(1, 1, with_details=True).details[0].tolist()
+    details = Simulation(lineup).play(1, 1, with_details=True).details[0].tolist()
     names = list(enumerate(lineup.game.counters))
     counts = {(name, seat): own[at] for seat, own in enumerate(details, 1) for at, name in names}
     return +Counter(counts), [own[PLACE] for own in details]
@@ -111,7 +111,7 @@ def test_abroastas_counts_are_those_of_its_replay(seed, players, penalty):
 def test_counting_changes_no_game_and_every_counter_counts():
     for game, specs in (("shiesta", ["random", "saver"]), ("abroasta", ["tactician", "random"])):
         lineups = [lineup_of(game, specs, counts, players=4, seed=1) for counts in (True, False)]
-        counted, plain = (Worker(each).play(1, 500, with_details=True) for each in lineups)
+        counted, plain = (Simulation(each).play(1, 500, with_details=True) for each in lineups)
         assert np.array_equal(counted.outcomes, plain.outcomes)
         assert np.array_equal(counted.scores, plain.scores)
         assert counted.details[:, :, : len(lineups[0].game.counters)].any(axis=(0, 1)).all()

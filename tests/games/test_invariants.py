@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simulator
-from simulator.execution.worker import Worker
+from simulator.execution.simulation import Simulation
 from simulator.games import Strategy
 from simulator.games.specs import read_spec
 from tests.games.hidden import ALL_THERE, with_the_unknown_changed
@@ -22,9 +22,9 @@ GAMES = pytest.mark.parametrize("name", ["shiesta", "abroasta"])
 @GAMES
 @given(data=st.data())
 def test_no_card_is_made_or_lost(name, data):
-    worker, checks = Worker(data.draw(lineups(name))), []
-    worker.watch(lambda table, event: checks.append(ALL_THERE[name](table)))
-    worker.play(1, 1)
+    simulation, checks = Simulation(data.draw(lineups(name))), []
+    simulation.watch(lambda table, event: checks.append(ALL_THERE[name](table)))
+    simulation.play(1, 1)
     assert checks
     assert all(checks)
 
@@ -68,7 +68,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
     functions = {first.name: spying(first, game.strategy("random")), second.name: spying(second, usual_second)}
     spy = replace(lineup.entrants[0], strategy=Strategy(name, functions), options=game.traits, given={})
     seated = (*lineup.entrants[1:], spy)
-    Worker(replace(lineup, entrants=seated, in_python=frozenset([len(seated) - 1]))).play(1, 1)
+    Simulation(replace(lineup, entrants=seated, in_python=frozenset([len(seated) - 1]))).play(1, 1)
 
     built_in = [read_spec(game, spec, Path()) for spec in SPECS[name] + LEARNED[name]]
     assert {each.strategy for each in built_in} == set(game.strategies)
@@ -85,8 +85,8 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
 @given(data=st.data())
 def test_plain_python_plays_the_same_games(name, data):
     lineup = data.draw(lineups(name))
-    compiled = Worker(lineup).play(1, 1)
-    plain = Worker(replace(lineup, in_python=frozenset(range(lineup.config.players)))).play(1, 1)
+    compiled = Simulation(lineup).play(1, 1)
+    plain = Simulation(replace(lineup, in_python=frozenset(range(lineup.config.players)))).play(1, 1)
     assert (plain.scores.tolist(), plain.outcomes.tolist()) == (compiled.scores.tolist(), compiled.outcomes.tolist())
 
 

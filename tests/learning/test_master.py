@@ -8,7 +8,7 @@ import pytest
 import simulator
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Worker
+from simulator.execution.simulation import Simulation
 from simulator.games import Goal, find_game
 from simulator.games.game import new_state
 from simulator.games.specs import read_spec
@@ -96,7 +96,7 @@ def test_machine_code_and_pythons_integers_play_the_same_games(name, spec, rules
     game = find_game(name)
     entrants = tuple(read_spec(game, each, Path()) for each in (spec, "tactician", "tactician"))
     lineup = Lineup(game, make_config(game, 3, None, rules), entrants, ROTATING, 1)
-    compiled, plain = (Worker(replace(lineup, in_python=frozenset(places))).play(1, 3) for places in ([], [0]))
+    compiled, plain = (Simulation(replace(lineup, in_python=frozenset(places))).play(1, 3) for places in ([], [0]))
     assert (plain.scores.tolist(), plain.outcomes.tolist()) == (compiled.scores.tolist(), compiled.outcomes.tolist())
 
 

@@ -16,12 +16,13 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator import BadInput, StrategyFailed
-from simulator.execution import chunks, processes
+from simulator.execution import chunks
 from simulator.execution.chunks import Chunk, play_chunk
 from simulator.execution.driver import AS_GIVEN
+from simulator.execution.executors import processes
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.games import Strategy, abroasta, shiesta
 from simulator.games.shiesta import GAME, EventKind, Lay, between, built_in, lay_cheapest, lay_usual, strategy
 from simulator.games.specs import read_spec
@@ -40,7 +41,7 @@ def lineup(specs, in_python=(), game=GAME, rules=None, seed=1):
 
 
 def outcomes(*arguments, **options):
-    return Worker(lineup(*arguments, **options)).play(1, 20).outcomes.tolist()
+    return Simulation(lineup(*arguments, **options)).play(1, 20).outcomes.tolist()
 
 
 class Counter:
@@ -149,7 +150,7 @@ def test_an_observer_that_raises_is_blamed_with_its_line():
 
     table = lineup(["saver", strategy(lay_cheapest, observe=stumble)], {1})
     with pytest.raises(Fault) as fault:
-        Worker(table).play(1, 20)
+        Simulation(table).play(1, 20)
     with pytest.raises(StrategyFailed, match=r"seat 2 .*IndexError.*\n.*EventKind.BURNED"):
         raise explain_fault(table, fault.value)
 
@@ -173,7 +174,7 @@ def readings(view):
 def heard_by_first_seat(package, seed, players, rules):
     heard = []
     spy = package.strategy(package.GAME.strategy("random"), observe=lambda view, event: heard.append((view, event)))
-    Worker(lineup([spy, *["random"] * (players - 1)], {0}, package.GAME, rules, seed)).play(1, 1)
+    Simulation(lineup([spy, *["random"] * (players - 1)], {0}, package.GAME, rules, seed)).play(1, 1)
     return heard
 
 
@@ -255,7 +256,7 @@ def test_plain_python_plays_the_same_in_other_processes(monkeypatch):
     Path("helper.py").unlink()
     monkeypatch.setattr(processes, "SECONDS_ALONE", 0)
     monkeypatch.setattr(chunks, "count_games", lambda *_: time.sleep(0.05) or Tally())  # only a child counts them
-    pool = processes.ThreadsAndProcesses(2)
+    pool = processes.ProcessPool(2)
 
     def from_a_child():
         tickets = [pool.submit(table, chunk) for _ in range(3)]

@@ -11,13 +11,15 @@ import numpy as np
 import pytest
 
 from simulator import BadInput, StrategyFailed
-from simulator.execution import check_cache, sampling, self_play_check
+from simulator.execution.checking import cache as check_cache
+from simulator.execution.checking import sampling
+from simulator.execution.checking import self_play as self_play_check
+from simulator.execution.checking.fallback import lineup_to_watch, play_with_fallback
+from simulator.execution.checking.self_play import plain_python_entrants
 from simulator.execution.driver import AS_GIVEN
-from simulator.execution.fallback import lineup_to_watch, play_with_fallback
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
-from simulator.execution.self_play_check import plain_python_entrants
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.games.shiesta import (
     ALL_RANKS,
     GAME,
@@ -54,8 +56,8 @@ def lineup(who, in_python=False):
     return Lineup(GAME, TABLE, seated, AS_GIVEN, 1, in_python=frozenset([0] * in_python))
 
 
-def outcomes(who, in_python=False, play=lambda worker, *deals: [worker.play(*deals)]):
-    return [game for rows in play(Worker(lineup(who, in_python)), 1, 60) for game in rows.outcomes.tolist()]
+def outcomes(who, in_python=False, play=lambda simulation, *deals: [simulation.play(*deals)]):
+    return [game for rows in play(Simulation(lineup(who, in_python)), 1, 60) for game in rows.outcomes.tolist()]
 
 
 ORDER = [4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 2, 10, 3]
@@ -147,8 +149,8 @@ def test_common_forms_compile_to_what_python_plays(function):
 
 
 def test_a_large_array_is_not_part_of_the_code_and_that_can_be_stored():
-    worker = Worker(lineup(entrant(strategy(a_network))))
-    routine = worker.agents.routines[worker.state.match.entrants[0].agent.code[0]]
+    simulation = Simulation(lineup(entrant(strategy(a_network))))
+    routine = simulation.agents.routines[simulation.state.match.entrants[0].agent.code[0]]
     assert not routine._result.library.has_dynamic_globals
     assert len(str(routine.module)) < LARGE.nbytes / 4
 

@@ -16,7 +16,7 @@ from simulator.commands.advise.options import AdviseOptions
 from simulator.commands.common.declaring import Scope
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.errors import BadInput
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.games.coaching import MOST_MOVES
 from simulator.games.registry import find_game
 from simulator.games.table_config import PLAYERS
@@ -49,7 +49,7 @@ def advise_on(options: AdviseOptions) -> Document:
             key_of(setup.seed),
             options.games,
             threads_of(executor),
-            lambda done, total: executor.progress.show_steps(done, total, "guesses"),
+            lambda done, total: executor.status.show_steps(done, total, "guesses"),
         )
     judged, seconds = ranked(judge, question, outcomes), time.perf_counter() - started
     afterwards, *against = (each.as_typed for each in setup.entrants)

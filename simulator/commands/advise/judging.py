@@ -7,11 +7,11 @@ from typing import Any
 from simulator.commands.advise.document import Judged
 from simulator.commands.common.setup import Setup
 from simulator.errors import BadInput
-from simulator.execution.differential_check import DifferentialCheck
+from simulator.execution.checking.differential import DifferentialCheck
 from simulator.execution.driver import AS_GIVEN
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import interruptibly, usable_cores
+from simulator.execution.threads import interruptibly, usable_cores
 from simulator.games.coaching import Coach, TableCoach
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, notes_on
@@ -70,7 +70,7 @@ def judge_for(coach: Coach, setup: Setup, real: Lineup, afterwards: Entrant, by:
 
 def announce(executor: Executor, setup: Setup, judge: Judge, real: Lineup | None = None) -> None:
     """Say who runs as plain Python, and what else is unusual about the imagined games and any real ones."""
-    config, notify = judge.lineup.config, executor.progress.notify
+    config, notify = judge.lineup.config, executor.status.notify
     setup.check.announce(notify)
     of_real_games = [*config.notes, *notes_on(config, real.entrants)] if real else []
     for note in (*of_real_games, *notes_on(config, judge.lineup.entrants)):

@@ -12,7 +12,7 @@ from simulator.commands.common.grid import GridExperiment
 from simulator.commands.common.result import stored_document
 from simulator.commands.common.stored import StoredRun
 from simulator.errors import located
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.games.bundled import changing
 from simulator.inputs.files import path_of
 from simulator.reporting.documents import Document, GameDocument, Timing, common_fields
@@ -66,11 +66,11 @@ class BatchExperiment(Experiment):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Batch:
         for notice in self._network_change():
-            executor.progress.notify(notice)
+            executor.status.notify(notice)
         documents = []
         subfolders = zip(self.experiments.items(), subfolder_names(self.experiments), strict=True)
         for number, ((name, experiment), subfolder) in enumerate(subfolders, 1):
-            executor.progress.notify(f"Experiment {number} of {len(self.experiments)}: {name}")
+            executor.status.notify(f"Experiment {number} of {len(self.experiments)}: {name}")
             document = _finish(experiment, executor, folder and RunFolder(folder.path / subfolder))
             assert isinstance(document, GameDocument)
             documents.append(replace(document, name=name))

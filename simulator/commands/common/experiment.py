@@ -14,8 +14,8 @@ from simulator.commands.common.setup import Setup, Sources
 from simulator.commands.common.stored import StoredRun
 from simulator.compat.releases import marks_of
 from simulator.errors import BadInput, located, quoted
-from simulator.execution.executor import Executor
-from simulator.execution.self_play_check import FallbackForbidden
+from simulator.execution.checking.self_play import FallbackForbidden
+from simulator.execution.executors import Executor
 from simulator.games.specs import Entrant
 from simulator.reporting.csv_files import write_tables
 from simulator.reporting.documents import Document, Json, as_builtins
@@ -163,7 +163,7 @@ class GameExperiment(Experiment):
         check = self.setup.check
 
         def play() -> Document:
-            check.announce(executor.progress.notify)
+            check.announce(executor.status.notify)
             return self.play(executor, folder)
 
         def start_again() -> None:
@@ -178,7 +178,7 @@ class GameExperiment(Experiment):
             if folder:
                 folder.discard_progress()
             raise
-        check.announce(executor.progress.notify)  # some strategies are seated only during play
+        check.announce(executor.status.notify)  # some strategies are seated only during play
         document.timing.plain_python, document.timing.checked_deals = check.labels, check.checked_deals
         return document
 

@@ -11,17 +11,17 @@ from simulator.commands.common.experiment import GameExperiment
 from simulator.commands.common.options import GridOptions
 from simulator.commands.common.setup import Setup, Sources
 from simulator.errors import BadInput
-from simulator.execution.checkpoints import SavedLedger
-from simulator.execution.executor import Executor
-from simulator.execution.jobs import Job, Standing
-from simulator.execution.runner import Ledger
+from simulator.execution.checkpoints import CheckpointedTracker
+from simulator.execution.executors import Executor
+from simulator.execution.jobs import Job, JobProgress
+from simulator.execution.runner import JobTracker
 from simulator.games.bundled import networks_at
 from simulator.games.game import TableConfig
 from simulator.games.specs import Entrant, notes_on
 from simulator.reporting.cells import Skipped
 from simulator.reporting.documents import GameDocument, Json, Timing
 from simulator.storage.folder import RunFolder
-from simulator.storage.game_rows import MAX_KEPT_GAMES, GameRows, Source
+from simulator.storage.game_rows import MAX_KEPT_GAMES, GameRows, KeptJob
 
 _CAP_FACTOR = 100  # without --games, a cell that may stop early is capped at this many times the default
 
@@ -85,7 +85,7 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         """Return the cell with these values on the axes, or raise BadInput if it cannot be played."""
 
     @abstractmethod
-    def document(self, played: Sequence[tuple[CellT, Sequence[Standing]]]) -> GameDocument:
+    def document(self, played: Sequence[tuple[CellT, Sequence[JobProgress]]]) -> GameDocument:
         """Return what was found, given each cell with the progress of each of its jobs."""
 
     def compiled_default_games(self) -> int:
@@ -106,7 +106,7 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         """Set `cells`, and `skipped` for those that cannot be played."""
         self.cells: list[CellT] = []
         self.skipped: list[Skipped] = []
-        self._ledger: Ledger | None = None
+        self._tracker: JobTracker | None = None
         for values in itertools.product(*self.axes.values()):
             at = dict(zip(self.axes, values, strict=True))
             try:
@@ -147,24 +147,24 @@ class GridExperiment(GameExperiment, Generic[CellT]):
             raise BadInput("--keep-games needs a folder to write to. Leave out --no-save, or in Python give out=.")
 
     def write_first_checkpoint(self, folder: RunFolder) -> None:
-        self._ledger = self._saved_ledger(folder)
-        self._ledger.save()
+        self._tracker = self._checkpointed_tracker(folder)
+        self._tracker.save()
         self.write_origin(folder)
 
     def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
-        self._ledger = ledger = self._saved_ledger(folder)
-        ledger.restore(checkpoint)
+        self._tracker = tracker = self._checkpointed_tracker(folder)
+        tracker.restore(checkpoint)
 
-    def _saved_ledger(self, folder: RunFolder) -> SavedLedger:
+    def _checkpointed_tracker(self, folder: RunFolder) -> CheckpointedTracker:
         sources, place = {}, 0
         for number, cell in enumerate(self.cells, 1):
             lineup = cell.jobs[0].lineup
             labels, cell_number = [entrant.label for entrant in lineup.entrants], number if self.axes else None
             counters = list(lineup.game.counters) if lineup.counts_events else []
-            sources[place] = Source(labels, lineup.config.players, lineup.games_per_deal, cell_number, counters)
+            sources[place] = KeptJob(labels, lineup.config.players, lineup.games_per_deal, cell_number, counters)
             place += len(cell.jobs)
         rows = GameRows(folder.path, sources) if self.options.keep_games else None
-        return SavedLedger(folder, self.checkpoint_header(), self.jobs, rows)
+        return CheckpointedTracker(folder, self.checkpoint_header(), self.jobs, rows)
 
     def prepare(self, executor: Executor) -> None:
         executor.prepare(self.jobs)
@@ -176,13 +176,13 @@ class GridExperiment(GameExperiment, Generic[CellT]):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> GameDocument:
         for notice in self.notices():
-            executor.progress.notify(notice)
-        ledger = self._ledger or Ledger(len(self.jobs))
-        self.setup.check.play(executor, self.jobs, ledger)
-        ledger.save()
-        remaining = iter(ledger.standings)
+            executor.status.notify(notice)
+        tracker = self._tracker or JobTracker(len(self.jobs))
+        self.setup.check.play(executor, self.jobs, tracker)
+        tracker.save()
+        remaining = iter(tracker.progress)
         document = self.document([(cell, [next(remaining) for _ in cell.jobs]) for cell in self.cells])
-        document.timing = Timing.of(sum(each.tally["games"][()] for each in ledger.standings), ledger.seconds)
+        document.timing = Timing.of(sum(each.tally["games"][()] for each in tracker.progress), tracker.seconds)
         return document
 
     def games_in(self, place: int, stored: Json) -> int:

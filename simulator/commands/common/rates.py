@@ -10,7 +10,7 @@ from simulator.commands.common.grid import Cell
 from simulator.commands.common.options import RateOptions
 from simulator.commands.common.setup import table_fields
 from simulator.errors import BadInput
-from simulator.execution.jobs import Job, Standing
+from simulator.execution.jobs import Job, JobProgress
 from simulator.games.game import Game
 from simulator.reporting.cells import Lead, Mean, Performance
 from simulator.statistics.estimates import Group, IndependentEstimates
@@ -50,7 +50,7 @@ class RateCell(Cell):
         """Return the main job's estimates, whose intervals miss with probability `error`."""
         return IndependentEstimates(tally, error)
 
-    def final_estimates(self, main: Standing) -> IndependentEstimates:
+    def final_estimates(self, main: JobProgress) -> IndependentEstimates:
         """Return the estimates of the finished main job. Their intervals allow for any early looks at it."""
         look = look_for(main.deals, self.jobs[0].lineup.games_per_deal)
         return self.estimates(main.tally, alpha_at_look(look) if self.options.stops_early else ALPHA)
@@ -93,7 +93,9 @@ class RateCell(Cell):
             games_to_settle=games_to_settle(gap, estimates.games, self.margin),
         )
 
-    def shared_fields(self, main: Standing, estimates: IndependentEstimates, rivals: Sequence[Group]) -> dict[str, Any]:
+    def shared_fields(
+        self, main: JobProgress, estimates: IndependentEstimates, rivals: Sequence[Group]
+    ) -> dict[str, Any]:
         """Return the fields of a CellResult. Its `lead` is between the first two of `rivals`."""
         game, by = self.setup.game, self.options.by
         losses_matter = game.losses_matter(self.config) or by == "loss"

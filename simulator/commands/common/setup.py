@@ -11,7 +11,7 @@ from msgspec import UNSET
 from simulator.commands.common.declaring import Options, Scope
 from simulator.commands.common.options import AxisOptions, NoJitOption, SetupOptions
 from simulator.errors import BadInput, quoted
-from simulator.execution.differential_check import GAMES_DIVISOR, DifferentialCheck
+from simulator.execution.checking.differential import GAMES_DIVISOR, DifferentialCheck
 from simulator.execution.jobs import Lineup
 from simulator.games.game import Game, TableConfig
 from simulator.games.registry import find_game, replacement_of

@@ -13,7 +13,7 @@ from simulator.commands.compare.document import Comparison, Matchup
 from simulator.commands.compare.options import CompareOptions
 from simulator.errors import BadInput
 from simulator.execution.driver import BALANCED, ROTATING
-from simulator.execution.jobs import Job, Standing
+from simulator.execution.jobs import Job, JobProgress
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
@@ -59,7 +59,7 @@ class CompareCell(RateCell):
         by, ranked = self.options.by, self.ranking(estimates)
         return [self.lead(estimates, *two, by, len(ranked)).as_pair() for two in itertools.combinations(ranked, 2)]
 
-    def fields(self, played: Sequence[Standing]) -> dict[str, Any]:
+    def fields(self, played: Sequence[JobProgress]) -> dict[str, Any]:
         """Return the fields of CompareFigures, from the progress of its jobs."""
         estimates = self.final_estimates(played[0])
         ranked = self.ranking(estimates)
@@ -94,7 +94,7 @@ class CompareExperiment(GridExperiment[CompareCell]):
     def resolved_options(self) -> dict[str, Any]:
         return super().resolved_options() | {"strategies": [each.as_typed for each in self.cells[0].entrants]}
 
-    def document(self, played: Sequence[tuple[CompareCell, Sequence[Standing]]]) -> Comparison:
+    def document(self, played: Sequence[tuple[CompareCell, Sequence[JobProgress]]]) -> Comparison:
         ((cell, jobs),), game = played, self.setup.game
         is_default = [each.label for each in cell.entrants] == sorted(_default_field(game))
         return Comparison(**self.header(), **cell.fields(jobs), stronger=list(game.strong_but_slow) * is_default)

@@ -13,9 +13,9 @@ from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fi
 from simulator.commands.effect.document import Change, Effect, Figure, MeasuredCell
 from simulator.commands.effect.options import EffectOptions
 from simulator.errors import BadInput
-from simulator.execution.differential_check import DifferentialCheck
+from simulator.execution.checking.differential import DifferentialCheck
 from simulator.execution.driver import ROTATING
-from simulator.execution.jobs import Job, Standing
+from simulator.execution.jobs import Job, JobProgress
 from simulator.games.bundled import bundled_goals, networks_at
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
@@ -68,7 +68,7 @@ class EffectCell(Cell):
         """The rate by which seats are compared."""
         return "loss" if self.setup.game.losses_matter(self.config) else "win"
 
-    def measures(self, played: Sequence[Standing], error: float) -> dict[str, Measure]:
+    def measures(self, played: Sequence[JobProgress], error: float) -> dict[str, Measure]:
         """Return each measure by name, from the progress of its jobs. Skill comes before the events."""
         game, players = self.setup.game, self.config.players
         lengths, counters = game.length_range(self.config), list(game.counters)
@@ -140,7 +140,7 @@ class EffectExperiment(AxisExperiment[EffectCell]):
     def resolved_options(self) -> dict[str, Any]:
         return super().resolved_options() | {"expert": next((each.as_typed for each in self.others), None)}
 
-    def document(self, played: Sequence[tuple[EffectCell, Sequence[Standing]]]) -> Effect:
+    def document(self, played: Sequence[tuple[EffectCell, Sequence[JobProgress]]]) -> Effect:
         (first, first_jobs), *later = played
         # Each measure has an interval in each cell, and one for each difference. All of them hold together.
         error = ALPHA / (len(first.measures(first_jobs, ALPHA)) * (2 * len(played) - 1))

@@ -14,10 +14,10 @@ from simulator.commands.common.stored import StoredRun, split_strategies
 from simulator.commands.find.document import Found, FoundGame
 from simulator.commands.find.options import HOW_MANY, FindOptions
 from simulator.errors import BadInput, unknown
-from simulator.execution.differential_check import DifferentialCheck
-from simulator.execution.executor import Executor
+from simulator.execution.checking.differential import DifferentialCheck
+from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, Lineup
-from simulator.execution.runner import Ledger
+from simulator.execution.runner import JobTracker
 from simulator.games.registry import game_names
 from simulator.inputs.text import as_list, normalised
 from simulator.kernel.bits import each
@@ -47,9 +47,9 @@ def find_games(options: FindOptions) -> Found:
         check = grid.setup.check
         search = check.until_agreed(lambda: _search(question, lineups, games.values(), check, executor))
     game, cells = grid.setup.game, list(games)
-    for cell, standing in zip(cells, search.standings, strict=True):
-        _check_same_games(standing.tally, stored["cells"][cell] if "cells" in stored else stored, run_folder)
-    played = sum(standing.tally["games"][()] for standing in search.standings)
+    for cell, job_progress in zip(cells, search.progress, strict=True):
+        _check_same_games(job_progress.tally, stored["cells"][cell] if "cells" in stored else stored, run_folder)
+    played = sum(job_progress.tally["games"][()] for job_progress in search.progress)
     return Found(
         **common_fields("find", game.name, game.engine, grid.setup.seed),
         units=Units(length=game.length_unit, score=game.score_unit),
@@ -110,7 +110,7 @@ class Hit:
     seated: list[int]
 
 
-class Search(Ledger):
+class Search(JobTracker):
     """Keeps the best games so far, and lets all other rows go. Rows come in the order of their games."""
 
     def __init__(self, question: Question, lineups: Sequence[Lineup]) -> None:

@@ -23,7 +23,7 @@ class Conversation:
     ) -> None:
         self._coach, self._state, self._names, self._by, self._hint = coach, sitting.state, names, by, hint
         self.screen, self._news = Screen(), list[tuple[int, str]]()
-        sitting.worker.watch(self._note)
+        sitting.simulation.watch(self._note)
 
     def _note(self, state: Any, event: Event) -> None:
         seen = self._coach.steps.conceal(state, ME, event)

@@ -18,10 +18,10 @@ from simulator.commands.review.document import YOU
 from simulator.commands.review.sources import PlayedByPerson
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.execution.faults import explain_in_place
-from simulator.execution.pools import interruptibly
-from simulator.execution.worker import Fault
+from simulator.execution.simulation import Fault
+from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Move
 from simulator.games.registry import find_game
 from simulator.games.table_config import PLAYERS
@@ -152,7 +152,7 @@ class PlayExperiment(PlayedByPerson):
     def play_again(self, on_event: Callable[[Any, Event], None]) -> Sitting:
         """Play the game as far as it came, showing each event with the state of that moment to `on_event`."""
         sitting = Sitting(self.coach, self.lineup)
-        sitting.worker.watch(on_event)
+        sitting.simulation.watch(on_event)
         self._catch_up(sitting)
         with _explaining_faults(sitting):
             _let_others_play(sitting)
@@ -200,7 +200,7 @@ def _explaining_faults(sitting: Sitting) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise explain_in_place(sitting.worker, fault) from None
+        raise explain_in_place(sitting.simulation, fault) from None
 
 
 def _let_others_play(sitting: Sitting) -> None:

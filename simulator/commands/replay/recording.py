@@ -8,11 +8,11 @@ from simulator.commands.common.setup import table_fields
 from simulator.commands.play.experiment import PlayExperiment, outcome_fields
 from simulator.commands.replay.document import Replay
 from simulator.errors import GameBrokenOff
-from simulator.execution.fallback import lineup_to_watch
+from simulator.execution.checking.fallback import lineup_to_watch
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import interruptibly
-from simulator.execution.worker import Fault, Worker, seating_of
+from simulator.execution.simulation import Fault, Simulation, seating_of
+from simulator.execution.threads import interruptibly
 from simulator.games.game import Game
 from simulator.kernel.bits import each
 from simulator.kernel.match import NOBODY, Event
@@ -53,22 +53,22 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
         moves=moves,
         highlights=list(game.highlights),
     )
-    worker = interruptibly(lambda: Worker(lineup_to_watch(seated, deal)))
-    worker.watch(note)
+    simulation = interruptibly(lambda: Simulation(lineup_to_watch(seated, deal)))
+    simulation.watch(note)
     started = time.perf_counter()
     try:
-        rows = interruptibly(lambda: worker.play(deal, 1))
+        rows = interruptibly(lambda: simulation.play(deal, 1))
     except Fault as fault:
         raise GameBrokenOff(str(explain_fault(seated, fault)), document.as_json()) from None
     seconds, outcome = time.perf_counter() - started, rows.outcomes[0].tolist()
     return replace(
         document,
-        moves_complete=bool(worker.state.match.watcher),
+        moves_complete=bool(simulation.state.match.watcher),
         scores=rows.scores[0].tolist() if outcome[LENGTH] else None,
         winners=[seat + 1 for seat in each(outcome[WINNERS])],
         losers=[seat + 1 for seat in each(outcome[LOSERS])],
         length=outcome[LENGTH] or None,
-        timing=Timing.of(1, seconds, (seated.entrants[seat].label for seat in sorted(worker.lineup.in_python))),
+        timing=Timing.of(1, seconds, (seated.entrants[seat].label for seat in sorted(simulation.lineup.in_python))),
     )
 
 

@@ -15,7 +15,7 @@ from simulator.commands.replay.options import ReplayOptions
 from simulator.commands.replay.recording import replay_game, replay_person, replay_seated
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN, ROTATING
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.inputs.text import as_list
 
 _FOR_A_STORED_RUN = {"source", "strategies", "game", "cell", "round", "no_jit", "quiet"}
@@ -41,9 +41,9 @@ def _unplayed(options: ReplayOptions, executor: Executor) -> Replay:
     setup = Setup.read(options.source, options.strategies, options, Sources())
     config = setup.config()
     lineup = setup.check.checked(setup.lineup(config, fill_seats(setup.entrants, config.players), ROTATING))
-    setup.check.announce(executor.progress.notify)
+    setup.check.announce(executor.status.notify)
     for note in config.rule_notes:
-        executor.progress.notify(note)
+        executor.status.notify(note)
     if options.deal is None:
         return replay_game(lineup, read_number("game", options.game))
     deal = read_number("deal", options.deal)

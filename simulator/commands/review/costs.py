@@ -7,7 +7,7 @@ from typing import Any
 from simulator.commands.advise.judging import threads_of, who_plays
 from simulator.commands.common.setup import Setup
 from simulator.commands.review.document import Costly, Mistake
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.games.coaching import TableCoach
 from simulator.games.specs import Entrant, file_of
 from simulator.inputs.text import format_value
@@ -28,8 +28,8 @@ def find_costs(
     guesses: int | None = None,
 ) -> Findings:
     reviewer = Reviewer(judge, key_of(seed), games, guesses, threads_of(executor))
-    findings = reviewer.review(choices_of, most, lambda done: executor.progress.show_steps(done, games, "games"))
-    executor.progress.hide()
+    findings = reviewer.review(choices_of, most, lambda done: executor.status.show_steps(done, games, "games"))
+    executor.status.hide()
     return findings
 
 

@@ -18,13 +18,13 @@ from simulator.commands.review.document import YOU, Review
 from simulator.commands.review.options import DEFAULT_GAMES, ReviewOptions
 from simulator.commands.run.experiment import RunExperiment
 from simulator.errors import BadInput
+from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.driver import ROTATING
-from simulator.execution.executor import Executor
-from simulator.execution.fallback import with_fallback
+from simulator.execution.executors import Executor
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import interruptibly
-from simulator.execution.worker import Fault, seating_of
+from simulator.execution.simulation import Fault, seating_of
+from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import as_list, with_article
 from simulator.kernel.states import snapshot

@@ -12,7 +12,7 @@ from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.run.document import Run, SeatRates
 from simulator.commands.run.options import RunOptions
 from simulator.execution.driver import ROTATING
-from simulator.execution.jobs import Job, Standing
+from simulator.execution.jobs import Job, JobProgress
 from simulator.statistics.estimates import IndependentEstimates
 from simulator.statistics.intervals import Estimate
 
@@ -29,7 +29,7 @@ class RunCell(RateCell):
         seats = [rate for by in {"win", self.options.by} for rate in estimates.seat_rates(self.config.players, by)]
         return super().rates(estimates) + seats
 
-    def fields(self, played: Sequence[Standing]) -> dict[str, Any]:
+    def fields(self, played: Sequence[JobProgress]) -> dict[str, Any]:
         """Return the fields of RunFigures, from the progress of its jobs."""
         estimates = self.final_estimates(played[0])
         best, *others = self.ranking(estimates)
@@ -62,7 +62,7 @@ class RunExperiment(GridExperiment[RunCell]):
             at, self.setup, config, fill_seats(self.setup.entrants, config.players), self.games, self.options
         )
 
-    def document(self, played: Sequence[tuple[RunCell, Sequence[Standing]]]) -> Run:
+    def document(self, played: Sequence[tuple[RunCell, Sequence[JobProgress]]]) -> Run:
         ((cell, jobs),) = played
         return Run(**self.header(), **cell.fields(jobs))
 

@@ -13,7 +13,7 @@ from simulator.commands.run.experiment import RunCell
 from simulator.commands.sweep.document import Sweep, SweptComparison, SweptRun
 from simulator.commands.sweep.options import SweepOptions
 from simulator.errors import BadInput
-from simulator.execution.jobs import Standing
+from simulator.execution.jobs import JobProgress
 
 MAX_MATCHUPS = 100_000
 _CELL_SHARE = 10  # without --games, each cell plays this many times fewer games than a run
@@ -55,7 +55,7 @@ class SweepExperiment(AxisExperiment[RunCell | CompareCell]):
                 f"This sweep has more than {MAX_MATCHUPS:,} matchups. Shorten an axis, or leave out --matchups."
             )
 
-    def document(self, played: Sequence[tuple[RunCell | CompareCell, Sequence[Standing]]]) -> Sweep:
+    def document(self, played: Sequence[tuple[RunCell | CompareCell, Sequence[JobProgress]]]) -> Sweep:
         swept = SweptComparison if self.options.compare else SweptRun
         cells = [swept(at=cell.at, networks=cell.networks or UNSET, **cell.fields(jobs)) for cell, jobs in played]
         return Sweep(**self.header(), axes=list(self.axes), cells=list(cells), skipped=self.skipped)

@@ -17,10 +17,10 @@ from simulator.commands.train.document import MODEL_FILE, Against, Point, Traini
 from simulator.commands.train.options import TrainOptions
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.driver import ROTATING
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, Lineup
-from simulator.execution.progress import Progress
-from simulator.execution.runner import CHECKPOINT_SECONDS, Ledger
+from simulator.execution.runner import CHECKPOINT_SECONDS, JobTracker
+from simulator.execution.terminal.status import StatusDisplay
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.files import path_of
@@ -116,11 +116,11 @@ class TrainExperiment(GameExperiment):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Training:
         for note in self.config.rule_notes:
-            executor.progress.notify(note)
+            executor.status.notify(note)
         try:
             self._learn(executor, folder)
             games = _measured(self.budget // _RESULT_SHARE)
-            rates = self._measure(executor, self.rivals, games, self.budget + _MOST_MEASURED, executor.progress)
+            rates = self._measure(executor, self.rivals, games, self.budget + _MOST_MEASURED, executor.status)
         except BaseException:
             self._save(folder)
             raise
@@ -155,19 +155,19 @@ class TrainExperiment(GameExperiment):
                 self.matrix, self.rounds = matrix, self.rounds + 1  # together, whenever Ctrl-C comes
                 self.seconds += time.perf_counter() - started
                 played = course.games_after(self.rounds)
-                executor.progress.show(played, self.budget, played / self.seconds, False)
+                executor.status.show(played, self.budget, played / self.seconds, False)
                 if started - saved > CHECKPOINT_SECONDS:
-                    self._save_in_passing(folder, executor.progress)
+                    self._save_in_passing(folder, executor.status)
                     saved = time.perf_counter()
             games = _measured(self.budget // _CURVE_SHARE)
-            (rates,) = self._measure(executor, self.rivals[:1], games, self.budget, Progress(quiet=True))
+            (rates,) = self._measure(executor, self.rivals[:1], games, self.budget, StatusDisplay(quiet=True))
             self.curve.append(Point.of(course.games_after(stop), rates))
 
-    def _save_in_passing(self, folder: RunFolder | None, progress: Progress) -> None:
+    def _save_in_passing(self, folder: RunFolder | None, status: StatusDisplay) -> None:
         try:
             self._save(folder)
         except FileInUse as error:
-            progress.notify(f"{error} Training goes on, and it will be tried again.")
+            status.notify(f"{error} Training goes on, and it will be tried again.")
 
     def _save(self, folder: RunFolder | None) -> None:
         if folder:
@@ -192,13 +192,13 @@ class TrainExperiment(GameExperiment):
         return jobs
 
     def _measure(
-        self, executor: Executor, rivals: Sequence[Entrant], games: int, skip: int, progress: Progress
+        self, executor: Executor, rivals: Sequence[Entrant], games: int, skip: int, status: StatusDisplay
     ) -> list[dict[str, Any]]:
         """The rates of the network as it is now, in one seat at a table of each rival."""
-        ledger = Ledger(len(rivals))
+        tracker = JobTracker(len(rivals))
         briefly = self.rounds < self.course.rounds
-        self.setup.check.play(executor, self._jobs(rivals, games, skip), ledger, progress, briefly)
-        return [first_entrants_rates(standing.tally) for standing in ledger.standings]
+        self.setup.check.play(executor, self._jobs(rivals, games, skip), tracker, status, briefly)
+        return [first_entrants_rates(job_progress.tally) for job_progress in tracker.progress]
 
 
 def _measured(games: int) -> int:

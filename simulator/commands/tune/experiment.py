@@ -15,10 +15,10 @@ from simulator.commands.tune.document import Generation, Measured, Tuned
 from simulator.commands.tune.options import TuneOptions
 from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
-from simulator.execution.executor import Executor
+from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job
-from simulator.execution.progress import Progress
-from simulator.execution.runner import Ledger
+from simulator.execution.runner import JobTracker
+from simulator.execution.terminal.status import StatusDisplay
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
@@ -78,7 +78,7 @@ class TuneExperiment(GameExperiment):
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Tuned:
         for note in self.lineup.config.rule_notes:
-            executor.progress.notify(note)
+            executor.status.notify(note)
         try:
             self._search(executor)
             skip = self.generations * self.games_each
@@ -132,13 +132,11 @@ class TuneExperiment(GameExperiment):
         """Every candidate meets the same deals."""
         others = self.lineup.entrants[1:]
         jobs = [Job(replace(self.lineup, entrants=(each, *others)), games, skip) for each in candidates]
-        ledger = Ledger(len(jobs))
-        self.setup.check.play(
-            executor, jobs, ledger, _PartOfBudget(executor.progress, self.games, self.budget), briefly
-        )
+        tracker = JobTracker(len(jobs))
+        self.setup.check.play(executor, jobs, tracker, _PartOfBudget(executor.status, self.games, self.budget), briefly)
         self.games += games * len(jobs)
-        self.seconds += ledger.seconds
-        return [standing.tally for standing in ledger.standings]
+        self.seconds += tracker.seconds
+        return [job_progress.tally for job_progress in tracker.progress]
 
     def _failure_rate(self, tally: Tally) -> float:
         """What the search lowers. A game without a result counts as lost, so that stalling does not pay."""
@@ -190,10 +188,10 @@ def _tunable(entrant: Entrant) -> dict[str, Real]:
     return ranges
 
 
-class _PartOfBudget(Progress):
+class _PartOfBudget(StatusDisplay):
     """Shows the games of one generation as a part of the whole budget."""
 
-    def __init__(self, whole: Progress, before: int, budget: int) -> None:
+    def __init__(self, whole: StatusDisplay, before: int, budget: int) -> None:
         super().__init__()
         self._whole, self._before, self._budget = whole, before, budget
 

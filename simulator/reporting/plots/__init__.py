@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from simulator.execution.progress import Progress
+from simulator.execution.terminal.status import StatusDisplay
 from simulator.reporting.documents import Document as Document
 from simulator.reporting.documents import GameDocument as GameDocument
 from simulator.reporting.documents import Plotters
@@ -17,7 +17,7 @@ PLOTS = "plots"
 
 def each_drawn(plotters: Plotters) -> Iterator[tuple[str, Plot]]:
     """Draw one plot at a time, with a bar on the terminal."""
-    progress = Progress()
+    progress = StatusDisplay()
     try:
         for done, (name, draw) in enumerate(plotters.items()):
             progress.show_steps(done, len(plotters), "plots")

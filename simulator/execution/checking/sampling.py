@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from simulator.execution.comparing import ComparingWorker, Mismatch, StopDeal
+from simulator.execution.checking.comparison import ComparingSimulation, Mismatch, StopDeal
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.strategies.capture import captures_of
 from simulator.strategies.plain_python import PlainDecision
 from simulator.strategies.strategy import Strategy
@@ -29,7 +29,7 @@ _MOST_DECISIONS_A_DEAL = 1_500  # so that a game that loops does not take it all
 _WORK_A_ROLLOUT = 50  # of a built-in player that searches
 
 
-class Sample(ComparingWorker):
+class Sample(ComparingSimulation):
     """Making one plays the line-up's first deals, until they show a `mismatch` or have cost `work`.
 
     `failed` is the first decision at which Python raised. `deals` counts those that were compared to their end.
@@ -38,7 +38,7 @@ class Sample(ComparingWorker):
     def __init__(
         self, lineup: Lineup, places: Collection[int], work: int = FULL_WORK, allows_guards: bool = False
     ) -> None:
-        super().__init__(Worker(lineup), places, allows_guards)
+        super().__init__(Simulation(lineup), places, allows_guards)
         self.failed: tuple[PlainDecision, Exception] | None = None
         self.deals = self.decisions = self.work = self._before_deal = self._rollouts = 0
         self._most_work = work

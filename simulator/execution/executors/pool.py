@@ -1,22 +1,15 @@
 """Where chunks are played: the interface, and the threads of this process."""
 
-import contextvars
-import os
 import queue
-import sys
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from simulator.errors import CardsimError
 from simulator.execution.chunks import Chunk, play_chunk
 from simulator.execution.jobs import Lineup
-
-Result = TypeVar("Result")
-
-POLL_SECONDS = 0.05
+from simulator.execution.threads import POLL_SECONDS, _fulfil, _start_thread
 
 
 class Pool(ABC):
@@ -50,7 +43,7 @@ class Pool(ABC):
         """Have the workers compile what they will need, so that it is not timed as play."""
 
 
-class Threads(Pool):
+class ThreadPool(Pool):
     """Daemon threads. The standard executor would wait at exit for a strategy that loops for ever.
 
     If the system allows fewer than were asked for, those play: the result is the same.
@@ -87,48 +80,3 @@ class Threads(Pool):
     def close(self) -> None:
         for _ in range(self._workers):
             self._tasks.put(None)
-
-
-def _start_thread(work: Callable[[], None]) -> bool:
-    """The thread inherits this one's context, and its debugger. Gives whether the system allowed it."""
-    context, debugger = contextvars.copy_context(), sys.gettrace()
-
-    def run() -> None:
-        if debugger:
-            sys.settrace(debugger)
-        context.run(work)
-
-    try:
-        threading.Thread(target=run, daemon=True).start()
-    except RuntimeError:
-        return False
-    return True
-
-
-def _fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
-    if future.set_running_or_notify_cancel():
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-
-def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """Start the work on another thread, or do it now if the system allows none."""
-    future: Future[Result] = Future()
-    if not _start_thread(lambda: _fulfil(future, work)):
-        _fulfil(future, work)
-    return future
-
-
-def interruptibly(work: Callable[[], Result]) -> Result:
-    """Do the work on another thread, so that this one hears Ctrl-C even while machine code runs."""
-    future = in_background(work)
-    while not wait([future], POLL_SECONDS).done:
-        pass
-    return future.result()
-
-
-def usable_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

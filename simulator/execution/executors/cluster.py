@@ -13,10 +13,11 @@ from typing import Any
 
 from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
 from simulator.execution.chunks import warm_up
+from simulator.execution.executors.local_cluster import start_local_cluster
+from simulator.execution.executors.pool import Pool
 from simulator.execution.jobs import Lineup
-from simulator.execution.local_cluster import start_local_cluster
-from simulator.execution.pools import POLL_SECONDS, Pool, in_background
-from simulator.execution.worker import Fault
+from simulator.execution.simulation import Fault
+from simulator.execution.threads import POLL_SECONDS, in_background
 from simulator.jit.cache import PACKAGE_DIGEST
 from simulator.strategies.pickling import pack, unpack
 from simulator.version import __version__
@@ -36,7 +37,7 @@ if sys.version_info[:2] != python:
 theirs = importlib.import_module("simulator").__version__
 if theirs != version:
     raise ImportError(f"it has cardsim {theirs}, and this is {version}. Install the same version on all.")
-module = importlib.import_module("simulator.execution.cluster")
+module = importlib.import_module("simulator.execution.executors.cluster")
 if module.PACKAGE_DIGEST != digest:
     raise ImportError(f"its cardsim {version} has other source code than this one. Install the same on all.")
 answer = getattr(module, name)(*arguments)
@@ -50,7 +51,7 @@ def require_dask() -> None:
         raise BadInput('--scheduler needs Dask. In a clone of cardsim, run: pip install ".[cluster]"') from None
 
 
-class Cluster(Pool):
+class DaskPool(Pool):
     """`address` is a scheduler's, or `local` for `workers` processes on this machine."""
 
     def __init__(self, address: str, workers: int, notify: Callable[[str], None]) -> None:

@@ -5,13 +5,13 @@ import time
 import traceback
 from typing import Any, TextIO, cast
 
-from simulator.execution.streams import Dispensable, is_notebook
+from simulator.execution.terminal.streams import Dispensable, is_notebook
 
 _REDRAW_SECONDS = 0.25
 _NOTEBOOK_DELAY_SECONDS = 1.0  # even an erased line leaves a gap under the cell, so short work shows none
 
 
-class Progress:
+class StatusDisplay:
     """A terminal shows a bar, and a notebook a line of text. `quiet` silences notices too."""
 
     def __init__(self, quiet: bool = False) -> None:
@@ -85,7 +85,7 @@ def _is_debugging() -> bool:
 def _new_bar() -> Any:
     from rich import progress
 
-    from simulator.execution.terminal import StreamConsole
+    from simulator.execution.terminal.console import StreamConsole
 
     columns = progress.BarColumn(20), progress.TaskProgressColumn(), progress.TextColumn("{task.description}")
     console = StreamConsole(cast(TextIO, Dispensable(sys.stderr)))

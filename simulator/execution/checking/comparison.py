@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.games.specs import Entrant
 from simulator.jit.guards import GuardFailure
 from simulator.kernel.match import MAX_ANSWER_WORDS
@@ -40,13 +40,13 @@ class _RaisedRecord(ctypes.Structure):
     _fields_ = [("pickle", ctypes.c_void_p), ("size", ctypes.c_int32)]
 
 
-class ComparingWorker(Worker):
+class ComparingSimulation(Simulation):
     """Plays with the entrants at `places` in plain Python, and compares their decisions with those of `compiled`.
 
     With `allows_guards` it is no mismatch if compiled code raises, since a run then plays that deal in Python.
     """
 
-    def __init__(self, compiled: Worker, places: Collection[int], allows_guards: bool = True) -> None:
+    def __init__(self, compiled: Simulation, places: Collection[int], allows_guards: bool = True) -> None:
         lineup = compiled.lineup
         super().__init__(dataclasses.replace(lineup, in_python=lineup.in_python | set(places), specialise_from=None))
         self.mismatch: Mismatch | None = None
@@ -106,8 +106,8 @@ class ComparingWorker(Worker):
             return error
 
 
-def _addresses(worker: Worker, place: int) -> list[int]:
-    agent = worker.state.match.entrants[place].agent
+def _addresses(simulation: Simulation, place: int) -> list[int]:
+    agent = simulation.state.match.entrants[place].agent
     return [*agent.code, agent.observer]
 
 

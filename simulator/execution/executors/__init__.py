@@ -9,13 +9,14 @@ from typing import Self
 
 from simulator.errors import BadInput
 from simulator.execution.chunks import warm_up
-from simulator.execution.cluster import Cluster, require_dask
 from simulator.execution.driver import BALANCED
+from simulator.execution.executors.cluster import DaskPool, require_dask
+from simulator.execution.executors.pool import Pool
+from simulator.execution.executors.processes import ProcessPool
 from simulator.execution.jobs import Job, Lineup
-from simulator.execution.pools import Pool, interruptibly, usable_cores
-from simulator.execution.processes import ThreadsAndProcesses
-from simulator.execution.progress import Progress
-from simulator.execution.runner import Ledger, Runner
+from simulator.execution.runner import JobTracker, Runner
+from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.threads import interruptibly, usable_cores
 from simulator.inputs.options import Whole
 from simulator.inputs.text import normalised
 from simulator.jit.cache import on_compile
@@ -42,19 +43,19 @@ class Executor:
             if self.workers and self.scheduler != "local":
                 raise BadInput("--workers has no effect on a running cluster. Leave it out, or use --scheduler local.")
             require_dask()
-        self.progress = Progress(quiet)
+        self.status = StatusDisplay(quiet)
         self._pool: Pool | None = None
         self._warmed: set[object] = set()
         self._work_by_table: Counter[object] = Counter()
 
     def __enter__(self) -> Self:
         notice = "Compiling. This takes some seconds, and is kept for next time."
-        self._earlier_notice = on_compile.set(lambda: self.progress.notify(notice))
+        self._earlier_notice = on_compile.set(lambda: self.status.notify(notice))
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         on_compile.reset(self._earlier_notice)
-        self.progress.hide()
+        self.status.hide()
         if self._pool:
             self._pool.close()
 
@@ -65,9 +66,9 @@ class Executor:
         if self._pool is None:
             workers, address = self.workers or usable_cores(), self.scheduler
             if address:
-                self._pool = interruptibly(lambda: Cluster(address, workers, self.progress.notify))
+                self._pool = interruptibly(lambda: DaskPool(address, workers, self.status.notify))
             else:
-                self._pool = ThreadsAndProcesses(workers)
+                self._pool = ProcessPool(workers)
         pool = self._pool
         for lineup in cold:
             interruptibly(partial(warm_up, lineup))
@@ -76,29 +77,30 @@ class Executor:
             self._warmed.update(lineups)
         return pool
 
-    def play(self, jobs: Sequence[Job], ledger: Ledger, progress: Progress | None = None) -> None:
+    def play(self, jobs: Sequence[Job], tracker: JobTracker, progress: StatusDisplay | None = None) -> None:
         """Play what the ledger shows to be left."""
         pool = self.prepare(jobs)
-        jobs = self._specialising(jobs, ledger, pool.slots)
+        jobs = self._specialising(jobs, tracker, pool.slots)
         first = next(
-            (job.lineup for job, standing in zip(jobs, ledger.standings, strict=True) if not standing.stopped), None
+            (job.lineup for job, job_progress in zip(jobs, tracker.progress, strict=True) if not job_progress.stopped),
+            None,
         )
         if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
             interruptibly(partial(warm_up, first))
             interruptibly(lambda: pool.warm_up([first]))
-        Runner(jobs, ledger, pool, progress or self.progress, self.chunk_size).run()
+        Runner(jobs, tracker, pool, progress or self.status, self.chunk_size).run()
         if progress is None:
-            self.progress.hide()
+            self.status.hide()
 
-    def _specialising(self, jobs: Sequence[Job], ledger: Ledger, workers: int) -> list[Job]:
+    def _specialising(self, jobs: Sequence[Job], tracker: JobTracker, workers: int) -> list[Job]:
         """Mark the jobs whose table will be played for long enough to repay code of its own.
 
         A job that may stop early gets it only once it has lasted that long.
         """
         tables = [_table_of(job.lineup) for job in jobs]
-        for job, table, standing in zip(jobs, tables, ledger.standings, strict=True):
-            if not (job.stop or standing.stopped):
-                self._work_by_table[table] += (job.deals - standing.deals) * job.lineup.games_per_deal
+        for job, table, job_progress in zip(jobs, tables, tracker.progress, strict=True):
+            if not (job.stop or job_progress.stopped):
+                self._work_by_table[table] += (job.deals - job_progress.deals) * job.lineup.games_per_deal
         # One table is often played again, and its code is kept. Among many, each must repay its own.
         share = workers * _SHARE_AMONG_MANY if len(set(tables)) > 1 else 1
         marked = []

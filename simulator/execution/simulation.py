@@ -30,7 +30,7 @@ class Fault(Exception):
         self.deal, self.order, self.seat = deal, order, seat
 
 
-class Worker:
+class Simulation:
     """Making one compiles whatever its line-up needs."""
 
     def __init__(self, lineup: Lineup) -> None:

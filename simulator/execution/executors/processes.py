@@ -12,8 +12,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import IO, Any
 
+from simulator.execution.executors.pool import ThreadPool
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import Threads, in_background
+from simulator.execution.threads import in_background
 from simulator.strategies.capture import captures_of
 from simulator.strategies.inspection import has_side_effects
 from simulator.strategies.pickling import pack, unpack
@@ -32,7 +33,7 @@ class _Errand:
     arguments: tuple[object, ...]
 
 
-class ThreadsAndProcesses(Threads):
+class ProcessPool(ThreadPool):
     """Compiled games are played on threads. Plain Python is played on one more, and in `workers` - 1 processes.
 
     A strategy that prints, or records things in its globals, stays on that one thread, where its user can see it.
@@ -40,7 +41,7 @@ class ThreadsAndProcesses(Threads):
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
-        self._here: Threads | None = None
+        self._here: ThreadPool | None = None
         self._travelling: queue.SimpleQueue[_Errand | None] = queue.SimpleQueue()
         self._children: list[_Child] = []
         self._seconds_played = 0.0
@@ -53,11 +54,11 @@ class ThreadsAndProcesses(Threads):
             return super().submit_task(lineup, task, *arguments)
         parcel = self._parcel_for(lineup) if self.slots > 1 else None
         if parcel is None:
-            self._here = self._here or Threads(1)
+            self._here = self._here or ThreadPool(1)
             return self._here.submit_task(lineup, self._timed, task, *arguments)
         if not self._children:
             self._children = [_Child() for _ in range(self.slots - 1)]
-            servers = Threads(self.slots)
+            servers = ThreadPool(self.slots)
             for child in [None, *self._children]:
                 servers.submit_task(lineup, self._serve, child)
             servers.close()

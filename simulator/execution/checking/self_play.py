@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from simulator.errors import BadInput, located
-from simulator.execution.check_cache import cached_outcome
+from simulator.execution.checking.cache import cached_outcome
+from simulator.execution.checking.sampling import Sample
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import users_line
 from simulator.execution.jobs import Lineup
-from simulator.execution.pools import interruptibly
-from simulator.execution.sampling import Sample
+from simulator.execution.threads import interruptibly
 from simulator.games.agents import decisions_of
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant

@@ -10,15 +10,15 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from simulator.errors import BadInput
-from simulator.execution.check_cache import cached_outcome
-from simulator.execution.comparing import Mismatch
-from simulator.execution.executor import Executor
+from simulator.execution.checking.cache import cached_outcome
+from simulator.execution.checking.comparison import Mismatch
+from simulator.execution.checking.sampling import FULL_WORK, Sample
+from simulator.execution.checking.self_play import fallback_notice, plain_python_entrants
+from simulator.execution.executors import Executor
 from simulator.execution.jobs import CheckedDeals, Job, Lineup
-from simulator.execution.pools import interruptibly
-from simulator.execution.progress import Progress
-from simulator.execution.runner import Ledger
-from simulator.execution.sampling import FULL_WORK, Sample
-from simulator.execution.self_play_check import fallback_notice, plain_python_entrants
+from simulator.execution.runner import JobTracker
+from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.threads import interruptibly
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
 from simulator.jit.cache import digest_of
@@ -127,8 +127,8 @@ class DifferentialCheck:
         self,
         executor: Executor,
         jobs: Sequence[Job],
-        ledger: Ledger,
-        progress: Progress | None = None,
+        tracker: JobTracker,
+        progress: StatusDisplay | None = None,
         briefly: bool = False,
     ) -> None:
         """Play the jobs, checking them before and during play. Call it within `until_agreed`, as it raises Mismatch.
@@ -136,10 +136,10 @@ class DifferentialCheck:
         `briefly` is for one of many calls with the same strategies: it samples little before play.
         """
         jobs = [replace(job, lineup=self.updated(job.lineup)) for job in jobs]
-        self.announce(executor.progress.notify)
+        self.announce(executor.status.notify)
         self.sample([job.lineup for job in jobs], briefly)
-        executor.play([self._with_checked_deals(job) for job in jobs], ledger, progress)
-        self.checked_deals += sum(standing.checked_deals for standing in ledger.standings)
+        executor.play([self._with_checked_deals(job) for job in jobs], tracker, progress)
+        self.checked_deals += sum(job_progress.checked_deals for job_progress in tracker.progress)
 
     def _sampled_places(self, lineup: Lineup) -> list[int]:
         """Return the places of the compiled strategies that users wrote, unless an older release began the run."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from simulator.errors import StrategyFailed
 from simulator.execution.jobs import Lineup
-from simulator.execution.worker import Fault, Worker
+from simulator.execution.simulation import Fault, Simulation
 from simulator.statistics.rows import Rows
 
 Result = TypeVar("Result")
@@ -28,25 +28,25 @@ def with_fallback(attempt: Callable[[Lineup], Result], lineup: Lineup, plain: Li
     return attempt(plain)
 
 
-def play_with_fallback(worker: Worker, first_deal: int, deals: int, **options: Any) -> Iterator[Rows]:
+def play_with_fallback(simulation: Simulation, first_deal: int, deals: int, **options: Any) -> Iterator[Rows]:
     """Yield the rows of these deals, in order and in parts. A Fault is raised only if plain Python meets it too."""
-    end, workers = first_deal + deals, {worker.lineup.token: worker}
+    end, workers = first_deal + deals, {simulation.lineup.token: simulation}
 
     def play_to_first_fault(lineup: Lineup) -> Rows:
-        if lineup is not worker.lineup:
-            workers[lineup.token] = workers.get(lineup.token) or Worker(lineup)
+        if lineup is not simulation.lineup:
+            workers[lineup.token] = workers.get(lineup.token) or Simulation(lineup)
             return workers[lineup.token].play(first_deal, 1, **options)
         try:
-            return worker.play(first_deal, end - first_deal, **options)
+            return simulation.play(first_deal, end - first_deal, **options)
         except Fault as fault:
             if fault.deal == first_deal or lineup.with_users_in_python is lineup:
                 raise
-            return worker.play(first_deal, fault.deal - first_deal, **options)
+            return simulation.play(first_deal, fault.deal - first_deal, **options)
 
     while first_deal < end:
-        rows = with_fallback(play_to_first_fault, worker.lineup)
+        rows = with_fallback(play_to_first_fault, simulation.lineup)
         yield rows
-        first_deal += len(rows) // worker.lineup.games_per_deal
+        first_deal += len(rows) // simulation.lineup.games_per_deal
 
 
 def lineup_to_watch(seated: Lineup, deal: int) -> Lineup:
@@ -54,7 +54,7 @@ def lineup_to_watch(seated: Lineup, deal: int) -> Lineup:
 
     def rehearse(lineup: Lineup) -> Lineup:
         if lineup.with_users_in_python is not lineup:
-            Worker(lineup).play(deal, 1)
+            Simulation(lineup).play(deal, 1)
         return lineup
 
     return with_fallback(rehearse, seated)

@@ -1,0 +1,1 @@
+"""Notices, the progress bar and the standard streams, which reports use too."""

@@ -1,0 +1,82 @@
+"""Ctrl-C and SIGTERM, held back until a tally and its checkpoint agree."""
+
+import contextvars
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.05
+
+
+@contextmanager
+def held_signals() -> Iterator[list[int]]:
+    """Collect the signals in the list given. On leaving, the first one takes its usual course."""
+    caught: list[int] = []
+    if threading.current_thread() is not threading.main_thread():
+        yield caught
+        return
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {number: handler for number, handler in handlers.items() if handler not in (signal.SIG_IGN, None)}
+    for number in handlers:
+        signal.signal(number, lambda received, frame: caught.append(received))
+    try:
+        yield caught
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
+    if caught:  # a handler of the caller's let it pass, but play has stopped all the same
+        raise KeyboardInterrupt
+
+
+def _start_thread(work: Callable[[], None]) -> bool:
+    """The thread inherits this one's context, and its debugger. Gives whether the system allowed it."""
+    context, debugger = contextvars.copy_context(), sys.gettrace()
+
+    def run() -> None:
+        if debugger:
+            sys.settrace(debugger)
+        context.run(work)
+
+    try:
+        threading.Thread(target=run, daemon=True).start()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Start the work on another thread, or do it now if the system allows none."""
+    future: Future[Result] = Future()
+    if not _start_thread(lambda: _fulfil(future, work)):
+        _fulfil(future, work)
+    return future
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """Do the work on another thread, so that this one hears Ctrl-C even while machine code runs."""
+    future = in_background(work)
+    while not wait([future], POLL_SECONDS).done:
+        pass
+    return future.result()
+
+
+def usable_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
