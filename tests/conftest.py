@@ -45,7 +45,8 @@ def interrupt_after(monkeypatch):
 @pytest.fixture
 def little_work(monkeypatch):
     """Advice and reviews make a fiftieth of their usual guesses."""
-    from simulator.search import advising, reviewing
+    from simulator.commands.advise import ranking as advising
+    from simulator.commands.review import reviewer as reviewing
 
     monkeypatch.setattr(reviewing, "SECOND", reviewing.SECOND // 50)
     monkeypatch.setattr(advising, "_WORK", advising._WORK / 50)

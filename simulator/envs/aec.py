@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.envs.numbering import encode, encoding_of, sizes_of, upper_bounds_of, write_rewards
 from simulator.envs.seeding import KeptSeed
+from simulator.envs.spaces import encode, encoding_of, sizes_of, upper_bounds_of, write_rewards
 from simulator.envs.states import GameState
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import Choice

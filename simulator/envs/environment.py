@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Unpack
 
-from simulator.envs.numbering import BY, Table, first_state
+from simulator.envs.spaces import BY, GameOptions, first_state
 
 if TYPE_CHECKING:
     from simulator.envs.aec import Environment
 
 
-def env(game: str, *, by: str = "win", render_mode: str | None = None, **table: Unpack[Table]) -> "Environment":
+def env(game: str, *, by: str = "win", render_mode: str | None = None, **table: Unpack[GameOptions]) -> "Environment":
     """A PettingZoo AEC environment with action masks. docs/reference/environments.md describes it."""
     from simulator.envs.aec import RENDER_MODE, Environment
 

@@ -12,7 +12,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from simulator.envs.numbering import Table, encoding_of, first_state, sizes_of, upper_bounds_of
+from simulator.envs.spaces import GameOptions, encoding_of, first_state, sizes_of, upper_bounds_of
 from simulator.envs.states import GameState
 from simulator.errors import BadInput
 from simulator.games.game import steps_of
@@ -36,7 +36,7 @@ def check_game(
     seed: int = 1,
     holds: Callable[[Any], bool] | None = None,
     has_secrets: bool = True,
-    **table: Unpack[Table],
+    **table: Unpack[GameOptions],
 ) -> int:
     """Play some deals, and raise AssertionError at the first thing that is wrong. Gives the number of moves made.
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from simulator.envs.asking import Asker
-from simulator.envs.control import DETERMINIZE, control, take_step
+from simulator.envs.policy import Policy
+from simulator.envs.stepping import DETERMINIZE, step_routine, take_step
 from simulator.errors import BadInput, quoted
 from simulator.games.game import Game, TableConfig, new_state, steps_of
 from simulator.games.listeners import watch
@@ -176,13 +176,13 @@ class GameState:
     def ask(self, strategy: Any) -> Any:
         """The move of a SPEC or a strategy object. What it draws or remembers counts once that move is applied."""
         self._pending  # noqa: B018 - raises if there is nothing to ask
-        seat, asker = self._record.match.seat, _asker(self.game, self.config, strategy)
-        self._check_traits(asker.entrant, seat)
-        who = f"{asker.entrant.spec} {asker.entrant.source_digest}"
-        start, seen = self._observed.get((seat, who), (self._start, 0)) if asker.observes else (self._record, None)
-        answer = asker.ask(start, seat, () if seen is None else self._moves[seen:], self._objects.get((seat, who)))
+        seat, policy = self._record.match.seat, _policy_for(self.game, self.config, strategy)
+        self._check_traits(policy.entrant, seat)
+        who = f"{policy.entrant.spec} {policy.entrant.source_digest}"
+        start, seen = self._observed.get((seat, who), (self._start, 0)) if policy.observes else (self._record, None)
+        answer = policy.ask(start, seat, () if seen is None else self._moves[seen:], self._objects.get((seat, who)))
         words = tuple(words_of(answer.move))
-        self._answers[words], self._new_objects[words] = (answer.state, who, asker.observes), answer.objects
+        self._answers[words], self._new_objects[words] = (answer.state, who, policy.observes), answer.objects
         return answer.move
 
     def copy(self) -> Self:
@@ -206,7 +206,7 @@ class GameState:
         for other in set(range(self.players)) - {seat}:
             clear_memory(record, other)
         if not self.is_over:
-            control(self.game)(record, DETERMINIZE, seat)
+            step_routine(self.game)(record, DETERMINIZE, seat)
         guessed = type(self)(self.game, self.config, record)
         guessed._objects.update({key: objects for key, objects in self._objects.items() if key[0] == seat})
         return guessed
@@ -269,15 +269,15 @@ def _words_for(step: Step, move: Any) -> Words:
     return words if len(words) == len(words_of(step.example)) and all(signed(each) == each for each in words) else ()
 
 
-def _asker(game: Game, config: TableConfig, spec: Any) -> Asker:
+def _policy_for(game: Game, config: TableConfig, spec: Any) -> Policy:
     """Making one takes milliseconds, so it is kept for as long as the file that it came from stays the same."""
     if not isinstance(spec, str | Path | Strategy):
         raise BadInput(f"{quoted(spec)} is not a strategy. Give a name, a file, or a function under @strategy.")
     file = path_of("" if isinstance(spec, Strategy) else file_of(str(spec).strip()) or "")
     stamp = (file.absolute(), file.stat().st_mtime_ns) if file.is_file() else None
-    return _kept_asker(game, config.players, config.decks, tuple(config.rules.items()), spec, stamp)
+    return _cached_policy(game, config.players, config.decks, tuple(config.rules.items()), spec, stamp)
 
 
 @functools.lru_cache(maxsize=64)
-def _kept_asker(game: Game, players: int, decks: int, rules: tuple[Any, ...], spec: Any, stamp: object) -> Asker:
-    return Asker(game, TableConfig(players, decks, dict(rules)), read_spec(game, spec, Path()))
+def _cached_policy(game: Game, players: int, decks: int, rules: tuple[Any, ...], spec: Any, stamp: object) -> Policy:
+    return Policy(game, TableConfig(players, decks, dict(rules)), read_spec(game, spec, Path()))

@@ -10,8 +10,8 @@ import numpy as np
 from numba import types
 from numpy import ndarray
 
-from simulator.envs.numbering import BY, Table, encoding_of, first_state, sizes_of, upper_bounds_of, write_rewards
 from simulator.envs.seeding import KeptSeed
+from simulator.envs.spaces import BY, GameOptions, encoding_of, first_state, sizes_of, upper_bounds_of, write_rewards
 from simulator.envs.states import GameState
 from simulator.errors import BadInput
 from simulator.games.game import Game, steps_of
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
     done: ndarray
 
 
-def vector_env(game: str, size: int, *, by: str = "win", **table: Unpack[Table]) -> "VectorEnvironment":
+def vector_env(game: str, size: int, *, by: str = "win", **table: Unpack[GameOptions]) -> "VectorEnvironment":
     """`size` games that are stepped together. docs/reference/environments.md describes it."""
     return VectorEnvironment(first_state(game, table), int(SIZE.read("size", size)), BY.read("by", by) == "loss")
 

@@ -5,7 +5,6 @@ from simulator.games.encoding import Encoding
 from simulator.games.game import Game, Preset, TableConfig
 from simulator.games.registry import find_game, game_names, register_game
 from simulator.games.steps import Step, Steps
-from simulator.games.worlds import copy_to_imagine, world_of
 from simulator.inputs.options import Choice, Flag, Real, Whole
 from simulator.jit.calls import call
 from simulator.jit.compiling import compiled
@@ -45,6 +44,7 @@ from simulator.kernel.match import (
 from simulator.kernel.views import SeatView
 from simulator.learning.feature_buffer import FeatureBuffer, add_candidate, add_features, new_feature_buffer
 from simulator.learning.features import Features, Goal, Hyperparameters
+from simulator.search.worlds import copy_to_imagine, world_of
 from simulator.strategies.decorator import strategy_for
 from simulator.strategies.strategy import Decision, Strategy, between
 

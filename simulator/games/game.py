@@ -7,12 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from ctypes import Structure
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from numba import types
 
 from simulator.compat.names import IMPLIED_EXPERT
 from simulator.errors import BadInput
+from simulator.games.base_coach import Coach
 from simulator.games.encoding import Encoding
 from simulator.games.listeners import count_nothing, listener_for
 from simulator.games.steps import Steps
@@ -23,9 +24,6 @@ from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
 from simulator.jit.structs import numba_type
 from simulator.kernel.match import MAX_PLAYERS, Event
 from simulator.strategies.strategy import Decision, Strategy
-
-if TYPE_CHECKING:
-    from simulator.games.coaching import Coach
 
 
 @dataclass(frozen=True)
@@ -132,10 +130,8 @@ class Game(ABC):
         """An event for `replay`: its `text`, and any fields for programs."""
         return {"event": event.kind, "text": f"event {event.kind}: {event.what}, {event.amount}"}
 
-    def coach(self) -> "Coach":
+    def coach(self) -> Coach:
         """What `review`, `advise` and `play` need to know about it."""
-        from simulator.games.coaching import Coach
-
         return Coach(self)
 
     def describe(self, state: Any) -> str:

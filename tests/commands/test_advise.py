@@ -8,6 +8,7 @@ import pytest
 
 import simulator
 from simulator.commands.advise.document import portion
+from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
@@ -16,8 +17,7 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.kernel.match import winners_and_losers
 from simulator.kernel.states import copy_state, snapshot
-from simulator.search.outcomes import Outcomes
-from simulator.search.sitting import Sitting
+from simulator.search.comparison import PairedComparison
 from tests import snapshots
 from tests.helpers import cli, cli_json, figures
 
@@ -33,9 +33,9 @@ def by_move(document):
     return {each["move"]: each for each in document["moves"]}
 
 
-def sitting_at(players, seed=1, spec="saver", preset=None, rules=None):
+def session_at(players, seed=1, spec="saver", preset=None, rules=None):
     config, entrant = read_config(GAME, players, None, rules, preset), read_spec(GAME, spec, Path())
-    return Sitting(GAME.coach(), Lineup(GAME, config, (entrant,) * players, AS_GIVEN, seed))
+    return Session(GAME.coach(), Lineup(GAME, config, (entrant,) * players, AS_GIVEN, seed))
 
 
 def test_an_endgame_without_chance_gives_all_or_nothing():
@@ -95,16 +95,16 @@ def test_a_figure_agrees_with_real_games_that_have_the_same_view():
     """The deck is small, so that many real deals look the same. The tolerance is four standard errors."""
     rules = {"without": "3+4+5+6+7+8+10+J+Q+A", "hand_size": 2, "table_size": 1, "swap": False, "opening": "free"}
     rules |= {"equal": True, "max_turns": 200}
-    sitting, wins = sitting_at(2, rules=rules), {2: [], 9: []}
+    session, wins = session_at(2, rules=rules), {2: [], 9: []}
     for deal in range(1, 40_000):
-        sitting.deal(deal, [0, 1])
-        me, other = sitting.state.players[:2]
+        session.deal(deal, [0, 1])
+        me, other = session.state.players[:2]
         if me.hand.count[2] and me.hand.count[9] and me.face_up.count[13] and other.face_up.count[9]:
-            dealt = snapshot(sitting.state)
+            dealt = snapshot(session.state)
             for rank, outcomes in wins.items():
-                copy_state(sitting.state, dealt)
-                sitting.make([(rank, 1)])
-                outcomes.append(winners_and_losers(sitting.match, GAME.engine_code(sitting.state))[0] == 1)
+                copy_state(session.state, dealt)
+                session.make([(rank, 1)])
+                outcomes.append(winners_and_losers(session.match, GAME.engine_code(session.state))[0] == 1)
     moves = by_move(advise("2 9 / K / ?", other="?2 / 9 / ?", stock=4, rules=rules, games=50_000))
     for rank, outcomes in wins.items():
         assert len(outcomes) > 1_000
@@ -114,7 +114,7 @@ def test_a_figure_agrees_with_real_games_that_have_the_same_view():
 def test_of_many_equal_moves_none_is_called_worse_more_than_one_time_in_twenty():
     chance, false_alarms = np.random.default_rng(1), 0
     for _ in range(400):
-        outcomes = Outcomes.of(chance.integers(0, 2, (100, 12, 3)).astype(float), "win")
+        outcomes = PairedComparison.of(chance.integers(0, 2, (100, 12, 3)).astype(float), "win")
         best = outcomes.ranking()[0]
         false_alarms += any(outcomes.behind(best, move).low > 0 for move in range(12))
     assert false_alarms <= 20

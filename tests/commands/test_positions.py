@@ -8,7 +8,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from simulator.envs.control import DETERMINIZE, control
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
+from simulator.commands.advise.session import Session
+from simulator.envs.stepping import DETERMINIZE, step_routine
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
@@ -20,8 +22,6 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
-from simulator.search.judge import Judge, Question
-from simulator.search.sitting import Sitting
 from tests.games.shiesta.mixtures import mixtures
 from tests.helpers import cli, cli_json
 
@@ -31,7 +31,7 @@ DEALT = f"{ME} {OTHER} --preset karma"
 
 
 @st.composite
-def sittings(draw):
+def sessions(draw):
     """A game of random players that has just been dealt, under a preset or any mixture of rules."""
     preset = draw(st.sampled_from([None, "shiesta", *GAME.presets])) if draw(st.booleans()) else None
     players, rules = draw(st.integers(2, 7)), {"max_turns": 150} if preset else draw(mixtures)
@@ -40,15 +40,15 @@ def sittings(draw):
     except BadInput:
         assume(False)
     entrants = (read_spec(GAME, "random", Path()),) * players
-    return Sitting(COACH, Lineup(GAME, config, entrants, AS_GIVEN, draw(st.integers(0, 10**6))))
+    return Session(COACH, Lineup(GAME, config, entrants, AS_GIVEN, draw(st.integers(0, 10**6))))
 
 
-def decisions_of(sitting):
+def decisions_of(session):
     """The state at each decision of one game."""
-    sitting.deal(1, range(sitting.match.players))
-    while not sitting.is_over:
-        yield sitting.state
-        sitting.let_play()
+    session.deal(1, range(session.match.players))
+    while not session.is_over:
+        yield session.state
+        session.let_play()
 
 
 def options_in(text):
@@ -75,11 +75,11 @@ def all_that_is_known(state):
 
 @pytest.mark.slow
 @settings(max_examples=25)
-@given(sittings())
-def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_games(sitting):
-    lineup = sitting.simulation.lineup
-    judge, order = Judge(COACH, lineup, "win"), range(lineup.config.players)
-    for number, real in enumerate(decisions_of(sitting)):
+@given(sessions())
+def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_games(session):
+    lineup = session.simulation.lineup
+    evaluator, order = Evaluator(COACH, lineup, "win"), range(lineup.config.players)
+    for number, real in enumerate(decisions_of(session)):
         text = COACH.position(real)
         typed = COACH.read_position(lineup.config, options_in(text))
         assert COACH.position(typed) == text
@@ -87,18 +87,20 @@ def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_g
             moves = COACH.moves(real)
             assert COACH.moves(typed) == moves, text
             assert real.match.decision != LAY or all_that_is_known(typed) == all_that_is_known(real), text
-            first, second = (judge.play(Question(state, moves[:2], order), number, 2) for state in (real, typed))
+            first, second = (
+                evaluator.play(DecisionPoint(state, moves[:2], order), number, 2) for state in (real, typed)
+            )
             for name in ("wins", "losses", "lengths"):
                 assert getattr(first, name).tolist() == getattr(second, name).tolist(), text
 
 
 @pytest.mark.slow
 @settings(max_examples=40)
-@given(sittings(), st.randoms(use_true_random=True))
-def test_no_real_position_is_refused_however_little_of_it_is_remembered(sitting, random):
+@given(sessions(), st.randoms(use_true_random=True))
+def test_no_real_position_is_refused_however_little_of_it_is_remembered(session, random):
     laid, lays = [], (EventKind.LAID, EventKind.LAID_BLIND, EventKind.LAID_FROM_STOCK)
-    sitting.simulation.watch(lambda _, event: laid.extend([event.what] * event.amount * (event.kind in lays)))
-    for real in decisions_of(sitting):
+    session.simulation.watch(lambda _, event: laid.extend([event.what] * event.amount * (event.kind in lays)))
+    for real in decisions_of(session):
         pile = laid[len(laid) - len(ranks_of(real.centre.pile)) :]
         assert sorted(pile) == ranks_of(real.centre.pile)
         top = max((place for place, rank in enumerate(pile) if rank == real.centre.top), default=0)
@@ -107,7 +109,7 @@ def test_no_real_position_is_refused_however_little_of_it_is_remembered(sitting,
         gone = [rank for rank in ranks_of(real.centre.gone) if random.random() >= forgotten]
         typed = options_in(COACH.position(real)) | {"pile": write_cards(pile), "gone": write_cards(gone)}
         typed = {name: value for name, value in typed.items() if name not in ("turn", "seen", "seat")}
-        state = COACH.read_position(sitting.simulation.lineup.config, typed)
+        state = COACH.read_position(session.simulation.lineup.config, typed)
         assert (state.centre.top, state.centre.stock_size) == (real.centre.top, real.centre.stock_size)
 
 
@@ -159,7 +161,7 @@ def test_unknown_cards_of_the_pile_are_drawn_afresh_and_never_burn_or_attack():
     for guess in range(2_000):
         state = snapshot(root)
         reseed(state.match, guess)
-        control(GAME)(state, DETERMINIZE, 0)
+        step_routine(GAME)(state, DETERMINIZE, 0)
         drawn += Counter(ranks_of(state.centre.pile))
         assert (len(ranks_of(state.centre.pile)), state.centre.top, state.centre.stock_size) == (4, 6, 0)
     assert drawn[3] == drawn[10] == 0

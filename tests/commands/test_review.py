@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.envs.control import DETERMINIZE, control
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
+from simulator.commands.advise.session import Session
+from simulator.commands.review.reviewer import Choice, Reviewer
+from simulator.envs.stepping import DETERMINIZE, step_routine
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.games import abroasta, shiesta
@@ -16,10 +19,7 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
-from simulator.search.judge import Judge, Question
-from simulator.search.outcomes import Outcomes
-from simulator.search.reviewing import Choice, Reviewer
-from simulator.search.sitting import Sitting
+from simulator.search.comparison import PairedComparison
 from tests import snapshots
 from tests.helpers import cli, cli_json, figures, write_class_strategy
 
@@ -34,9 +34,9 @@ def lineup_of(game, players, spec):
 def review_of_endgame(me, other, made, times):
     coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
     state = coach.read_position(lineup.config, {"me": me, "other": [other]})
-    question = Question(state, sorted(coach.moves(state), key=lambda move: move.text != made), [0, 1])
-    reviewer = Reviewer(Judge(coach, lineup, "win"), 1, times, 100, 1)
-    return reviewer.review(lambda game: [Choice(game, 1, question)], 5, lambda done: None)
+    point = DecisionPoint(state, sorted(coach.moves(state), key=lambda move: move.text != made), [0, 1])
+    reviewer = Reviewer(Evaluator(coach, lineup, "win"), 1, times, 100, 1)
+    return reviewer.review(lambda game: [Choice(game, 1, point)], 5, lambda done: None)
 
 
 def test_a_mistake_costs_what_is_worked_out_by_hand():
@@ -62,16 +62,16 @@ def test_passing_over_going_out_is_a_mistake_even_where_the_imagined_games_forgi
 def test_noise_does_not_pass_for_a_mistake():
     """Six moves that are all as good. The highest of their noisy figures would be about 9 points ahead."""
 
-    class Noise(Judge):
-        def play(self, question, key, guesses, first=0):
-            games = np.random.default_rng(abs(key)).integers(0, 2, (guesses, len(question.moves), 3))
-            return Outcomes.of(games.astype(float), "win")
+    class Noise(Evaluator):
+        def play(self, point, key, guesses, first=0):
+            games = np.random.default_rng(abs(key)).integers(0, 2, (guesses, len(point.moves), 3))
+            return PairedComparison.of(games.astype(float), "win")
 
     coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
     state = coach.read_position(lineup.config, {"me": "4 5 6 8 9 J", "other": ["?"]})
-    question = Question(state, coach.moves(state)[::-1], [0, 1])
+    point = DecisionPoint(state, coach.moves(state)[::-1], [0, 1])
     reviewer = Reviewer(Noise(coach, lineup, "win"), 1, 400, 50, 1)
-    findings = reviewer.review(lambda game: [Choice(game, 1, question)], 10, lambda done: None)
+    findings = reviewer.review(lambda game: [Choice(game, 1, point)], 10, lambda done: None)
     assert (findings.mean_cost.low, findings.worst) == (0, [])
     assert findings.mean_cost.high < 0.015
 
@@ -79,17 +79,17 @@ def test_noise_does_not_pass_for_a_mistake():
 @pytest.mark.parametrize(("game", "spec"), [(shiesta.GAME, "saver"), (abroasta.GAME, "hoarder")])
 def test_a_judgement_is_the_same_whatever_the_hidden_cards(game, spec):
     coach, lineup = game.coach(), lineup_of(game, 3, spec)
-    sitting, judge, compared = Sitting(coach, lineup), Judge(coach, lineup, "win"), 0
-    sitting.deal(1, [0, 1, 2])
-    while not sitting.is_over and compared < 60:
-        real, otherwise = snapshot(sitting.state), snapshot(sitting.state)
+    session, evaluator, compared = Session(coach, lineup), Evaluator(coach, lineup, "win"), 0
+    session.deal(1, [0, 1, 2])
+    while not session.is_over and compared < 60:
+        real, otherwise = snapshot(session.state), snapshot(session.state)
         reseed(otherwise.match, 99)
-        control(game)(otherwise, DETERMINIZE, real.match.seat)
-        question = Question(real, coach.moves(real), [0, 1, 2])
-        first, second = (judge.play(replace(question, state=state), 5, 20) for state in (real, otherwise))
+        step_routine(game)(otherwise, DETERMINIZE, real.match.seat)
+        point = DecisionPoint(real, coach.moves(real), [0, 1, 2])
+        first, second = (evaluator.play(replace(point, state=state), 5, 20) for state in (real, otherwise))
         assert (first.wins.tolist(), first.length) == (second.wins.tolist(), second.length)
         assert coach.position(real) == coach.position(otherwise)
-        sitting.let_play()
+        session.let_play()
         compared += 1
     assert compared > 30
 

@@ -3,16 +3,18 @@
 import time
 
 from simulator.commands.advise.document import Advice
-from simulator.commands.advise.judging import (
+from simulator.commands.advise.evaluator import DecisionPoint
+from simulator.commands.advise.evaluator_setup import (
     announce,
     default_by,
-    new_judge,
+    new_evaluator,
     ranked,
     table_coach,
     threads_of,
     who_plays,
 )
 from simulator.commands.advise.options import AdviseOptions
+from simulator.commands.advise.ranking import weigh
 from simulator.commands.common.declaring import Scope
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.errors import BadInput
@@ -23,8 +25,6 @@ from simulator.games.table_config import PLAYERS
 from simulator.inputs.text import as_list, counted
 from simulator.kernel.chance import key_of
 from simulator.reporting.documents import Document, Timing
-from simulator.search.advising import weigh
-from simulator.search.judge import Question
 
 
 def advise_on(options: AdviseOptions) -> Document:
@@ -39,26 +39,26 @@ def advise_on(options: AdviseOptions) -> Document:
         state, by = coach.read_position(config, options.position()), options.by or default_by(setup.game, config)
         if not (moves := coach.moves(state)):
             raise BadInput(f"This position has more than {MOST_MOVES:,} moves, which is the most that can be judged.")
-        judge = new_judge(coach, setup, config, fill_seats(setup.entrants, players), by)
-        announce(executor, setup, judge)
+        evaluator = new_evaluator(coach, setup, config, fill_seats(setup.entrants, players), by)
+        announce(executor, setup, evaluator)
         in_turn = [state.match.seat, *coach.following(state)]
-        question, started = Question(state, moves, [*map(in_turn.index, range(players))]), time.perf_counter()
+        point, started = DecisionPoint(state, moves, [*map(in_turn.index, range(players))]), time.perf_counter()
         outcomes = weigh(
-            judge,
-            question,
+            evaluator,
+            point,
             key_of(setup.seed),
             options.games,
             threads_of(executor),
             lambda done, total: executor.status.show_steps(done, total, "guesses"),
         )
-    judged, seconds = ranked(judge, question, outcomes), time.perf_counter() - started
+    judged, seconds = ranked(evaluator, point, outcomes), time.perf_counter() - started
     afterwards, *against = (each.as_typed for each in setup.entrants)
     resolved = {"strategies": None, "afterwards": afterwards, "against": against, "by": by}
     return Advice(
         **setup.header("advise", options, resolved),
         **table_fields(setup.game, config),
         games=outcomes.guesses,
-        **who_plays(judge),
+        **who_plays(evaluator),
         instruction=coach.instruction(state, next(move for move in moves if move.text == judged[0].move)),
         forced=not moves[0].answers,
         moves=judged,

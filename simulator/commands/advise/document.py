@@ -31,7 +31,7 @@ def portion(rate: float | None) -> str:
 
 
 @dataclass(kw_only=True)
-class Judged(HasRates):
+class RankedMove(HasRates):
     move: str
     win_rate: float
     win_rate_low: float
@@ -62,7 +62,7 @@ class Advice(TableDocument):
     afterwards: str
     instruction: str
     forced: bool
-    moves: list[Judged]
+    moves: list[RankedMove]
     position: str = ""
     turn: int | None = None
     summary: str = ""

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from simulator.commands.advise.document import PAST, Judged, portion, span
+from simulator.commands.advise.document import PAST, RankedMove, portion, span
+from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.games.coaching import Move, TableCoach
 from simulator.kernel.match import NOBODY, UNSEEN, Event
 from simulator.reporting.screen import Screen
-from simulator.search.sitting import Sitting
 
 ME = 0
 _COMMANDS = "Enter takes the move in brackets. hint asks for advice, help explains, and quit stops."
@@ -19,11 +19,11 @@ class Conversation:
     """It hears only the events that my seat would. `hint` judges the moves that I now have."""
 
     def __init__(
-        self, coach: TableCoach, sitting: Sitting, names: Sequence[str], by: str, hint: Callable[[], list[Judged]]
+        self, coach: TableCoach, session: Session, names: Sequence[str], by: str, hint: Callable[[], list[RankedMove]]
     ) -> None:
-        self._coach, self._state, self._names, self._by, self._hint = coach, sitting.state, names, by, hint
+        self._coach, self._state, self._names, self._by, self._hint = coach, session.state, names, by, hint
         self.screen, self._news = Screen(), list[tuple[int, str]]()
-        sitting.simulation.watch(self._note)
+        session.simulation.watch(self._note)
 
     def _note(self, state: Any, event: Event) -> None:
         seen = self._coach.steps.conceal(state, ME, event)

@@ -6,8 +6,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self
 
-from simulator.commands.advise.document import Judged
-from simulator.commands.advise.judging import announce, default_by, judge_for, ranked, table_coach, threads_of
+from simulator.commands.advise.document import RankedMove
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
+from simulator.commands.advise.evaluator_setup import (
+    announce,
+    default_by,
+    evaluator_for,
+    ranked,
+    table_coach,
+    threads_of,
+)
+from simulator.commands.advise.ranking import weigh
+from simulator.commands.advise.session import Session
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun
 from simulator.commands.play.conversation import ME, Conversation
@@ -15,6 +25,7 @@ from simulator.commands.play.document import Played
 from simulator.commands.play.options import PlayOptions
 from simulator.commands.review.costs import find_costs, review_fields
 from simulator.commands.review.document import YOU
+from simulator.commands.review.reviewer import Choice, Findings, choices_in
 from simulator.commands.review.sources import PlayedByPerson
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
@@ -30,10 +41,6 @@ from simulator.kernel.bits import each
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import Event, winners_and_losers
 from simulator.reporting.documents import Json, SeatFields, Timing
-from simulator.search.advising import weigh
-from simulator.search.judge import Judge, Question
-from simulator.search.reviewing import Choice, Findings, choices_in
-from simulator.search.sitting import Sitting
 from simulator.storage.disk import damaged
 from simulator.storage.folder import RunFolder
 
@@ -81,112 +88,112 @@ class PlayExperiment(PlayedByPerson):
     def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
         self.moves = list(checkpoint.get("progress", checkpoint).get("moves", []))
         try:
-            interruptibly(lambda: self._catch_up(Sitting(self.coach, self.lineup)))
+            interruptibly(lambda: self._catch_up(Session(self.coach, self.lineup)))
         except _Misfit as error:
             raise damaged(folder.path, error) from None
 
     def prepare(self, executor: Executor) -> None:
-        interruptibly(lambda: Sitting(self.coach, self.lineup))
+        interruptibly(lambda: Session(self.coach, self.lineup))
 
     @cached_property
-    def judge(self) -> Judge:
-        return judge_for(self.coach, self.setup, self.lineup, self.expert, self.by)
+    def evaluator(self) -> Evaluator:
+        return evaluator_for(self.coach, self.setup, self.lineup, self.expert, self.by)
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Played:
-        judge, started = self.judge, time.perf_counter()
-        announce(executor, self.setup, judge, self.lineup)
-        sitting, findings = Sitting(self.coach, self.lineup), Findings()
+        evaluator, started = self.evaluator, time.perf_counter()
+        announce(executor, self.setup, evaluator, self.lineup)
+        session, findings = Session(self.coach, self.lineup), Findings()
         names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
-        talk = Conversation(self.coach, sitting, names, self.by, lambda: self._hint(sitting, executor))
-        table = self._document(sitting, findings, 0).describe_table()
+        talk = Conversation(self.coach, session, names, self.by, lambda: self._hint(session, executor))
+        table = self._document(session, findings, 0).describe_table()
         talk.greet(f"{table}, seed {self.setup.seed}")
-        with _explaining_faults(sitting):
-            self._converse(sitting, talk, folder)
+        with _explaining_faults(session):
+            self._converse(session, talk, folder)
         talk.screen.say()
-        if sitting.is_over:
-            winners, losers = winners_and_losers(sitting.match, sitting.match.length)
+        if session.is_over:
+            winners, losers = winners_and_losers(session.match, session.match.length)
             talk.screen.say(
                 "You win!" if ME in each(winners) else "You lose." if ME in each(losers) else "Game over.", "bold"
             )
             talk.screen.say("Looking back at your decisions...", "dim")
             talk.screen.say()
             findings = find_costs(
-                judge, lambda _: self.choices(), executor, seed=self.setup.seed, games=1, most=_WORST_SHOWN
+                evaluator, lambda _: self.choices(), executor, seed=self.setup.seed, games=1, most=_WORST_SHOWN
             )
-        return self._document(sitting, findings, time.perf_counter() - started)
+        return self._document(session, findings, time.perf_counter() - started)
 
-    def _converse(self, sitting: Sitting, talk: Conversation, folder: RunFolder | None) -> None:
-        interruptibly(lambda: self._catch_up(sitting, talk.forget_news))
-        while not sitting.is_over:
-            talk.tell_news(at_leisure=self.coach.is_in(sitting.state, ME))
-            if sitting.match.seat != ME:
-                interruptibly(sitting.let_play)
+    def _converse(self, session: Session, talk: Conversation, folder: RunFolder | None) -> None:
+        interruptibly(lambda: self._catch_up(session, talk.forget_news))
+        while not session.is_over:
+            talk.tell_news(at_leisure=self.coach.is_in(session.state, ME))
+            if session.match.seat != ME:
+                interruptibly(session.let_play)
                 continue
             if not (move := talk.ask()):
                 return
             self.moves.append(move.text)
             if folder:
                 self.save_progress(folder, {"moves": self.moves})
-            sitting.make(move.answers)
-        talk.tell_news(at_leisure=self.coach.is_in(sitting.state, ME))
+            session.make(move.answers)
+        talk.tell_news(at_leisure=self.coach.is_in(session.state, ME))
 
-    def _hint(self, sitting: Sitting, executor: Executor) -> list[Judged]:
-        if not (moves := self.coach.moves(sitting.state)):
+    def _hint(self, session: Session, executor: Executor) -> list[RankedMove]:
+        if not (moves := self.coach.moves(session.state)):
             return []
-        question, key = (
-            Question(sitting.state, moves, self.order),
+        point, key = (
+            DecisionPoint(session.state, moves, self.order),
             bits_at(key_of(self.setup.seed), -2 - len(self.moves)),
         )
-        outcomes = weigh(self.judge, question, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
-        return ranked(self.judge, question, outcomes)
+        outcomes = weigh(self.evaluator, point, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
+        return ranked(self.evaluator, point, outcomes)
 
-    def _catch_up(self, sitting: Sitting, before_each: Callable[[], None] = lambda: None) -> None:
+    def _catch_up(self, session: Session, before_each: Callable[[], None] = lambda: None) -> None:
         """Deal, and play as far as my last move."""
-        with _explaining_faults(sitting):
-            sitting.deal(1, self.order)
+        with _explaining_faults(session):
+            session.deal(1, self.order)
             for text in self.moves:
-                _let_others_play(sitting)
+                _let_others_play(session)
                 before_each()
-                self._repeat(sitting, text)
+                self._repeat(session, text)
 
-    def play_again(self, on_event: Callable[[Any, Event], None]) -> Sitting:
+    def play_again(self, on_event: Callable[[Any, Event], None]) -> Session:
         """Play the game as far as it came, showing each event with the state of that moment to `on_event`."""
-        sitting = Sitting(self.coach, self.lineup)
-        sitting.simulation.watch(on_event)
-        self._catch_up(sitting)
-        with _explaining_faults(sitting):
-            _let_others_play(sitting)
-        return sitting
+        session = Session(self.coach, self.lineup)
+        session.simulation.watch(on_event)
+        self._catch_up(session)
+        with _explaining_faults(session):
+            _let_others_play(session)
+        return session
 
-    def _repeat(self, sitting: Sitting, text: str) -> Move:
+    def _repeat(self, session: Session, text: str) -> Move:
         try:
-            if sitting.is_over:
+            if session.is_over:
                 raise BadInput("The game is over.")
-            move = self.coach.read_move(sitting.state, text)
+            move = self.coach.read_move(session.state, text)
         except BadInput as error:
             raise _Misfit(f"the move {text} does not fit the game. {error}") from None
-        sitting.make(move.answers)
+        session.make(move.answers)
         return move
 
     def choices(self) -> Iterator[Choice]:
         """My real choices so far."""
-        sitting, texts = Sitting(self.coach, self.lineup), iter(self.moves)
-        with _explaining_faults(sitting):
-            sitting.deal(1, self.order)
+        session, texts = Session(self.coach, self.lineup), iter(self.moves)
+        with _explaining_faults(session):
+            session.deal(1, self.order)
             yield from choices_in(
-                sitting, 1, self.order, lambda: self._repeat(sitting, text) if (text := next(texts, None)) else None
+                session, 1, self.order, lambda: self._repeat(session, text) if (text := next(texts, None)) else None
             )
 
-    def _document(self, sitting: Sitting, findings: Findings, seconds: float) -> Played:
+    def _document(self, session: Session, findings: Findings, seconds: float) -> Played:
         return Played(
             **self.header(),
             **table_fields(self.setup.game, self.lineup.config),
             games=1,
             seats=self.seats,
             moves=self.moves,
-            is_over=sitting.is_over,
-            **outcome_fields(sitting),
-            **review_fields(findings, self.judge, self.setup, YOU),
+            is_over=session.is_over,
+            **outcome_fields(session),
+            **review_fields(findings, self.evaluator, self.setup, YOU),
             timing=Timing.of(1, seconds),
         )
 
@@ -196,22 +203,22 @@ class _Misfit(Exception):
 
 
 @contextmanager
-def _explaining_faults(sitting: Sitting) -> Iterator[None]:
+def _explaining_faults(session: Session) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise explain_in_place(sitting.simulation, fault) from None
+        raise explain_in_place(session.simulation, fault) from None
 
 
-def _let_others_play(sitting: Sitting) -> None:
-    while not sitting.is_over and sitting.match.seat != ME:
-        sitting.let_play()
+def _let_others_play(session: Session) -> None:
+    while not session.is_over and session.match.seat != ME:
+        session.let_play()
 
 
-def outcome_fields(sitting: Sitting) -> dict[str, Any]:
-    match = sitting.match
-    length = match.length if sitting.is_over else 0
-    winners, losers = winners_and_losers(match, length) if sitting.is_over else (0, 0)
+def outcome_fields(session: Session) -> dict[str, Any]:
+    match = session.match
+    length = match.length if session.is_over else 0
+    winners, losers = winners_and_losers(match, length) if session.is_over else (0, 0)
     return {
         "scores": [seat.score for seat in match.seats[: match.players]] if length else None,
         "winners": [seat + 1 for seat in each(winners)],

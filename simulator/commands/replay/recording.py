@@ -75,7 +75,7 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
 def replay_person(played: PlayExperiment) -> Replay:
     """Return the game of a person. One that they left is shown as far as it came."""
     game, events = played.setup.game, list[dict[str, Any]]()
-    sitting = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
+    session = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
     return Replay(
         **common_fields("replay", game.name, game.engine, played.setup.seed),
         **table_fields(game, played.lineup.config),
@@ -86,5 +86,5 @@ def replay_person(played: PlayExperiment) -> Replay:
         moves=events,
         moves_complete=True,
         highlights=list(game.highlights),
-        **outcome_fields(sitting) if sitting.is_over else {},
+        **outcome_fields(session) if session.is_over else {},
     )

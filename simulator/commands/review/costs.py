@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from simulator.commands.advise.judging import threads_of, who_plays
+from simulator.commands.advise.evaluator import Evaluator
+from simulator.commands.advise.evaluator_setup import threads_of, who_plays
 from simulator.commands.common.setup import Setup
-from simulator.commands.review.document import Costly, Mistake
+from simulator.commands.review.document import CostlyDecision, Mistake
+from simulator.commands.review.reviewer import Blunder, Choice, Findings, Reviewer
 from simulator.execution.executors import Executor
 from simulator.games.coaching import TableCoach
 from simulator.games.specs import Entrant, file_of
 from simulator.inputs.text import format_value
 from simulator.kernel.chance import key_of
 from simulator.reporting.words import shell_line
-from simulator.search.judge import Judge
-from simulator.search.reviewing import Blunder, Choice, Findings, Reviewer
 
 
 def find_costs(
-    judge: Judge,
+    evaluator: Evaluator,
     choices_of: Callable[[int], Iterable[Choice]],
     executor: Executor,
     *,
@@ -27,24 +27,24 @@ def find_costs(
     most: int,
     guesses: int | None = None,
 ) -> Findings:
-    reviewer = Reviewer(judge, key_of(seed), games, guesses, threads_of(executor))
+    reviewer = Reviewer(evaluator, key_of(seed), games, guesses, threads_of(executor))
     findings = reviewer.review(choices_of, most, lambda done: executor.status.show_steps(done, games, "games"))
     executor.status.hide()
     return findings
 
 
-def review_fields(findings: Findings, judge: Judge, setup: Setup, player: str) -> dict[str, Any]:
+def review_fields(findings: Findings, evaluator: Evaluator, setup: Setup, player: str) -> dict[str, Any]:
     mistakes = [
         Mistake(kind=kind, times=costs.times, **_cost_fields(findings.cost_of(kind)))
         for kind, costs in sorted(findings.kinds.items(), key=lambda item: -item[1].total)
     ]
     return {
-        **who_plays(judge),
+        **who_plays(evaluator),
         "player": player,
         "decisions": findings.overall.times,
         **findings.mean_cost.fields("mean_cost"),
         "mistakes": mistakes,
-        "worst": [_costly(each, judge, setup) for each in findings.worst],
+        "worst": [_costly(each, evaluator, setup) for each in findings.worst],
     }
 
 
@@ -52,18 +52,18 @@ def _cost_fields(cost: Iterable[float | None]) -> dict[str, Any]:
     return dict(zip(("cost", "low", "high"), cost, strict=True))
 
 
-def _costly(blunder: Blunder, judge: Judge, setup: Setup) -> Costly:
-    coach, question = judge.coach, blunder.choice.question
-    state, seat, made, advise = question.state, question.state.match.seat, question.moves[0], None
+def _costly(blunder: Blunder, evaluator: Evaluator, setup: Setup) -> CostlyDecision:
+    coach, point = evaluator.coach, blunder.choice.point
+    state, seat, made, advise = point.state, point.state.match.seat, point.moves[0], None
     position = coach.position(state)
     if isinstance(coach, TableCoach):
         position = f"{position} {shell_line(_table_words(setup))}".strip()
-        me, *others = (judge.lineup.entrants[question.order[each]] for each in (seat, *coach.following(state)))
+        me, *others = (evaluator.lineup.entrants[point.order[each]] for each in (seat, *coach.following(state)))
         specs = [_spec_from_here(each, setup.sources.folder) for each in others]
         words = [word for spec in specs[: 1 if len(set(specs)) == 1 else None] for word in ("--against", spec)]
         words += ["--afterwards", me.as_typed]
-        advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', judge.by])}"
-    return Costly(
+        advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', evaluator.by])}"
+    return CostlyDecision(
         game=blunder.choice.game,
         turn=coach.turn(state),
         seat=seat + 1,

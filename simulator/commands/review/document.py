@@ -15,7 +15,7 @@ YOU = "you"
 
 
 @dataclass(kw_only=True)
-class Costly:
+class CostlyDecision:
     """`advise` is the command that shows every move of the position, in a game that has one."""
 
     game: int
@@ -53,10 +53,13 @@ class Review(TableDocument):
     mean_cost_low: float
     mean_cost_high: float
     mistakes: list[Mistake]
-    worst: list[Costly]
+    worst: list[CostlyDecision]
 
     main_table = "worst"
-    columns_when_empty: ClassVar = {"worst": list(Costly.__annotations__), "mistakes": list(Mistake.__annotations__)}
+    columns_when_empty: ClassVar = {
+        "worst": list(CostlyDecision.__annotations__),
+        "mistakes": list(Mistake.__annotations__),
+    }
 
     def records(self) -> dict[str, list[Record]]:
         return {"worst": records_from(self.worst), "mistakes": records_from(self.mistakes)}
@@ -74,7 +77,7 @@ class Review(TableDocument):
         title = f"The costliest decisions, in points of {self.by} rate, on fresh guesses"
         return [TextTable(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] * bool(rows)
 
-    def _when(self, decision: Costly) -> str:
+    def _when(self, decision: CostlyDecision) -> str:
         turn = f"{self.units.length.removesuffix('s')} {decision.turn}" if decision.turn else "start"
         return ", ".join([f"game {decision.game}"] * (self.games > 1) + [turn] * (decision.turn is not None))
 

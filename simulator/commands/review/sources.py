@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from simulator.commands.advise.judging import announce, default_by, judge_for
+from simulator.commands.advise.evaluator_setup import announce, default_by, evaluator_for
+from simulator.commands.advise.session import Session
 from simulator.commands.common.declaring import Scope
 from simulator.commands.common.experiment import GameExperiment, experiment_class
 from simulator.commands.common.options import BY, TableOptions
@@ -16,6 +17,7 @@ from simulator.commands.common.stored import StoredRun, names_a_game, split_stra
 from simulator.commands.review.costs import find_costs, review_fields
 from simulator.commands.review.document import YOU, Review
 from simulator.commands.review.options import DEFAULT_GAMES, ReviewOptions
+from simulator.commands.review.reviewer import MOST_CHOICES, Choice, choices_in
 from simulator.commands.run.experiment import RunExperiment
 from simulator.errors import BadInput
 from simulator.execution.checking.fallback import with_fallback
@@ -29,8 +31,6 @@ from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import as_list, with_article
 from simulator.kernel.states import snapshot
 from simulator.reporting.documents import Document, Timing
-from simulator.search.reviewing import MOST_CHOICES, Choice, choices_in
-from simulator.search.sitting import Sitting
 
 _WORST_SHOWN = 10
 
@@ -72,12 +72,12 @@ def review_source(options: ReviewOptions) -> Document:
         by = options.by or source.by or default_by(setup.game, lineup.config)
         (afterwards,) = Sources().entrants(setup.game, [options.afterwards or coach.expert])
         seed = setup.seed if options.seed is None else options.seed
-        interruptibly(lambda: Sitting(coach, lineup))
-        judge, started = judge_for(coach, setup, lineup, afterwards, by), time.perf_counter()
-        announce(executor, setup, judge, lineup)
+        interruptibly(lambda: Session(coach, lineup))
+        evaluator, started = evaluator_for(coach, setup, lineup, afterwards, by), time.perf_counter()
+        announce(executor, setup, evaluator, lineup)
         try:
             findings = find_costs(
-                judge,
+                evaluator,
                 source.choices_of,
                 executor,
                 seed=seed,
@@ -92,7 +92,7 @@ def review_source(options: ReviewOptions) -> Document:
         **replace(setup, seed=seed).header("review", options, resolved, [afterwards]),
         **table_fields(setup.game, lineup.config),
         games=source.games,
-        **review_fields(findings, judge, setup, source.player),
+        **review_fields(findings, evaluator, setup, source.player),
         timing=Timing.of(source.games, time.perf_counter() - started, setup.check.labels, setup.check.checked_deals),
     ).with_finding()
 
@@ -132,10 +132,10 @@ def _of_first_entrant(setup: Setup, lineup: Lineup, games: int) -> Source:
 
 def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
     """Return the first entrant's choices in the game that has this number in `run` and `replay`."""
-    sitting, order = Sitting(coach, lineup), seating_of(lineup, number, 0)
+    session, order = Session(coach, lineup), seating_of(lineup, number, 0)
 
     def move() -> Move:
-        return coach.move_of(snapshot(sitting.state), sitting.let_play())
+        return coach.move_of(snapshot(session.state), session.let_play())
 
-    sitting.deal(number, order)
-    return list(itertools.islice(choices_in(sitting, number, order, move), MOST_CHOICES))
+    session.deal(number, order)
+    return list(itertools.islice(choices_in(session, number, order, move), MOST_CHOICES))

@@ -10,6 +10,7 @@ from simulator.games.abroasta.state import CLUB_FOUR, EYE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT
 from simulator.games.coaching import Coach, Move, Words
+from simulator.games.game import Game
 from simulator.jit.compiling import Routine
 from simulator.kernel.bits import each, how_many
 from simulator.kernel.chance import bits_at
@@ -40,6 +41,7 @@ def _playing_in_step() -> Callable[[State], int]:
 
 
 class AbroastaCoach(Coach):
+    game: Game
     choices_per_game = 100
 
     @functools.cached_property

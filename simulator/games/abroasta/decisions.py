@@ -1,5 +1,6 @@
 """The two questions that Abroasta puts to a strategy, and the decorator that makes one."""
 
+from simulator.games.abroasta.determinization import determinize
 from simulator.games.abroasta.engine import (
     advance,
     aim,
@@ -12,7 +13,6 @@ from simulator.games.abroasta.engine import (
     start_reach,
 )
 from simulator.games.abroasta.events import conceal
-from simulator.games.abroasta.guessing import determinize
 from simulator.games.abroasta.ranks import MOVE_NAMES
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View, smallest_looking

@@ -1,8 +1,9 @@
 """Abroasta, as the rest of the program meets it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from simulator.games.abroasta.coach import AbroastaCoach
 from simulator.games.abroasta.counting import COUNTERS, count
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.narration import describe, narrate
@@ -13,9 +14,6 @@ from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.games.game import Game, TableConfig
 from simulator.kernel.match import Event
-
-if TYPE_CHECKING:
-    from simulator.games.coaching import Coach
 
 
 class Abroasta(Game):
@@ -57,9 +55,7 @@ class Abroasta(Game):
     def rules_text(self, conditions: TableConfig) -> str:
         return rules_text(conditions)
 
-    def coach(self) -> "Coach":
-        from simulator.games.abroasta.coach import AbroastaCoach
-
+    def coach(self) -> AbroastaCoach:
         return AbroastaCoach(self)
 
     def describe(self, state: State) -> str:

@@ -1,14 +1,14 @@
 """Imagined games of Abroasta: a guess at the hidden cards, played on by the engine's own steps."""
 
 from simulator.games.abroasta.decisions import STEPS
+from simulator.games.abroasta.determinization import determinize
 from simulator.games.abroasta.engine import look_at_race, look_at_slap
-from simulator.games.abroasta.guessing import determinize
 from simulator.games.abroasta.state import REACH, SLAP, State
 from simulator.games.abroasta.view import SlapView, View
-from simulator.games.worlds import copy_to_imagine, world_of
 from simulator.jit.compiling import compiled
 from simulator.jit.structs import struct
 from simulator.kernel.bits import index
+from simulator.search.worlds import copy_to_imagine, world_of
 
 
 @struct

@@ -7,7 +7,8 @@ from simulator.games.shiesta.engine import LAY, SWAP
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.observations import action_mask, lay_of, observation, swap_of
-from simulator.games.shiesta.position import Holding, position
+from simulator.games.shiesta.position import position
+from simulator.games.shiesta.position_state import Holding
 from simulator.games.shiesta.ranks import ALL_RANKS, Rank
 from simulator.games.shiesta.strategies.baselines import lay_cheapest, lay_usual, save_dearest
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View, cheapest, dearest

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach, Words
-from simulator.games.game import TableConfig
-from simulator.games.shiesta import moves, written
+from simulator.games.game import TableConfig, new_state
+from simulator.games.shiesta import moves, position_text
 from simulator.games.shiesta.cards import cards_held, is_out
 from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.events import EventKind
@@ -62,7 +62,7 @@ class ShiestaCoach(TableCoach):
         return state.match.decision == SWAP and size_of(state.players[state.match.seat].row) > 0
 
     def turn(self, state: State) -> int:
-        return written.turn_of(state)
+        return position_text.turn_of(state)
 
     def goes_out(self, state: State, move: Move) -> bool:
         if state.match.decision == SWAP or not move.answers or state.centre.stock_size:
@@ -75,16 +75,16 @@ class ShiestaCoach(TableCoach):
         return max(1.0, length - state.centre.turn) + swaps
 
     def position(self, state: State) -> str:
-        return written.write_position(state)
+        return position_text.write_position(state)
 
     def summary(self, state: State) -> str:
-        return written.summarize(state)
+        return position_text.summarize(state)
 
     def read_position(self, conditions: TableConfig, typed: Mapping[str, Any]) -> State:
-        return written.read_position(conditions, typed)
+        return position_text.read_position(new_state(self.game, conditions), typed)
 
     def following(self, state: State) -> list[int]:
-        return written.seats_from(state, state.match.seat)[1:]
+        return position_text.seats_from(state, state.match.seat)[1:]
 
     def read_move(self, state: State, text: str) -> Move:
         return moves.read_move(state, text)
@@ -116,9 +116,9 @@ class ShiestaCoach(TableCoach):
         seats = {
             other: [
                 [HIDDEN if rank == UNKNOWN else NAMES[rank] for rank in zone]
-                for zone in written.known_zones(state, seat, other)
+                for zone in position_text.known_zones(state, seat, other)
             ]
-            for other in (*written.seats_from(state, seat)[1:], seat)
+            for other in (*position_text.seats_from(state, seat)[1:], seat)
         }
         middle = {"Stock": counted(centre.stock_size, "card") if centre.stock_size else "empty"}
         if centre.run:

@@ -1,9 +1,9 @@
 """The two questions that Shiesta puts to a strategy, and the decorator that makes one."""
 
 from simulator.games.shiesta.deal import deal, keep, look_at_swap, may_place, place_face_up
+from simulator.games.shiesta.determinization import determinize
 from simulator.games.shiesta.engine import advance, look_at_turn, make_move, may_lay, onlook
 from simulator.games.shiesta.events import conceal
-from simulator.games.shiesta.guessing import determinize
 from simulator.games.shiesta.ranks import NAMES, names_of
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View

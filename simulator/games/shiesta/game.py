@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simulator.games.game import Game, TableConfig
+from simulator.games.shiesta.coach import ShiestaCoach
 from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.layout import lay_out
@@ -17,9 +18,6 @@ from simulator.games.shiesta.rules_text import rules_text
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
 from simulator.kernel.match import Event
-
-if TYPE_CHECKING:
-    from simulator.games.coaching import Coach
 
 
 class Shiesta(Game):
@@ -68,9 +66,7 @@ class Shiesta(Game):
     def rules_text(self, conditions: TableConfig) -> str:
         return rules_text(conditions)
 
-    def coach(self) -> "Coach":
-        from simulator.games.shiesta.coach import ShiestaCoach
-
+    def coach(self) -> ShiestaCoach:
         return ShiestaCoach(self)
 
     def describe(self, state: State) -> str:

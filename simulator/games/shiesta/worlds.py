@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from simulator.games.shiesta.deal import look_at_swap
 from simulator.games.shiesta.decisions import STEPS
+from simulator.games.shiesta.determinization import determinize
 from simulator.games.shiesta.engine import LAY, SWAP, look_at_turn
-from simulator.games.shiesta.guessing import determinize
 from simulator.games.shiesta.state import BEFORE_PLAY, State
 from simulator.games.shiesta.view import Lay, View
-from simulator.games.worlds import copy_to_imagine, world_of
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.jit.structs import struct
 from simulator.kernel.bags import empty
 from simulator.kernel.bits import index
+from simulator.search.worlds import copy_to_imagine, world_of
 
 # An imagined game that lasts this much longer for each deck is taken to go on for ever.
 HORIZON = 1_000

@@ -16,7 +16,7 @@ from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import FAULT, MAX_ANSWER_WORDS, NOBODY, Match, reseed, share_of, winners_and_losers
 from simulator.kernel.states import copy_state
-from simulator.search.outcomes import LENGTH, LOSS, WIN
+from simulator.search.comparison import LENGTH, LOSS, WIN
 
 
 def as_array(moves: Sequence[Move]) -> np.ndarray:

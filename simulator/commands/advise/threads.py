@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 _AHEAD = 8  # tasks that may be finished early, while a long one holds up the results
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
     """The calling thread only waits, so it hears Ctrl-C. What has not been started by then never is."""
     places, stopped = threading.Semaphore(workers), threading.Event()
     pending: deque[Future[Result]] = deque()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from simulator.envs.control import ASK, control, take_step
+from simulator.envs.stepping import ASK, step_routine, take_step
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games.coaching import Coach, Words
@@ -23,7 +23,7 @@ def play_move(coach: Coach, state: Any, sizes: Sequence[int]) -> list[Words] | N
     """Let the seat's own strategy make a whole move. Gives its answers, or None if it failed."""
     match, answers = state.match, list[Words]()
     while not answers or coach.is_mid_move(state):
-        if not control(coach.game)(state, ASK, 0):
+        if not step_routine(coach.game)(state, ASK, 0):
             return None
         answers.append(tuple(match.answer[: sizes[match.decision]]))
         take_step(coach.game, state, answers[-1])
@@ -35,13 +35,13 @@ def answer_sizes(coach: Coach) -> list[int]:
     return [len(words_of(step.example)) for step in coach.steps.decisions]
 
 
-class Sitting:
+class Session:
     """Making one compiles what it needs. A strategy that fails raises a Fault."""
 
     def __init__(self, coach: Coach, lineup: Lineup) -> None:
         self.coach, self.simulation, self._sizes = coach, Simulation(lineup), answer_sizes(coach)
         self.state, self.match = self.simulation.state, self.simulation.state.match
-        control(coach.game)
+        step_routine(coach.game)
 
     def deal(self, deal: int, order: Sequence[int]) -> None:
         self._deal, self._order = deal, list(order)

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from simulator.commands.advise.session import Session, answer_sizes, play_move, take_seats
+from simulator.commands.advise.threads import map_in_order
 from simulator.errors import StrategyFailed
 from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.jobs import Lineup
@@ -18,10 +20,8 @@ from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import shell_line
 from simulator.kernel.match import NOBODY, reseed
 from simulator.kernel.states import copy_state
-from simulator.search.imagining import as_array, trying
-from simulator.search.outcomes import Outcomes
-from simulator.search.sitting import Sitting, answer_sizes, play_move, take_seats
-from simulator.search.threads import in_order
+from simulator.search.comparison import PairedComparison
+from simulator.search.rollouts import as_array, trying
 
 Result = TypeVar("Result")
 
@@ -34,7 +34,7 @@ _TASK = SECOND // 25
 
 
 @dataclass(frozen=True)
-class Question:
+class DecisionPoint:
     """The moves of the seat that is to decide in `state`. `order` gives the judge's entrant for each seat."""
 
     state: Any
@@ -42,7 +42,7 @@ class Question:
     order: Sequence[int]
 
 
-class Judge:
+class Evaluator:
     """The first of the line-up plays the seat in question, after the move. Making one compiles what it needs."""
 
     def __init__(self, coach: Coach, lineup: Lineup, by: str) -> None:
@@ -58,34 +58,32 @@ class Judge:
         has_network = entrant.name == "master" or self._idle[0][0].state.match.entrants[place].agent.data
         return _NETWORK_TURN if has_network else 1 if entrant.is_built_in else _USERS_TURN
 
-    def play(self, question: Question, key: int, guesses: int, first: int = 0) -> Outcomes:
+    def play(self, point: DecisionPoint, key: int, guesses: int, first: int = 0) -> PairedComparison:
         """Every move meets the same guesses, which the key and their numbers fix."""
-        return self._with_fallback(lambda judge: judge._play(question, key, guesses, first))[0]
+        return self._with_fallback(lambda evaluator: evaluator._play(point, key, guesses, first))[0]
 
     def play_on_threads(
-        self, question: Question, key: int, guesses: int, work: float, workers: int, show: Callable[[int], None]
-    ) -> Outcomes:
+        self, point: DecisionPoint, key: int, guesses: int, work: float, workers: int, show: Callable[[int], None]
+    ) -> PairedComparison:
         """As `play`. `work` is that of one imagined game, and `show` is told how many guesses are done."""
-        size = max(1, int(_TASK / work / len(question.moves)))
+        size = max(1, int(_TASK / work / len(point.moves)))
 
-        def play_part(first: int) -> Outcomes:
-            return self.play(question, key, min(size, guesses - first), first)
+        def play_part(first: int) -> PairedComparison:
+            return self.play(point, key, min(size, guesses - first), first)
 
-        def parts() -> Iterator[Outcomes]:
-            for number, part in enumerate(in_order(play_part, range(0, guesses, size), workers)):
+        def parts() -> Iterator[PairedComparison]:
+            for number, part in enumerate(map_in_order(play_part, range(0, guesses, size), workers)):
                 show(number * size + part.guesses)
                 yield part
 
         return functools.reduce(operator.add, parts())
 
-    def work(self, question: Question, key: int, budget: float) -> float:
+    def work(self, point: DecisionPoint, key: int, budget: float) -> float:
         """That of one imagined game from here. Lengths vary widely, so a share of the budget goes on finding it."""
         games = _LEAST_PILOT
         while True:
-            length, games_within = self._pilot(question, key, games)
-            work = (
-                _GUESS + self.coach.turns_left(question.state, length) * self._turn_work + _GAME_WITHIN * games_within
-            )
+            length, games_within = self._pilot(point, key, games)
+            work = _GUESS + self.coach.turns_left(point.state, length) * self._turn_work + _GAME_WITHIN * games_within
             if 4 * games > min(_MOST_PILOT, _PILOT_SHARE * budget / work):
                 return work
             games *= 4
@@ -94,28 +92,28 @@ class Judge:
         """Whether any strategy runs as plain Python, or imagines games of its own."""
         if self._idle[0][0].agents.plain_decisions:
             return True
-        sitting, order = Sitting(self.coach, self.lineup), range(self.lineup.config.players)
-        sitting.deal(1, order)
-        return not sitting.is_over and self._pilot(Question(sitting.state, [Move("", ())], order), 0, 2)[1] > 0
+        session, order = Session(self.coach, self.lineup), range(self.lineup.config.players)
+        session.deal(1, order)
+        return not session.is_over and self._pilot(DecisionPoint(session.state, [Move("", ())], order), 0, 2)[1] > 0
 
-    def _pilot(self, question: Question, key: int, games: int) -> tuple[float, float]:
+    def _pilot(self, point: DecisionPoint, key: int, games: int) -> tuple[float, float]:
         """The mean length of a few imagined games, and how many more the strategies imagine within each."""
-        few = Question(question.state, question.moves[:games], question.order)
-        outcomes, begun = self._with_fallback(lambda judge: judge._play(few, key, games // len(few.moves), 0))
+        few = DecisionPoint(point.state, point.moves[:games], point.order)
+        outcomes, begun = self._with_fallback(lambda evaluator: evaluator._play(few, key, games // len(few.moves), 0))
         played, longest = outcomes.guesses * outcomes.moves, self.coach.game.length_range(self.lineup.config)[1]
         return (outcomes.length + longest * int(outcomes.unfinished.sum())) / played, begun / played
 
-    def going_out(self, question: Question) -> int | None:
+    def going_out(self, point: DecisionPoint) -> int | None:
         """Return the place of the question's move that goes out at once, or None. No move can be better."""
-        places = (place for place, move in enumerate(question.moves) if self.coach.goes_out(question.state, move))
+        places = (place for place, move in enumerate(point.moves) if self.coach.goes_out(point.state, move))
         return next(places, None)
 
-    def own_move(self, question: Question, key: int) -> Move:
+    def own_move(self, point: DecisionPoint, key: int) -> Move:
         """What the first of the line-up would do."""
-        return self._with_fallback(lambda judge: judge._own_move(question, key))
+        return self._with_fallback(lambda evaluator: evaluator._own_move(point, key))
 
-    def _own_move(self, question: Question, key: int) -> Move:
-        with self._seated(question) as (simulation, root):
+    def _own_move(self, point: DecisionPoint, key: int) -> Move:
+        with self._seated(point) as (simulation, root):
             copy_state(simulation.state, root)
             reseed(simulation.state.match, key)
             if simulation.state.match.memory_row:
@@ -123,38 +121,38 @@ class Judge:
             answers = play_move(self.coach, simulation.state, self._sizes)
             if answers is None:
                 raise self._failure(simulation, root.match.seat)
-            return self.coach.move_of(question.state, answers)
+            return self.coach.move_of(point.state, answers)
 
     def _with_fallback(self, attempt: Callable[["Judge"], Result]) -> Result:
         return with_fallback(lambda lineup: attempt(self if lineup is self.lineup else self._in_python), self.lineup)
 
     @functools.cached_property
     def _in_python(self) -> "Judge":
-        return Judge(self.coach, self.lineup.with_users_in_python, self.by)
+        return Evaluator(self.coach, self.lineup.with_users_in_python, self.by)
 
     @contextmanager
-    def _seated(self, question: Question) -> Iterator[tuple[Simulation, Any]]:
+    def _seated(self, point: DecisionPoint) -> Iterator[tuple[Simulation, Any]]:
         """A worker for this thread alone, and the position with that worker's strategies in its seats."""
         try:
             simulation, root = self._idle.pop()
         except IndexError:
             simulation, root = Simulation(self.lineup), self.coach.game.state()
-        copy_state(root, question.state)
-        take_seats(root.match, simulation.state.match.entrants, question.order)
+        copy_state(root, point.state)
+        take_seats(root.match, simulation.state.match.entrants, point.order)
         try:
             yield simulation, root
         finally:
             self._idle.append((simulation, root))
 
-    def _play(self, question: Question, key: int, guesses: int, first: int) -> tuple[Outcomes, int]:
+    def _play(self, point: DecisionPoint, key: int, guesses: int, first: int) -> tuple[PairedComparison, int]:
         """Return the outcomes of the rollouts, and how many more games the strategies imagined within them."""
-        games = np.empty((guesses, len(question.moves), 3))
-        with self._seated(question) as (simulation, root):
+        games = np.empty((guesses, len(point.moves), 3))
+        with self._seated(point) as (simulation, root):
             within = simulation.state.scratch_states[0].match
             before = within.games_begun
-            if not self._try(simulation.state, root, self._engine, key, first, as_array(question.moves), games):
+            if not self._try(simulation.state, root, self._engine, key, first, as_array(point.moves), games):
                 raise self._failure(simulation, simulation.state.match.at_fault)
-            return Outcomes.of(games, self.by), within.games_begun - before
+            return PairedComparison.of(games, self.by), within.games_begun - before
 
     def _failure(self, simulation: Simulation, seat: int) -> StrategyFailed:
         game = self.coach.game.name

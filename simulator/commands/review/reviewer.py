@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from simulator.commands.advise.evaluator import SECOND, DecisionPoint, Evaluator
+from simulator.commands.advise.session import Session
+from simulator.commands.advise.threads import map_in_order
 from simulator.games.coaching import Move
 from simulator.kernel.chance import bits_at
 from simulator.kernel.states import snapshot
-from simulator.search.judge import SECOND, Judge, Question
-from simulator.search.outcomes import Outcomes
-from simulator.search.sitting import Sitting
-from simulator.search.threads import in_order
+from simulator.search.comparison import PairedComparison
 from simulator.statistics.intervals import ALPHA, Estimate, normal_quantile, student_quantile
 
 MOST_CHOICES = 500  # judged in one game; a longer one is going round in a loop
@@ -28,21 +28,21 @@ class Choice:
 
     game: int
     number: int
-    question: Question
+    point: DecisionPoint
 
 
-def choices_in(sitting: Sitting, game: int, order: Sequence[int], move: Callable[[], Move | None]) -> Iterator[Choice]:
+def choices_in(session: Session, game: int, order: Sequence[int], move: Callable[[], Move | None]) -> Iterator[Choice]:
     """Play a game that has been dealt, and give the first entrant's real choices. `move` makes theirs, or gives up."""
-    coach, me, numbers = sitting.coach, order.index(0), itertools.count(1)
-    while not sitting.is_over:
-        if sitting.match.seat != me:
-            sitting.let_play()
+    coach, me, numbers = session.coach, order.index(0), itertools.count(1)
+    while not session.is_over:
+        if session.match.seat != me:
+            session.let_play()
             continue
-        before = snapshot(sitting.state)
+        before = snapshot(session.state)
         if not (made := move()):
             return
         if others := [each for each in coach.moves(before) if each != made]:
-            yield Choice(game, next(numbers), Question(before, [made, *others], order))
+            yield Choice(game, next(numbers), DecisionPoint(before, [made, *others], order))
 
 
 @dataclass(frozen=True)
@@ -121,10 +121,10 @@ class Findings:
 class Reviewer:
     """Without a number of guesses for each move, the work grows with the root of the number of games."""
 
-    def __init__(self, judge: Judge, key: int, games: int, guesses: int | None, workers: int) -> None:
-        self._judge, self._key, self._games, self._guesses, self._workers = judge, key, games, guesses, workers
+    def __init__(self, evaluator: Evaluator, key: int, games: int, guesses: int | None, workers: int) -> None:
+        self._judge, self._key, self._games, self._guesses, self._workers = evaluator, key, games, guesses, workers
         whole = 2 * SECOND * math.sqrt(games)
-        self._first_work = whole / games / judge.coach.choices_per_game
+        self._first_work = whole / games / evaluator.coach.choices_per_game
         self._second_work = max(whole / 2, 2 * SECOND)
 
     def review(self, choices_of: Callable[[int], Iterable[Choice]], most: int, show: Callable[[int], None]) -> Findings:
@@ -133,12 +133,12 @@ class Reviewer:
         def judge_game(number: int) -> list[Verdict]:
             choices = itertools.islice(choices_of(number), MOST_CHOICES)
             if self._games == 1:
-                return list(in_order(self._first_look, choices, self._workers))
+                return list(map_in_order(self._first_look, choices, self._workers))
             return [self._first_look(each) for each in choices]
 
         findings, suspects, places = Findings(), list[Verdict](), _SUSPECTS_A_PLACE * most
         from_one_game = max(2, math.ceil(places / self._games))  # a loop repeats one mistake many times
-        for verdicts in in_order(judge_game, range(1, self._games + 1), self._workers):
+        for verdicts in map_in_order(judge_game, range(1, self._games + 1), self._workers):
             findings.add_game(verdicts)
             suspects = _most_suspect(suspects + _most_suspect(verdicts, from_one_game), places)
             show(findings.games)
@@ -146,28 +146,28 @@ class Reviewer:
         return findings
 
     def _first_look(self, choice: Choice) -> Verdict:
-        question, judge = choice.question, self._judge
-        if (better := judge.going_out(question)) == 0:
+        point, evaluator = choice.point, self._judge
+        if (better := evaluator.going_out(point)) == 0:
             return Verdict(choice, -math.inf)
-        guesses = self._guesses or self._affordable(choice, self._first_work, len(question.moves) + 2)
+        guesses = self._guesses or self._affordable(choice, self._first_work, len(point.moves) + 2)
         if better is None:
-            presumed = judge.own_move(question, self._key_of(choice, _OWN_MOVE))
-            tried = judge.play(question, self._key_of(choice, _CHOOSING), guesses)
-            better = tried.choice(question.moves.index(presumed))
+            presumed = evaluator.own_move(point, self._key_of(choice, _OWN_MOVE))
+            tried = evaluator.play(point, self._key_of(choice, _CHOOSING), guesses)
+            better = tried.choice(point.moves.index(presumed))
             if not better:
                 return Verdict(choice, max(_cautious_lead(tried, move) for move in range(1, tried.moves)))
         measured = self._measure(choice, better, _MEASURING, 2 * guesses)
-        kind = judge.coach.kind_of_mistake(question.state, question.moves[0], question.moves[better])
+        kind = evaluator.coach.kind_of_mistake(point.state, point.moves[0], point.moves[better])
         return Verdict(choice, _cautious_lead(measured, 1), *measured.lead(1, 0), kind)
 
     def _worst(self, suspects: Sequence[Choice], most: int) -> list[Blunder]:
         """Those whose cost is still there on fresh guesses, with intervals that hold together."""
 
         def choose_again(choice: Choice) -> tuple[float, int, Choice]:
-            work, moves = self._second_work / 2 / len(suspects), len(choice.question.moves)
+            work, moves = self._second_work / 2 / len(suspects), len(choice.point.moves)
             guesses = 4 * self._guesses if self._guesses else self._affordable(choice, work, moves)
-            tried = self._judge.play(choice.question, self._key_of(choice, _CHOOSING_AGAIN), guesses)
-            best = tried.ranking(self._judge.going_out(choice.question))[0]
+            tried = self._judge.play(choice.point, self._key_of(choice, _CHOOSING_AGAIN), guesses)
+            best = tried.ranking(self._judge.going_out(choice.point))[0]
             return tried.lead(best, 0)[0], best, choice
 
         def measure_again(finalist: tuple[float, int, Choice]) -> Blunder:
@@ -175,20 +175,20 @@ class Reviewer:
             work = self._second_work / 2 / len(finalists)
             guesses = 32 * self._guesses if self._guesses else self._affordable(choice, work, 2)
             cost = self._measure(choice, better, _MEASURING_AGAIN, guesses).gap(1, 0, ALPHA / len(finalists))
-            return Blunder(choice, choice.question.moves[better], cost)
+            return Blunder(choice, choice.point.moves[better], cost)
 
-        chosen = [each for each in in_order(choose_again, suspects, self._workers) if each[0] > 0]
+        chosen = [each for each in map_in_order(choose_again, suspects, self._workers) if each[0] > 0]
         finalists = heapq.nlargest(most, chosen, key=lambda each: each[0])
-        proven = [each for each in in_order(measure_again, finalists, self._workers) if (each.cost.low or 0) > 0]
+        proven = [each for each in map_in_order(measure_again, finalists, self._workers) if (each.cost.low or 0) > 0]
         return sorted(proven, key=lambda each: -(each.cost.value or 0))
 
-    def _measure(self, choice: Choice, better: int, stage: int, guesses: int) -> Outcomes:
-        question = choice.question
-        pair = Question(question.state, [question.moves[0], question.moves[better]], question.order)
+    def _measure(self, choice: Choice, better: int, stage: int, guesses: int) -> PairedComparison:
+        point = choice.point
+        pair = DecisionPoint(point.state, [point.moves[0], point.moves[better]], point.order)
         return self._judge.play(pair, self._key_of(choice, stage), guesses)
 
     def _affordable(self, choice: Choice, work: float, moves: int) -> int:
-        each = self._judge.work(choice.question, self._key_of(choice, _PILOT), work)
+        each = self._judge.work(choice.point, self._key_of(choice, _PILOT), work)
         return min(max(int(work / each / moves), _LEAST_GUESSES), _MOST_GUESSES)
 
     def _key_of(self, choice: Choice, stage: int) -> int:
@@ -199,6 +199,6 @@ def _most_suspect(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
     return heapq.nlargest(most, verdicts, key=lambda each: each.suspicion)
 
 
-def _cautious_lead(outcomes: Outcomes, move: int) -> float:
+def _cautious_lead(outcomes: PairedComparison, move: int) -> float:
     lead, variance = outcomes.lead(move, 0)
     return lead - 1.5 * math.sqrt(variance)

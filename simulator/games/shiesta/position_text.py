@@ -6,12 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.errors import BadInput, located, quoted
-from simulator.games.game import TableConfig, new_state
 from simulator.games.shiesta.cards import cards_held, legal_ranks
 from simulator.games.shiesta.deal import give_opening
-from simulator.games.shiesta.game import GAME
 from simulator.games.shiesta.notation import UNKNOWN, ranks_of, read_cards, write_cards
-from simulator.games.shiesta.position import Holding, lay_out_position
+from simulator.games.shiesta.position_state import Holding, lay_out_position
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, find_rank
 from simulator.games.shiesta.reachable import TypedCards, Zones, check_as_dealt, check_reachable, is_as_dealt
 from simulator.games.shiesta.state import CLOCKWISE, MAX_CARDS, Rules, State
@@ -26,9 +24,9 @@ _SWAP, _OPENING = 0, 1  # the numbers of these turns
 _TURNS_PER_CARD = 1.4  # docs/reference/advice.md says how it was measured
 
 
-def read_position(config: TableConfig, typed: Mapping[str, Any]) -> State:
+def read_position(state: State, typed: Mapping[str, Any]) -> State:
     """Return the state for the options of `advise`. If I have no legal card, it is just before my turn."""
-    rules = new_state(GAME, config).rules
+    rules = state.rules
     cards, seen = _read_cards(rules, typed), _read_option(typed, "seen")
     if Counter(seen) - Counter(cards.seats[0][0]):
         raise BadInput("--seen names cards of your hand that the others saw you take, so each must be in that hand.")
@@ -37,8 +35,8 @@ def read_position(config: TableConfig, typed: Mapping[str, Any]) -> State:
         cards = _before_play(rules, cards, typed, turn)
     elif not (clockwise or rules.reversing):
         raise BadInput("Play starts clockwise, and no card of these rules reverses it. Leave out --anticlockwise.")
-    me = Whole(low=1, high=config.players, default=1).read("seat", typed.get("seat", 1)) - 1
-    state = _lay_out(config, cards, seen, turn == _SWAP, me, clockwise)
+    me = Whole(low=1, high=state.match.players, default=1).read("seat", typed.get("seat", 1)) - 1
+    _lay_out(state, cards, seen, turn == _SWAP, me, clockwise)
     if turn == _SWAP:
         return state
     check_reachable(rules, cards)
@@ -56,12 +54,12 @@ def turn_of(state: State) -> int:
     return state.centre.turn + (state.match.decision == MOVED)
 
 
-def _lay_out(config: TableConfig, cards: TypedCards, seen: list[int], swap: bool, me: int, clockwise: bool) -> State:
+def _lay_out(state: State, cards: TypedCards, seen: list[int], swap: bool, me: int, clockwise: bool) -> None:
     known = [seen, *([rank for rank in hand if rank != UNKNOWN] for hand, _, _ in cards.seats[1:])]
     in_turn = [Holding(*map(write_cards, (*zones, each))) for zones, each in zip(cards.seats, known, strict=True)]
     by_seat = [in_turn[(seat - me if clockwise else me - seat) % len(in_turn)] for seat in range(len(in_turn))]
     pile, gone = write_cards(cards.pile), write_cards(cards.gone)
-    return lay_out_position(config, by_seat, pile, f"?{cards.stock}", gone, swap, me=me, clockwise=clockwise)
+    lay_out_position(state, by_seat, pile, f"?{cards.stock}", gone, swap, me=me, clockwise=clockwise)
 
 
 def _read_cards(rules: Rules, typed: Mapping[str, Any]) -> TypedCards:

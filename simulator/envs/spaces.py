@@ -20,7 +20,7 @@ from simulator.kernel.match import Match, winners_and_losers
 BY = Choice(words={"win": 0, "loss": 1}, default="win")
 
 
-class Table(TypedDict, total=False):
+class GameOptions(TypedDict, total=False):
     """As `new_game` takes them."""
 
     players: int | str | None
@@ -30,13 +30,13 @@ class Table(TypedDict, total=False):
     strategies: Any
 
 
-def first_state(game: str, table: Table) -> GameState:
+def first_state(game: str, table: GameOptions) -> GameState:
     """Any game at this table, which is thereby checked."""
     for option in table:
         if option in ("seed", "deal"):
             raise BadInput(f"An environment takes no {option}. Give a seed to its `reset`.")
-        if option not in Table.__annotations__:
-            raise unknown("option", option, [*Table.__annotations__, "by"])
+        if option not in GameOptions.__annotations__:
+            raise unknown("option", option, [*GameOptions.__annotations__, "by"])
     return new_game(game, seed=0, **table)
 
 

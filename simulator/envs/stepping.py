@@ -13,7 +13,7 @@ DEAL, APPLY, ASK, DETERMINIZE = range(4)
 
 
 @functools.cache
-def control(game: Game) -> Routine:
+def step_routine(game: Game) -> Routine:
     """It takes a state, a request and a number: for APPLY the words in `match.answer`, for DETERMINIZE the seat.
 
     It gives 0 if the move is illegal, or the strategy that was asked raised.
@@ -43,4 +43,4 @@ def control(game: Game) -> Routine:
 def take_step(game: Game, state: Any, words: tuple[int, ...]) -> bool:
     """Make the move of these numbers, or deal if there are none. False if it is illegal."""
     state.match.answer[: len(words)] = words
-    return bool(control(game)(state, APPLY if words else DEAL, len(words)))
+    return bool(step_routine(game)(state, APPLY if words else DEAL, len(words)))

@@ -11,7 +11,7 @@ WIN, LOSS, LENGTH = range(3)  # what is noted of each game
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class PairedComparison:
     """Sums over guesses, for moves that all met the same ones. A move's worth is its win, or minus its loss."""
 
     guesses: int

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simulator.envs.control import ASK, control, take_step
+from simulator.envs.stepping import ASK, step_routine, take_step
 from simulator.errors import StrategyFailed
 from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.checking.self_play import plain_python_entrants
@@ -33,7 +33,7 @@ class Answer:
     objects: list[Any] | None
 
 
-class Asker:
+class Policy:
     """One strategy at one table. It answers on a state of its own, so that the caller's stays plain data."""
 
     def __init__(self, game: Game, config: TableConfig, entrant: Entrant, in_python: bool = False) -> None:
@@ -53,7 +53,7 @@ class Asker:
 
     @functools.cached_property
     def _plain(self) -> "Asker":
-        return Asker(self._game, self._conditions, self.entrant, in_python=True)
+        return Policy(self._game, self._conditions, self.entrant, in_python=True)
 
     def ask(
         self, start: Any, seat: int, moves_since: Sequence[tuple[int, ...]] = (), objects: list[Any] | None = None
@@ -79,7 +79,7 @@ class Asker:
             for words in moves_since:
                 take_step(self._game, state, words)
             step = steps_of(self._game).decisions[match.decision]
-            if match.at_fault == NOBODY and control(self._game)(state, ASK, 0):
+            if match.at_fault == NOBODY and step_routine(self._game)(state, ASK, 0):
                 objects = bots and bots.of(match.seats[seat])
                 return Answer(load_words(match.answer, step.example), snapshot(state), objects)
             raise self._explain(step) if self._lineup.in_python else StrategyFailed("Its compiled code failed.")
