@@ -1,13 +1,24 @@
-# Sourced by the other scripts. `ensure_environment PARTS` makes $root/.venv and installs what is missing.
-# on_demand.py says what the parts are, and asks for more of them as they are imported.
-# Stamps are written last, so an install that was cut short is made again.
+# Sourced by the launchers. `ensure_environment [EXTRA]` makes $root/.venv, which holds all that any command needs, at
+# the versions in constraints.txt. EXTRA names further tools from pyproject.toml, such as `test`.
+#
+# The stamps are written after pip has finished, so that an install that was cut short is made again:
+#   .venv/home             the clone's path. Without it, or if the clone has moved, the environment is made afresh.
+#   .venv/installed-EXTRA  the requirements that were installed.
 
 root=$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)
 venv=$root/.venv
 python=$venv/bin/python
 
+requirements() {
+    cat "$root/pyproject.toml" "$root/constraints.txt"
+}
+
+is_intact() {
+    [ -x "$python" ] && [ "$(cat "$venv/home" 2>/dev/null)" = "$root" ]
+}
+
 is_installed() {
-    [ -x "$python" ] && cmp -s "$root/pyproject.toml" "$venv/installed-$1" && [ "$(cat "$venv/home")" = "$root" ]
+    is_intact && requirements | cmp -s - "$venv/installed-$1"
 }
 
 find_python() {
@@ -21,42 +32,47 @@ find_python() {
     return 1
 }
 
-pip_install() {
-    compiling=--no-compile  # Python compiles the few modules that are used, unless it is told to keep nothing
-    [ -z "${PYTHONDONTWRITEBYTECODE:-}" ] || compiling=--compile
-    "$python" -m pip install --quiet --disable-pip-version-check --no-warn-conflicts "$compiling" "$@" </dev/null
+installed_packages() {
+    ls "$venv"/lib/python*/site-packages
 }
 
 install_environment() {
-    if [ ! -f "$venv/home" ] || [ "$(cat "$venv/home")" != "$root" ] || ! "$python" -c 'import pip' 2>/dev/null; then
-        base=$(find_python) || return 1
+    local extras=cluster,rl base before
+    [ "$1" = core ] || extras+=,$1
+    exec 9>"$root/.venv.lock"
+    # Version 1.1 left an import hook here. The rest is kept, since it may hold the user's plug-in games.
+    rm -f "$venv"/lib/python*/site-packages/cardsim_on_demand.*
+    base=$(find_python) || return 1
+    # Two first runs at once take turns. The lock lasts until this subshell ends, and macOS has no flock command.
+    "$base" -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)' || return 1
+    is_installed "$1" && return
+
+    echo "Installing cardsim[$extras] into $venv. This is done once."
+    if ! is_intact || ! "$python" -c 'import pip' 2>/dev/null; then
         "$base" -m venv --clear "$venv" || return 1
     fi
-    echo "Installing $1 into $venv. This is done once."
-    packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))') || return 1
-    "$python" "$root/scripts/on_demand.py" "$1" >"$venv/requirements.txt" || return 1
-    before=$(ls "$packages")
-    rm -f "$venv/home"  # if pip is killed half way, the next try starts afresh
-    if ! pip_install --requirement "$venv/requirements.txt"; then
+    before=$(installed_packages)
+    rm -f "$venv/home"
+    # Python compiles the few modules that are used much sooner than pip compiles them all.
+    if ! "$python" -m pip install --quiet --disable-pip-version-check --no-compile \
+        --constraint "$root/constraints.txt" --editable "$root[$extras]" </dev/null; then
         # Without a network nothing is touched, and what was there still serves.
-        [ "$(ls "$packages")" != "$before" ] || echo "$root" >"$venv/home"
+        [ "$(installed_packages)" != "$before" ] || echo "$root" >"$venv/home"
         return 1
     fi
-    if ! cmp -s "$root/pyproject.toml" "$venv/installed-cardsim"; then
-        pip_install --no-deps --editable "$root" || return 1
-        ln -sf "$root/scripts/on_demand.py" "$packages/cardsim_on_demand.py"
-        echo 'import cardsim_on_demand; cardsim_on_demand.install_when_imported()' >"$packages/cardsim_on_demand.pth"
-        cp "$root/pyproject.toml" "$venv/installed-cardsim"
-    fi
+    requirements | cmp -s - "$venv/installed-core" || rm -f "$venv"/installed-*
+    requirements | tee "$venv/installed-core" >"$venv/installed-$1"
     echo "$root" >"$venv/home"
-    cp "$root/pyproject.toml" "$venv/installed-$1"
 }
 
 ensure_environment() {
-    is_installed "$1" 2>/dev/null && return
-    (
-        # Two first runs at once take turns, where the system has flock.
-        if command -v flock >/dev/null; then exec 9>"$root/.venv.lock" && flock 9; fi
-        is_installed "$1" 2>/dev/null || install_environment "$1"
-    ) >&2 || { echo "Setting up $venv failed. Run this again to retry." >&2; exit 1; }
+    if ! is_installed "${1:-core}" && ! (install_environment "${1:-core}") >&2; then
+        echo "Setting up $venv failed. Run this again to retry." >&2
+        exit 1
+    fi
+    if [ -n "${PYTHONDONTWRITEBYTECODE:-}" ]; then
+        # Every start would compile the libraries again. Their bytecode is kept, but none of it beside any source.
+        unset PYTHONDONTWRITEBYTECODE
+        export PYTHONPYCACHEPREFIX=$venv/bytecode
+    fi
 }
