@@ -1,20 +1,45 @@
 import gc
+import importlib
 import os
+import pkgutil
 import signal
+import sys
+from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-from hypothesis.internal.conjecture import providers
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # every core already has a test to run
 gc.set_threshold(50_000)  # as in the command: compiling makes many objects and little garbage
 
-# Hypothesis draws from the constants of whatever modules are loaded, so examples would depend on the order of tests.
-providers._get_local_constants = lambda: providers._local_constants
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "full", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("seeded")
+settings.register_profile("quick", settings.get_profile("full"), max_examples=20)
+settings.load_profile("full")
+
+
+@pytest.fixture(scope="session")
+def all_modules_imported():
+    """Import every module of the clone that some test imports."""
+    import simulator
+
+    names = [module.name for module in pkgutil.walk_packages(simulator.__path__, "simulator.")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Path(__file__).parents[1] / "examples/crazy-eights")
+        for name in [*names, "crazy_eights", "scripts.effect_coverage", "scripts.interval_coverage"]:
+            importlib.import_module(name)
+
+
+@pytest.fixture(autouse=True)
+def same_examples_in_any_order(request, monkeypatch, tmp_path_factory):
+    """Show every property test the same modules, since Hypothesis also draws from the constants of those loaded."""
+    if is_hypothesis_test(request.function):
+        request.getfixturevalue("all_modules_imported")
+        written_by_tests = str(tmp_path_factory.getbasetemp())
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__file__", "")).startswith(written_by_tests):
+                monkeypatch.delitem(sys.modules, name)
 
 
 @pytest.fixture(autouse=True)

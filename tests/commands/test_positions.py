@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
@@ -23,7 +23,7 @@ from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
 from tests.games.shiesta.mixtures import mixtures
-from tests.helpers import cli, cli_json
+from tests.helpers import cli, cli_json, examples
 
 COACH = GAME.coach()
 ME, OTHER = '--me "4 9 K / 2 10 A / ?3"', '--other "?3 / 5 6 8 / ?3"'
@@ -74,7 +74,7 @@ def all_that_is_known(state):
 
 
 @pytest.mark.slow
-@settings(max_examples=25)
+@examples(25)
 @given(sessions())
 def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_games(session):
     lineup = session.simulation.lineup
@@ -95,7 +95,7 @@ def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_g
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
+@examples(40)
 @given(sessions(), st.randoms(use_true_random=True))
 def test_no_real_position_is_refused_however_little_of_it_is_remembered(session, random):
     laid, lays = [], (EventKind.LAID, EventKind.LAID_BLIND, EventKind.LAID_FROM_STOCK)

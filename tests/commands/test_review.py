@@ -96,7 +96,7 @@ def test_a_judgement_is_the_same_whatever_the_hidden_cards(game, spec):
 
 def test_it_orders_random_saver_and_master():
     random, saver, master = (
-        simulator.review("shiesta", [spec, "tactician"], players=3, games=50, guesses=4, seed=1).mean_cost
+        simulator.review("shiesta", [spec, "tactician"], players=3, games=150, guesses=4, seed=1).mean_cost
         for spec in ("random", "saver", "master")
     )
     assert random > saver > master >= 0

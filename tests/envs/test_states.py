@@ -6,7 +6,7 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
@@ -14,6 +14,7 @@ from simulator import BadInput
 from simulator.games import abroasta, shiesta
 from tests.games.hidden import ALL_THERE, with_the_unknown_changed
 from tests.games.setups import everything_shown, lineups
+from tests.helpers import examples
 
 GAMES = pytest.mark.parametrize("name", ["shiesta", "abroasta"])
 
@@ -34,7 +35,7 @@ def wander(state, moves, seed=0):
 
 
 @GAMES
-@settings(max_examples=12)
+@examples(12)
 @given(data=st.data())
 def test_stepping_with_ask_gives_the_game_of_replay(name, data):
     state, specs, options = begin(data.draw(lineups(name)), deal=7)
@@ -52,7 +53,7 @@ def test_stepping_with_ask_gives_the_game_of_replay(name, data):
 
 
 @GAMES
-@settings(max_examples=40)
+@examples(40)
 @given(data=st.data())
 def test_determinize_keeps_the_view_and_the_cards_and_ignores_the_hidden_ones(name, data):
     state, *_ = begin(data.draw(lineups(name)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
@@ -16,7 +16,7 @@ from simulator.games import shiesta
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from tests.games.setups import lineups
-from tests.helpers import figures
+from tests.helpers import examples, figures
 
 
 def rows_of(lineup, deals=30):
@@ -32,7 +32,7 @@ def lineup_of(*specs):
 
 
 @pytest.mark.parametrize("name", ["shiesta", "abroasta"])
-@settings(max_examples=4)
+@examples(6)
 @given(data=st.data())
 def test_both_play_the_same_games(name, data):
     lineup = replace(

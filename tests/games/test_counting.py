@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
@@ -15,6 +15,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Simulation
 from simulator.statistics.rows import PLACE
+from tests.helpers import examples
 
 SWITCHES = ("play_out", "voluntary_pickup", "stock_try", "four_burns", "face_up_pickup", "hand_with_face_up")
 SEEDS = st.integers(0, 10**6)
@@ -78,7 +79,7 @@ def choices_in(specs, **table):
     return +counts
 
 
-@settings(max_examples=25)
+@examples(25)
 @given(SEEDS, st.integers(2, 5), st.sets(st.sampled_from(SWITCHES)), st.sampled_from([3, 5]))
 def test_shiestas_counts_are_those_of_its_replay(seed, players, switches, hand_size):
     rules = dict.fromkeys(switches, True) | {"max_turns": 250, "hand_size": hand_size}
@@ -90,7 +91,7 @@ def test_shiestas_counts_are_those_of_its_replay(seed, players, switches, hand_s
     assert places == [gone_out.index(seat) + 1 if seat in gone_out else 0 for seat in range(1, players + 1)]
 
 
-@settings(max_examples=15)
+@examples(15)
 @given(SEEDS, st.integers(2, 5), st.sampled_from([0, 10]))
 def test_abroastas_counts_are_those_of_its_replay(seed, players, penalty):
     lineup = lineup_of("abroasta", ["tactician", "random"], players=players, rules={"penalty": penalty}, seed=seed)

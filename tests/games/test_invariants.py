@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
@@ -15,6 +15,7 @@ from simulator.games import Strategy
 from simulator.games.specs import read_spec
 from tests.games.hidden import ALL_THERE, with_the_unknown_changed
 from tests.games.setups import LEARNED, SPECS, compiled_answer, everything_shown, lineups
+from tests.helpers import examples
 
 GAMES = pytest.mark.parametrize("name", ["shiesta", "abroasta"])
 
@@ -50,7 +51,7 @@ def test_wins_and_losses_add_up(name, data):
 
 
 @GAMES
-@settings(max_examples=25)
+@examples(25)
 @given(data=st.data())
 def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
     lineup = data.draw(lineups(name))
@@ -81,7 +82,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
 
 
 @GAMES
-@settings(max_examples=6)
+@examples(10)
 @given(data=st.data())
 def test_plain_python_plays_the_same_games(name, data):
     lineup = data.draw(lineups(name))

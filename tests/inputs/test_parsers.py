@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from simulator import BadInput
@@ -11,6 +11,7 @@ from simulator.games import find_game
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_preset, read_rules
 from simulator.inputs.text import MAX_GAMES, read_games, read_series
+from tests.helpers import examples
 
 PIECES = [
     "saver",
@@ -34,7 +35,7 @@ texts = st.text() | st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 games = st.sampled_from(["shiesta", "abroasta"]).map(find_game)
 
 
-@settings(max_examples=200)
+@examples(600)
 @given(games, texts)
 @example(find_game("shiesta"), "9" * 5000 + "/mine.py")
 @example(find_game("shiesta"), "9" * 5000 + "/model.npz")

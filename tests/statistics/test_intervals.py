@@ -76,7 +76,7 @@ def test_a_comparison_agrees_with_the_delta_method_done_on_its_rows(players):
 
 def test_coverage():
     """With 250 seeds the standard error of a coverage is 1.4 points. Each may miss 95% by three of those."""
-    for row in measure_coverage(seeds=250, long_run=900_000, quick=True):
+    for row in measure_coverage(seeds=250, long_run=3_000_000, quick=True):
         assert row.coverage > 0.95 - 0.042, row
         assert row.is_conservative or row.coverage < 0.95 + 0.042, row
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
@@ -31,7 +31,7 @@ from simulator.kernel.match import NOBODY
 from simulator.kernel.states import snapshot
 from simulator.statistics.tally import Tally
 from simulator.strategies.inspection import has_side_effects
-from tests.helpers import wait_for, write, write_strategy
+from tests.helpers import examples, wait_for, write, write_strategy
 
 
 def lineup(specs, in_python=(), game=GAME, rules=None, seed=1):
@@ -185,7 +185,7 @@ def assert_shows_nothing_hidden(game, view):
     assert readings(game.steps.onlook(state, view.seat)) == readings(view)
 
 
-@settings(max_examples=8)
+@examples(12)
 @given(st.integers(0, 10**6), st.integers(2, 4), st.sampled_from(sorted(GAME.presets)))
 def test_an_observer_of_shiesta_sees_no_hidden_card(seed, players, preset):
     heard = heard_by_first_seat(shiesta, seed, players, read_preset(GAME, preset, Path()) | {"max_turns": 150})
@@ -198,7 +198,7 @@ def test_an_observer_of_shiesta_sees_no_hidden_card(seed, players, preset):
         assert_shows_nothing_hidden(GAME, view)
 
 
-@settings(max_examples=8)
+@examples(8)
 @given(st.integers(0, 10**6), st.integers(2, 5))
 def test_an_observer_of_abroasta_sees_no_hidden_card(seed, players):
     kinds, heard = abroasta.EventKind, heard_by_first_seat(abroasta, seed, players, {"target": 20})

@@ -10,7 +10,7 @@ from simulator.games.shiesta.state import FLAGS
 from tests.games.shiesta.mixtures import mixture
 from tests.games.shiesta.referee import RANK, Referee, ranks
 
-GAMES = 200  # enough to meet every rule
+GAMES = 300  # enough to meet every rule
 OFF_THE_STOCK = ("drew", "laid_from_stock", "failed_from_stock")
 
 
