@@ -1,4 +1,4 @@
-"""Speed and memory, each as a ratio of two things measured in turns. Run it on an otherwise idle machine."""
+"""Measure speed and memory, each as a ratio of two alternating measurements. Run it on an otherwise idle machine."""
 
 import argparse
 import json
@@ -27,13 +27,13 @@ from simulator.inputs.text import format_value
 
 YARDSTICK = Path(__file__).parent / "yardstick"
 CARDSIM = [sys.executable, "-m", "simulator"]
-TABLES = {"shiesta": ["saver", "saver", "lowest", "lowest"], "abroasta": ["hoarder", "highest", "lowest", "lowest"]}
-MIXED = {
+LINEUPS = {"shiesta": ["saver", "saver", "lowest", "lowest"], "abroasta": ["hoarder", "highest", "lowest", "lowest"]}
+MIXED_LINEUPS = {
     "shiesta": ["saver", "lowest", "highest", "random", "saver", "lowest"],
     "abroasta": ["hoarder", "highest", "lowest", "random", "hoarder", "lowest"],
 }
 GAMES = {"shiesta": 1_000_000, "abroasta": 100_000}  # with one deck, the fewest for which code is specialised
-SHORT = 4  # a short job has this many times fewer
+SHORT_JOB_DIVISOR = 4  # a short job plays GAMES divided by this
 
 # Spelled out, so that it cannot share the built-in strategy's machine code.
 COPY_OF_SAVER = """
@@ -56,6 +56,8 @@ Measure = Callable[[], float]
 
 
 class Case(NamedTuple):
+    """One row of the output: two measurements, and how often to take them if not as `--rounds` says."""
+
     name: str
     ours: Measure
     other: Measure
@@ -63,11 +65,12 @@ class Case(NamedTuple):
 
 
 def cardsim_rate(game: str, specs: Sequence[str], games: int, command: Any = simulator.run, **options: Any) -> float:
+    """Return the games a second that a command plays, by default on one worker."""
     return command(game, specs, games=games, quiet=True, **{"workers": 1} | options).timing["games_per_second"]
 
 
 def c_rate(program: str, specs: Sequence[str], games: int, copies: int = 1, **options: Any) -> float:
-    """Games a second of all copies together, by the wall clock, as cardsim's are."""
+    """Return the games a second that copies of a C program play together, by the wall clock."""
     if not Path(program).exists():
         source, compiler = YARDSTICK / f"{program}.c", os.environ.get("CC", "gcc")
         subprocess.run([compiler, "-O3", "-march=native", source, "-lm", "-o", program], check=True)
@@ -80,9 +83,10 @@ def c_rate(program: str, specs: Sequence[str], games: int, copies: int = 1, **op
 
 
 def against_c() -> Iterator[Case]:
+    """Yield the cases that compare cardsim with the C programs in yardstick/."""
     shithead = dict(find_game("shiesta").presets["shithead"].rules)
-    tables = [(game, " ".join(specs), specs, 1, {}) for game, specs in TABLES.items()]
-    tables += [(game, "six mixed baselines, 3 decks", specs, 3, {}) for game, specs in MIXED.items()]
+    tables = [(game, " ".join(specs), specs, 1, {}) for game, specs in LINEUPS.items()]
+    tables += [(game, "six mixed baselines, 3 decks", specs, 3, {}) for game, specs in MIXED_LINEUPS.items()]
     tables += [("shiesta", "shithead, four saver", ["saver"] * 4, 1, shithead)]
     for game, name, specs, decks, rules in tables:
         games = -(-GAMES[game] // decks)
@@ -90,14 +94,15 @@ def against_c() -> Iterator[Case]:
         yield Case(
             f"{game}, {name}: games/s against C", ours, partial(c_rate, game, specs, games // 2, decks=decks, **rules)
         )
-    size = TABLES["shiesta"], GAMES["shiesta"] // 2
+    size = LINEUPS["shiesta"], GAMES["shiesta"] // 2
     yield Case("one_table.c against C", partial(c_rate, "one_table", *size), partial(c_rate, "shiesta", *size))
-    for game, specs in TABLES.items():
-        size = game, specs, GAMES[game] // SHORT
+    for game, specs in LINEUPS.items():
+        size = game, specs, GAMES[game] // SHORT_JOB_DIVISOR
         yield Case(f"{game}, the first table in a short job", partial(cardsim_rate, *size), partial(c_rate, *size))
 
 
 def against_openspiel() -> Iterator[Case]:
+    """Yield the cases that compare cardsim with OpenSpiel's Crazy Eights."""
     import pyspiel
 
     game = pyspiel.load_game("crazy_eights")
@@ -112,7 +117,7 @@ def against_openspiel() -> Iterator[Case]:
         return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
 
     def our_turns() -> float:
-        result = simulator.run("shiesta", TABLES["shiesta"], games=GAMES["shiesta"], workers=1, quiet=True)
+        result = simulator.run("shiesta", LINEUPS["shiesta"], games=GAMES["shiesta"], workers=1, quiet=True)
         return result.timing["games_per_second"] * result.mean_length
 
     yield Case("shiesta's turns/s against OpenSpiel's crazy_eights decisions/s", our_turns, their_decisions)
@@ -120,17 +125,17 @@ def against_openspiel() -> Iterator[Case]:
 
 
 def _stepping(game: Any) -> Case:
-    """Both sides give an observation and the legal actions at each step. The actions are drawn beforehand."""
-    many, chance, histories, actions = simulator.vector_env("shiesta", 1024), np.random.default_rng(1), [], []
+    """Return the case in which both sides give an observation and a mask at each step, for actions drawn beforehand."""
+    env, rng, histories, actions = simulator.vector_env("shiesta", 1024), np.random.default_rng(1), [], []
     for _ in range(200):
         state = game.new_initial_state()
         while not state.is_terminal():
-            state.apply_action(chance.choice(state.legal_actions()))
+            state.apply_action(rng.choice(state.legal_actions()))
         histories.append([(step.player >= 0, step.action) for step in state.full_history()])
-    masks = many.reset(1).masks
+    masks = env.reset(1).masks
     for _ in range(500):
-        actions.append((masks * (1 + chance.random(masks.shape))).argmax(axis=1))
-        masks = many.step(actions[-1]).masks
+        actions.append((masks * (1 + rng.random(masks.shape))).argmax(axis=1))
+        masks = env.step(actions[-1]).masks
 
     def their_steps() -> float:
         started = time.perf_counter()
@@ -144,22 +149,23 @@ def _stepping(game: Any) -> Case:
         return sum(is_decision for each in histories for is_decision, _ in each) / (time.perf_counter() - started)
 
     def our_steps() -> float:
-        many.reset(1)
+        env.reset(1)
         started = time.perf_counter()
         for each in actions:
-            many.step(each)
-        return len(actions) * many.size / (time.perf_counter() - started)
+            env.step(each)
+        return len(actions) * env.size / (time.perf_counter() - started)
 
     return Case("vector_env of 1,024 games against crazy_eights stepped from Python: steps/s", our_steps, their_steps)
 
 
 def strategies() -> Iterator[Case]:
+    """Yield the cases that time users' strategies and the stronger built-in ones."""
     Path("copy_of_saver.py").write_text(COPY_OF_SAVER)
     Path("with_min.py").write_text(WITH_MIN)
     shiesta = partial(cardsim_rate, "shiesta", games=GAMES["shiesta"], players=4)
     copied = ["copy_of_saver.py"] * 2 + ["lowest"] * 2
     yield Case(
-        "a user's copy of saver against the built-in", partial(shiesta, copied), partial(shiesta, TABLES["shiesta"])
+        "a user's copy of saver against the built-in", partial(shiesta, copied), partial(shiesta, LINEUPS["shiesta"])
     )
     yield Case(
         "min(view.legal, key=...) against cheapest, in all seats",
@@ -171,7 +177,7 @@ def strategies() -> Iterator[Case]:
         name = f"{game}, tactician in one seat of three against {baseline} in all"
         yield Case(name, partial(rate, ["tactician", baseline]), partial(rate, [baseline]), 3)
         ours = partial(rate, ["master", baseline], games=GAMES[game] // 20)
-        theirs = partial(c_rate, game, [baseline] * 3, GAMES[game] // SHORT)
+        theirs = partial(c_rate, game, [baseline] * 3, GAMES[game] // SHORT_JOB_DIVISOR)
         yield Case(f"{game}, master in one seat of three against C", ours, theirs)
     for spec, rival, games in (("search", "saver", 300), ("planner", "master", 30)):
         rate = partial(cardsim_rate, "shiesta", players=3)
@@ -196,6 +202,7 @@ def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
 
 
 def differential_check() -> Iterator[Case]:
+    """Yield the case that measures the cost of the differential check."""
     Path("with_min.py").write_text(WITH_MIN)
     seconds = partial(cpu_seconds, "shiesta", "with_min.py", GAMES["shiesta"])
     name = "a user's strategy in all seats: CPU seconds with the differential check against none"
@@ -203,7 +210,8 @@ def differential_check() -> Iterator[Case]:
 
 
 def commands() -> Iterator[Case]:
-    for game, specs in TABLES.items():
+    """Yield the cases that measure the cost of counting events and of comparing."""
+    for game, specs in LINEUPS.items():
         rate = partial(cardsim_rate, game, specs, GAMES[game])
         yield Case(f"{game}, --events against none", partial(rate, events=True), rate, 3)
     rate = partial(cardsim_rate, "shiesta", ["saver", "lowest", "highest", "random"], GAMES["shiesta"])
@@ -211,19 +219,22 @@ def commands() -> Iterator[Case]:
 
 
 def cores() -> Iterator[Case]:
-    size = "shiesta", TABLES["shiesta"], 2 * GAMES["shiesta"]
+    """Yield the cases that measure the gain from a second core."""
+    size = "shiesta", LINEUPS["shiesta"], 2 * GAMES["shiesta"]
     yield Case("two workers against one", partial(cardsim_rate, *size, workers=2), partial(cardsim_rate, *size))
     size = *size[:2], GAMES["shiesta"] // 2
     yield Case("two copies of C against one", partial(c_rate, *size, copies=2), partial(c_rate, *size))
 
 
 def cluster() -> Iterator[Case]:
-    games = round(20 * cardsim_rate("shiesta", TABLES["shiesta"], 3_000_000, workers=2))
-    rate = partial(cardsim_rate, "shiesta", TABLES["shiesta"], games, workers=2)
+    """Yield the case that compares a local Dask cluster with threads."""
+    games = round(20 * cardsim_rate("shiesta", LINEUPS["shiesta"], 3_000_000, workers=2))
+    rate = partial(cardsim_rate, "shiesta", LINEUPS["shiesta"], games, workers=2)
     yield Case("a local Dask cluster against threads, for 20 seconds", partial(rate, scheduler="local"), rate, 1)
 
 
 def wall_seconds(command: Sequence[str], cold: bool = False) -> float:
+    """Return the seconds that a command takes. If `cold`, it starts with no compiled code."""
     environment = os.environ | ({"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=".")} if cold else {})
     started = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True, env=environment)
@@ -231,6 +242,7 @@ def wall_seconds(command: Sequence[str], cold: bool = False) -> float:
 
 
 def start_up() -> Iterator[Case]:
+    """Yield the cases that time a short run, with and without cached code."""
     imports = partial(wall_seconds, [sys.executable, "-c", "import numba, pandas"])
     for game, cold in (("shiesta", False), ("shiesta", True), ("abroasta", True)):
         run = partial(wall_seconds, [*CARDSIM, "run", game, "--games", "1000", "--no-save"], cold)
@@ -239,7 +251,7 @@ def start_up() -> Iterator[Case]:
 
 
 def peak_megabytes(*arguments: str, **variables: str) -> float:
-    """The peak memory of Python, run with these arguments and environment variables."""
+    """Return the peak memory of Python, run with these arguments and environment variables."""
     # A small process in between, because a child's peak starts at the size of the process that made it.
     measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
     measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
@@ -250,6 +262,7 @@ def peak_megabytes(*arguments: str, **variables: str) -> float:
 
 
 def memory() -> Iterator[Case]:
+    """Yield the cases that show how memory grows with the number of games and of tables."""
     for words in ("run", "compare", "run --keep-games"):
         peak = partial(peak_megabytes, *CARDSIM[1:], *words.split(), "shiesta", "--games")
         peak("1M")  # compiling takes more memory than any run
@@ -258,7 +271,7 @@ def memory() -> Iterator[Case]:
 
 
 def _peak_after_tables(count: int) -> float:
-    """The peak of a fresh process that links code for so many tables, with an empty cache."""
+    """Return the peak memory of a fresh process that links code for `count` tables, with an empty cache."""
     program = "import simulator, sys; from simulator.games.shiesta import GAME; type(GAME).default_games = 100\n"
     program += (
         f"for n in range({count}): simulator.run('shiesta', games=100, rules={{'max_turns': 900 + n}}, workers=1)"
@@ -283,6 +296,7 @@ PARTS = {
 
 
 def processor() -> str:
+    """Return the processor's model name."""
     info = Path("/proc/cpuinfo")
     names = [
         line.partition(":")[2].strip()
@@ -292,14 +306,16 @@ def processor() -> str:
     return names[0] if names else platform.processor()
 
 
-def shown(number: float) -> str:
+def format_number(number: float) -> str:
+    """Return a measurement as text, with decimals only below 100."""
     return f"{number:,.0f}" if number >= 100 else f"{number:.2f}"
 
 
 def main() -> None:
+    """Measure the chosen parts, and print a Markdown table."""
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--rounds", type=int, default=9, help="turns for each side (default 9)")
+    parser.add_argument("--rounds", type=int, default=9, help="measurements of each side (default 9)")
     arguments = parser.parse_args()
     print(f"{processor()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| measure | cardsim | the other | ratio |\n| --- | --: | --: | --: |")
@@ -307,10 +323,10 @@ def main() -> None:
         os.chdir(scratch)
         for part in arguments.only:
             for case in PARTS[part]():
-                turns = [(case.ours(), case.other()) for _ in range(case.rounds or max(1, arguments.rounds))]
-                ours, other = map(median, zip(*turns, strict=True))
-                ratio = median(one / two for one, two in turns)
-                print(f"| {case.name} | {shown(ours)} | {shown(other)} | {ratio:#.3g} |", flush=True)
+                pairs = [(case.ours(), case.other()) for _ in range(case.rounds or max(1, arguments.rounds))]
+                ours, other = map(median, zip(*pairs, strict=True))
+                ratio = median(one / two for one, two in pairs)
+                print(f"| {case.name} | {format_number(ours)} | {format_number(other)} | {ratio:#.3g} |", flush=True)
 
 
 if __name__ == "__main__":

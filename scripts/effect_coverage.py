@@ -1,4 +1,4 @@
-"""How often all the intervals of `effect` cover the figures of one very long run, over many seeds."""
+"""Measure how often all the intervals of `effect` cover the figures of one very long run, over many seeds."""
 
 import argparse
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ TRUTH_SEED = 10**12  # apart from the seeds that are tried
 
 @dataclass(frozen=True)
 class Case:
+    """An `effect` experiment, with its games for each cell."""
+
     name: str
     game: str
     options: dict[str, Any]
@@ -41,29 +43,33 @@ CASES = [
 
 
 def play(case: Case, games: int, seed: int) -> Document:
+    """Return the document of the case's experiment at this size and seed."""
     return simulator.effect(case.game, expert="tactician", games=games, seed=seed, quiet=True, **case.options).document
 
 
 def true_figures(case: Case, games: int) -> list[dict[str, float]]:
+    """Return each cell's measures from a long run, which stand for the true values."""
     cells = play(case, games, TRUTH_SEED)["cells"]
     known = {"seat_advantage": 0.0} if case.is_fair else {}
     return [{name: figure["value"] for name, figure in cell["measures"].items()} | known for cell in cells]
 
 
-def hits(trial: Document, truth: list[dict[str, float]]) -> Iterator[bool]:
-    """For each interval, of cells and of effects, whether it covers."""
-    for cell, true in zip(trial["cells"], truth, strict=True):
+def hits(document: Document, truth: list[dict[str, float]]) -> Iterator[bool]:
+    """Yield whether each interval, of a cell or of an effect, covers its true value."""
+    for cell, true in zip(document["cells"], truth, strict=True):
         yield from (figure["low"] <= true[name] <= figure["high"] for name, figure in cell["measures"].items())
-        for change in (each for each in trial["effects"] if each["at"] == cell["at"] and each["low"] is not None):
+        for change in (each for each in document["effects"] if each["at"] == cell["at"] and each["low"] is not None):
             yield change["low"] <= true[change["measure"]] - truth[0][change["measure"]] <= change["high"]
 
 
 def coverage(case: Case, seeds: int, longer: int) -> float:
+    """Return the share of seeds in which all intervals cover the figures of a run `longer` times as long."""
     truth = true_figures(case, longer * case.games)
     return mean(all(hits(play(case, case.games, seed), truth)) for seed in range(seeds))
 
 
 def main() -> None:
+    """Print the coverage of each case as a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=500)
     parser.add_argument("--longer", type=int, default=1000, help="how many times as long the long run is")

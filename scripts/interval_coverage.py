@@ -1,4 +1,4 @@
-"""How often the intervals cover the figures of one very long run, over many seeds."""
+"""Measure how often the intervals cover the figures of one very long run, over many seeds."""
 
 import argparse
 import math
@@ -19,6 +19,8 @@ Check = Callable[[Document, Document], list[bool]]
 
 @dataclass(frozen=True)
 class Coverage:
+    """The share of seeds in which one interval of a case covered its true value."""
+
     case: str
     interval: str
     coverage: float
@@ -26,21 +28,27 @@ class Coverage:
 
 
 def by_label(document: Document) -> dict[str, Document]:
+    """Return the strategies' figures in a run or a comparison, by label."""
     return {each["strategy"]: each for each in document.get("ranking") or document["entrants"]}
 
 
-def each_covers(name: str, trial: Document, truth: Document) -> list[bool]:
+def each_covers(name: str, sample: Document, truth: Document) -> list[bool]:
+    """Return whether each strategy's interval for the named figure covers its true value."""
     true = by_label(truth)
-    return [each[f"{name}_low"] <= true[label][name] <= each[f"{name}_high"] for label, each in by_label(trial).items()]
+    return [
+        each[f"{name}_low"] <= true[label][name] <= each[f"{name}_high"] for label, each in by_label(sample).items()
+    ]
 
 
-def length_covers(trial: Document, truth: Document) -> list[bool]:
-    return [trial["mean_length_low"] <= truth["mean_length"] <= trial["mean_length_high"]]
+def length_covers(sample: Document, truth: Document) -> list[bool]:
+    """Return whether the interval of the mean length covers its true value, as a list of one."""
+    return [sample["mean_length_low"] <= truth["mean_length"] <= sample["mean_length_high"]]
 
 
-def all_pairs_cover(trial: Document, truth: Document) -> list[bool]:
+def all_pairs_cover(sample: Document, truth: Document) -> list[bool]:
+    """Return whether the intervals of all pairs cover their true differences, as a list of one."""
     rate = {label: each["win_rate"] for label, each in by_label(truth).items()}
-    return [all(pair["low"] <= rate[pair["a"]] - rate[pair["b"]] <= pair["high"] for pair in trial["pairs"])]
+    return [all(pair["low"] <= rate[pair["a"]] - rate[pair["b"]] <= pair["high"] for pair in sample["pairs"])]
 
 
 SINGLE: dict[str, Check] = {
@@ -52,6 +60,7 @@ PAIRS: dict[str, Check] = {"all pairs together": all_pairs_cover}
 
 
 def measure_coverage(seeds: int, long_run: int, quick: bool = False) -> Iterator[Coverage]:
+    """Yield the coverage of each interval, against a run of `long_run` games. `quick` leaves out the slower cases."""
     run, compare = partial(simulator.run, quiet=True), partial(simulator.compare, quiet=True)
     cases = [
         ("run, Shiesta, 2,000 games", partial(run, "shiesta", BASELINES), {"games": 2000}, SINGLE),
@@ -91,13 +100,14 @@ def measure_coverage(seeds: int, long_run: int, quick: bool = False) -> Iterator
         ]
     for case, play, size, checks in cases:
         truth = play(games=long_run // (20 if "Abroasta" in case else 1), seed=TRUTH_SEED).document
-        trials = [play(seed=seed, workers=1, chunk_size=5000, **size).document for seed in range(seeds)]
+        samples = [play(seed=seed, workers=1, chunk_size=5000, **size).document for seed in range(seeds)]
         for interval, check in checks.items():
-            covered = mean(hit for trial in trials for hit in check(trial, truth))
+            covered = mean(hit for sample in samples for hit in check(sample, truth))
             yield Coverage(case, interval, covered, is_conservative=interval in PAIRS)
 
 
 def main() -> None:
+    """Print the coverages as a Markdown table, and what sharing deals saves."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1000)
     parser.add_argument("--long-run", type=int, default=40_000_000, help="games; Abroasta plays a twentieth")

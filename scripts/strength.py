@@ -1,4 +1,4 @@
-"""How strong `master`, `planner` and a newly trained player are: one seat against a table of another strategy."""
+"""Measure the strength of `master`, `planner` and a newly trained player, in one seat against another strategy."""
 
 import argparse
 import tempfile
@@ -14,17 +14,19 @@ from simulator.reporting.words import format_interval, format_percent, share
 from simulator.statistics.intervals import Estimate, wilson
 
 SEED = 1
-RIVALS = {
+OPPONENTS = {
     "shiesta": ("random", "lowest", "highest", "priority", "saver", "tactician", "veteran", "search"),
     "abroasta": ("random", "lowest", "highest", "hoarder", "tactician", "veteran"),
 }
 FIRST_LOOK, LAST_LOOK = 150, 150 * 2**9  # games so far; each look doubles them
-ERROR_OF_A_LOOK = 0.001
-ODD_RULES = {"hand_size": 4, "wild": "5", "burn": "J", "attack": "9", "low": "none", "skip": "4", "equal": True}
+ALPHA_PER_LOOK = 0.001
+UNSEEN_RULES = {"hand_size": 4, "wild": "5", "burn": "J", "attack": "9", "low": "none", "skip": "4", "equal": True}
 
 
 @dataclass(frozen=True)
 class Table:
+    """A game's players, decks and rules."""
+
     game: str
     players: int
     decks: int | None = None
@@ -38,25 +40,28 @@ class Table:
 
     @property
     def rate(self) -> str:
-        """The one that its players care about."""
+        """The rate that counts here: the loss rate if games are played out, or else the win rate."""
         is_played_out = self.preset and find_game(self.game).presets[self.preset].rules.get("play_out")
         return "loss_rate" if is_played_out else "win_rate"
 
-    def run(self, player: str, rival: str, games: int, seed: int = SEED) -> simulator.Result:
-        rival = "search:goal=survive" if (rival, self.rate) == ("search", "loss_rate") else rival
-        return simulator.run(**vars(self), strategies=[player, rival], games=games, seed=seed, quiet=True)
+    def run(self, player: str, opponent: str, games: int, seed: int = SEED) -> simulator.Result:
+        """Return the result of `player` in one seat against `opponent` in all others."""
+        opponent = "search:goal=survive" if (opponent, self.rate) == ("search", "loss_rate") else opponent
+        return simulator.run(**vars(self), strategies=[player, opponent], games=games, seed=seed, quiet=True)
 
 
-def row(table: Table, player: str, rival: str, games: int, name: str = "") -> str:
-    result, rate = table.run(player, rival, games), table.rate
+def row(table: Table, player: str, opponent: str, games: int, name: str = "") -> str:
+    """Play a matchup, and return its row of a Markdown table."""
+    result, rate = table.run(player, opponent, games), table.rate
     own = result.document["entrants"][0]
     found = Estimate(own[rate], own[f"{rate}_low"], own[f"{rate}_high"])
     figure = f"{'wins' if rate == 'win_rate' else 'loses'} {format_percent(found)} ({format_interval(found, 100)})"
     rest = f"{share(result.unfinished, games)} | {games:,} | {result.timing['games_per_second']:,.0f}"
-    return f"| {name or f'`{player}`'} | `{rival}` | {table} | {figure} | {rest} |"
+    return f"| {name or f'`{player}`'} | `{opponent}` | {table} | {figure} | {rest} |"
 
 
 def headlines() -> Iterator[str]:
+    """Yield a Markdown table of the main matchups."""
     yield "| one | against | table | result | unfinished | games | games/s |"
     yield "| --- | --- | --- | --- | --: | --: | --: |"
     three = Table("shiesta", 3)
@@ -66,75 +71,79 @@ def headlines() -> Iterator[str]:
     yield row(three, "master", "search", 3_000)
     yield row(three, "search", "saver", 10_000)
     yield row(three, "search", "tactician", 10_000)
-    for rival in ("master", "tactician", "saver"):
-        yield row(three, "planner", rival, 3_000)
-    for rival in ("highest", "tactician"):
-        yield row(Table("abroasta", 4), "master", rival, 40_000)
+    for opponent in ("master", "tactician", "saver"):
+        yield row(three, "planner", opponent, 3_000)
+    for opponent in ("highest", "tactician"):
+        yield row(Table("abroasta", 4), "master", opponent, 40_000)
 
 
 def training() -> Iterator[str]:
-    table = Table("shiesta", 3, rules=ODD_RULES)
+    """Train a player on rules that `master` never saw, and yield the results of both."""
+    table = Table("shiesta", 3, rules=UNSEEN_RULES)
     with tempfile.TemporaryDirectory() as scratch:
         trained = simulator.train(**vars(table), seed=SEED, out=Path(scratch, "run"), quiet=True)
-        yield f"{ODD_RULES}: {trained.games:,} games of training in {trained.timing['seconds']:.0f} s"
+        yield f"{UNSEEN_RULES}: {trained.games:,} games of training in {trained.timing['seconds']:.0f} s"
         yield row(table, trained.model, "tactician", 100_000, "the new model")
     yield row(table, "master", "tactician", 100_000)
 
 
 @dataclass
 class Edge:
-    """How far `master` is on the good side of par."""
+    """The margin by which `master` does better than par at a table, and the share of unfinished games."""
 
     table: Table
     over_par: Estimate
     unfinished: float
 
     @property
-    def is_shown(self) -> bool:
+    def is_significant(self) -> bool:
+        """Whether the whole interval is better than par."""
         return (self.over_par.low or 0) > 0
 
 
-def edge(table: Table, rival: str) -> Edge:
-    """Play until the edge is clear, either way."""
+def edge(table: Table, opponent: str) -> Edge:
+    """Return `master`'s edge over an opponent, doubling the games up to LAST_LOOK until its sign is clear."""
     games, total, unfinished = 0, 0.0, 0
     while True:
         more = games or FIRST_LOOK
-        result = table.run("master", rival, more, seed=SEED + games)
+        result = table.run("master", opponent, more, seed=SEED + games)
         total += more * result.document["entrants"][0][table.rate]
         games, unfinished = games + more, unfinished + result.unfinished
         sign = 1 if table.rate == "win_rate" else -1
-        value, *ends = (
-            sign * ((end or 0) - 1 / table.players) for end in wilson(total / games, games, ERROR_OF_A_LOOK)
-        )
+        value, *ends = (sign * ((end or 0) - 1 / table.players) for end in wilson(total / games, games, ALPHA_PER_LOOK))
         if min(ends) > 0 or max(ends) < 0 or games >= LAST_LOOK:
             return Edge(table, Estimate(value, min(ends), max(ends)), unfinished / games)
 
 
-def _edges(game: str, rival: str) -> Iterator[Edge]:
+def _edges(game: str, opponent: str) -> Iterator[Edge]:
     tables = [Table(game, players, decks) for players in range(2, 7) for decks in (1, 2, 3)]
     presets = [name for name, preset in find_game(game).presets.items() if preset.rules]
     for table in tables + [Table(game, players, preset=name) for name in presets for players in (2, 4, 6)]:
         try:
-            yield edge(table, rival)
+            yield edge(table, opponent)
         except BadInput:  # too few cards for so many players
             continue
 
 
 def everywhere() -> Iterator[str]:
+    """Yield a Markdown table of where `master` beats each opponent, over players, decks and presets."""
     yield "| game | against | tables | above par | most unfinished | not shown to be above par |"
     yield "| --- | --- | --: | --: | --: | --- |"
-    for game, rivals in RIVALS.items():
-        for rival in rivals:
-            edges = list(_edges(game, rival))
-            open_ones = [f"{each.table}: {format_interval(each.over_par, 100)}" for each in edges if not each.is_shown]
-            counts = f"{len(edges)} | {len(edges) - len(open_ones)} | {max(each.unfinished for each in edges):.1%}"
-            yield f"| {game.title()} | `{rival}` | {counts} | {'; '.join(open_ones)} |"
+    for game, opponents in OPPONENTS.items():
+        for opponent in opponents:
+            edges = list(_edges(game, opponent))
+            undecided = [
+                f"{each.table}: {format_interval(each.over_par, 100)}" for each in edges if not each.is_significant
+            ]
+            counts = f"{len(edges)} | {len(edges) - len(undecided)} | {max(each.unfinished for each in edges):.1%}"
+            yield f"| {game.title()} | `{opponent}` | {counts} | {'; '.join(undecided)} |"
 
 
 PARTS = {each.__name__: each for each in (headlines, everywhere, training)}
 
 
 def main() -> None:
+    """Print the chosen parts."""
     parser = argparse.ArgumentParser(prog="scripts/strength", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
     for part in parser.parse_args().only:

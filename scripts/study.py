@@ -22,14 +22,15 @@ QUICK_PROBES = {"review": {"games": 2, "guesses": 2}, "train": {"games": 100}}
 
 
 def play(name: str, runs: Path, quick: bool) -> simulator.Result:
+    """Return the result of a study file, resuming its folder under `runs` if there is one."""
     folder = runs / name
     if folder.exists():
         return simulator.resume(folder)
     return simulator.batch(STUDIES / f"{name}.toml", out=folder, games=QUICK_GAMES if quick else None)
 
 
-def probe(command: str, runs: Path, quick: bool) -> dict[str, Fields]:
-    """The documents of the reviews or of the trainings, which a study file cannot hold."""
+def play_probes(command: str, runs: Path, quick: bool) -> dict[str, Fields]:
+    """Return the documents of the reviews or trainings in probes.toml, which a study file cannot hold."""
     probes, documents = tomllib.loads((STUDIES / "probes.toml").read_text(encoding="utf-8")), {}
     for name, own in probes[command].items():
         kept = runs / f"{command}-{name}.json"
@@ -42,6 +43,8 @@ def probe(command: str, runs: Path, quick: bool) -> dict[str, Fields]:
 
 
 def write_tables(studies: dict[str, simulator.Result], probes: dict[str, dict[str, Fields]], folder: Path) -> None:
+    """Write the results as CSV files in a new folder."""
+
     def write(name: str, frames: dict[str, pd.DataFrame]) -> None:
         if frames:
             table = pd.concat(frames, names=["experiment", None]).reset_index(level=0)
@@ -52,8 +55,11 @@ def write_tables(studies: dict[str, simulator.Result], probes: dict[str, dict[st
     for name, study in studies.items():
         results = {experiment: study[experiment] for experiment in study}
         write(name, {key: result.table for key, result in results.items()})
-        for kind in ("seats", "matchups", "measures", "events"):
-            write(f"{name}-{kind}", {key: each.tables[kind] for key, each in results.items() if kind in each.tables})
+        for table_name in ("seats", "matchups", "measures", "events"):
+            write(
+                f"{name}-{table_name}",
+                {key: each.tables[table_name] for key, each in results.items() if table_name in each.tables},
+            )
     write("mistakes", {name: pd.DataFrame(each["mistakes"]) for name, each in probes["review"].items()})
     write("exploited", {name: pd.DataFrame(each["results"]) for name, each in probes["train"].items()})
 
@@ -61,6 +67,8 @@ def write_tables(studies: dict[str, simulator.Result], probes: dict[str, dict[st
 def write_text_and_plots(
     studies: dict[str, simulator.Result], probes: dict[str, dict[str, Fields]], out: Path, quick: bool
 ) -> None:
+    """Render the study's template and its plots. Unless `quick`, exit if the results contradict one of its claims."""
+
     def plot(study: str, name: str) -> str:
         drawn, link = studies[study].plot(name), f"plots/{study}.{name}.png"
         drawn.savefig(out / link, dpi=110)
@@ -69,7 +77,7 @@ def write_text_and_plots(
     failed = []
 
     def claim(holds: bool, what: str) -> str:
-        """The words around the figures were written for these results. New results must still bear them out."""
+        """Record a claim of the template's text if the results do not bear it out."""
         if not holds:
             failed.append(what)
         return ""
@@ -84,13 +92,13 @@ def write_text_and_plots(
     }
     text = pages.get_template("README.md.jinja").render(documents | probes, quick=quick, version=simulator.__version__)
     if failed and not quick:
-        doubts = "".join(f"  {what}\n" for what in dict.fromkeys(failed))
-        sys.exit(f"The results no longer show that:\n{doubts}Rewrite {STUDIES / 'README.md.jinja'}.")
+        claims = "".join(f"  {what}\n" for what in dict.fromkeys(failed))
+        sys.exit(f"The results no longer show that:\n{claims}Rewrite {STUDIES / 'README.md.jinja'}.")
     (out / "README.md").write_text(text, encoding="utf-8")
 
 
 def publish(draft: Path, out: Path) -> None:
-    """Only the study's own files are written, and only once all of them have been made."""
+    """Copy the finished draft to `out`, leaving the other files there alone."""
     try:
         shutil.copytree(draft, out, dirs_exist_ok=True)
     except OSError as error:
@@ -98,6 +106,7 @@ def publish(draft: Path, out: Path) -> None:
 
 
 def main() -> None:
+    """Play the study, and write its results."""
     parser = argparse.ArgumentParser(prog="scripts/study", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a few games only, to try it out; needs --out")
     parser.add_argument("--out", type=Path, help="default: results/")
@@ -108,7 +117,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         draft, runs = Path(scratch, "draft"), arguments.runs or Path(scratch, "runs")
         studies = {name: play(name, runs, arguments.quick) for name in STUDY_FILES}
-        probes = {command: probe(command, runs, arguments.quick) for command in QUICK_PROBES}
+        probes = {command: play_probes(command, runs, arguments.quick) for command in QUICK_PROBES}
         draft.mkdir()
         write_tables(studies, probes, draft / "tables")
         write_text_and_plots(studies, probes, draft, arguments.quick)

@@ -8,6 +8,7 @@ that holds only a link to `tests`, and with a checkout of that release on PYTHON
 It writes record.json and stored.zip there, which are never edited afterwards.
 """
 
+import inspect
 import json
 import os
 import re
@@ -20,6 +21,8 @@ import zlib
 from pathlib import Path
 
 import simulator
+from simulator.commands import COMMAND_NAMES
+from simulator.commands.common.command import find_command
 from tests import released
 from tests.release import folders, interface, plugins, seeds
 from tests.released import cardsim, fields, printed
@@ -138,12 +141,21 @@ def names():
     }
 
 
+def keywords(name):
+    """Return a command's keyword-only options and their aliases, or what another function takes through `**`."""
+    if name not in COMMAND_NAMES:
+        return interface.keywords(name)
+    parameters = inspect.signature(getattr(simulator, name)).parameters.values()
+    aliases = [each.alias for each in find_command(name).options_class.declared().values() if each.alias]
+    return [each.name for each in parameters if each.kind == each.KEYWORD_ONLY] + aliases
+
+
 def record(release):
     shutil.copytree(release / "programs", ".", dirs_exist_ok=True)
     found = names() | {"folders": store(folders.EXPERIMENTS)}
     found |= {
         "settings": {path: interface.settings(path) for path in interface.SETTINGS},
-        "keywords": {name: interface.keywords(name) for name in interface.CALLS},
+        "keywords": {name: keywords(name) for name in interface.CALLS},
         "defaults": {command: interface.defaults(command) for command in interface.BARE},
         "commands": released.command_line(),
         "catalogue": {game: released.catalogue(game) for game in released.GAMES},
@@ -154,7 +166,7 @@ def record(release):
     found |= {"plugin_folders": store(folders.PLUGIN_EXPERIMENTS), "plugin": plugins.offers()}
     archive(release / "stored.zip")  # what follows changes the folders
     found["documents"] = {command: sorted(fields(printed(command))) for command in interface.DOCUMENTS}
-    found["results"] = {name: interface.result_of(name, keywords) for name, keywords in found["keywords"].items()}
+    found["results"] = {name: interface.result_of(name, taken) for name, taken in found["keywords"].items()}
     found["plots"] = {name: folders.plots_in(f"finished/{name}") for name in folders.REPORTED}
     (release / "record.json").write_text(released.as_text(found))
 
