@@ -69,9 +69,7 @@ def interrupt_after(monkeypatch):
 
 @pytest.fixture
 def little_work(monkeypatch):
-    """Advice and reviews make a fiftieth of their usual guesses."""
-    from simulator.commands.advise import ranking as advising
-    from simulator.commands.review import reviewer as reviewing
+    """Advice and reviews play a fiftieth of their usual rollouts."""
+    from simulator.commands.advise.evaluator import Evaluator
 
-    monkeypatch.setattr(reviewing, "SECOND", reviewing.SECOND // 50)
-    monkeypatch.setattr(advising, "_WORK", advising._WORK / 50)
+    monkeypatch.setattr(Evaluator, "budget", Evaluator.budget / 50)

@@ -38,23 +38,26 @@ def drawing_on(stream: IO[str]) -> Iterator[None]:
 
 
 class Screen:
+    """The terminal or notebook in which a person plays."""
+
     def __init__(self) -> None:
         self.console = console_for(_stream.get())
         self._is_in_notebook = is_notebook(sys.stderr)
-        self._is_typed = self._is_in_notebook or sys.stdin.isatty()
+        self._is_interactive = self._is_in_notebook or sys.stdin.isatty()
         with contextlib.suppress(AttributeError, OSError):
             sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
 
     def say(self, text: str = "", style: str = "") -> None:
+        """Print a paragraph in a style of Rich's."""
         say(self.console, text, style)
 
     def pause(self) -> None:
-        """Long enough to follow another player's move, if somebody is watching."""
-        if self._is_typed and self.console.is_terminal:
+        """Wait long enough to follow another player's move, if somebody is watching."""
+        if self._is_interactive and self.console.is_terminal:
             time.sleep(_PAUSE_SECONDS)
 
     def read(self, default: str) -> str | None:
-        """One line, or None at the end of input."""
+        """Prompt for a move, showing the `default`. Return the line typed, or None at the end of input."""
         self.console.print(Text.assemble(("Your move", "bold"), f" [{default}]: "), end="")
         try:
             line = input() + "\n" if self._is_in_notebook else sys.stdin.readline()  # a kernel serves only `input`
@@ -64,11 +67,12 @@ class Screen:
             self.console.print()
             raise
         typed = "".join(each if each.isprintable() else " " for each in line).strip()
-        if not (self._is_typed and line):
+        if not (self._is_interactive and line):
             self.console.print(typed, soft_wrap=True)
         return typed if line else None
 
     def draw(self, scene: "Scene", names: Sequence[str]) -> None:
+        """Draw the scene in a panel, with these names for the seats."""
         seats = Table(box=None, pad_edge=False, header_style="dim", padding=(0, 1))
         seats.add_column("", overflow="fold", max_width=max(9, self.console.width // 4))
         for zone in scene.zones:
@@ -81,7 +85,9 @@ class Screen:
         for name, value in scene.centre.items():
             centre.add_row(name, Text(value))
         roles = ", ".join(f"{card}\N{NO-BREAK SPACE}{role}" for card, role in scene.special.items())
-        parts = Group(seats, Text(), centre, *[Text(roles, "dim")] * bool(roles))
+        parts = Group(seats, Text(), centre)
+        if roles:
+            parts.renderables.append(Text(roles, "dim"))
         width = min(self.console.width, _WIDEST)
         self.console.print()
         self.console.print(Panel(parts, box.ROUNDED, title=Text(scene.title, "bold"), title_align="left", width=width))

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.commands.advise.document import portion
+from simulator.commands.advise.document import format_portion
+from simulator.commands.advise.ranking import gap_to_best
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
@@ -88,7 +89,7 @@ def test_of_moves_that_win_alike_the_quickest_comes_first():
 
 def test_a_rate_is_never_rounded_to_all_or_none():
     rates = [0, 0.0004, 0.68, 0.9996, 1]
-    assert list(map(portion, rates)) == ["none", "under 0.1%", "68.0%", "over 99.9%", "all"]
+    assert list(map(format_portion, rates)) == ["none", "under 0.1%", "68.0%", "over 99.9%", "all"]
 
 
 def test_a_figure_agrees_with_real_games_that_have_the_same_view():
@@ -114,9 +115,9 @@ def test_a_figure_agrees_with_real_games_that_have_the_same_view():
 def test_of_many_equal_moves_none_is_called_worse_more_than_one_time_in_twenty():
     chance, false_alarms = np.random.default_rng(1), 0
     for _ in range(400):
-        outcomes = PairedComparison.of(chance.integers(0, 2, (100, 12, 3)).astype(float), "win")
-        best = outcomes.ranking()[0]
-        false_alarms += any(outcomes.behind(best, move).low > 0 for move in range(12))
+        comparison = PairedComparison.of(chance.integers(0, 2, (100, 12, 3)).astype(float), "win")
+        best = comparison.ranking()[0]
+        false_alarms += any(gap_to_best(comparison, best, move).low > 0 for move in range(12))
     assert false_alarms <= 20
 
 
@@ -127,7 +128,7 @@ def test_a_seed_gives_one_answer_whatever_the_workers():
     assert one["by"] == "loss"
 
 
-def test_the_swap_judges_each_different_row_once():
+def test_the_swap_evaluates_each_different_row_once():
     document = advise("2 2 9 / 4 4 A / ?3", other="?3 / 6 9 Q / ?3", swap=True, preset="karma", games=1_000)
     rows = list(by_move(document))
     assert len(rows) == len(document["moves"]) == 10

@@ -129,7 +129,7 @@ def test_a_stored_move_that_does_not_fit_is_refused():
         simulator.review("game")
 
 
-def test_snapshot_of_a_narrow_terminal_with_slips():
+def test_snapshot_of_a_narrow_terminal_with_illegal_moves():
     printed = typing("help\n2 2\nq,J 2h\n9\n\nzz\npick up\n9 9\nquit\n", "play", *TABLE, "--no-save", columns=50).stdout
     assert max(map(len, printed.splitlines())) <= 50
     snapshots.check("play", printed)
@@ -148,7 +148,7 @@ def test_snapshot_of_a_narrow_terminal_with_slips():
         ("?", "Name each card"),
     ],
 )
-def test_a_slip_is_given_its_reason(typed, reason):
+def test_an_illegal_move_is_given_its_reason(typed, reason):
     position = {"me": "4 9 9 K / 2 10 A / ?3", "other": ["?3"], "pile": "8"}
     state = GAME.coach().read_position(read_config(GAME, 2, None, None, None), position)
     with pytest.raises(BadInput, match=reason):

@@ -88,7 +88,7 @@ def test_a_real_position_is_read_back_with_the_same_view_and_the_same_imagined_g
             assert COACH.moves(typed) == moves, text
             assert real.match.decision != LAY or all_that_is_known(typed) == all_that_is_known(real), text
             first, second = (
-                evaluator.play(DecisionPoint(state, moves[:2], order), number, 2) for state in (real, typed)
+                evaluator.compare(DecisionPoint(state, moves[:2], order), number, 2) for state in (real, typed)
             )
             for name in ("wins", "losses", "lengths"):
                 assert getattr(first, name).tolist() == getattr(second, name).tolist(), text
@@ -158,9 +158,9 @@ def test_a_position_that_the_rules_cannot_reach_is_refused_with_the_cause(option
 def test_unknown_cards_of_the_pile_are_drawn_afresh_and_never_burn_or_attack():
     """Three are drawn from 41 cards, so an ace comes 12 times in 41. The tolerance is four standard errors."""
     root, drawn = read('--me 4 --other 5 --pile "?3 6"'), Counter()
-    for guess in range(2_000):
+    for sample in range(2_000):
         state = snapshot(root)
-        reseed(state.match, guess)
+        reseed(state.match, sample)
         step_routine(GAME)(state, DETERMINIZE, 0)
         drawn += Counter(ranks_of(state.centre.pile))
         assert (len(ranks_of(state.centre.pile)), state.centre.top, state.centre.stock_size) == (4, 6, 0)

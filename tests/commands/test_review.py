@@ -10,7 +10,8 @@ import pytest
 import simulator
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
 from simulator.commands.advise.session import Session
-from simulator.commands.review.reviewer import Choice, Reviewer
+from simulator.commands.review.regret import RecordedChoice
+from simulator.commands.review.reviewer import Reviewer
 from simulator.envs.stepping import DETERMINIZE, step_routine
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
@@ -36,21 +37,21 @@ def review_of_endgame(me, other, made, times):
     state = coach.read_position(lineup.config, {"me": me, "other": [other]})
     point = DecisionPoint(state, sorted(coach.moves(state), key=lambda move: move.text != made), [0, 1])
     reviewer = Reviewer(Evaluator(coach, lineup, "win"), 1, times, 100, 1)
-    return reviewer.review(lambda game: [Choice(game, 1, point)], 5, lambda done: None)
+    return reviewer.review(lambda game: [RecordedChoice(game, 1, point)], 5, lambda done: None)
 
 
 def test_a_mistake_costs_what_is_worked_out_by_hand():
     """A king first wins 34 times in 50, and a five first 7 times."""
-    findings = review_of_endgame("5 K", "?", "5", 60)
-    assert findings.mean_cost.low < 27 / 50 < findings.mean_cost.high < findings.mean_cost.low + 0.04
-    assert list(findings.kinds) == ["laid too low a rank"]
-    assert len(findings.worst) == 5
-    assert all(each.better.text == "K" and each.cost.low < 27 / 50 < each.cost.high for each in findings.worst)
+    summary = review_of_endgame("5 K", "?", "5", 60)
+    assert summary.mean_cost.low < 27 / 50 < summary.mean_cost.high < summary.mean_cost.low + 0.04
+    assert list(summary.kinds) == ["laid too low a rank"]
+    assert len(summary.worst) == 5
+    assert all(each.better.text == "K" and each.cost.low < 27 / 50 < each.cost.high for each in summary.worst)
 
 
 def test_the_right_move_costs_nothing_though_it_often_loses():
-    findings = review_of_endgame("5 K", "?", "K", 60)
-    assert (findings.mean_cost.value, findings.worst) == (0, [])
+    summary = review_of_endgame("5 K", "?", "K", 60)
+    assert (summary.mean_cost.value, summary.worst) == (0, [])
 
 
 def test_passing_over_going_out_is_a_mistake_even_where_the_imagined_games_forgive_it():
@@ -63,21 +64,21 @@ def test_noise_does_not_pass_for_a_mistake():
     """Six moves that are all as good. The highest of their noisy figures would be about 9 points ahead."""
 
     class Noise(Evaluator):
-        def play(self, point, key, guesses, first=0):
-            games = np.random.default_rng(abs(key)).integers(0, 2, (guesses, len(point.moves), 3))
+        def compare(self, point, key, samples, first=0):
+            games = np.random.default_rng(abs(key)).integers(0, 2, (samples, len(point.moves), 3))
             return PairedComparison.of(games.astype(float), "win")
 
     coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
     state = coach.read_position(lineup.config, {"me": "4 5 6 8 9 J", "other": ["?"]})
     point = DecisionPoint(state, coach.moves(state)[::-1], [0, 1])
     reviewer = Reviewer(Noise(coach, lineup, "win"), 1, 400, 50, 1)
-    findings = reviewer.review(lambda game: [Choice(game, 1, point)], 10, lambda done: None)
-    assert (findings.mean_cost.low, findings.worst) == (0, [])
-    assert findings.mean_cost.high < 0.015
+    summary = reviewer.review(lambda game: [RecordedChoice(game, 1, point)], 10, lambda done: None)
+    assert (summary.mean_cost.low, summary.worst) == (0, [])
+    assert summary.mean_cost.high < 0.015
 
 
 @pytest.mark.parametrize(("game", "spec"), [(shiesta.GAME, "saver"), (abroasta.GAME, "hoarder")])
-def test_a_judgement_is_the_same_whatever_the_hidden_cards(game, spec):
+def test_an_evaluation_is_the_same_whatever_the_hidden_cards(game, spec):
     coach, lineup = game.coach(), lineup_of(game, 3, spec)
     session, evaluator, compared = Session(coach, lineup), Evaluator(coach, lineup, "win"), 0
     session.deal(1, [0, 1, 2])
@@ -86,8 +87,8 @@ def test_a_judgement_is_the_same_whatever_the_hidden_cards(game, spec):
         reseed(otherwise.match, 99)
         step_routine(game)(otherwise, DETERMINIZE, real.match.seat)
         point = DecisionPoint(real, coach.moves(real), [0, 1, 2])
-        first, second = (evaluator.play(replace(point, state=state), 5, 20) for state in (real, otherwise))
-        assert (first.wins.tolist(), first.length) == (second.wins.tolist(), second.length)
+        first, second = (evaluator.compare(replace(point, state=state), 5, 20) for state in (real, otherwise))
+        assert (first.wins.tolist(), first.lengths.tolist()) == (second.wins.tolist(), second.lengths.tolist())
         assert coach.position(real) == coach.position(otherwise)
         session.let_play()
         compared += 1
@@ -182,7 +183,7 @@ def test_in_abroasta_a_blind_slap_is_the_worst_mistake():
     assert document["mean_cost"] > 0
 
 
-def test_opponents_that_are_too_slow_are_stood_in_for():
+def test_opponents_that_are_too_slow_are_replaced_by_the_expert():
     options = {"games": 1, "guesses": 2, "seed": 1, "afterwards": "saver"}
     assert simulator.review("shiesta", ["saver", "search:rollouts=1"], **options).against == "master"
     assert simulator.review("shiesta", ["saver", "random"], **options).against == "random"

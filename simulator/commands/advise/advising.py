@@ -8,13 +8,12 @@ from simulator.commands.advise.evaluator_setup import (
     announce,
     default_by,
     new_evaluator,
-    ranked,
     table_coach,
     threads_of,
     who_plays,
 )
 from simulator.commands.advise.options import AdviseOptions
-from simulator.commands.advise.ranking import weigh
+from simulator.commands.advise.ranking import rank_moves
 from simulator.commands.common.declaring import Scope
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.errors import BadInput
@@ -43,29 +42,28 @@ def advise_on(options: AdviseOptions) -> Document:
         announce(executor, setup, evaluator)
         in_turn = [state.match.seat, *coach.following(state)]
         point, started = DecisionPoint(state, moves, [*map(in_turn.index, range(players))]), time.perf_counter()
-        outcomes = weigh(
-            evaluator,
+        comparison = evaluator.compare_on_threads(
             point,
             key_of(setup.seed),
             options.games,
             threads_of(executor),
             lambda done, total: executor.status.show_steps(done, total, "guesses"),
         )
-    judged, seconds = ranked(evaluator, point, outcomes), time.perf_counter() - started
+    ranked, seconds = rank_moves(evaluator, point, comparison), time.perf_counter() - started
     afterwards, *against = (each.as_typed for each in setup.entrants)
     resolved = {"strategies": None, "afterwards": afterwards, "against": against, "by": by}
     return Advice(
         **setup.header("advise", options, resolved),
         **table_fields(setup.game, config),
-        games=outcomes.guesses,
+        games=comparison.samples,
         **who_plays(evaluator),
-        instruction=coach.instruction(state, next(move for move in moves if move.text == judged[0].move)),
+        instruction=coach.instruction(state, next(move for move in moves if move.text == ranked[0].move)),
         forced=not moves[0].answers,
-        moves=judged,
+        moves=ranked,
         position=coach.position(state),
         turn=coach.turn(state),
         summary=coach.summary(state),
-        timing=Timing.of(outcomes.guesses * len(moves), seconds, setup.check.labels, setup.check.checked_deals),
+        timing=Timing.of(comparison.samples * len(moves), seconds, setup.check.labels, setup.check.checked_deals),
     ).with_finding()
 
 

@@ -11,27 +11,30 @@ from simulator.reporting.words import joined, share
 
 _TOO_SMALL_TO_MATTER = 0.01
 _MOST_NAMED = 3
-PAST = {"win": "won", "loss": "lost"}
+PAST_TENSE = {"win": "won", "loss": "lost"}
 
 
-def points(value: float | None) -> str:
-    """A rate, or a difference of rates, in percentage points."""
+def format_points(value: float | None) -> str:
+    """Return a rate, or a difference of rates, in percentage points."""
     return "-" if value is None else f"{100 * value:z.1f}"
 
 
-def span(low: float | None, high: float | None) -> str:
-    return f"{points(low)} to {points(high)}"
+def format_span(low: float | None, high: float | None) -> str:
+    """Return an interval in percentage points."""
+    return f"{format_points(low)} to {format_points(high)}"
 
 
-def portion(rate: float | None) -> str:
+def format_portion(rate: float | None) -> str:
     """Return a measured rate in words that never round it to all or none."""
     if rate in (0, 1):
         return "all" if rate else "none"
-    return {"0.0": "under 0.1%", "100.0": "over 99.9%"}.get(points(rate), f"{points(rate)}%")
+    return {"0.0": "under 0.1%", "100.0": "over 99.9%"}.get(format_points(rate), f"{format_points(rate)}%")
 
 
 @dataclass(kw_only=True)
 class RankedMove(HasRates):
+    """One move's rates, and its gap to the best move. docs/reference/advice.md describes each field."""
+
     move: str
     win_rate: float
     win_rate_low: float
@@ -55,7 +58,7 @@ class RankedMove(HasRates):
 
 @dataclass(kw_only=True)
 class Advice(TableDocument):
-    """`games` is the number of imagined games for each move."""
+    """The ranked moves of one position. `games` is the number of rollouts of each move."""
 
     by: By
     against: str
@@ -80,9 +83,13 @@ class Advice(TableDocument):
             [
                 each.move,
                 each.verdict,
-                f"{points(each.rate(self.by).value)}%",
-                span(*each.rate(self.by)[1:]),
-                *(["", ""] if each.verdict == "best" else [points(each.behind), span(each.low, each.high)]),
+                f"{format_points(each.rate(self.by).value)}%",
+                format_span(*each.rate(self.by)[1:]),
+                *(
+                    ["", ""]
+                    if each.verdict == "best"
+                    else [format_points(each.behind), format_span(each.low, each.high)]
+                ),
             ]
             for each in self.moves
         ]
@@ -98,8 +105,8 @@ class Advice(TableDocument):
         if best.goes_out:
             return f"{advice}: {best.certainty()}."
         rate, low, high = best.rate(self.by)
-        measured = f"{portion(rate)} of {counted(self.games, 'imagined game')} ({span(low, high)}%)"
-        sentences = [f"{advice}: after that, you {PAST[self.by]} {measured}.", self._stakes()]
+        measured = f"{format_portion(rate)} of {counted(self.games, 'imagined game')} ({format_span(low, high)}%)"
+        sentences = [f"{advice}: after that, you {PAST_TENSE[self.by]} {measured}.", self._compare_with_others()]
         unfinished, games = sum(each.unfinished for each in self.moves), self.games * len(self.moves)
         if unfinished > NOTABLY_UNFINISHED * games:
             sentences.append(f"Of the imagined games, {share(unfinished, games)} reached the limit on length.")
@@ -108,28 +115,31 @@ class Advice(TableDocument):
             sentences.append("It is no proof: other play may end otherwise.")
         return " ".join(filter(None, sentences))
 
-    def _stakes(self) -> str:
+    def _compare_with_others(self) -> str:
         others = self.moves[1:]
         close = [each for each in others if each.verdict == "close"]
         if not others:
             return "" if self.forced else "It is your only move."
         if not close:
             second = others[0]
-            gap = f"{points(second.behind)} points worse ({span(second.low, second.high)})"
+            gap = f"{format_points(second.behind)} points worse ({format_span(second.low, second.high)})"
             return f"The {'next best' if others[1:] else 'other move'}, {second.move}, is {gap}."
         named = joined([each.move for each in close], "or") if len(close) <= _MOST_NAMED else f"{len(close)} others"
         if self.moves[0].rate(self.by).value in (0, 1) and not close[0].behind:  # more games would end alike
             sentence = f"These games cannot tell it from {named}."
         elif (most := max(each.high for each in close)) < _TOO_SMALL_TO_MATTER:
-            sentence = f"In these games {named} did as well, to within {points(max(most, 0.001))} points."
+            sentence = f"In these games {named} did as well, to within {format_points(max(most, 0.001))} points."
         else:
             sentence = f"These games cannot tell it from {named}; more --games may."
         worst = others[-1]
-        return sentence + f" The worst, {worst.move}, is {points(worst.behind)} points behind." * (worst not in close)
+        if worst not in close:
+            sentence += f" The worst, {worst.move}, is {format_points(worst.behind)} points behind."
+        return sentence
 
     def footnote(self) -> str:
-        is_estimated = (self.turn or 0) > 1 and "turn" not in self.setup
-        return self.summary + " The turn is estimated from the cards; --turn sets it." * is_estimated
+        if (self.turn or 0) > 1 and "turn" not in self.setup:
+            return f"{self.summary} The turn is estimated from the cards; --turn sets it."
+        return self.summary
 
     def closing_lines(self) -> list[str]:
         return ["", "The position, as it was understood:", self.position] if self.position else []

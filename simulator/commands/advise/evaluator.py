@@ -1,41 +1,53 @@
-"""Trying the moves of a position in imagined games. No figure depends on the clock, or on the number of threads."""
+"""The evaluator: it compares the moves of a position by rollouts, in which a real line-up plays."""
 
 import functools
-import operator
+import itertools
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
+from numba import types
 
-from simulator.commands.advise.session import Session, answer_sizes, play_move, take_seats
+from simulator.commands.advise.session import Session, play_strategy_move, take_seats
 from simulator.commands.advise.threads import map_in_order
 from simulator.errors import StrategyFailed
 from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Simulation
+from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Coach, Move
+from simulator.games.game import Game, steps_of
 from simulator.inputs.text import shell_line
+from simulator.jit.compiling import Routine, record_type
+from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, reseed
 from simulator.kernel.states import copy_state
 from simulator.search.comparison import PairedComparison
-from simulator.search.rollouts import as_array, trying
+from simulator.search.rollouts import RESULT_FIELDS, encode_moves, rollout_kernel
 
 Result = TypeVar("Result")
 
-# Work is counted in turns of a simple strategy. One core does about this many in a second.
-SECOND = 25_000_000
-_USERS_TURN, _NETWORK_TURN, _PYTHON_TURN = 4, 20, 500
-_GUESS, _GAME_WITHIN = 15, 100
-_LEAST_PILOT, _MOST_PILOT, _PILOT_SHARE = 4, 256, 0.1
-_TASK = SECOND // 25
+# Work is counted in turns of a simple built-in strategy, and never timed, so that one seed gives one answer.
+_WORK_PER_SECOND = 25_000_000  # roughly, on one core
+_USER_TURN_WORK, _NETWORK_TURN_WORK, _PYTHON_TURN_WORK = 4, 20, 500
+_DETERMINIZATION_WORK, _NESTED_ROLLOUT_WORK = 15, 100
+_TASK_WORK = _WORK_PER_SECOND // 25  # of one task for a thread
+_FEWEST_PILOT_ROLLOUTS, _MOST_PILOT_ROLLOUTS, _PILOT_SHARE = 4, 256, 0.1
+_FEWEST_SAMPLES, _MOST_SAMPLES = 20, 100_000
 
 
 @dataclass(frozen=True)
 class DecisionPoint:
-    """The moves of the seat that is to decide in `state`. `order` gives the judge's entrant for each seat."""
+    """A position, and the moves to compare in it.
+
+    Attributes:
+        state: The game's record, waiting at the start of a move.
+        moves: Moves of the seat that is to decide.
+        order: For each seat, the index of its entrant in the evaluator's line-up.
+    """
 
     state: Any
     moves: Sequence[Move]
@@ -43,100 +55,123 @@ class DecisionPoint:
 
 
 class Evaluator:
-    """The first of the line-up plays the seat in question, after the move. Making one compiles what it needs."""
+    """A rollout evaluator, which any number of threads may use at once. Making one compiles what it needs.
+
+    A sample is one determinization, with one rollout of each move in it.
+
+    Attributes:
+        coach: The game's coach.
+        lineup: The rollout policies. The first plays on in the seat whose moves are compared.
+        by: The rate by which moves are compared: "win" or "loss".
+        budget: The work to spend on one piece of advice. A review's budget is a multiple of it.
+    """
+
+    budget: float = 2 * _WORK_PER_SECOND
 
     def __init__(self, coach: Coach, lineup: Lineup, by: str) -> None:
         self.coach, self.lineup, self.by = coach, lineup, by
-        self._try, self._engine, self._sizes = trying(coach.game), coach.engine.address, answer_sizes(coach)
-        self._idle: list[tuple[Simulation, Any]] = [(Simulation(lineup), coach.game.state())]
-        self._turn_work = statistics.fmean(map(self._work_of_a_turn, range(len(lineup.entrants))))
+        self._kernel, self._engine = _compiled_kernel(lineup.game), coach.engine.address
+        simulation = Simulation(lineup)
+        self._idle: list[tuple[Simulation, Any]] = [(simulation, lineup.game.state())]
+        self._has_plain_python = bool(simulation.agents.plain_decisions)
+        self._turn_work = statistics.fmean(_turn_work(simulation, place) for place in range(len(lineup.entrants)))
 
-    def _work_of_a_turn(self, place: int) -> int:
-        entrant = self.lineup.entrants[place]
-        if place in self.lineup.in_python:
-            return _PYTHON_TURN
-        has_network = entrant.name == "master" or self._idle[0][0].state.match.entrants[place].agent.data
-        return _NETWORK_TURN if has_network else 1 if entrant.is_built_in else _USERS_TURN
+    def compare(self, point: DecisionPoint, key: int, samples: int, first: int = 0) -> PairedComparison:
+        """Return the moves' results in the determinizations that the random `key` gives, numbered from `first`."""
+        return self._with_fallback(lambda evaluator: evaluator._roll_out(point, key, samples, first))[0]
 
-    def play(self, point: DecisionPoint, key: int, guesses: int, first: int = 0) -> PairedComparison:
-        """Every move meets the same guesses, which the key and their numbers fix."""
-        return self._with_fallback(lambda evaluator: evaluator._play(point, key, guesses, first))[0]
-
-    def play_on_threads(
-        self, point: DecisionPoint, key: int, guesses: int, work: float, workers: int, show: Callable[[int], None]
+    def compare_on_threads(
+        self, point: DecisionPoint, key: int, samples: int | None, workers: int, show: Callable[[int, int], None]
     ) -> PairedComparison:
-        """As `play`. `work` is that of one imagined game, and `show` is told how many guesses are done."""
-        size = max(1, int(_TASK / work / len(point.moves)))
+        """Return the moves' results in so many samples, or by default in as many as the budget allows.
 
-        def play_part(first: int) -> PairedComparison:
-            return self.play(point, key, min(size, guesses - first), first)
+        `show` is called with the number of samples done and their total.
+        """
+        work = interruptibly(lambda: self.rollout_work(point, bits_at(key, 1), self.budget))
+        affordable = int(float(f"{self.budget / work / len(point.moves):.2g}"))
+        total = samples or min(max(affordable, _FEWEST_SAMPLES), _MOST_SAMPLES)
+        size = max(1, int(_TASK_WORK / work / len(point.moves)))
 
-        def parts() -> Iterator[PairedComparison]:
-            for number, part in enumerate(map_in_order(play_part, range(0, guesses, size), workers)):
-                show(number * size + part.guesses)
-                yield part
+        def compare_batch(first: int) -> PairedComparison:
+            return self.compare(point, bits_at(key, 2), min(size, total - first), first)
 
-        return functools.reduce(operator.add, parts())
+        batches = map_in_order(compare_batch, range(0, total, size), workers)
+        with closing(batches):
+            for comparison in itertools.accumulate(batches):
+                show(comparison.samples, total)
+        return comparison
 
-    def work(self, point: DecisionPoint, key: int, budget: float) -> float:
-        """That of one imagined game from here. Lengths vary widely, so a share of the budget goes on finding it."""
-        games = _LEAST_PILOT
+    def rollout_work(self, point: DecisionPoint, key: int, budget: float) -> float:
+        """Estimate the work of one rollout from a pilot sample, which takes a small share of the `budget`."""
+        rollouts = _FEWEST_PILOT_ROLLOUTS
         while True:
-            length, games_within = self._pilot(point, key, games)
-            work = _GUESS + self.coach.turns_left(point.state, length) * self._turn_work + _GAME_WITHIN * games_within
-            if 4 * games > min(_MOST_PILOT, _PILOT_SHARE * budget / work):
+            length, nested = self._pilot(point, key, rollouts)
+            turns = self.coach.turns_left(point.state, length)
+            work = _DETERMINIZATION_WORK + turns * self._turn_work + _NESTED_ROLLOUT_WORK * nested
+            if 4 * rollouts > min(_MOST_PILOT_ROLLOUTS, _PILOT_SHARE * budget / work):
                 return work
-            games *= 4
+            rollouts *= 4
 
     def is_slow(self) -> bool:
-        """Whether any strategy runs as plain Python, or imagines games of its own."""
-        if self._idle[0][0].agents.plain_decisions:
+        """Return whether any rollout policy runs as plain Python, or plays rollouts of its own."""
+        if self._has_plain_python:
             return True
         session, order = Session(self.coach, self.lineup), range(self.lineup.config.players)
         session.deal(1, order)
         return not session.is_over and self._pilot(DecisionPoint(session.state, [Move("", ())], order), 0, 2)[1] > 0
 
-    def _pilot(self, point: DecisionPoint, key: int, games: int) -> tuple[float, float]:
-        """The mean length of a few imagined games, and how many more the strategies imagine within each."""
-        few = DecisionPoint(point.state, point.moves[:games], point.order)
-        outcomes, begun = self._with_fallback(lambda evaluator: evaluator._play(few, key, games // len(few.moves), 0))
-        played, longest = outcomes.guesses * outcomes.moves, self.coach.game.length_range(self.lineup.config)[1]
-        return (outcomes.length + longest * int(outcomes.unfinished.sum())) / played, begun / played
-
     def going_out(self, point: DecisionPoint) -> int | None:
-        """Return the place of the question's move that goes out at once, or None. No move can be better."""
+        """Return the index of the move that goes out at once, or None. No move can be better."""
         places = (place for place, move in enumerate(point.moves) if self.coach.goes_out(point.state, move))
         return next(places, None)
 
-    def own_move(self, point: DecisionPoint, key: int) -> Move:
-        """What the first of the line-up would do."""
-        return self._with_fallback(lambda evaluator: evaluator._own_move(point, key))
+    def policy_move(self, point: DecisionPoint, key: int) -> Move:
+        """Return the move that the seat's rollout policy would make, with its random numbers fixed by `key`."""
+        return self._with_fallback(lambda evaluator: evaluator._policy_move(point, key))
 
-    def _own_move(self, point: DecisionPoint, key: int) -> Move:
+    def _pilot(self, point: DecisionPoint, key: int, rollouts: int) -> tuple[float, float]:
+        """Return the mean length of a few rollouts, and the mean number that the policies play within one."""
+        few = replace(point, moves=point.moves[:rollouts])
+        sums, nested = self._with_fallback(lambda evaluator: evaluator._roll_out(few, key, rollouts // len(few.moves)))
+        played, longest = sums.samples * sums.moves, self.lineup.game.length_range(self.lineup.config)[1]
+        return (float(sums.lengths.sum()) + longest * int(sums.unfinished.sum())) / played, nested / played
+
+    def _policy_move(self, point: DecisionPoint, key: int) -> Move:
         with self._seated(point) as (simulation, root):
             copy_state(simulation.state, root)
             reseed(simulation.state.match, key)
             if simulation.state.match.memory_row:
                 simulation.state.memory_rows[:] = 0
-            answers = play_move(self.coach, simulation.state, self._sizes)
+            answers = play_strategy_move(self.coach, simulation)
             if answers is None:
-                raise self._failure(simulation, root.match.seat)
+                raise _failure(simulation, root.match.seat)
             return self.coach.move_of(point.state, answers)
 
-    def _with_fallback(self, attempt: Callable[["Judge"], Result]) -> Result:
+    def _roll_out(self, point: DecisionPoint, key: int, samples: int, first: int = 0) -> tuple[PairedComparison, int]:
+        """Return the results of the rollouts, and how many more the policies played within them."""
+        moves = encode_moves([move.answers for move in point.moves])
+        results = np.empty((samples, len(moves), len(RESULT_FIELDS)))
+        with self._seated(point) as (simulation, root):
+            nested = simulation.state.scratch_states[0].match
+            before = nested.games_begun
+            if not self._kernel(simulation.state, root, self._engine, key, first, moves, results):
+                raise _failure(simulation, simulation.state.match.at_fault)
+            return PairedComparison.of(results, self.by), nested.games_begun - before
+
+    def _with_fallback(self, attempt: Callable[["Evaluator"], Result]) -> Result:
         return with_fallback(lambda lineup: attempt(self if lineup is self.lineup else self._in_python), self.lineup)
 
     @functools.cached_property
-    def _in_python(self) -> "Judge":
+    def _in_python(self) -> "Evaluator":
         return Evaluator(self.coach, self.lineup.with_users_in_python, self.by)
 
     @contextmanager
     def _seated(self, point: DecisionPoint) -> Iterator[tuple[Simulation, Any]]:
-        """A worker for this thread alone, and the position with that worker's strategies in its seats."""
+        """Lend this thread a simulation, and a copy of the position with that simulation's strategies seated."""
         try:
             simulation, root = self._idle.pop()
         except IndexError:
-            simulation, root = Simulation(self.lineup), self.coach.game.state()
+            simulation, root = Simulation(self.lineup), self.lineup.game.state()
         copy_state(root, point.state)
         take_seats(root.match, simulation.state.match.entrants, point.order)
         try:
@@ -144,23 +179,30 @@ class Evaluator:
         finally:
             self._idle.append((simulation, root))
 
-    def _play(self, point: DecisionPoint, key: int, guesses: int, first: int) -> tuple[PairedComparison, int]:
-        """Return the outcomes of the rollouts, and how many more games the strategies imagined within them."""
-        games = np.empty((guesses, len(point.moves), 3))
-        with self._seated(point) as (simulation, root):
-            within = simulation.state.scratch_states[0].match
-            before = within.games_begun
-            if not self._try(simulation.state, root, self._engine, key, first, as_array(point.moves), games):
-                raise self._failure(simulation, simulation.state.match.at_fault)
-            return PairedComparison.of(games, self.by), within.games_begun - before
 
-    def _failure(self, simulation: Simulation, seat: int) -> StrategyFailed:
-        game = self.coach.game.name
-        if seat == NOBODY:
-            return StrategyFailed(f"The engine of {game} failed in an imagined game. The fault is in no strategy.")
-        spec = self.lineup.entrants[simulation.state.match.seats[seat].entrant].as_typed
-        run = shell_line(["cardsim", "run", game, "-s", spec])
-        return StrategyFailed(
-            f"The strategy {spec} raised an exception or made an illegal move in an imagined game, which it enters "
-            f"midway with an empty memory. To find the line at fault, try it with: {run}"
-        )
+@functools.cache
+def _compiled_kernel(game: Game) -> Routine:
+    arguments = record_type(game.state), *[types.int64] * 3, types.int64[:, :, ::1], types.float64[:, :, ::1]
+    return game.routine("roll_out", lambda: rollout_kernel(steps_of(game)), *arguments)
+
+
+def _turn_work(simulation: Simulation, place: int) -> int:
+    """Return the work of one turn by the entrant at this index. A game's expert is taken to use a network."""
+    lineup, entrant = simulation.lineup, simulation.lineup.entrants[place]
+    if place in lineup.in_python:
+        return _PYTHON_TURN_WORK
+    if entrant.name == lineup.game.expert or simulation.state.match.entrants[place].agent.data:
+        return _NETWORK_TURN_WORK
+    return 1 if entrant.is_built_in else _USER_TURN_WORK
+
+
+def _failure(simulation: Simulation, seat: int) -> StrategyFailed:
+    game = simulation.lineup.game.name
+    if seat == NOBODY:
+        return StrategyFailed(f"The engine of {game} failed in an imagined game. The fault is in no strategy.")
+    spec = simulation.lineup.entrants[simulation.state.match.seats[seat].entrant].as_typed
+    run = shell_line(["cardsim", "run", game, "-s", spec])
+    return StrategyFailed(
+        f"The strategy {spec} raised an exception or made an illegal move in an imagined game, which it enters "
+        f"midway with an empty memory. To find the line at fault, try it with: {run}"
+    )

@@ -21,8 +21,9 @@ def _moves(advice: Advice) -> Plot:
 
 
 def gaps_plot(title: str, subtitle: str, rows: Sequence[tuple[str, float, float, float]], unit: str) -> Plot:
+    """Return a forest plot in percentage points. Each row is a label, a value and the two ends of its interval."""
     shown = rows[:_MOST_ROWS]
-    cut = f". The first {len(shown)} of {len(rows)}" * (len(rows) > len(shown))
+    cut = f". The first {len(shown)} of {len(rows)}" if len(rows) > len(shown) else ""
     plot = new_plot(title, subtitle + cut, 0.9 + 0.34 * len(shown))
     (axes,) = panels(plot, 1)
     for place, (_, value, low, high) in enumerate(shown):

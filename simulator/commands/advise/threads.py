@@ -1,8 +1,11 @@
-"""Work shared among threads, whose results come in order."""
+"""A lazy parallel map on daemon threads.
+
+ThreadPoolExecutor would submit every item at once, and wait at exit for a strategy that loops for ever.
+"""
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future, wait
 from functools import partial
 from typing import TypeVar
@@ -12,31 +15,34 @@ from simulator.execution.threads import POLL_SECONDS, in_background
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_AHEAD = 8  # tasks that may be finished early, while a long one holds up the results
+_MOST_AHEAD = 8  # tasks that may be finished early, while a long one holds up the results
 
 
-def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
-    """The calling thread only waits, so it hears Ctrl-C. What has not been started by then never is."""
-    places, stopped = threading.Semaphore(workers), threading.Event()
+def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Generator[Result, None, None]:
+    """Yield `work(item)` for each item in order, with so many `workers` running at once.
+
+    The calling thread only waits, so Ctrl-C reaches it. Work that has not started by then is dropped.
+    """
+    slots, stopped = threading.Semaphore(workers), threading.Event()
     pending: deque[Future[Result]] = deque()
 
-    def in_turn(item: Item) -> Result:
-        with places:
+    def run_in_slot(item: Item) -> Result:
+        with slots:
             if stopped.is_set():
                 raise CancelledError
             return work(item)
 
-    def oldest() -> Result:
+    def next_result() -> Result:
         while not wait([pending[0]], POLL_SECONDS).done:
             pass
         return pending.popleft().result()
 
     try:
         for item in items:
-            pending.append(in_background(partial(in_turn, item)))
-            if len(pending) >= workers + _AHEAD:
-                yield oldest()
+            pending.append(in_background(partial(run_in_slot, item)))
+            if len(pending) >= workers + _MOST_AHEAD:
+                yield next_result()
         while pending:
-            yield oldest()
+            yield next_result()
     finally:
         stopped.set()

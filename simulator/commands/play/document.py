@@ -13,7 +13,7 @@ from simulator.reporting.words import joined, shell_line
 
 @dataclass(kw_only=True)
 class Played(Review):
-    """You are in seat 1, and `moves` are yours. A game that is not over has no outcome and no review."""
+    """A person's game: they are in seat 1, and `moves` are theirs. Until it is over, it has no outcome or review."""
 
     seats: list[SeatFields]
     moves: list[str]
@@ -30,6 +30,7 @@ class Played(Review):
         return super().records() | {"moves": [{"move": each} for each in self.moves]}
 
     def outcome(self) -> str:
+        """Return a sentence on how the game ended, or on where it was left."""
         if not self.is_over:
             return f"You stopped after {counted(len(self.moves), 'move')}."
         won, lost = ([self.seats[seat - 1].strategy for seat in seats] for seats in (self.winners, self.losers))

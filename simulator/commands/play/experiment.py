@@ -12,20 +12,20 @@ from simulator.commands.advise.evaluator_setup import (
     announce,
     default_by,
     evaluator_for,
-    ranked,
     table_coach,
     threads_of,
 )
-from simulator.commands.advise.ranking import weigh
+from simulator.commands.advise.ranking import rank_moves
 from simulator.commands.advise.session import Session
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun
-from simulator.commands.play.conversation import ME, Conversation
 from simulator.commands.play.document import Played
+from simulator.commands.play.human import ME, HumanPlayer
 from simulator.commands.play.options import PlayOptions
 from simulator.commands.review.costs import find_costs, review_fields
 from simulator.commands.review.document import YOU
-from simulator.commands.review.reviewer import Choice, Findings, choices_in
+from simulator.commands.review.regret import RecordedChoice, RegretSummary
+from simulator.commands.review.reviewer import record_choices
 from simulator.commands.review.sources import PlayedByPerson
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
@@ -48,7 +48,7 @@ _WORST_SHOWN = 3
 
 
 class PlayExperiment(PlayedByPerson):
-    """The seed and my moves give all the rest, so only they are stored."""
+    """One game of a person's. Only the seed and their moves are stored, since those fix all the rest."""
 
     command = "play"
 
@@ -67,7 +67,7 @@ class PlayExperiment(PlayedByPerson):
             )
         (self.expert,) = sources.entrants(setup.game, coach.expert)
         opponents = fill_seats(setup.entrants, config.players - 1)
-        # My seat's strategy is never asked. One game needs no speed, so users' strategies play it as Python.
+        # The strategy in the person's seat is never asked. One game needs no speed, so users' code runs as Python.
         self.lineup = setup.lineup(config, [self.expert, *opponents], AS_GIVEN).with_users_in_python
         self.by, self.order = options.by or default_by(setup.game, config), range(config.players)
         self.seats = [SeatFields(seat=1, strategy=YOU, spec=YOU)]
@@ -88,8 +88,8 @@ class PlayExperiment(PlayedByPerson):
     def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
         self.moves = list(checkpoint.get("progress", checkpoint).get("moves", []))
         try:
-            interruptibly(lambda: self._catch_up(Session(self.coach, self.lineup)))
-        except _Misfit as error:
+            interruptibly(lambda: self._replay_moves(Session(self.coach, self.lineup)))
+        except _IllegalStoredMove as error:
             raise damaged(folder.path, error) from None
 
     def prepare(self, executor: Executor) -> None:
@@ -97,45 +97,46 @@ class PlayExperiment(PlayedByPerson):
 
     @cached_property
     def evaluator(self) -> Evaluator:
+        """The evaluator for hints and for the review at the end."""
         return evaluator_for(self.coach, self.setup, self.lineup, self.expert, self.by)
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Played:
         evaluator, started = self.evaluator, time.perf_counter()
         announce(executor, self.setup, evaluator, self.lineup)
-        session, findings = Session(self.coach, self.lineup), Findings()
+        session, summary = Session(self.coach, self.lineup), RegretSummary()
         names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
-        talk = Conversation(self.coach, session, names, self.by, lambda: self._hint(session, executor))
-        table = self._document(session, findings, 0).describe_table()
-        talk.greet(f"{table}, seed {self.setup.seed}")
+        human = HumanPlayer(self.coach, session, names, self.by, lambda: self._hint(session, executor))
+        table = self._document(session, summary, 0).describe_table()
+        human.greet(f"{table}, seed {self.setup.seed}")
         with _explaining_faults(session):
-            self._converse(session, talk, folder)
-        talk.screen.say()
+            self._play_interactively(session, human, folder)
+        human.screen.say()
         if session.is_over:
             winners, losers = winners_and_losers(session.match, session.match.length)
-            talk.screen.say(
+            human.screen.say(
                 "You win!" if ME in each(winners) else "You lose." if ME in each(losers) else "Game over.", "bold"
             )
-            talk.screen.say("Looking back at your decisions...", "dim")
-            talk.screen.say()
-            findings = find_costs(
+            human.screen.say("Looking back at your decisions...", "dim")
+            human.screen.say()
+            summary = find_costs(
                 evaluator, lambda _: self.choices(), executor, seed=self.setup.seed, games=1, most=_WORST_SHOWN
             )
-        return self._document(session, findings, time.perf_counter() - started)
+        return self._document(session, summary, time.perf_counter() - started)
 
-    def _converse(self, session: Session, talk: Conversation, folder: RunFolder | None) -> None:
-        interruptibly(lambda: self._catch_up(session, talk.forget_news))
+    def _play_interactively(self, session: Session, human: HumanPlayer, folder: RunFolder | None) -> None:
+        interruptibly(lambda: self._replay_moves(session, human.clear_messages))
         while not session.is_over:
-            talk.tell_news(at_leisure=self.coach.is_in(session.state, ME))
+            human.show_messages(with_pauses=self.coach.is_in(session.state, ME))
             if session.match.seat != ME:
                 interruptibly(session.let_play)
                 continue
-            if not (move := talk.ask()):
+            if not (move := human.ask()):
                 return
             self.moves.append(move.text)
             if folder:
                 self.save_progress(folder, {"moves": self.moves})
             session.make(move.answers)
-        talk.tell_news(at_leisure=self.coach.is_in(session.state, ME))
+        human.show_messages(with_pauses=self.coach.is_in(session.state, ME))
 
     def _hint(self, session: Session, executor: Executor) -> list[RankedMove]:
         if not (moves := self.coach.moves(session.state)):
@@ -144,47 +145,51 @@ class PlayExperiment(PlayedByPerson):
             DecisionPoint(session.state, moves, self.order),
             bits_at(key_of(self.setup.seed), -2 - len(self.moves)),
         )
-        outcomes = weigh(self.evaluator, point, key, None if moves[1:] else 1, threads_of(executor), lambda *_: None)
-        return ranked(self.evaluator, point, outcomes)
+        samples = None if len(moves) > 1 else 1
+        comparison = self.evaluator.compare_on_threads(point, key, samples, threads_of(executor), lambda *_: None)
+        return rank_moves(self.evaluator, point, comparison)
 
-    def _catch_up(self, session: Session, before_each: Callable[[], None] = lambda: None) -> None:
-        """Deal, and play as far as my last move."""
+    def _replay_moves(self, session: Session, before_each: Callable[[], None] = lambda: None) -> None:
+        """Deal, and replay the game up to the person's last move, calling `before_each` before each of theirs."""
         with _explaining_faults(session):
             session.deal(1, self.order)
             for text in self.moves:
                 _let_others_play(session)
                 before_each()
-                self._repeat(session, text)
+                self._replay_move(session, text)
 
     def play_again(self, on_event: Callable[[Any, Event], None]) -> Session:
-        """Play the game as far as it came, showing each event with the state of that moment to `on_event`."""
+        """Replay the game as far as it came, and return its session. `on_event` takes the state and each event."""
         session = Session(self.coach, self.lineup)
         session.simulation.watch(on_event)
-        self._catch_up(session)
+        self._replay_moves(session)
         with _explaining_faults(session):
             _let_others_play(session)
         return session
 
-    def _repeat(self, session: Session, text: str) -> Move:
+    def _replay_move(self, session: Session, text: str) -> Move:
         try:
             if session.is_over:
                 raise BadInput("The game is over.")
             move = self.coach.read_move(session.state, text)
         except BadInput as error:
-            raise _Misfit(f"the move {text} does not fit the game. {error}") from None
+            raise _IllegalStoredMove(f"the move {text} does not fit the game. {error}") from None
         session.make(move.answers)
         return move
 
-    def choices(self) -> Iterator[Choice]:
-        """My real choices so far."""
+    def choices(self) -> Iterator[RecordedChoice]:
+        """Yield the person's real choices so far."""
         session, texts = Session(self.coach, self.lineup), iter(self.moves)
         with _explaining_faults(session):
             session.deal(1, self.order)
-            yield from choices_in(
-                session, 1, self.order, lambda: self._repeat(session, text) if (text := next(texts, None)) else None
+            yield from record_choices(
+                session,
+                1,
+                self.order,
+                lambda: self._replay_move(session, text) if (text := next(texts, None)) else None,
             )
 
-    def _document(self, session: Session, findings: Findings, seconds: float) -> Played:
+    def _document(self, session: Session, summary: RegretSummary, seconds: float) -> Played:
         return Played(
             **self.header(),
             **table_fields(self.setup.game, self.lineup.config),
@@ -193,13 +198,13 @@ class PlayExperiment(PlayedByPerson):
             moves=self.moves,
             is_over=session.is_over,
             **outcome_fields(session),
-            **review_fields(findings, self.evaluator, self.setup, YOU),
+            **review_fields(summary, self.evaluator, self.setup, YOU),
             timing=Timing.of(1, seconds),
         )
 
 
-class _Misfit(Exception):
-    """A stored move is not legal where it stands."""
+class _IllegalStoredMove(Exception):
+    """A stored move is not legal at its place in the game."""
 
 
 @contextmanager
@@ -216,6 +221,7 @@ def _let_others_play(session: Session) -> None:
 
 
 def outcome_fields(session: Session) -> dict[str, Any]:
+    """Return the fields of a document that say how the session's game ended, with seats counted from 1."""
     match = session.match
     length = match.length if session.is_over else 0
     winners, losers = winners_and_losers(match, length) if session.is_over else (0, 0)

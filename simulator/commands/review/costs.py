@@ -8,7 +8,8 @@ from simulator.commands.advise.evaluator import Evaluator
 from simulator.commands.advise.evaluator_setup import threads_of, who_plays
 from simulator.commands.common.setup import Setup
 from simulator.commands.review.document import CostlyDecision, Mistake
-from simulator.commands.review.reviewer import Blunder, Choice, Findings, Reviewer
+from simulator.commands.review.regret import ConfirmedMistake, RecordedChoice, RegretSummary
+from simulator.commands.review.reviewer import Reviewer
 from simulator.execution.executors import Executor
 from simulator.games.coaching import TableCoach
 from simulator.games.specs import Entrant, file_of
@@ -19,32 +20,34 @@ from simulator.reporting.words import shell_line
 
 def find_costs(
     evaluator: Evaluator,
-    choices_of: Callable[[int], Iterable[Choice]],
+    choices_of: Callable[[int], Iterable[RecordedChoice]],
     executor: Executor,
     *,
     seed: int,
     games: int,
     most: int,
-    guesses: int | None = None,
-) -> Findings:
-    reviewer = Reviewer(evaluator, key_of(seed), games, guesses, threads_of(executor))
-    findings = reviewer.review(choices_of, most, lambda done: executor.status.show_steps(done, games, "games"))
+    samples: int | None = None,
+) -> RegretSummary:
+    """Run a `Reviewer` on the executor's threads, showing its progress, and return what it found."""
+    reviewer = Reviewer(evaluator, key_of(seed), games, samples, threads_of(executor))
+    summary = reviewer.review(choices_of, most, lambda done: executor.status.show_steps(done, games, "games"))
     executor.status.hide()
-    return findings
+    return summary
 
 
-def review_fields(findings: Findings, evaluator: Evaluator, setup: Setup, player: str) -> dict[str, Any]:
+def review_fields(summary: RegretSummary, evaluator: Evaluator, setup: Setup, player: str) -> dict[str, Any]:
+    """Return the fields that the documents of `review` and `play` share. `player` names who was reviewed."""
     mistakes = [
-        Mistake(kind=kind, times=costs.times, **_cost_fields(findings.cost_of(kind)))
-        for kind, costs in sorted(findings.kinds.items(), key=lambda item: -item[1].total)
+        Mistake(kind=kind, times=costs.times, **_cost_fields(summary.cost_of(kind)))
+        for kind, costs in sorted(summary.kinds.items(), key=lambda item: -item[1].total)
     ]
     return {
         **who_plays(evaluator),
         "player": player,
-        "decisions": findings.overall.times,
-        **findings.mean_cost.fields("mean_cost"),
+        "decisions": summary.overall.times,
+        **summary.mean_cost.fields("mean_cost"),
         "mistakes": mistakes,
-        "worst": [_costly(each, evaluator, setup) for each in findings.worst],
+        "worst": [_costly_decision(each, evaluator, setup) for each in summary.worst],
     }
 
 
@@ -52,8 +55,9 @@ def _cost_fields(cost: Iterable[float | None]) -> dict[str, Any]:
     return dict(zip(("cost", "low", "high"), cost, strict=True))
 
 
-def _costly(blunder: Blunder, evaluator: Evaluator, setup: Setup) -> CostlyDecision:
-    coach, point = evaluator.coach, blunder.choice.point
+def _costly_decision(mistake: ConfirmedMistake, evaluator: Evaluator, setup: Setup) -> CostlyDecision:
+    """Return a mistake as the document lists it, with the `advise` command for its position if the game has one."""
+    coach, point = evaluator.coach, mistake.choice.point
     state, seat, made, advise = point.state, point.state.match.seat, point.moves[0], None
     position = coach.position(state)
     if isinstance(coach, TableCoach):
@@ -64,14 +68,14 @@ def _costly(blunder: Blunder, evaluator: Evaluator, setup: Setup) -> CostlyDecis
         words += ["--afterwards", me.as_typed]
         advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', evaluator.by])}"
     return CostlyDecision(
-        game=blunder.choice.game,
+        game=mistake.choice.game,
         turn=coach.turn(state),
         seat=seat + 1,
         position=position,
         made=made.text,
-        best=blunder.better.text,
-        **_cost_fields(blunder.cost),
-        kind=coach.kind_of_mistake(state, made, blunder.better),
+        best=mistake.better.text,
+        **_cost_fields(mistake.cost),
+        kind=coach.kind_of_mistake(state, made, mistake.better),
         advise=advise,
     )
 

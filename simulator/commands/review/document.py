@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from simulator.commands.advise.document import points, span
+from simulator.commands.advise.document import format_points, format_span
 from simulator.inputs.text import counted
 from simulator.reporting.cells import By, records_from
 from simulator.reporting.documents import Record, TableDocument
@@ -16,7 +16,7 @@ YOU = "you"
 
 @dataclass(kw_only=True)
 class CostlyDecision:
-    """`advise` is the command that shows every move of the position, in a game that has one."""
+    """One of the worst mistakes. `advise` is the command that ranks its position's moves, if the game has one."""
 
     game: int
     turn: int | None
@@ -33,7 +33,7 @@ class CostlyDecision:
 
 @dataclass(kw_only=True)
 class Mistake:
-    """`cost` is what all decisions of this kind gave away in a game."""
+    """A kind of mistake. `cost` is what all decisions of this kind gave away in a game."""
 
     kind: str
     times: int
@@ -44,6 +44,8 @@ class Mistake:
 
 @dataclass(kw_only=True)
 class Review(TableDocument):
+    """What a player's choices cost. docs/reference/advice.md describes each field."""
+
     by: By
     player: str
     against: str
@@ -65,21 +67,27 @@ class Review(TableDocument):
         return {"worst": records_from(self.worst), "mistakes": records_from(self.mistakes)}
 
     def text_tables(self) -> list[TextTable]:
-        rows = [[each.kind, f"{each.times:,}", points(each.cost), span(each.low, each.high)] for each in self.mistakes]
+        rows = [
+            [each.kind, f"{each.times:,}", format_points(each.cost), format_span(each.low, each.high)]
+            for each in self.mistakes
+        ]
         title = f"Kinds of mistake, in points of {self.by} rate given away in a game"
-        return self.costliest() + [TextTable(title, ["kind", "times", "cost", "95% interval"], rows)] * bool(rows)
+        by_kind = [TextTable(title, ["kind", "times", "cost", "95% interval"], rows)] if rows else []
+        return self.costliest() + by_kind
 
     def costliest(self) -> list[TextTable]:
+        """Return the text table of the costliest decisions in a list, which is empty if there are none."""
         rows = [
-            [self._when(each), each.made, each.best, points(each.cost), span(each.low, each.high)]
+            [self._when(each), each.made, each.best, format_points(each.cost), format_span(each.low, each.high)]
             for each in self.worst
         ]
         title = f"The costliest decisions, in points of {self.by} rate, on fresh guesses"
-        return [TextTable(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] * bool(rows)
+        return [TextTable(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] if rows else []
 
     def _when(self, decision: CostlyDecision) -> str:
         turn = f"{self.units.length.removesuffix('s')} {decision.turn}" if decision.turn else "start"
-        return ", ".join([f"game {decision.game}"] * (self.games > 1) + [turn] * (decision.turn is not None))
+        parts = [f"game {decision.game}"] if self.games > 1 else []
+        return ", ".join(parts if decision.turn is None else [*parts, turn])
 
     def write_finding(self) -> str:
         who = "You" if self.player == YOU else self.player
@@ -87,11 +95,12 @@ class Review(TableDocument):
             return f"{who} had no real choice to make."
         cost = Estimate.of(self, "mean_cost")
         sentences = [
-            f"Over {counted(self.decisions, 'real choice')}, {self.player} gave away {format_estimate(cost, 100)} points of "
-            f"{self.by} rate with each ({format_interval(cost, 100)}), counting only the better moves that were found."
+            f"Over {counted(self.decisions, 'real choice')}, {self.player} gave away {format_estimate(cost, 100)} "
+            f"points of {self.by} rate with each ({format_interval(cost, 100)}), "
+            "counting only the better moves that were found."
         ]
         if sure := next((each for each in self.mistakes if each.low > 0), None):
-            sentences.append(f'The costliest sure kind was "{sure.kind}": {points(sure.cost)} points a game.')
+            sentences.append(f'The costliest sure kind was "{sure.kind}": {format_points(sure.cost)} points a game.')
         if not self.worst:
             sentences.append("No single decision proved to be a mistake on fresh guesses.")
         sentences.append(f"In the imagined games, {self.afterwards} played on in that seat, against {self.against}.")

@@ -1,38 +1,43 @@
-"""What each choice of a player gave away. A better move is always chosen on some guesses, and measured on others."""
+"""Finding a player's mistakes.
+
+A better move is selected in some determinizations and measured in others, so that selection does not bias its gain.
+"""
 
 import heapq
 import itertools
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
-from simulator.commands.advise.evaluator import SECOND, DecisionPoint, Evaluator
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
+from simulator.commands.advise.ranking import advantage_interval
 from simulator.commands.advise.session import Session
 from simulator.commands.advise.threads import map_in_order
+from simulator.commands.review.regret import ConfirmedMistake, RecordedChoice, Regret, RegretSummary
 from simulator.games.coaching import Move
 from simulator.kernel.chance import bits_at
 from simulator.kernel.states import snapshot
 from simulator.search.comparison import PairedComparison
-from simulator.statistics.intervals import ALPHA, Estimate, normal_quantile, student_quantile
+from simulator.statistics.intervals import ALPHA, normal_quantile
 
-MOST_CHOICES = 500  # judged in one game; a longer one is going round in a loop
-_LEAST_GUESSES, _MOST_GUESSES = 8, 20_000
-_SUSPECTS_A_PLACE = 3
-_PILOT, _OWN_MOVE, _CHOOSING, _MEASURING, _CHOOSING_AGAIN, _MEASURING_AGAIN = range(1, 7)  # each has its own guesses
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The move that was made is the first of the question's."""
-
-    game: int
-    number: int
-    point: DecisionPoint
+MOST_CHOICES = 500  # that are reviewed in one game; a longer one is going round in a loop
+_FEWEST_SAMPLES, _MOST_SAMPLES = 8, 20_000
+_CANDIDATES_PER_MISTAKE = 3
+# The stages of a choice's review, each of which has its own determinizations.
+_PILOT, _POLICY_MOVE, _SELECTION, _MEASUREMENT, _SECOND_SELECTION, _SECOND_MEASUREMENT = range(1, 7)
 
 
-def choices_in(session: Session, game: int, order: Sequence[int], move: Callable[[], Move | None]) -> Iterator[Choice]:
-    """Play a game that has been dealt, and give the first entrant's real choices. `move` makes theirs, or gives up."""
+def record_choices(
+    session: Session, game: int, order: Sequence[int], move: Callable[[], Move | None]
+) -> Iterator[RecordedChoice]:
+    """Play a session that has been dealt, and yield each choice in which the first entrant had several moves.
+
+    Args:
+        session: The game to play.
+        game: Its number in the review.
+        order: The index of each seat's entrant.
+        move: Makes the first entrant's move in the session and returns it, or returns None to stop.
+    """
     coach, me, numbers = session.coach, order.index(0), itertools.count(1)
     while not session.is_over:
         if session.match.seat != me:
@@ -42,163 +47,106 @@ def choices_in(session: Session, game: int, order: Sequence[int], move: Callable
         if not (made := move()):
             return
         if others := [each for each in coach.moves(before) if each != made]:
-            yield Choice(game, next(numbers), DecisionPoint(before, [made, *others], order))
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """`suspicion` is a cautious guess at the cost, by which the worst are picked for a second look."""
-
-    choice: Choice
-    suspicion: float
-    cost: float = 0.0
-    variance: float = 0.0
-    kind: str | None = None
-
-
-@dataclass(frozen=True)
-class Blunder:
-    choice: Choice
-    better: Move
-    cost: Estimate
-
-
-@dataclass
-class Costs:
-    """Sums over games, of each game's cost and of the count that it is shared over."""
-
-    times: int = 0
-    total: float = 0.0
-    squares: float = 0.0
-    by_count: float = 0.0
-    noise: float = 0.0  # the variance of the total that comes of the guesses alone
-
-    def add_game(self, verdicts: Sequence[Verdict], count: int) -> None:
-        cost = sum(each.cost for each in verdicts)
-        self.times += len(verdicts)
-        self.total += cost
-        self.squares += cost**2
-        self.by_count += cost * count
-        self.noise += sum(each.variance for each in verdicts)
-
-    def mean(self, games: int, counts: int, squared_counts: int, error: float) -> Estimate:
-        """Games are the independent units. A single one is taken as given. No true cost is below 0."""
-        mean = self.total / max(1, counts)
-        if games > 1:
-            spread = (self.squares - 2 * mean * self.by_count + mean**2 * squared_counts) * games / (games - 1)
-            half = student_quantile(error, games - 1) * math.sqrt(max(spread, self.noise))
-        else:
-            half = normal_quantile(error) * math.sqrt(self.noise)
-        half /= max(1, counts)
-        return Estimate(max(0.0, mean), max(0.0, mean - half), max(0.0, mean) + half)
-
-
-@dataclass
-class Findings:
-    games: int = 0
-    squared_decisions: int = 0
-    overall: Costs = field(default_factory=Costs)
-    kinds: dict[str, Costs] = field(default_factory=lambda: defaultdict(Costs))
-    worst: list[Blunder] = field(default_factory=list)
-
-    def add_game(self, verdicts: Sequence[Verdict]) -> None:
-        self.games += 1
-        self.squared_decisions += len(verdicts) ** 2
-        self.overall.add_game(verdicts, len(verdicts))
-        for kind in dict.fromkeys(each.kind for each in verdicts if each.kind):
-            self.kinds[kind].add_game([each for each in verdicts if each.kind == kind], 1)
-
-    @property
-    def mean_cost(self) -> Estimate:
-        """Of a decision."""
-        return self.overall.mean(self.games, self.overall.times, self.squared_decisions, ALPHA)
-
-    def cost_of(self, kind: str) -> Estimate:
-        """In a game. The intervals of all kinds hold together."""
-        return self.kinds[kind].mean(self.games, self.games, self.games, ALPHA / len(self.kinds))
+            yield RecordedChoice(game, next(numbers), DecisionPoint(before, [made, *others], order))
 
 
 class Reviewer:
-    """Without a number of guesses for each move, the work grows with the root of the number of games."""
+    """A review in two passes: it estimates the regret of every choice, and then confirms the worst on more rollouts.
 
-    def __init__(self, evaluator: Evaluator, key: int, games: int, guesses: int | None, workers: int) -> None:
-        self._judge, self._key, self._games, self._guesses, self._workers = evaluator, key, games, guesses, workers
-        whole = 2 * SECOND * math.sqrt(games)
-        self._first_work = whole / games / evaluator.coach.choices_per_game
-        self._second_work = max(whole / 2, 2 * SECOND)
+    Args:
+        evaluator: Plays the rollouts.
+        key: The random key that fixes all determinizations.
+        games: The number of games to review.
+        samples: The determinizations for each choice. If None, the work grows with the square root of `games`.
+        workers: The number of threads.
+    """
 
-    def review(self, choices_of: Callable[[int], Iterable[Choice]], most: int, show: Callable[[int], None]) -> Findings:
-        """`choices_of` plays the game of a number. At most `most` of the worst decisions are found."""
+    def __init__(self, evaluator: Evaluator, key: int, games: int, samples: int | None, workers: int) -> None:
+        self._evaluator, self._key, self._games, self._samples, self._workers = evaluator, key, games, samples, workers
+        budget = evaluator.budget * math.sqrt(games)
+        self._work_per_choice = budget / games / evaluator.coach.choices_per_game
+        self._work_per_second_stage = max(budget / 2, evaluator.budget) / 2
 
-        def judge_game(number: int) -> list[Verdict]:
+    def review(
+        self, choices_of: Callable[[int], Iterable[RecordedChoice]], most: int, show: Callable[[int], None]
+    ) -> RegretSummary:
+        """Return the regret of the choices that `choices_of` gives for each game's number.
+
+        At most `most` of the worst mistakes are listed. `show` is called with the number of games done.
+        """
+
+        def review_game(number: int) -> list[Regret]:
             choices = itertools.islice(choices_of(number), MOST_CHOICES)
             if self._games == 1:
-                return list(map_in_order(self._first_look, choices, self._workers))
-            return [self._first_look(each) for each in choices]
+                return list(map_in_order(self._estimate, choices, self._workers))
+            return [self._estimate(each) for each in choices]
 
-        findings, suspects, places = Findings(), list[Verdict](), _SUSPECTS_A_PLACE * most
-        from_one_game = max(2, math.ceil(places / self._games))  # a loop repeats one mistake many times
-        for verdicts in map_in_order(judge_game, range(1, self._games + 1), self._workers):
-            findings.add_game(verdicts)
-            suspects = _most_suspect(suspects + _most_suspect(verdicts, from_one_game), places)
-            show(findings.games)
-        findings.worst = self._worst([each.choice for each in suspects], most)
-        return findings
+        summary, candidates, most_candidates = RegretSummary(), list[Regret](), _CANDIDATES_PER_MISTAKE * most
+        from_one_game = max(2, math.ceil(most_candidates / self._games))  # a loop repeats one mistake many times
+        for regrets in map_in_order(review_game, range(1, self._games + 1), self._workers):
+            summary.add_game(regrets)
+            candidates = _largest(candidates + _largest(regrets, from_one_game), most_candidates)
+            show(summary.games)
+        summary.worst = self._confirm([each.choice for each in candidates], most)
+        return summary
 
-    def _first_look(self, choice: Choice) -> Verdict:
-        point, evaluator = choice.point, self._judge
+    def _estimate(self, choice: RecordedChoice) -> Regret:
+        point, evaluator = choice.point, self._evaluator
         if (better := evaluator.going_out(point)) == 0:
-            return Verdict(choice, -math.inf)
-        guesses = self._guesses or self._affordable(choice, self._first_work, len(point.moves) + 2)
+            return Regret(choice, -math.inf)
+        samples = self._samples or self._affordable(choice, self._work_per_choice, len(point.moves) + 2)
         if better is None:
-            presumed = evaluator.own_move(point, self._key_of(choice, _OWN_MOVE))
-            tried = evaluator.play(point, self._key_of(choice, _CHOOSING), guesses)
-            better = tried.choice(point.moves.index(presumed))
+            baseline = point.moves.index(evaluator.policy_move(point, self._key_of(choice, _POLICY_MOVE)))
+            comparison = evaluator.compare(point, self._key_of(choice, _SELECTION), samples)
+            better = comparison.best_over(baseline, normal_quantile(ALPHA / max(1, comparison.moves - 1)))
             if not better:
-                return Verdict(choice, max(_cautious_lead(tried, move) for move in range(1, tried.moves)))
-        measured = self._measure(choice, better, _MEASURING, 2 * guesses)
+                return Regret(choice, max(_lower_bound(comparison, move) for move in range(1, comparison.moves)))
+        measured = self._measure(choice, better, _MEASUREMENT, 2 * samples)
         kind = evaluator.coach.kind_of_mistake(point.state, point.moves[0], point.moves[better])
-        return Verdict(choice, _cautious_lead(measured, 1), *measured.lead(1, 0), kind)
+        return Regret(choice, _lower_bound(measured, 1), *measured.advantage(1, 0), kind)
 
-    def _worst(self, suspects: Sequence[Choice], most: int) -> list[Blunder]:
-        """Those whose cost is still there on fresh guesses, with intervals that hold together."""
+    def _confirm(self, candidates: Sequence[RecordedChoice], most: int) -> list[ConfirmedMistake]:
+        """Return the choices whose cost is significant in fresh determinizations, costliest first."""
 
-        def choose_again(choice: Choice) -> tuple[float, int, Choice]:
-            work, moves = self._second_work / 2 / len(suspects), len(choice.point.moves)
-            guesses = 4 * self._guesses if self._guesses else self._affordable(choice, work, moves)
-            tried = self._judge.play(choice.point, self._key_of(choice, _CHOOSING_AGAIN), guesses)
-            best = tried.ranking(self._judge.going_out(choice.point))[0]
-            return tried.lead(best, 0)[0], best, choice
+        def select(choice: RecordedChoice) -> tuple[float, int, RecordedChoice]:
+            work, moves = self._work_per_second_stage / len(candidates), len(choice.point.moves)
+            samples = 4 * self._samples if self._samples else self._affordable(choice, work, moves)
+            comparison = self._evaluator.compare(choice.point, self._key_of(choice, _SECOND_SELECTION), samples)
+            best = comparison.ranking(self._evaluator.going_out(choice.point))[0]
+            return comparison.advantage(best, 0)[0], best, choice
 
-        def measure_again(finalist: tuple[float, int, Choice]) -> Blunder:
+        def measure(finalist: tuple[float, int, RecordedChoice]) -> ConfirmedMistake:
             _, better, choice = finalist
-            work = self._second_work / 2 / len(finalists)
-            guesses = 32 * self._guesses if self._guesses else self._affordable(choice, work, 2)
-            cost = self._measure(choice, better, _MEASURING_AGAIN, guesses).gap(1, 0, ALPHA / len(finalists))
-            return Blunder(choice, choice.point.moves[better], cost)
+            work = self._work_per_second_stage / len(finalists)
+            samples = 32 * self._samples if self._samples else self._affordable(choice, work, 2)
+            measured = self._measure(choice, better, _SECOND_MEASUREMENT, samples)
+            cost = advantage_interval(measured, 1, 0, ALPHA / len(finalists))
+            return ConfirmedMistake(choice, choice.point.moves[better], cost)
 
-        chosen = [each for each in map_in_order(choose_again, suspects, self._workers) if each[0] > 0]
-        finalists = heapq.nlargest(most, chosen, key=lambda each: each[0])
-        proven = [each for each in map_in_order(measure_again, finalists, self._workers) if (each.cost.low or 0) > 0]
-        return sorted(proven, key=lambda each: -(each.cost.value or 0))
+        selected = [each for each in map_in_order(select, candidates, self._workers) if each[0] > 0]
+        finalists = heapq.nlargest(most, selected, key=lambda each: each[0])
+        confirmed = [each for each in map_in_order(measure, finalists, self._workers) if (each.cost.low or 0) > 0]
+        return sorted(confirmed, key=lambda each: -(each.cost.value or 0))
 
-    def _measure(self, choice: Choice, better: int, stage: int, guesses: int) -> PairedComparison:
-        point = choice.point
-        pair = DecisionPoint(point.state, [point.moves[0], point.moves[better]], point.order)
-        return self._judge.play(pair, self._key_of(choice, stage), guesses)
+    def _measure(self, choice: RecordedChoice, better: int, stage: int, samples: int) -> PairedComparison:
+        """Compare the move made, as move 0, with the better one, as move 1."""
+        pair = replace(choice.point, moves=[choice.point.moves[0], choice.point.moves[better]])
+        return self._evaluator.compare(pair, self._key_of(choice, stage), samples)
 
-    def _affordable(self, choice: Choice, work: float, moves: int) -> int:
-        each = self._judge.work(choice.point, self._key_of(choice, _PILOT), work)
-        return min(max(int(work / each / moves), _LEAST_GUESSES), _MOST_GUESSES)
+    def _affordable(self, choice: RecordedChoice, work: float, moves: int) -> int:
+        """Return how many samples of so many moves this much work allows."""
+        each = self._evaluator.rollout_work(choice.point, self._key_of(choice, _PILOT), work)
+        return min(max(int(work / each / moves), _FEWEST_SAMPLES), _MOST_SAMPLES)
 
-    def _key_of(self, choice: Choice, stage: int) -> int:
+    def _key_of(self, choice: RecordedChoice, stage: int) -> int:
         return bits_at(bits_at(bits_at(self._key, -choice.game), choice.number), stage)
 
 
-def _most_suspect(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
-    return heapq.nlargest(most, verdicts, key=lambda each: each.suspicion)
+def _largest(regrets: Sequence[Regret], most: int) -> list[Regret]:
+    return heapq.nlargest(most, regrets, key=lambda each: each.lower_bound)
 
 
-def _cautious_lead(outcomes: PairedComparison, move: int) -> float:
-    lead, variance = outcomes.lead(move, 0)
-    return lead - 1.5 * math.sqrt(variance)
+def _lower_bound(comparison: PairedComparison, move: int) -> float:
+    """Return the move's advantage over the move made, less one and a half standard errors."""
+    mean, variance = comparison.advantage(move, 0)
+    return mean - 1.5 * math.sqrt(variance)

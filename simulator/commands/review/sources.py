@@ -1,4 +1,4 @@
-"""Finding the games that `review` judges: those of a set-up, of a stored run, or of a person."""
+"""Finding the games to review: those of a set-up, of a stored run, or of a person."""
 
 import itertools
 import time
@@ -17,7 +17,8 @@ from simulator.commands.common.stored import StoredRun, names_a_game, split_stra
 from simulator.commands.review.costs import find_costs, review_fields
 from simulator.commands.review.document import YOU, Review
 from simulator.commands.review.options import DEFAULT_GAMES, ReviewOptions
-from simulator.commands.review.reviewer import MOST_CHOICES, Choice, choices_in
+from simulator.commands.review.regret import RecordedChoice
+from simulator.commands.review.reviewer import MOST_CHOICES, record_choices
 from simulator.commands.run.experiment import RunExperiment
 from simulator.errors import BadInput
 from simulator.execution.checking.fallback import with_fallback
@@ -40,7 +41,7 @@ class Source:
     """The games to review.
 
     Attributes:
-        player: Who is judged.
+        player: Who is reviewed.
         choices_of: Gives that player's choices in the game of a number.
         by: The rate that the games were played for, if that was chosen.
     """
@@ -49,7 +50,7 @@ class Source:
     lineup: Lineup
     games: int
     player: str
-    choices_of: Callable[[int], Iterable[Choice]]
+    choices_of: Callable[[int], Iterable[RecordedChoice]]
     by: str | None = None
 
 
@@ -60,7 +61,7 @@ class PlayedByPerson(GameExperiment):
     by: str
 
     @abstractmethod
-    def choices(self) -> Iterator[Choice]:
+    def choices(self) -> Iterator[RecordedChoice]:
         """Yield the person's real choices so far."""
 
 
@@ -76,14 +77,14 @@ def review_source(options: ReviewOptions) -> Document:
         evaluator, started = evaluator_for(coach, setup, lineup, afterwards, by), time.perf_counter()
         announce(executor, setup, evaluator, lineup)
         try:
-            findings = find_costs(
+            summary = find_costs(
                 evaluator,
                 source.choices_of,
                 executor,
                 seed=seed,
                 games=source.games,
                 most=_WORST_SHOWN,
-                guesses=options.guesses,
+                samples=options.guesses,
             )
         except Fault as fault:
             raise explain_fault(lineup, fault) from None
@@ -92,7 +93,7 @@ def review_source(options: ReviewOptions) -> Document:
         **replace(setup, seed=seed).header("review", options, resolved, [afterwards]),
         **table_fields(setup.game, lineup.config),
         games=source.games,
-        **review_fields(findings, evaluator, setup, source.player),
+        **review_fields(summary, evaluator, setup, source.player),
         timing=Timing.of(source.games, time.perf_counter() - started, setup.check.labels, setup.check.checked_deals),
     ).with_finding()
 
@@ -106,8 +107,9 @@ def _unplayed(options: ReviewOptions) -> Source:
 
 def _stored(options: ReviewOptions) -> Source:
     objects, specs = split_strategies(as_list(options.strategies))
-    for name in [name for name in TableOptions.declared() if name in options.given] + ["strategies"] * bool(specs):
-        raise BadInput(f"{options.flag(name)} has no effect on a stored game, whose set-up is fixed. Leave it out.")
+    fixed = next((name for name in TableOptions.declared() if name in options.given), "strategies" if specs else None)
+    if fixed:
+        raise BadInput(f"{options.flag(fixed)} has no effect on a stored game, whose set-up is fixed. Leave it out.")
     stored = StoredRun.open(options.source, objects, options.no_jit, options.strict)
     if stored.command == RunExperiment.command:
         run = RunExperiment.restore(stored)
@@ -124,13 +126,13 @@ def _stored(options: ReviewOptions) -> Source:
 
 
 def _of_first_entrant(setup: Setup, lineup: Lineup, games: int) -> Source:
-    def choices_of(number: int) -> list[Choice]:
+    def choices_of(number: int) -> list[RecordedChoice]:
         return with_fallback(partial(_choices_of, setup.game.coach(), number=number), setup.check.updated(lineup))
 
     return Source(setup, lineup, games, lineup.entrants[0].as_typed, choices_of)
 
 
-def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
+def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[RecordedChoice]:
     """Return the first entrant's choices in the game that has this number in `run` and `replay`."""
     session, order = Session(coach, lineup), seating_of(lineup, number, 0)
 
@@ -138,4 +140,4 @@ def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[Choice]:
         return coach.move_of(snapshot(session.state), session.let_play())
 
     session.deal(number, order)
-    return list(itertools.islice(choices_in(session, number, order, move), MOST_CHOICES))
+    return list(itertools.islice(record_choices(session, number, order, move), MOST_CHOICES))

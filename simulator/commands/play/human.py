@@ -1,9 +1,9 @@
-"""A person's side of a game in the terminal."""
+"""The human player: what they are shown in the terminal, and the moves that they type."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from simulator.commands.advise.document import PAST, RankedMove, portion, span
+from simulator.commands.advise.document import PAST_TENSE, RankedMove, format_portion, format_span
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.games.coaching import Move, TableCoach
@@ -15,40 +15,51 @@ _COMMANDS = "Enter takes the move in brackets. hint asks for advice, help explai
 _MOST_HINTED = 5
 
 
-class Conversation:
-    """It hears only the events that my seat would. `hint` judges the moves that I now have."""
+class HumanPlayer:
+    """The person in seat ME, who is told only what that seat can see.
+
+    Args:
+        coach: The game's coach.
+        session: The game that they play in.
+        names: The name of each seat.
+        by: The rate that hints are given in.
+        hint: Returns their present moves, best first.
+    """
 
     def __init__(
         self, coach: TableCoach, session: Session, names: Sequence[str], by: str, hint: Callable[[], list[RankedMove]]
     ) -> None:
         self._coach, self._state, self._names, self._by, self._hint = coach, session.state, names, by, hint
-        self.screen, self._news = Screen(), list[tuple[int, str]]()
-        session.simulation.watch(self._note)
+        self.screen, self._messages = Screen(), list[tuple[int, str]]()
+        session.simulation.watch(self._on_event)
 
-    def _note(self, state: Any, event: Event) -> None:
+    def _on_event(self, state: Any, event: Event) -> None:
         seen = self._coach.steps.conceal(state, ME, event)
         who = None if seen.seat in (ME, NOBODY) else self._names[seen.seat]
         if seen.kind != UNSEEN and (text := self._coach.tell(state, seen, who)):
-            self._news.append((seen.seat, text))
+            self._messages.append((seen.seat, text))
 
-    def forget_news(self) -> None:
-        self._news.clear()
+    def clear_messages(self) -> None:
+        """Drop the messages on events that have not been shown yet."""
+        self._messages.clear()
 
     def greet(self, headline: str) -> None:
+        """Show the headline, and the commands that can be typed."""
         self.screen.say(headline, "bold")
         self.screen.say(_COMMANDS, "dim")
 
-    def tell_news(self, at_leisure: bool) -> None:
+    def show_messages(self, with_pauses: bool) -> None:
+        """Show the events since the last call, `with_pauses` between one seat's and the next's if asked."""
         latest = ME
-        for seat, text in self._news:
-            if at_leisure and seat != latest:
+        for seat, text in self._messages:
+            if with_pauses and seat != latest:
                 self.screen.pause()
             self.screen.say(text, "cyan" if seat == ME else "")
             latest = seat
-        self._news.clear()
+        self._messages.clear()
 
     def ask(self) -> Move | None:
-        """My move, or None if I stop. A slip is asked again."""
+        """Return the move that they type, or None if they stop. After an illegal move they are asked again."""
         coach, state, screen = self._coach, self._state, self.screen
         screen.draw(coach.scene(state, ME), self._names)
         usual = coach.usual_move(state)
@@ -64,15 +75,17 @@ class Conversation:
             else:
                 try:
                     return coach.read_move(state, line) if line else usual
-                except BadInput as slip:
-                    screen.say(str(slip), "red")
+                except BadInput as error:
+                    screen.say(str(error), "red")
 
     def _show_hint(self) -> None:
-        judged = self._hint()
-        if len(judged) < 2:
-            return self.screen.say("That is your only move." if judged else "There are too many moves to judge.")
-        for each in judged[:_MOST_HINTED]:
+        ranked = self._hint()
+        if len(ranked) < 2:
+            return self.screen.say("That is your only move." if ranked else "There are too many moves to judge.")
+        for each in ranked[:_MOST_HINTED]:
             rate, low, high = each.rate(self._by)
-            result = f"you {PAST[self._by]} {portion(rate)} of the imagined games ({span(low, high)})"
+            result = (
+                f"you {PAST_TENSE[self._by]} {format_portion(rate)} of the imagined games ({format_span(low, high)})"
+            )
             self.screen.say(f"{each.move}: {each.verdict}; {each.certainty() or result}", "green")
         return None
