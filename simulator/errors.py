@@ -13,7 +13,7 @@ class CardsimError(Exception):
 
 
 class BadInput(CardsimError, ValueError):
-    """Something asked for cannot be done. It is found before any game is played."""
+    """What was asked for cannot be done. This is found before any game is played."""
 
     exit_code = 2
 
@@ -23,7 +23,7 @@ class StrategyFailed(CardsimError):
 
 
 class GameBrokenOff(StrategyFailed):
-    """A strategy failed in a replay. `document` holds the game up to that point."""
+    """A strategy failed during a replay. `document` holds the JSON of the game up to that point."""
 
     def __init__(self, message: str, document: dict[str, Any]) -> None:
         super().__init__(message)
@@ -39,7 +39,7 @@ class ClusterFailed(CardsimError):
 
 
 def quoted(value: object) -> str:
-    """A value as a message shows it: on one line, and cut if it is long."""
+    """Return a value as a message shows it: on one line, and cut if it is long."""
     try:
         text = repr(value)
     except ValueError:  # Python refuses to print integers of thousands of digits
@@ -47,18 +47,18 @@ def quoted(value: object) -> str:
     return text if len(text) <= 80 else f"{text[:70]}..."
 
 
-def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> BadInput:
-    """The error for a name that is not one of `known`."""
+def unknown(noun: str, name: object, known: Iterable[str], where: str = "") -> BadInput:
+    """Return the error for a `noun`, such as "rule", whose name is not one of `known`."""
     choices = list(known)
     nearest = difflib.get_close_matches(str(name).lower()[:80], choices, n=1)
     guess = f" Did you mean {nearest[0]}?" if nearest else ""
     offer = f" Choose from: {', '.join(choices)}." if choices else " There are none."
-    return BadInput(f"Unknown {kind} {quoted(name)}{where}.{guess}{offer}")
+    return BadInput(f"Unknown {noun} {quoted(name)}{where}.{guess}{offer}")
 
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put `place` in front of any complaint about input."""
+    """Put `place` in front of the message of any BadInput that is raised in the block."""
     try:
         yield
     except BadInput as error:

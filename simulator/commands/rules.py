@@ -58,7 +58,9 @@ def _choices(game: "Game", presets: Sequence[Mapping[str, Any]]) -> Iterator[str
 def _in_full(game: "Game", changed: Mapping[str, Any], text: str) -> Iterator[str]:
     yield from paragraph(f"{game.name}, with {_as_typed(changed)}" if changed else f"{game.name}, as published")
     for line in ("", *text.splitlines()):
-        yield textwrap.fill(line, WIDTH, subsequent_indent="  " * line.startswith("- "), break_on_hyphens=False)
+        yield textwrap.fill(
+            line, WIDTH, subsequent_indent="  " if line.startswith("- ") else "", break_on_hyphens=False
+        )
 
 
 def _as_typed(values: Mapping[str, Any]) -> str:

@@ -1,6 +1,6 @@
 """Text and TOML files, however an editor saved them."""
 
-import codecs
+import json
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +13,7 @@ MAX_FILE_BYTES = 1_000_000
 
 
 def path_of(typed: str | Path) -> Path:
-    """A path as it was typed, with ~ for a home folder where that is somebody's."""
+    """Return a typed path, with ~ expanded where it names a home folder."""
     try:
         return Path(typed).expanduser()
     except (RuntimeError, ValueError):
@@ -21,7 +21,7 @@ def path_of(typed: str | Path) -> Path:
 
 
 def read_text(path: Path) -> str:
-    """A file of at most 1 MB, in UTF-8 or UTF-16, with any byte-order mark and line ends."""
+    """Return the text of a file of at most 1 MB, in UTF-8 or UTF-16, with Unix line ends."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -32,23 +32,15 @@ def read_text(path: Path) -> str:
     if len(content) > MAX_FILE_BYTES:
         raise BadInput(f"{path} is larger than the limit of 1 MB.")
     try:
-        text = content.decode(_encoding_of(content))
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding_of(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in content[:2]:  # UTF-16 without a mark: one byte of the first character is zero
-        return "utf-16-le" if content[0] else "utf-16-be"
-    return "utf-8"
-
-
 def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file, with its top-level keys tidied. The no-break spaces of text pasted from a page count as spaces."""
+    """Return a TOML file with normalised top-level keys. No-break spaces, as pasted from a page, count as spaces."""
     text = read_text(path)
     try:
         return with_normalised_keys(tomllib.loads(text.replace("\xa0", " ") + "\n"))
@@ -64,7 +56,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def with_normalised_keys(table: Mapping[str, Any]) -> dict[str, Any]:
-    """The table with tidied keys, of which no two may be the same."""
+    """Return a TOML table with normalised keys, or raise BadInput if two of them become the same."""
     normalised_table: dict[str, Any] = {}
     for key, value in table.items():
         if normalised_key(key) in normalised_table:

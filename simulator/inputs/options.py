@@ -14,7 +14,12 @@ Value = bool | int | float | str
 
 @dataclass(frozen=True, kw_only=True)
 class Option(ABC):
-    """Something that a user may set. A default of None means that it depends on the set-up."""
+    """A rule or a parameter that a user may set.
+
+    Attributes:
+        default: Its value unless it is set. None means that the default depends on the table.
+        meaning: A sentence that `cardsim rules` and `cardsim strategies` print.
+    """
 
     default: Any
     meaning: str = ""
@@ -28,14 +33,14 @@ class Option(ABC):
 
     @abstractmethod
     def parse(self, given: object) -> Value | None:
-        """The value in its JSON type, or None if it is not allowed."""
+        """Return `given` in its JSON type, or None if it is not allowed."""
 
     def encode(self, value: Any) -> float:
-        """The value as the number that compiled code gets."""
+        """Return the number that stands for `value` in compiled code."""
         return value
 
     def read(self, name: str, given: object) -> Any:
-        """The value in its JSON type, or an error that says what would work."""
+        """Return `given` in its JSON type, or raise BadInput, which says what the option `name` allows."""
         value = self.parse(given)
         if value is None:
             hint = " Give each KEY=VALUE on its own." if isinstance(given, str) and "=" in given else ""
@@ -45,7 +50,7 @@ class Option(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class Real(Option):
-    """A number in a range. `tunable` lets `tune` search that range."""
+    """An option that is a number from `low` to `high`, inclusive. If it is `tunable`, `tune` searches that range."""
 
     low: float
     high: float
@@ -64,7 +69,7 @@ class Real(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class Whole(Real):
-    """A whole number in a range."""
+    """An option that is a whole number from `low` to `high`, inclusive."""
 
     compiled_type: ClassVar[type] = int
 
@@ -80,7 +85,7 @@ class Whole(Real):
 
 @dataclass(frozen=True, kw_only=True)
 class Flag(Option):
-    """True or false."""
+    """An option that is true or false."""
 
     compiled_type: ClassVar[type] = bool
 
@@ -95,7 +100,7 @@ class Flag(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class Choice(Option):
-    """One of a few words, each with the number that stands for it in compiled code."""
+    """An option that is one of a few `words`, each mapped to the number that stands for it in compiled code."""
 
     words: Mapping[str, int]
 
@@ -114,21 +119,22 @@ SEED = Whole(low=0, high=2**64 - 1, default=None)
 
 
 def read_seed(given: object) -> int:
-    """A seed that was not given is drawn at random, short enough to type."""
+    """Return the checked seed, or if none is given, a random one that is short enough to type."""
     return secrets.randbelow(10**9) if given is None else SEED.read("seed", given)
 
 
 def read_options(
-    kind: str, options: Mapping[str, Option], pairs: Iterable[tuple[str, object]], where: str = ""
+    noun: str, options: Mapping[str, Option], pairs: Iterable[tuple[str, object]], where: str = ""
 ) -> dict[str, Value]:
-    """Check KEY=VALUE pairs against the options that exist. A key may be repeated only with the same value."""
+    """Return KEY=VALUE pairs checked against `options`. A key may be repeated only with the same value."""
     values: dict[str, Value] = {}
     for key, given in pairs:
         if key not in options:
-            raise unknown(kind, key, options, where)
+            raise unknown(noun, key, options, where)
         value = options[key].read(key, given)
         if values.setdefault(key, value) != value:
             raise BadInput(
-                f"The {kind} {key} is given twice, as {format_value(values[key])} and as {format_value(value)}. Keep one."
+                f"The {noun} {key} is given twice, "
+                f"as {format_value(values[key])} and as {format_value(value)}. Keep one."
             )
     return values

@@ -17,17 +17,17 @@ _MULTIPLIERS = {"k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 
 
 def normalised(name: object) -> str:
-    """A name without regard to letter case or surrounding spaces."""
+    """Return a name in lower case, without surrounding spaces."""
     return str(name).strip().lower()
 
 
 def normalised_key(name: object) -> str:
-    """The name of an option, in which a dash does as well as an underscore."""
+    """Return an option's name in lower case, with underscores for dashes."""
     return normalised(name).replace("-", "_")
 
 
 def exact_number(value: object) -> Decimal | None:
-    """`value` as a finite number, or None if it is no such thing."""
+    """Return `value` as a finite number, or None if it is not one."""
     if isinstance(value, bool):
         return None
     if isinstance(value, numbers.Integral):
@@ -42,7 +42,7 @@ def exact_number(value: object) -> Decimal | None:
 
 
 def scaled_number(value: object) -> Decimal | None:
-    """As `exact_number`, and also with a suffix: 250k, 1.5M."""
+    """Return `value` as a finite number, or None. It may have a suffix, as in 250k or 1.5M."""
     if isinstance(value, str) and (suffix := normalised(value)[-1:]) in _MULTIPLIERS:
         number = exact_number(normalised(value)[:-1])
         return None if number is None else number * _MULTIPLIERS[suffix]
@@ -50,10 +50,9 @@ def scaled_number(value: object) -> Decimal | None:
 
 
 def read_games(value: object) -> int:
-    """A number of games."""
-    number = (
-        None if re.fullmatch(r"\s*\d{1,3}\.000\s*", value if isinstance(value, str) else "") else scaled_number(value)
-    )  # one, or a thousand?
+    """Return a number of games, or raise BadInput."""
+    is_ambiguous = isinstance(value, str) and re.fullmatch(r"\s*\d{1,3}\.000\s*", value)  # 1.000 may mean a thousand
+    number = None if is_ambiguous else scaled_number(value)
     if number is None or not 1 <= number <= MAX_GAMES or number != int(number):
         raise BadInput(
             f"games cannot be {quoted(value)}: it must be a whole number from 1 to 10^15, such as 5000, 250k or 1M."
@@ -62,7 +61,7 @@ def read_games(value: object) -> int:
 
 
 def as_list(value: object) -> list[object]:
-    """One value or several, as a list."""
+    """Return one value, several or None as a list. A string or a mapping counts as one."""
     if value is None:
         return []
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
@@ -71,7 +70,7 @@ def as_list(value: object) -> list[object]:
 
 
 def read_series(name: str, value: object) -> list[object]:
-    """The values of an axis: a list, or text such as `1,2,4`, `1..6` or `1..3,8`."""
+    """Return the values of an axis, given as a list or as text such as `1,2,4`, `1..6` or `1..3,8`."""
     if isinstance(value, range):
         value = value[: MAX_CELLS + 1]
     series: list[object] = []
@@ -98,21 +97,21 @@ def _read_range(name: str, text: str) -> range:
     return range(int(first), int(last) + 1)[: MAX_CELLS + 1]
 
 
-def read_pairs(kind: str, given: object, example: str) -> list[tuple[str, object]]:
-    """Keys and values from a mapping, or from one or more texts of the form KEY=VALUE."""
+def read_pairs(noun: str, given: object, example: str) -> list[tuple[str, object]]:
+    """Return the keys and values of a mapping, or of one or more texts of the form KEY=VALUE."""
     if isinstance(given, Mapping):
         return [(normalised_key(key), value) for key, value in given.items()]
     pairs: list[tuple[str, object]] = []
     for item in as_list(given):
         key, equals, value = str(item).partition("=")
         if not equals or not key.strip():
-            raise BadInput(f"The {kind} {quoted(item)} is not of the form KEY=VALUE, as in {example}.")
+            raise BadInput(f"The {noun} {quoted(item)} is not of the form KEY=VALUE, as in {example}.")
         pairs.append((normalised_key(key), value.strip()))
     return pairs
 
 
 def format_value(value: object) -> str:
-    """A value in the form in which it is typed."""
+    """Return a value in the form in which it is typed."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
@@ -121,26 +120,27 @@ def format_value(value: object) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """A number with its noun: 1 deck, 2,000 games."""
+    """Return a number with its noun: 1 deck, 2,000 games."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def with_article(noun: str) -> str:
+    """Return a noun with "a" or "an" before it."""
     return f"{'an' if noun.startswith(tuple('aeiou')) else 'a'} {noun}"
 
 
 def safe_name(name: str) -> str:
-    """Letters, digits and dashes only, so that a name used in a path cannot lead anywhere else."""
+    """Return a name in letters, digits and dashes only, so that in a path it cannot lead to another folder."""
     return re.sub(r"\W+", "-", name.lower()).strip("-")[:50]
 
 
 def shell_line(words: Iterable[str]) -> str:
-    """A command as this platform's shell takes it."""
+    """Return a command line, quoted for this platform's shell."""
     return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, words))
 
 
 def _for_windows(word: str) -> str:
-    """Both cmd and PowerShell take double quotes. Unquoted, PowerShell would read `a,b` as a list."""
+    """Return a word in double quotes, which cmd and PowerShell both take. PowerShell reads a bare `a,b` as a list."""
     if re.fullmatch(r"[\w+=:./\\-]+", word):
         return word
     return '"' + re.sub(r"(\\+)$", r"\1\1", word).replace('"', '""') + '"'

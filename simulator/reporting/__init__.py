@@ -1,1 +1,1 @@
-"""Turning a result's document into sentences, tables, plots and pages. Nothing here plays a game or imports Numba."""
+"""What the commands' documents are built from: fields, sentences, tables, plots and pages. It needs no Numba."""

@@ -1,4 +1,4 @@
-"""What a run and a comparison have in common, alone or as a cell of a sweep."""
+"""The parts of documents that a run, a comparison and the cells of a sweep share."""
 
 import bisect
 import itertools
@@ -35,18 +35,20 @@ _SUMMARY = ("players", "decks", "games", "unfinished", "stopped", "mean_length",
 
 
 class HasRates:
-    """Has `win_rate` and `loss_rate`, each with its `_low` and `_high`."""
+    """A mixin for a record with the fields `win_rate` and `loss_rate`, each with its `_low` and `_high`."""
 
     def rate(self, by: str) -> Estimate:
+        """Return the "win" or the "loss" rate with its interval."""
         return Estimate.of(self, f"{by}_rate")
 
     def rate_cells(self, by: str) -> list[str]:
+        """Return that rate and its interval as two cells of a text table."""
         return [format_percent(self.rate(by)), format_interval(self.rate(by), 100)]
 
 
 @dataclass(kw_only=True)
 class Mean:
-    """How often something happens in a finished game."""
+    """How often an event happens in a finished game, with its interval."""
 
     mean: float | None
     mean_low: float | None
@@ -54,12 +56,13 @@ class Mean:
 
     @property
     def estimate(self) -> Estimate:
+        """The mean with its interval."""
         return Estimate.of(self, "mean")
 
 
 @dataclass(kw_only=True)
 class Performance(HasRates):
-    """How one entrant did."""
+    """One entrant's rates, scores and events."""
 
     strategy: str
     spec: str
@@ -78,15 +81,17 @@ class Performance(HasRates):
 
     @property
     def score(self) -> Estimate:
+        """The mean score with its interval."""
         return Estimate.of(self, "mean_score")
 
     def record(self) -> Record:
+        """Return its single values as a row of a tidy table."""
         return {key: value for key, value in vars(self).items() if value is not UNSET and not isinstance(value, dict)}
 
 
 @dataclass(kw_only=True)
 class Pair:
-    """The difference is in favour of `a`."""
+    """The difference between two entrants' rates, in favour of `a`, and the verdict on it."""
 
     a: str
     b: str
@@ -97,20 +102,24 @@ class Pair:
 
     @property
     def gap(self) -> Estimate:
+        """The difference with its interval."""
         return Estimate(self.difference, self.low, self.high)
 
 
 @dataclass(kw_only=True)
 class Lead(Pair):
+    """A pair of the best and the next best. If it is undecided, `games_to_settle` would probably decide it."""
+
     games_to_settle: int | None
 
     def as_pair(self) -> Pair:
+        """Return it without `games_to_settle`."""
         return Pair(a=self.a, b=self.b, difference=self.difference, low=self.low, high=self.high, verdict=self.verdict)
 
 
 @dataclass(kw_only=True)
 class GameCounts:
-    """Some games. The `void` ones are those of the unfinished that nobody won or lost."""
+    """How many games were played. The `void` ones are those of the `unfinished` that nobody won or lost."""
 
     games: int
     unfinished: int
@@ -118,18 +127,22 @@ class GameCounts:
 
     @property
     def void_games(self) -> int:
+        """The void games. In version 1.0 every unfinished game was one."""
         return self.unfinished if self.void is UNSET else self.void
 
     @property
     def is_notably_unfinished(self) -> bool:
+        """Whether so many games were unfinished that a finding must say so."""
         return self.unfinished > NOTABLY_UNFINISHED * self.games
 
     @property
     def unfinished_share(self) -> str:
+        """The unfinished games as a percentage, in words."""
         return share(self.unfinished, self.games)
 
     @property
     def fate_of_unfinished(self) -> str:
+        """How unfinished games count, as the end of a sentence."""
         if self.void_games:
             return "and count for nobody"
         return "where any player who was out first keeps the win, and those still in share the loss"
@@ -137,7 +150,11 @@ class GameCounts:
 
 @dataclass(kw_only=True)
 class CellResult(GameCounts, TableFields):
-    """`lead` is between entrants. `leads` are between strategies, with clones taken together, by each measure."""
+    """What was found at one table.
+
+    `lead` is between the best two entrants. `leads` has one for each rate between the best two strategies, with the
+    copies of a strategy taken together.
+    """
 
     losses_matter: bool
     notes: list[str]
@@ -153,27 +170,31 @@ class CellResult(GameCounts, TableFields):
 
     @property
     def performances(self) -> list[Performance]:
+        """Each entrant's figures."""
         raise NotImplementedError
 
     @property
     def order_matters(self) -> bool:
-        """Whether whom one sits after may have counted as well as strategy."""
+        """Whether the fixed seating order may have counted as well as strategy."""
         return False
 
     @property
     def length(self) -> Estimate:
+        """The mean length of a finished game, with its interval."""
         return Estimate.of(self, "mean_length")
 
     @property
     def measures(self) -> list[str]:
-        """The rates worth showing, the one that players care for first."""
+        """The rates to show, "win" or "loss", with the one that players care for first."""
         return ["loss", "win"] if self.losses_matter else ["win"]
 
     @property
     def all_alike(self) -> bool:
+        """Whether every entrant is a copy of one strategy."""
         return len({(without_copy_number(each.strategy), each.spec) for each in self.performances}) == 1
 
     def cell_records(self) -> dict[str, list[Record]]:
+        """Return its tidy tables by name."""
         return {
             "summary": [{key: getattr(self, key) for key in _SUMMARY}],
             **self.own_records(),
@@ -194,10 +215,11 @@ class CellResult(GameCounts, TableFields):
         return {"events": rows(self), "entrant_events": own}
 
     def own_records(self) -> dict[str, list[Record]]:
-        """The tidy tables of this kind of trial, that of its entrants first."""
+        """Return the tidy tables that only a run or only a comparison has, with that of its entrants first."""
         raise NotImplementedError
 
     def rates_table(self, title: str) -> TextTable:
+        """Return the text table of each entrant's rates."""
         columns = [each for by in self.measures for each in (PLURALS[by], "95% interval")]
         rows = [
             [each.strategy, *(cell for by in self.measures for cell in each.rate_cells(by))]
@@ -210,24 +232,26 @@ class CellResult(GameCounts, TableFields):
         return TextTable(f"{title} (par is {self.par:.2%})", ["strategy", *columns], rows)
 
     def scores_table(self, units: Units) -> TextTable:
+        """Return the text table of each entrant's mean score and quantiles."""
         rows = [[each.strategy, *_spread(each.score, each.score_counts)] for each in self.performances]
         return TextTable(f"Scores, in {units.score}", ["strategy", "mean", *_QUANTILES], rows)
 
     def lengths_table(self, units: Units) -> TextTable:
+        """Return the text table of the mean length and its quantiles."""
         title = f"Length, in {units.length} ({self.unfinished:,} unfinished, {self.unfinished_share})"
         row = [f"{self.games - self.unfinished:,}", *_spread(self.length, self.length_counts)]
         return TextTable(title, ["games", "mean", *_QUANTILES], [row], 0)
 
     def events_tables(self) -> list[TextTable]:
-        """Clones would only repeat their share of the whole."""
+        """Return the text table of events, if any were counted. Copies of one strategy get no columns of their own."""
         holders = {"all seats": events_of(self)}
         holders |= {} if self.all_alike else {each.strategy: events_of(each) for each in self.performances}
         rows = [[name, *(plus_or_minus(each[name]) for each in holders.values())] for name in events_of(self)]
-        title = "Events in a finished game" + ", and in one seat of it" * (not self.all_alike)
+        title = "Events in a finished game" + (", and in one seat of it" if not self.all_alike else "")
         return [TextTable(f"{title}, with 95% intervals", ["event", *holders], rows)] if rows else []
 
     def cell_finding(self) -> str:
-        """What was found comes first, and then what limits it."""
+        """Return sentences that say what was found, and then what limits it."""
         if self.void_games == self.games:
             return f"No game finished: all {self.games:,} ran to the limit on length, so nobody is ahead."
         sentences = [self.lead_sentence(by) for by in self.measures if by in self.leads] or [self.when_all_alike()]
@@ -240,15 +264,21 @@ class CellResult(GameCounts, TableFields):
         return " ".join(sentences)
 
     def when_all_alike(self) -> str:
+        """Return the finding for a table at which everyone plays the same way."""
         return "Everyone plays the same way, so no strategy is ahead."
 
     def display_name(self, label: str, counting: bool = True) -> str:
-        """A strategy's name in a sentence. Clones are spoken of together."""
+        """Return a strategy's name for a sentence. Its copies are named together, and counted if `counting`."""
         spec = next(each.spec for each in self.performances if each.strategy == label)
         clones = sum(each.spec == spec for each in self.performances)
-        return label if clones == 1 else without_copy_number(label) + f" (the mean of its {clones} copies)" * counting
+        return (
+            label
+            if clones == 1
+            else without_copy_number(label) + (f" (the mean of its {clones} copies)" if counting else "")
+        )
 
     def lead_sentence(self, by: str) -> str:
+        """Return the sentence that says how far the best strategy is ahead in this rate."""
         lead = self.leads[by]
         one, other = self.display_name(lead.a), self.display_name(lead.b)
         if lead.difference is None:
@@ -269,7 +299,7 @@ class CellResult(GameCounts, TableFields):
 
 
 def events_of(holder: Performance | CellResult) -> dict[str, Estimate]:
-    """Empty unless they were counted."""
+    """Return the mean of each event by name, or nothing if events were not counted."""
     return {name: each.estimate for name, each in (holder.events or {}).items()}
 
 
@@ -283,13 +313,13 @@ def _spread(mean: Estimate, counts: Mapping[str, int]) -> list[str]:
 
 
 def records_from(items: Sequence[object]) -> list[Record]:
-    """Flat dataclasses as the rows of a tidy table."""
+    """Return flat dataclasses as the rows of a tidy table."""
     return as_builtins(list(items))
 
 
 @dataclass(kw_only=True)
 class CellDocument(CellResult, TableDocument):
-    """A trial on its own."""
+    """The document of a command with a single cell."""
 
     columns_when_empty = COLUMNS_OF_COUNTS
 
@@ -311,13 +341,15 @@ class CellDocument(CellResult, TableDocument):
 
 @dataclass(kw_only=True)
 class StrategyFields:
+    """A strategy's label, and its SPEC with every parameter."""
+
     strategy: str
     spec: str
 
 
 @dataclass(kw_only=True)
 class OneAgainstMany(HasRates, GameCounts):
-    """How one player did at a table of another strategy."""
+    """How one player did when every other seat had another strategy."""
 
     win_rate: float
     win_rate_low: float
@@ -328,18 +360,20 @@ class OneAgainstMany(HasRates, GameCounts):
 
 
 def with_void_last(records: list[Record]) -> list[Record]:
-    """The released columns keep their places."""
+    """Return the rows with `void` as their last column, so that the columns of version 1.0 keep their places."""
     return [dict(sorted(each.items(), key=lambda item: item[0] == "void")) for each in records]
 
 
 @dataclass(kw_only=True)
 class Skipped:
+    """A cell that could not be played, and why."""
+
     at: dict[str, Value]
     reason: str
 
 
 def by_preset(cells: Iterable[tuple[dict[str, Value], TableFields]]) -> dict[str, Sequence[TableFields]]:
-    """The `rule_sets` of some cells, each of which is given as its place on the axes and its table."""
+    """Return the table configs of some cells, under a heading for each preset. A cell is its `at` and its config."""
     sets: defaultdict[str, list[TableFields]] = defaultdict(list)
     for at, table in cells:
         sets[f"Rules of {at['preset']}" if "preset" in at else "Rules"].append(table)
@@ -347,10 +381,12 @@ def by_preset(cells: Iterable[tuple[dict[str, Value], TableFields]]) -> dict[str
 
 
 def skipped_records(skipped: Sequence[Skipped]) -> dict[str, list[Record]]:
+    """Return the tidy table of skipped cells, if there are any."""
     return {"skipped": [{**each.at, "reason": each.reason} for each in skipped]} if skipped else {}
 
 
 def skipped_tables(skipped: Sequence[Skipped]) -> list[TextTable]:
+    """Return the text table of skipped cells, if there are any."""
     return (
         [TextTable("Skipped", ["cell", "reason"], [[cell_name(each.at), each.reason] for each in skipped], 2)]
         if skipped

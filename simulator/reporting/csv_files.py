@@ -11,6 +11,7 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_tables(document: Document, folder: Path) -> None:
+    """Write each of a document's tidy tables into the folder, as NAME.csv."""
     for name, records in document.records().items():
         columns, buffer = document.columns_of(name, records), io.StringIO()
         writer = csv.writer(buffer, lineterminator="\n")

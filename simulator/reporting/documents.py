@@ -13,9 +13,8 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
-from simulator.inputs.text import counted, format_value
+from simulator.inputs.text import counted, format_value, shell_line
 from simulator.reporting.tables import TextTable, print_table, say
-from simulator.reporting.words import shell_line
 from simulator.version import FORMAT, __version__
 
 if TYPE_CHECKING:
@@ -33,12 +32,12 @@ _OFF = ("false", "none", "0")
 
 
 def as_builtins(value: object) -> Any:
-    """Dataclasses as dicts, at any depth."""
+    """Return a value with its dataclasses turned into dicts, at any depth."""
     return msgspec.to_builtins(value)
 
 
 def common_fields(command: str, game: str | None = None, engine: int | None = None, seed: int | None = None) -> Json:
-    """The fields with which every document starts."""
+    """Return the fields with which every document starts."""
     fields = {
         "format": FORMAT,
         "command": command,
@@ -52,6 +51,8 @@ def common_fields(command: str, game: str | None = None, engine: int | None = No
 
 @dataclass(kw_only=True)
 class Timing:
+    """How long play took and how it was carried out. It is no part of the result."""
+
     seconds: float = 0.0
     games_per_second: float | None = None
     plain_python: list[str] = field(default_factory=list)  # the labels of the strategies that were not compiled
@@ -59,6 +60,7 @@ class Timing:
 
     @classmethod
     def of(cls, games: int, seconds: float, plain_python: Iterable[str] = (), checked_deals: int = 0) -> Self:
+        """Return the timing of so many games in so many seconds."""
         labels = list(dict.fromkeys(plain_python))
         return cls(
             seconds=seconds,
@@ -70,12 +72,16 @@ class Timing:
 
 @dataclass(kw_only=True)
 class Units:
+    """What a game's lengths and scores are counted in."""
+
     length: str
     score: str
 
 
 @dataclass(kw_only=True)
 class Provenance:
+    """What a run's games depend on: a digest of each strategy's source, and the rules of each preset."""
+
     strategies: dict[str, str]
     presets: dict[str, dict[str, Value]]
     replacement: str | UnsetType = UNSET  # the user's class, if one took the place of a built-in game
@@ -83,6 +89,8 @@ class Provenance:
 
 @dataclass(kw_only=True)
 class SeatFields:
+    """Who sat in one seat. Seats count from 1."""
+
     seat: int
     strategy: str
     spec: str
@@ -90,7 +98,7 @@ class SeatFields:
 
 @dataclass(kw_only=True)
 class TableFields:
-    """The table at which games were played."""
+    """A table config. `changed_rules` are those that differ from the published game."""
 
     players: int
     decks: int
@@ -99,12 +107,13 @@ class TableFields:
 
     @property
     def par(self) -> float:
+        """The rate of a player who is as good as the others."""
         return 1 / self.players
 
 
 @dataclass(kw_only=True)
 class Document:
-    """What any command found, and how to show it."""
+    """A command's result as typed fields, with methods that show it."""
 
     format: int
     command: str
@@ -121,20 +130,21 @@ class Document:
 
     @classmethod
     def read(cls, fields: Json) -> Self:
-        """Raises ValueError if a field is missing or of the wrong type."""
+        """Return the document of these JSON fields. Raise ValueError if one is missing or of the wrong type."""
         return msgspec.convert(fields, cls)
 
     def as_json(self) -> Json:
+        """Return its fields as built-in types, with the finding and the timing last."""
         fields = as_builtins(self)
         closing = {name: fields.pop(name) for name in _CLOSING_FIELDS if name in fields}
         return fields | closing
 
     def with_finding(self) -> Self:
-        """Itself, with what follows from its figures filled in."""
+        """Write its finding from its figures, if it has one, and return the document."""
         return self
 
     def is_complete(self) -> bool:
-        """Otherwise play was broken off on purpose, and its folder keeps the checkpoint."""
+        """Return whether play has ended. If a person left a game, it has not, and the folder keeps its checkpoint."""
         return True
 
     @classmethod
@@ -147,27 +157,29 @@ class Document:
         return []
 
     def records(self) -> dict[str, list[Record]]:
-        """Its tidy tables by name, which become CSV files and DataFrames."""
+        """Return its tidy tables by name, which become CSV files and DataFrames."""
         raise NotImplementedError
 
     def columns_of(self, name: str, records: list[Record]) -> list[str]:
+        """Return the columns of one of its tidy tables, even if that has no rows."""
         return list(records[0]) if records else self.columns_when_empty.get(name, [])
 
     def show(self, console: "Console") -> None:
+        """Print it for people to read."""
         raise NotImplementedError
 
     def parts(self) -> "dict[str, GameDocument]":
-        """The sections of its report, by the prefix of their plots' names."""
+        """Return the experiments that are the sections of its report, by the prefix of their plots' names."""
         return {}
 
     def heading(self) -> str:
-        """The title of its report."""
+        """Return the title of its report."""
         return self.command.capitalize()
 
 
 @dataclass(kw_only=True)
 class GameDocument(Document):
-    """An experiment on one game. It is shown as a headline, tables and a finding. `name` is its name in a batch."""
+    """The document of an experiment on one game. `name` is its name in a batch."""
 
     game: str
     engine: int
@@ -179,45 +191,47 @@ class GameDocument(Document):
     name: str | UnsetType = UNSET
 
     def write_finding(self) -> str:
-        """What it comes to, in a few plain sentences. This is stored, as `finding`."""
+        """Return what was found, in a few plain sentences. They are stored as `finding`."""
         raise NotImplementedError
 
     def text_tables(self) -> list[TextTable]:
-        """For people to read, on the terminal and in reports. The main one is first."""
+        """Return the tables for people to read, on the terminal and in reports. The main one is first."""
         raise NotImplementedError
 
     def table_configs(self) -> Sequence[TableFields]:
+        """Return the table config of each of its cells."""
         raise NotImplementedError
 
     def games_played(self) -> int:
+        """Return the games of all its cells."""
         raise NotImplementedError
 
     def plot_of_main_table(self) -> str | None:
-        """The plot that leads a report, if that is not the first."""
+        """Return the name of the plot that leads its report, if that is not the first plot."""
         return None
 
     def footnote(self) -> str:
-        """Where to look next, printed after the finding."""
+        """Return a paragraph to print after the finding, which explains it or says where to look next."""
         return ""
 
     def closing_lines(self) -> list[str]:
-        """Lines to print last. They are never wrapped, so they can be pasted."""
+        """Return the lines to print last. They are never wrapped, so that they can be pasted."""
         return []
 
     def labels(self) -> list[str]:
-        """The strategies that its plots colour."""
+        """Return the labels of the strategies that its plots give a colour."""
         return []
 
     def specs(self) -> list[str]:
-        """Who played, for the set-up in a report."""
+        """Return the SPECs of those who played, for the set-up in a report."""
         return self.setup.get("strategies", [])
 
     def setup_notes(self) -> list[str]:
-        """Notices about the set-up, for a report."""
+        """Return the notes on its set-up, for a report."""
         return []
 
     def axis_names(self) -> Sequence[str]:
-        """Its axes."""
+        """Return the names of its axes."""
         return []
 
     def with_finding(self) -> Self:
@@ -231,7 +245,7 @@ class GameDocument(Document):
         return f"{self.command.capitalize()}: {self.describe_table()}"
 
     def describe_table(self) -> str:
-        """The game and the table, leaving out what is varied."""
+        """Return the game and its table config in a few words, without what an axis varies."""
         parts = [self.game.capitalize()]
         for name, noun in (("players", "player"), ("decks", "deck")):
             if name not in self.axis_names():
@@ -243,17 +257,19 @@ class GameDocument(Document):
         )
 
     def headline(self) -> str:
+        """Return the first line that is printed: the table config, the games and the seed."""
         return f"{self.describe_table()}: {counted(self.games_played(), 'game')}, seed {self.seed}"
 
     def rule_sets(self) -> dict[str, Sequence[TableFields]]:
-        """The tables played, under the name of their preset if those differ."""
+        """Return its table configs under a heading, or under one for each preset if that is an axis."""
         return {"Rules": self.table_configs()}
 
     def rules_in_full(self, leave_out_off: bool = False) -> dict[str, str]:
+        """Return the value of every rule as one text, for each heading of `rule_sets`."""
         return {name: _rules_of(tables, leave_out_off) for name, tables in self.rule_sets().items()}
 
     def show(self, console: "Console") -> None:
-        """Tables first, and the finding last, where the eye rests."""
+        """Print the headline, the tables and the finding, which comes last so that it stays on the screen."""
         say(console, self.headline())
         if self.sources.presets:  # its name does not tell what a preset leaves as published
             for name, rules in self.rules_in_full(leave_out_off=True).items():
@@ -270,11 +286,11 @@ class GameDocument(Document):
             console.print(line, soft_wrap=True)
 
     def strategy_words(self, specs: Sequence[str]) -> list[str]:
-        """How the command line names the strategies of `setup`."""
+        """Return the words by which its command line names these strategies."""
         return [word for spec in specs for word in ("-s", spec)]
 
     def command_line(self) -> str:
-        """The command that gives this result again."""
+        """Return the command that gives this result again."""
         setup = dict(self.setup)
         words = ["cardsim", self.command, self.game, *self.strategy_words(setup.pop("strategies", []))]
         for name, value in setup.pop("rules", {}).items():
@@ -289,7 +305,7 @@ class GameDocument(Document):
 
 @dataclass(kw_only=True)
 class TableDocument(TableFields, GameDocument):
-    """An experiment at one table."""
+    """The document of an experiment with one table config."""
 
     games: int
 

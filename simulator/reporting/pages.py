@@ -16,7 +16,7 @@ from simulator.storage.disk import write_text
 
 
 def markdown_text(text: object) -> str:
-    """Users' text with nothing left that Markdown would act on."""
+    """Return users' text with everything escaped that Markdown would act on."""
     escaped = re.sub(r"([\\`*_\[\]|$~#])", r"\\\1", " ".join(str(text).split()))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -53,7 +53,7 @@ def _image(plot: Plot, name: str, folder: Path) -> dict[str, str]:
 
 
 def _section(document: GameDocument, plots: list[dict[str, str]]) -> dict[str, Any]:
-    """The first table and the first plot lead the section."""
+    """Return what the templates need for one experiment. Its first table and first plot lead the section."""
     plots.sort(key=lambda plot: plot["name"].rpartition(".")[2] != document.plot_of_main_table())
     return {
         "name": document.name,

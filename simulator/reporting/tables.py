@@ -21,7 +21,7 @@ _LONGEST_WORD = 24  # that is kept on one line
 
 @dataclass(frozen=True)
 class TextTable:
-    """The first `labels` columns hold text, and the others figures."""
+    """A table for people to read. Its first `labels` columns hold text, and the others figures."""
 
     title: str
     columns: Sequence[str]
@@ -30,18 +30,18 @@ class TextTable:
 
 
 def console_for(file: IO[str] | None = None, **options: Any) -> Console:
-    """Users' text is never taken for markup."""
+    """Return a console that never takes users' text for markup."""
     return StreamConsole(file, markup=False, highlight=False, emoji=False, **options)
 
 
 def say(console: Console, text: str, style: str = "") -> None:
-    """A paragraph, broken at spaces only, so that a figure or a name stays whole."""
+    """Print a paragraph, broken at spaces only, so that a figure or a name stays whole."""
     lines = textwrap.wrap(text, console.width, break_on_hyphens=False, break_long_words=False)
     console.print(Text("\n".join(lines), style), soft_wrap=True)
 
 
 def print_table(console: Console, table: TextTable) -> None:
-    """Labels wrap. Figures never do: those that do not fit follow in further parts, each with the labels again."""
+    """Print a table. Labels wrap, but figures never do: columns that do not fit follow below, with the labels again."""
     columns, labels = range(len(table.columns)), list(range(table.labels))
     natural = [max(cell_len(row[each]) for row in (table.columns, *table.rows)) for each in columns]
     least = [_least_width(table, each, natural[each]) for each in columns]
@@ -79,7 +79,7 @@ def _least_width(table: TextTable, column: int, natural: int) -> int:
 
 
 def _parts(table: TextTable, widths: Sequence[int], room: int) -> Iterator[list[int]]:
-    """Columns of figures, as many at a time as fit. An interval stays with its figure if it can."""
+    """Yield the columns of figures, as many at a time as fit. An interval stays beside its figure if it can."""
     part: list[int] = []
     for column in range(table.labels, len(widths)):
         following = range(column + 1, min(column + 2, len(widths)))
@@ -92,7 +92,7 @@ def _parts(table: TextTable, widths: Sequence[int], room: int) -> Iterator[list[
 
 
 def _widened(widths: dict[int, int], natural: Sequence[int], whole: int) -> dict[int, int]:
-    """Share out the room that is left, a character at a time to the narrowest column that wants more."""
+    """Return the widths with the spare room shared out, a character at a time to the narrowest that wants more."""
     for _ in range(whole + _GAP - sum(width + _GAP for width in widths.values())):
         wanting = [each for each, width in widths.items() if width < natural[each]]
         if wanting:

@@ -156,8 +156,8 @@ def test_a_loop_is_printed_once_and_kept_whole():
     looped = next(each for each in replays if each.length is None and each.winners)
     text, moves = repr(looped), looped.moves
     start, period = map(int, re.search(r"At turn (\d+), the game enters a cycle of (\d+) turns", text).groups())
-    told = moves.groupby("turn").text.agg(" ".join)
-    assert list(told.loc[start : 5000 - period]) == list(told.loc[start + period :])
+    move_lines = moves.groupby("turn").text.agg(" ".join)
+    assert list(move_lines.loc[start : 5000 - period]) == list(move_lines.loc[start + period :])
     assert f"turn {start + period} " not in text
     assert f"the win goes to seat {looped.winners[0]} " in text
 

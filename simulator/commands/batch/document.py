@@ -14,6 +14,8 @@ from simulator.storage.folder import subfolder_names
 
 @dataclass(kw_only=True)
 class Batch(Document):
+    """The documents of a study's experiments."""
+
     title: str
     experiments: list[GameDocument]
     finding: str = ""

@@ -172,7 +172,10 @@ class GridExperiment(GameExperiment, Generic[CellT]):
     def notices(self) -> list[str]:
         """Return what the user is told before play."""
         slow = "Plain Python is hundreds of times slower than compiled code, so keep --games small."
-        return [*dict.fromkeys(note for cell in self.cells for note in cell.notes), *[slow] * self.setup.no_jit]
+        return [
+            *dict.fromkeys(note for cell in self.cells for note in cell.notes),
+            *([slow] if self.setup.no_jit else []),
+        ]
 
     def play(self, executor: Executor, folder: RunFolder | None) -> GameDocument:
         for notice in self.notices():

@@ -75,7 +75,7 @@ SPECS_HELP = "Repeatable: name, name:key=value,..., file.py or file.py:name."
 class GameArgument(Options):
     """The game that a command plays."""
 
-    game: CommandOption[str, str] = argument("GAME", "shiesta, abroasta, or a game that you have installed.")
+    game: CommandOption[str, str] = argument("GAME", "The game's name. `cardsim strategies` lists the games.")
 
 
 @dataclass

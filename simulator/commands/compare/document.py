@@ -24,17 +24,19 @@ from simulator.statistics.intervals import ALPHA, Estimate, wilson
 
 
 @dataclass(kw_only=True)
-class _Meeting(StrategyFields):
+class _MatchupFields(StrategyFields):
     against: str
 
 
 @dataclass(kw_only=True)
-class Matchup(OneAgainstMany, _Meeting):
-    pass
+class Matchup(OneAgainstMany, _MatchupFields):
+    """How one strategy did when every other seat had the strategy `against`."""
 
 
 @dataclass(kw_only=True)
 class CompareFigures(CellResult):
+    """What a comparison found at one table."""
+
     margin: float
     ranking: list[Performance]
     pairs: list[Pair]
@@ -46,6 +48,7 @@ class CompareFigures(CellResult):
 
     @property
     def matchup_list(self) -> list[Matchup]:
+        """The matchups, or none if they were not played."""
         return [] if self.matchups is UNSET else self.matchups
 
     def own_records(self) -> dict[str, list[Record]]:
@@ -53,7 +56,7 @@ class CompareFigures(CellResult):
         return records | ({"matchups": with_void_last(records_from(self.matchup_list))} if self.matchup_list else {})
 
     def _edge(self, matchup: Matchup, error: float = ALPHA) -> Estimate:
-        """How much better than par it did, in the games that had a result. Stalling lowers both rates alike."""
+        """Return how much better than par the player did, in games with a result. Stalling lowers both rates alike."""
         decided = matchup.games - matchup.void_games
         if not decided:
             return Estimate(0.0, -1.0, 1.0)
@@ -62,19 +65,19 @@ class CompareFigures(CellResult):
         return Estimate(-value, -high, -low) if self.losses_matter else Estimate(value, low, high)
 
     def worst_matchups(self) -> list[Matchup]:
-        """Each strategy's worst, from the one that holds up best."""
+        """Return each strategy's worst matchup, starting with the strategy whose worst is best."""
 
-        def standing(matchup: Matchup) -> float:
+        def edge_value(matchup: Matchup) -> float:
             return self._edge(matchup).value or 0
 
-        worst = {each.strategy: each for each in sorted(self.matchup_list, key=standing, reverse=True)}
-        return sorted(worst.values(), key=standing, reverse=True)
+        worst = {each.strategy: each for each in sorted(self.matchup_list, key=edge_value, reverse=True)}
+        return sorted(worst.values(), key=edge_value, reverse=True)
 
-    def circle(self) -> list[str]:
-        """A shortest circle of strategies that each beat the next, or none.
+    def cycle(self) -> list[str]:
+        """Return a shortest cycle of strategies that each beat the next, or nothing if there is none.
 
-        One beats another if it is better than par at the other's table, and the other is worse than par at its own,
-        in intervals that hold all together.
+        One beats another if it is better than par against a table of the other, and the other is worse than par
+        against a table of it, in intervals that hold jointly.
         """
         edges = {
             (each.strategy, each.against): self._edge(each, ALPHA / len(self.matchup_list))
@@ -84,7 +87,7 @@ class CompareFigures(CellResult):
         for (one, other), edge in edges.items():
             if (edge.low or 0) > 0 > (edges[other, one].high or 0):
                 beaten[one].append(other)
-        return min(filter(None, (_way_back(start, beaten) for start in beaten)), key=len, default=[])
+        return min(filter(None, (_shortest_cycle(start, beaten) for start in beaten)), key=len, default=[])
 
     def cell_finding(self) -> str:
         return " ".join([super().cell_finding(), *self._matchup_sentences()])
@@ -100,9 +103,10 @@ class CompareFigures(CellResult):
         )
         rival = next((each for each in others if each.spec != best.spec), None)
         if rival and (self._edge(rival).high or 0) >= (self._edge(best).low or 0):
-            yield f"That may be chance: the worst of {self.display_name(rival.strategy, False)} has an overlapping interval."
-        if circle := self.circle():
-            steps = [f"{one} beats {other}" for one, other in itertools.pairwise([*circle, circle[0]])]
+            name = self.display_name(rival.strategy, False)
+            yield f"That may be chance: the worst of {name} has an overlapping interval."
+        if cycle := self.cycle():
+            steps = [f"{one} beats {other}" for one, other in itertools.pairwise([*cycle, cycle[0]])]
             yield f"Some beat each other in a circle, so their order depends on the field: {joined(steps)}."
         stalled = max(self.matchup_list, key=lambda each: each.unfinished)
         if stalled.is_notably_unfinished:
@@ -112,7 +116,8 @@ class CompareFigures(CellResult):
             )
 
 
-def _way_back(start: str, beaten: dict[str, list[str]]) -> list[str]:
+def _shortest_cycle(start: str, beaten: dict[str, list[str]]) -> list[str]:
+    """Return the shortest path of wins that leads from a strategy back to it, or nothing."""
     paths, seen = [[start]], {start}
     for path in paths:  # breadth first: the list grows as it is read
         for following in beaten[path[-1]]:
@@ -126,7 +131,7 @@ def _way_back(start: str, beaten: dict[str, list[str]]) -> list[str]:
 
 @dataclass(kw_only=True)
 class Comparison(CompareFigures, CellDocument):
-    """`stronger` are the built-in strategies that the default field leaves out for being slow."""
+    """The document of `compare`. `stronger` are the built-in strategies that were left out for being slow."""
 
     stronger: list[str] = field(default_factory=list)
 
@@ -153,11 +158,11 @@ class Comparison(CompareFigures, CellDocument):
         (by, *others), stalls = self.measures, any(each.unfinished for each in self.matchup_list)
         rows = [
             [each.strategy, each.against, *each.rate_cells(by), *(format_percent(each.rate(other)) for other in others)]
-            + [each.unfinished_share] * stalls
+            + ([each.unfinished_share] if stalls else [])
             for each in matchups
         ]
         columns = ["one", "against a table of", PLURALS[by], "95% interval", *map(PLURALS.__getitem__, others)]
-        columns += ["unfinished"] * stalls
+        columns += ["unfinished"] if stalls else []
         return TextTable(f"{title} (par is {self.par:.2%})", columns, rows, labels=2)
 
     def footnote(self) -> str:

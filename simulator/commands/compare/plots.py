@@ -43,7 +43,7 @@ def _matchups(document: Comparison) -> Plot:
     for (row, column), rate in np.ndenumerate(rates):
         if row != column and len(labels) <= 16:
             ink = "white" if abs(rate - par) > 0.6 * reach else INK
-            text = f"{100 * rate:.1f}{'*' * stalled[row, column]}"
+            text = f"{100 * rate:.1f}{'*' if stalled[row, column] else ''}"
             axes.text(column, row, text, ha="center", va="center", size=9 if len(labels) < 9 else 7, color=ink)
     names = [label_text(label, 24, 3) for label in labels]
     size = 9 if len(labels) < 9 else 7

@@ -17,23 +17,28 @@ from simulator.statistics.intervals import CENSORING_LIMIT, Estimate
 
 RATES = ("unfinished", "seat_advantage", "skill")  # shown in percentage points
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
-_CELLS_TOLD, _EVENTS_TOLD = 3, 3
+_MOST_CELLS, _MOST_EVENTS = 3, 3
 _COLUMNS = {"effects": ["cell", "measure", "difference", "low", "high", "verdict"]}
 
 
 @dataclass
 class Figure:
+    """A measure's value, with its interval."""
+
     value: float | None
     low: float | None
     high: float | None
 
     @property
     def estimate(self) -> Estimate:
+        """The value with its interval."""
         return Estimate(self.value, self.low, self.high)
 
 
 @dataclass(kw_only=True)
 class MeasuredCell(TableFields):
+    """The measures of one cell. `withheld` are those whose change unfinished games would distort."""
+
     at: dict[str, Value]
     games: int
     expert_games: int
@@ -47,11 +52,14 @@ class MeasuredCell(TableFields):
 
     @property
     def unfinished(self) -> float:
+        """The share of its games that did not finish."""
         return self.measures["unfinished"].value or 0.0
 
 
 @dataclass
 class Change:
+    """How one measure differs between the cell `at` and the first cell."""
+
     at: dict[str, Value]
     measure: str
     difference: float | None
@@ -61,12 +69,13 @@ class Change:
 
     @property
     def is_decided(self) -> bool:
+        """Whether its interval excludes zero."""
         return self.verdict != "undecided"
 
 
 @dataclass(kw_only=True)
 class Effect(GameDocument):
-    """`meanings` are those of the events."""
+    """The document of `effect`. `meanings` explains each event that was counted."""
 
     strategy: str
     expert: str | None
@@ -81,10 +90,11 @@ class Effect(GameDocument):
 
     @property
     def first(self) -> MeasuredCell:
+        """The cell with which the others are compared."""
         return self.cells[0]
 
     def changes(self) -> list[tuple[MeasuredCell, dict[str, Change]]]:
-        """Each cell after the first, with its changes by measure."""
+        """Return each cell after the first, with its changes by measure."""
         size = len(self.first.measures)
         return [
             (cell, {each.measure: each for each in self.effects[number * size : (number + 1) * size]})
@@ -93,12 +103,13 @@ class Effect(GameDocument):
 
     @property
     def never_seen(self) -> list[str]:
-        """What happened in no cell, which tables and plots leave out."""
+        """The events that happened in no cell, which tables and plots leave out."""
         countable = (name for name in self.first.measures if name not in _QUALITIES)
         return [name for name in countable if all(cell.measures[name].value == 0 for cell in self.cells)]
 
     @property
     def shown(self) -> list[str]:
+        """The measures that tables and plots show."""
         return [name for name in self.first.measures if name not in self.never_seen]
 
     def table_configs(self) -> Sequence[TableFields]:
@@ -149,7 +160,7 @@ class Effect(GameDocument):
 
     def command_line(self) -> str:
         needs_option = "network" not in self.setup and network_change(self._networks())
-        return super().command_line() + " --network by_table" * bool(needs_option)
+        return super().command_line() + (" --network by_table" if needs_option else "")
 
     def rule_sets(self) -> dict[str, Sequence[TableFields]]:
         return by_preset((cell.at, cell) for cell in self.cells)
@@ -181,18 +192,20 @@ class Effect(GameDocument):
                 rows.append(["", *_values(cell), value, *_change_cells(own[name], scale), own[name].verdict])
         columns = ["measure", *self.axes, "value", "change", "95% interval", "verdict"]
         end = len(columns) if changes else -3
-        title = f"A game among {self.strategy} players" + f", against {cell_name(self.first.at)}" * bool(changes)
+        title = f"A game among {self.strategy} players" + (f", against {cell_name(self.first.at)}" if changes else "")
         table = TextTable(title, columns[:end], [row[:end] for row in rows], 1 + len(self.axes))
         return [table, *skipped_tables(self.skipped)]
 
     def footnote(self) -> str:
         rates = {cell.seats_by for cell in self.cells}
         rate = f"{rates.pop()} rate" if len(rates) == 1 else "loss rate where losses matter, and else in win rate,"
-        skill = f" Skill is the win rate over par of one {self.expert} among the others, in points." * bool(self.expert)
-        absent = joined([spaced(name) + " games" * (name == "unfinished") for name in self.never_seen], "or")
-        units = f"Length is in {self.units.length}" + ", unfinished in percent" * ("unfinished" in self.shown)
+        skill = (
+            f" Skill is the win rate over par of one {self.expert} among the others, in points." if self.expert else ""
+        )
+        absent = joined([spaced(name) + (" games" if name == "unfinished" else "") for name in self.never_seen], "or")
+        units = f"Length is in {self.units.length}" + (", unfinished in percent" if "unfinished" in self.shown else "")
         return (
-            f"{f'No cell had any {absent}. ' * bool(absent)}{units}, and events are for a whole game. "
+            f"{f'No cell had any {absent}. ' if absent else ''}{units}, and events are for a whole game. "
             f"Seat advantage is the gap in {rate} between the best seat and the worst, in points.{skill} "
             f"{self._constant_networks()}All intervals hold together."
         )
@@ -207,25 +220,26 @@ class Effect(GameDocument):
         )
 
     def write_finding(self) -> str:
-        """The cells, and the changes within a sentence, come in the order of their size."""
+        """Return the finding, in which cells, and the changes within a sentence, come in the order of their size."""
         changes = self.changes()
         changes.sort(key=lambda each: -max(self._size(each[0], each[1], name) for name in (*_QUALITIES, "unfinished")))
-        sentences = [sentence for each in changes[:_CELLS_TOLD] for sentence in self._told(*each)]
+        sentences = [sentence for each in changes[:_MOST_CELLS] for sentence in self._cell_sentences(*each)]
         if not changes:
             sentences.append(f"Only {cell_name(self.first.at)} was played, so there is nothing to hold against it.")
-        if untold := changes[_CELLS_TOLD:]:
+        if untold := changes[_MOST_CELLS:]:
             sentences.append(f"The table has {counted(len(untold), 'more cell')}.")
         return " ".join([*sentences, *self._limits()])
 
     def _size(self, cell: MeasuredCell, changes: dict[str, Change], name: str) -> float:
-        """A mean's change as a share of the larger figure, and a rate's as a share of par or of all games."""
+        """Return a mean's change as a share of the larger figure, or a rate's as a share of par or of all games."""
         if name not in changes or not changes[name].is_decided:
             return 0.0
         values = [each.measures[name].value or 0.0 for each in (self.first, cell)]
         whole = 1.0 if name == "unfinished" else self.first.par if name in RATES else max(values)
         return abs(values[1] - values[0]) / whole
 
-    def _told(self, cell: MeasuredCell, changes: dict[str, Change]) -> Iterator[str]:
+    def _cell_sentences(self, cell: MeasuredCell, changes: dict[str, Change]) -> Iterator[str]:
+        """Yield the sentences that say how one cell differs from the first."""
         decided = [name for name, change in changes.items() if change.is_decided]
         decided.sort(key=lambda name: -self._size(cell, changes, name))
         qualities = [self._quality(cell, name) for name in decided if name in (*RATES, "length")]
@@ -236,10 +250,11 @@ class Effect(GameDocument):
         opening = (
             f"With {cell_name(moved)} in place of {', '.join(format_value(self.first.at[axis]) for axis in moved)}"
         )
-        unclear = f", with no clear change in {open_ones}" * bool(open_ones)
+        unclear = f", with no clear change in {open_ones}" if open_ones else ""
         worst, other = sorted((cell, self.first), key=lambda each: -each.unfinished)
         if worst.unfinished >= CENSORING_LIMIT:
-            yield f"With {cell_name(worst.at)}, most games do not finish, so it cannot be compared with {cell_name(other.at)}."
+            stalling, sound = cell_name(worst.at), cell_name(other.at)
+            yield f"With {stalling}, most games do not finish, so it cannot be compared with {sound}."
             return
         if not decided and cell.withheld:
             yield f"{opening}, no change can be told apart from that of unfinished games."
@@ -252,15 +267,15 @@ class Effect(GameDocument):
         else:
             yield f"{opening}, only events can be compared."
         if events:
-            yield f"A game has {joined(events[:_EVENTS_TOLD])}."
+            yield f"A game has {joined(events[:_MOST_EVENTS])}."
         if cell.withheld:
             named = [_QUALITIES[name] for name in cell.withheld if name in _QUALITIES]
-            named += ["some events"] * (len(named) < len(cell.withheld))
+            named += ["some events"] if len(named) < len(cell.withheld) else []
             yield f"Too many games do not finish for a verdict on {joined(named, 'or')}."
 
     def _quality(self, cell: MeasuredCell, name: str) -> str:
         before, after = (each.measures[name].value or 0.0 for each in (self.first, cell))
-        rose, start, end = after > before, *_told_apart(100 * before, 100 * after)
+        rose, start, end = after > before, *_distinguishable(100 * before, 100 * after)
         if name == "length":
             return _relative(before, after, "longer", "shorter", "as long")
         if name == "unfinished":
@@ -276,6 +291,7 @@ class Effect(GameDocument):
         return f"{_rounded(after)} {spaced(name)} where there were none" if after else f"no {spaced(name)}"
 
     def _limits(self) -> Iterator[str]:
+        """Yield the sentences that say what the comparison cannot show."""
         worst = max(self.cells, key=lambda cell: cell.unfinished)
         if (share := worst.unfinished) >= NOTABLY_UNFINISHED:
             yield f"With {cell_name(worst.at)}, {share:.1%} of games never finished; length and events leave those out."
@@ -288,10 +304,11 @@ class Effect(GameDocument):
         if len({cell.players for cell in self.cells}) > 1:
             yield "At a larger table par is lower, so a point of skill or of seat advantage weighs more."
         if self.expert and (weak := [cell for cell in self.cells if _is_below_par(cell)]):
-            yield f"With {cell_name(weak[0].at)}, {self.expert} wins less often than par, so it is a poor gauge of skill."
+            where = cell_name(weak[0].at)
+            yield f"With {where}, {self.expert} wins less often than par, so it is a poor gauge of skill."
         if strange := [cell_name(cell.at) for cell in self.cells if cell.expert_notes]:
-            where = "these tables" if len(strange) == len(self.cells) else "; ".join(strange[:_CELLS_TOLD])
-            where += " and more" * (_CELLS_TOLD < len(strange) < len(self.cells))
+            where = "these tables" if len(strange) == len(self.cells) else "; ".join(strange[:_MOST_CELLS])
+            where += " and more" if _MOST_CELLS < len(strange) < len(self.cells) else ""
             yield (
                 f"{self.expert} was not trained for {where}, so skill may be understated there. "
                 "`cardsim train` makes a model to give as --expert."
@@ -301,6 +318,7 @@ class Effect(GameDocument):
 
 
 def spaced(measure: str) -> str:
+    """Return a measure's name with spaces for underscores."""
     return measure.replace("_", " ")
 
 
@@ -315,7 +333,7 @@ def _values(cell: MeasuredCell) -> list[str]:
 
 
 def _change_cells(change: Change, scale: int) -> list[str]:
-    """A difference and its interval, with enough decimals to tell the ends from each other, and from zero."""
+    """Return a difference and its interval, with enough decimals to tell the ends from each other and from zero."""
     if change.difference is None or change.low is None or change.high is None:
         return [MISSING, MISSING]
     value, low, high = (scale * each for each in (change.difference, change.low, change.high))
@@ -325,11 +343,12 @@ def _change_cells(change: Change, scale: int) -> list[str]:
 
 
 def _rounded(number: float) -> str:
-    """To two figures, or to a whole number."""
+    """Return a number rounded to two significant figures, or to a whole number."""
     return f"{number:,.{max(0, 1 - math.floor(math.log10(number)))}f}"
 
 
-def _told_apart(one: float, other: float) -> tuple[str, str]:
+def _distinguishable(one: float, other: float) -> tuple[str, str]:
+    """Return two numbers with enough decimals to tell them apart."""
     digits = next((digits for digits in range(1, 8) if abs(one - other) >= 2 * 10**-digits), 8)
     return f"{one:z.{digits}f}", f"{other:z.{digits}f}"
 

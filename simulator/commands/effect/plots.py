@@ -23,7 +23,7 @@ def plotters(effect: Effect, styles: Styles) -> Plotters:
     changes = effect.changes()
     parts = [changes[start : start + _CELLS_IN_A_PLOT] for start in range(0, len(changes), _CELLS_IN_A_PLOT)]
     return {
-        "effects" + f"-{number}" * (number > 1): partial(_differences, effect, part)
+        "effects" + (f"-{number}" if number > 1 else ""): partial(_differences, effect, part)
         for number, part in enumerate(parts, 1)
     }
 
@@ -34,7 +34,7 @@ def _differences(effect: Effect, changes: Changes) -> Plot:
     means = [name for name in effect.shown if name not in RATES]
     legend_rows = (len(cells) + 1) // 2 * (len(cells) > 1)
     plot = new_plot(
-        f"What changes from {first}" + f" to {cells[0]}" * (len(effect.cells) == 2),
+        f"What changes from {first}" + (f" to {cells[0]}" if len(effect.cells) == 2 else ""),
         f"{effect.describe_table()}, among {effect.strategy} players. The 95% intervals hold all together. "
         "A hollow mark is undecided.",
         1.3 + 0.3 * legend_rows + len(effect.shown) * (0.2 + 0.1 * len(cells)),

@@ -16,7 +16,7 @@ _COLUMNS = {"found": ["number", "deal", "length", "winners", "losers", "strategi
 
 @dataclass(kw_only=True)
 class FoundGame:
-    """Seats count from 1, and `strategies` says who sat in each."""
+    """One game that was found. Seats count from 1, and `strategies` says who sat in each."""
 
     number: int
     deal: int
@@ -29,12 +29,13 @@ class FoundGame:
     at: dict[str, Value] | UnsetType = UNSET
 
     def named(self, seats: list[int]) -> str:
+        """Return the strategies in these seats, as one text."""
         return ", ".join(self.strategies[seat - 1] for seat in seats) or MISSING
 
 
 @dataclass(kw_only=True)
 class Found(Document):
-    """`games` are all those of the run that were open to the search."""
+    """The document of `find`. `games` is the number of the run's games among which the search was made."""
 
     game: str
     units: Units
@@ -55,7 +56,7 @@ class Found(Document):
         wanted = {"unfinished": "that never finished", "lost_by": f"that {self.label} lost"}.get(self.question)
         if not self.found:
             return say(console, f"Among {among}, there is none {wanted or 'that finished'}.")
-        how_many = f"{count:,} " * (count > 1)
+        how_many = f"{count:,} " if count > 1 else ""
         title = f"The first {how_many}{wanted}" if wanted else f"The {how_many}{self.question}"
         rows = [
             [
@@ -67,7 +68,7 @@ class Found(Document):
             ]
             for each in self.found
         ]
-        columns = [*["cell"] * (self.found[0].at is not UNSET), "won by", "lost by", "game", self.units.length]
+        columns = [*(["cell"] if self.found[0].at is not UNSET else []), "won by", "lost by", "game", self.units.length]
         print_table(console, TextTable(f"{title}, among {among}", columns, rows, len(columns) - 2))
         say(console, "To see them:" if count > 1 else "To see it:")
         for each in self.found:

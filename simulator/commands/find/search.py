@@ -1,4 +1,4 @@
-"""Notable games of a stored run, found by playing it again."""
+"""Finding notable games of a stored run, by playing it again."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -19,10 +19,9 @@ from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, Lineup
 from simulator.execution.runner import JobTracker
 from simulator.games.registry import game_names
-from simulator.inputs.text import as_list, normalised
+from simulator.inputs.text import as_list, normalised, shell_line
 from simulator.kernel.bits import each
 from simulator.reporting.documents import Json, Timing, Units, common_fields
-from simulator.reporting.words import shell_line
 from simulator.statistics.estimates import IndependentEstimates
 from simulator.statistics.intervals import ALPHA
 from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
@@ -35,7 +34,7 @@ _QUESTIONS = ("longest", "shortest", "unfinished", "lost_by")
 
 def find_games(options: FindOptions) -> Found:
     """Play a stored run again, and return the games that the options ask for."""
-    question, (objects, specs) = Question.read(options), split_strategies(as_list(options.strategies))
+    query, (objects, specs) = Query.read(options), split_strategies(as_list(options.strategies))
     if specs:
         raise BadInput("A stored run's strategies are fixed. Give only those that were Python objects.")
     with Executor(**options.values(Scope.EXECUTION)) as executor:
@@ -43,9 +42,9 @@ def find_games(options: FindOptions) -> Found:
         grid, stored, run_folder = _grid_of(run), run.fields, run.folder
         games = _games_by_cell(grid, stored, run_folder, options.cell)
         lineups = [replace(grid.cells[cell].jobs[0].lineup, counts_events=False) for cell in games]
-        question.check_against(lineups)
+        query.check_against(lineups)
         check = grid.setup.check
-        search = check.until_agreed(lambda: _search(question, lineups, games.values(), check, executor))
+        search = check.until_agreed(lambda: _search(query, lineups, games.values(), check, executor))
     game, cells = grid.setup.game, list(games)
     for cell, job_progress in zip(cells, search.progress, strict=True):
         _check_same_games(job_progress.tally, stored["cells"][cell] if "cells" in stored else stored, run_folder)
@@ -54,8 +53,8 @@ def find_games(options: FindOptions) -> Found:
         **common_fields("find", game.name, game.engine, grid.setup.seed),
         units=Units(length=game.length_unit, score=game.score_unit),
         folder=str(run_folder.path),
-        question=question.name,
-        label=question.label,
+        question=query.name,
+        label=query.label,
         games=sum(games.values()),
         found=[_described(hit, lineups[hit.job], grid, cells[hit.job], run_folder) for hit in search.hits],
         timing=Timing.of(played, search.seconds, check.labels, check.checked_deals),
@@ -63,13 +62,16 @@ def find_games(options: FindOptions) -> Found:
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
+    """What is searched for: the option's name, how many games are wanted, and the label of a loser."""
+
     name: str
     wanted: int
     label: str | None
 
     @classmethod
     def read(cls, options: FindOptions) -> Self:
+        """Return the one query that the options ask, or raise BadInput."""
         asked = [name for name in _QUESTIONS if name in options.given]
         if len(asked) != 1:
             raise BadInput("Give one of --longest N, --shortest N, --unfinished N and --lost-by LABEL.")
@@ -82,15 +84,17 @@ class Question:
 
     @property
     def needs_every_game(self) -> bool:
+        """Whether the search cannot stop when it has enough games."""
         return self.name in ("longest", "shortest")
 
     def check_against(self, lineups: Sequence[Lineup]) -> None:
+        """Raise BadInput if its label is in none of these line-ups."""
         labels = list(dict.fromkeys(entrant.label for lineup in lineups for entrant in lineup.entrants))
         if self.label is not None and self.label not in labels:
             raise unknown("strategy", self.label, labels)
 
     def candidates(self, lineup: Lineup, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that may answer it, and their ranks. The lowest rank is best, and then the earliest game."""
+        """Return the rows that may answer it, and their ranks. The lowest rank is best, and then the earliest game."""
         lengths = rows.outcomes[:, LENGTH]
         if self.label is None:
             fits = (lengths == 0) if self.name == "unfinished" else (lengths > 0)
@@ -103,6 +107,8 @@ class Question:
 
 @dataclass(frozen=True, order=True)
 class Hit:
+    """A game that answers the query. Hits sort best first."""
+
     rank: int
     job: int
     number: int
@@ -111,15 +117,16 @@ class Hit:
 
 
 class Search(JobTracker):
-    """Keeps the best games so far, and lets all other rows go. Rows come in the order of their games."""
+    """The progress of a search, which keeps the best games so far and drops all other rows."""
 
-    def __init__(self, question: Question, lineups: Sequence[Lineup]) -> None:
+    def __init__(self, query: Query, lineups: Sequence[Lineup]) -> None:
         super().__init__(len(lineups))
-        self._question, self._lineups = question, lineups
+        self._question, self._lineups = query, lineups
         self.hits: list[Hit] = []
 
     @property
     def has_enough(self) -> bool:
+        """Whether as many games as were wanted have been found."""
         return len(self.hits) == self._question.wanted
 
     def add_rows(self, job: int, first_game: int, rows: Rows) -> None:
@@ -135,11 +142,11 @@ class Search(JobTracker):
 
 
 def _search(
-    question: Question, lineups: Sequence[Lineup], games: Iterable[int], check: DifferentialCheck, executor: Executor
+    query: Query, lineups: Sequence[Lineup], games: Iterable[int], check: DifferentialCheck, executor: Executor
 ) -> Search:
     """Return the search after so many games of each line-up."""
-    search = Search(question, lineups)
-    stop = None if question.needs_every_game else lambda *_: "decided" if search.has_enough else None
+    search = Search(query, lineups)
+    stop = None if query.needs_every_game else lambda *_: "decided" if search.has_enough else None
     jobs = [
         Job(lineup, count // lineup.games_per_deal, stop=stop, keep_rows=True)
         for lineup, count in zip(lineups, games, strict=True)
@@ -164,13 +171,13 @@ def _check_same_games(played: Tally, stored: Json, folder: RunFolder) -> None:
 
 def _grid_of(run: StoredRun) -> GridExperiment[Any]:
     if not issubclass(stored_class := experiment_class(run.command), GridExperiment):
-        remedy = " Give the folder of one of its experiments." * (run.command == "batch")
+        remedy = " Give the folder of one of its experiments." if run.command == "batch" else ""
         raise BadInput(f"{run.folder.path} was made by `{run.command}`, and has no run of games to search.{remedy}")
     return stored_class.restore(run)
 
 
 def _games_by_cell(grid: GridExperiment[Any], stored: Json, folder: RunFolder, only: object) -> dict[int, int]:
-    """The games that each cell has played, by its place."""
+    """Return the games that each cell has played, by the cell's index."""
     if only is not None and not grid.axes:
         raise BadInput(f"--cell has no effect here: this is a {grid.command}, not a sweep.")
     games = [grid.games_in(place, stored) for place in range(len(grid.cells))]
@@ -198,7 +205,7 @@ def _described(hit: Hit, lineup: Lineup, grid: GridExperiment[Any], cell: int, f
     path = str(folder.path)
     if path.startswith("-") or normalised(path) in game_names():  # replay would not take it for a folder
         path = f"./{path}"
-    in_cell = ["--cell", str(cell + 1)] * bool(grid.axes)
+    in_cell = ["--cell", str(cell + 1)] if grid.axes else []
     game = FoundGame(
         number=hit.number,
         deal=(hit.number - 1) // lineup.games_per_deal + 1,

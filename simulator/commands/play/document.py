@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from simulator.commands.review.document import Review
-from simulator.inputs.text import counted
+from simulator.inputs.text import counted, shell_line
 from simulator.reporting.documents import Record, SeatFields
 from simulator.reporting.tables import print_table, say
-from simulator.reporting.words import joined, shell_line
+from simulator.reporting.words import joined
 
 
 @dataclass(kw_only=True)

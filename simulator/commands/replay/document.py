@@ -20,7 +20,7 @@ _LEAST_REPEATS = 3  # for a stretch of play to be called a cycle
 
 @dataclass(kw_only=True)
 class Replay(TableFields, Document):
-    """A game that a fault broke off has no outcome.
+    """The document of `replay`. A game that a fault broke off has no outcome.
 
     `highlights` are the events that sum up a round, and `round` is the one to print in full.
     """
@@ -52,28 +52,28 @@ class Replay(TableFields, Document):
         lines = [f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"]
         lines += [] if self.at is UNSET else [f"  cell {self.cell}: {cell_name(self.at)}"]
         lines += [f"  seat {each.seat}: {each.strategy}" for each in self.seats]
-        console.out("\n".join([*lines, "", *self._story(), *self._outcome()]))
+        console.out("\n".join([*lines, "", *self._move_lines(), *self._outcome()]))
 
     def rounds(self) -> dict[int, list[Move]]:
-        """The moves of each round, in a game that has rounds."""
+        """Return the moves of each round by its number, or nothing if the game has no rounds."""
         grouped = itertools.groupby(self.moves, lambda move: move.get("round"))
         return {number: list(moves) for number, moves in grouped if number is not None}
 
-    def _story(self) -> Iterator[str]:
+    def _move_lines(self) -> Iterator[str]:
         rounds = self.rounds()
         if self.round is not UNSET:
-            yield from told(rounds.get(self.round, []))
+            yield from move_lines(rounds.get(self.round, []))
         elif rounds:
             broken_off = rounds.popitem()[1] if self.winners is UNSET else []
-            yield from told([line for moves in rounds.values() for line in self._summary(moves)] + broken_off)
-            yield from ["", "For every move of one round, add --round N."] * (not broken_off)
-        elif self.length is None and (loop := self._loop()):
-            yield from self._told_once(*loop)
+            yield from move_lines([line for moves in rounds.values() for line in self._summary(moves)] + broken_off)
+            yield from ["", "For every move of one round, add --round N."] if not broken_off else []
+        elif self.length is None and (loop := self._cycle()):
+            yield from self._lines_with_cycle_once(*loop)
         else:
-            yield from told(self.moves)
+            yield from move_lines(self.moves)
 
     def _summary(self, moves: Sequence[Move]) -> list[Move]:
-        """A game that names no highlights is summed up by each seat's last move."""
+        """Return a round's highlights, or each seat's last move if the game names none."""
         last = {move["seat"]: move for move in moves}.values()
         chosen = [move for move in moves if move.get("event") in self.highlights] if self.highlights else last
         return [move | {"when": f"round {move['round']}"} for move in chosen]
@@ -81,18 +81,18 @@ class Replay(TableFields, Document):
     def _turns(self) -> list[list[Move]]:
         return [list(moves) for _, moves in itertools.groupby(self.moves, lambda move: move.get("when"))]
 
-    def _loop(self) -> tuple[int, int] | None:
-        """The last turn is left out of the search, since the limit may have cut it short."""
+    def _cycle(self) -> tuple[int, int] | None:
+        """Return the first turn and the period of a closing cycle, ignoring the last turn, which may be cut short."""
         clocks = ("when", self.units.length.removesuffix("s"))
         timeless = [[{key: move[key] for key in move if key not in clocks} for move in turn] for turn in self._turns()]
         return closing_cycle(timeless[:-1])
 
-    def _told_once(self, start: int, period: int) -> Iterator[str]:
+    def _lines_with_cycle_once(self, start: int, period: int) -> Iterator[str]:
         turns = self._turns()
         before, cycle = (
             [move for turn in part for move in turn] for part in (turns[:start], turns[start : start + period])
         )
-        lines, length = list(told(before + cycle)), counted(period, self.units.length.removesuffix("s"))
+        lines, length = list(move_lines(before + cycle)), counted(period, self.units.length.removesuffix("s"))
         players = self._named(sorted({move["seat"] for move in cycle if move["seat"]}))
         yield from lines[: len(before)]
         yield from ["", f"At {cycle[0]['when']}, the game enters a cycle of {length}:", ""]
@@ -119,9 +119,9 @@ class Replay(TableFields, Document):
 
 
 def closing_cycle(items: Sequence[object]) -> tuple[int, int] | None:
-    """Where the longest stretch starts that repeats itself to the end, and its period.
+    """Return the start and the period of the longest stretch that repeats itself to the end, or None.
 
-    Backwards, that is the longest beginning with a short period, which Knuth, Morris and Pratt's borders give.
+    Read backwards, that is the longest prefix with a short period, which the Knuth-Morris-Pratt borders give.
     """
     backwards, borders, found = items[::-1], [0], None
     for length, item in enumerate(backwards[1:], 2):
@@ -134,8 +134,8 @@ def closing_cycle(items: Sequence[object]) -> tuple[int, int] | None:
     return found
 
 
-def told(moves: Sequence[Move]) -> Iterator[str]:
-    """A line for each move, with its time wherever that changes."""
+def move_lines(moves: Sequence[Move]) -> Iterator[str]:
+    """Yield a line for each move, with its time wherever that changes."""
     width = max((len(move.get("when", "")) for move in moves), default=0)
     for when, together in itertools.groupby(moves, lambda move: move.get("when", "")):
         for repeat, move in enumerate(together):

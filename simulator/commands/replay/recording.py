@@ -1,4 +1,4 @@
-"""Playing one game with a listener, who notes every event."""
+"""Playing one game with a listener that records every event."""
 
 import time
 from dataclasses import replace
@@ -23,17 +23,18 @@ MAX_MOVES = 200_000
 
 
 def narrated(game: Game, state: Any, event: Event) -> dict[str, Any]:
-    """An event as one of a replay's `moves`, in which seats count from 1."""
+    """Return an event as one of a replay's `moves`, in which seats count from 1."""
     return {"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(state, event)}
 
 
 def replay_game(lineup: Lineup, number: int) -> Replay:
-    """Game `number` of a job with this line-up."""
+    """Return the replay of game `number` of a job with this line-up."""
     deal, rotation = divmod(number - 1, lineup.games_per_deal)
     return replay_seated(lineup.seated(seating_of(lineup, deal + 1, rotation)), number, deal + 1)
 
 
 def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
+    """Return the replay of one deal, with the line-up's entrants seated in their order."""
     game = seated.game
     moves: list[dict[str, Any]] = []
 

@@ -52,7 +52,9 @@ def _unplayed(options: ReplayOptions, executor: Executor) -> Replay:
 
 def _stored(options: ReplayOptions) -> Replay:
     objects, specs = split_strategies(as_list(options.strategies))
-    for name in [name for name in options.values() if name not in _FOR_A_STORED_RUN] + ["strategies"] * bool(specs):
+    for name in [name for name in options.values() if name not in _FOR_A_STORED_RUN] + (
+        ["strategies"] if specs else []
+    ):
         raise BadInput(f"{options.flag(name)} has no effect on a stored run, whose set-up is fixed. Leave it out.")
     stored = StoredRun.open(options.source, objects, options.no_jit)
     stored_class = experiment_class(stored.command)

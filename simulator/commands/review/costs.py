@@ -13,9 +13,8 @@ from simulator.commands.review.reviewer import Reviewer
 from simulator.execution.executors import Executor
 from simulator.games.coaching import TableCoach
 from simulator.games.specs import Entrant, file_of
-from simulator.inputs.text import format_value
+from simulator.inputs.text import format_value, shell_line
 from simulator.kernel.chance import key_of
-from simulator.reporting.words import shell_line
 
 
 def find_costs(

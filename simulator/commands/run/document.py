@@ -12,6 +12,8 @@ from simulator.reporting.words import format_interval, format_percent
 
 @dataclass(kw_only=True)
 class SeatRates(HasRates):
+    """The rates of one seat, whoever sat in it. Version 1.0 stored no loss rates."""
+
     seat: int
     win_rate: float
     win_rate_low: float
@@ -23,6 +25,8 @@ class SeatRates(HasRates):
 
 @dataclass(kw_only=True)
 class RunFigures(CellResult):
+    """What a run found at one table."""
+
     entrants: list[Performance]
     seats: list[SeatRates]
 
@@ -36,13 +40,14 @@ class RunFigures(CellResult):
 
     @property
     def seat_measures(self) -> list[str]:
+        """The rates by seat to show."""
         return ["win"] if self.seats[0].loss_rate is UNSET else self.measures
 
     def own_records(self) -> dict[str, list[Record]]:
         return {"entrants": [each.record() for each in self.entrants], "seats": records_from(self.seats)}
 
     def when_all_alike(self) -> str:
-        """No seat is named unless its interval is clear of another's: the best of several is above par by chance."""
+        """Return a finding on the seats. One is named only if its interval is clear of another's."""
         by = self.seat_measures[0]
         least, *_, most = sorted(self.seats, key=lambda seat: seat.rate(by).value or 0)
         low, high, verb = least.rate(by), most.rate(by), "won" if by == "win" else "lost"
@@ -52,7 +57,8 @@ class RunFigures(CellResult):
             )
         else:
             seats = (
-                f"Seat {most.seat} {verb} most, with {format_percent(high)} (95% interval {format_interval(high, 100)}), "
+                f"Seat {most.seat} {verb} most, with {format_percent(high)} "
+                f"(95% interval {format_interval(high, 100)}), "
                 f"and seat {least.seat} least, with {format_percent(low)} ({format_interval(low, 100)})."
             )
         return f"{super().when_all_alike()} {seats}"
@@ -60,6 +66,8 @@ class RunFigures(CellResult):
 
 @dataclass(kw_only=True)
 class Run(RunFigures, CellDocument):
+    """The document of `run`."""
+
     main_table = "entrants"
 
     def text_tables(self) -> list[TextTable]:

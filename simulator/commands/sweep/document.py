@@ -34,22 +34,26 @@ _COLUMNS_OF_FIGURES = 5  # with the axes, these fit a page
 
 @dataclass(kw_only=True)
 class SweptCell(CellResult):
+    """A cell of a sweep: its values on the axes, and the bundled network of each entrant that uses one."""
+
     at: dict[str, Value]
     networks: dict[str, str] | UnsetType = UNSET
 
 
 @dataclass(kw_only=True)
 class SweptRun(RunFigures, SweptCell):
-    pass
+    """A cell that is a run."""
 
 
 @dataclass(kw_only=True)
 class SweptComparison(CompareFigures, SweptCell):
-    pass
+    """A cell that is a comparison."""
 
 
 @dataclass(kw_only=True)
 class Sweep(GameDocument):
+    """The document of `sweep`."""
+
     axes: list[str]
     cells: list[SweptCell]
     skipped: list[Skipped]
@@ -59,8 +63,8 @@ class Sweep(GameDocument):
 
     @classmethod
     def read(cls, fields: Json) -> Self:
-        kind = SweptComparison if "ranking" in fields["cells"][0] else SweptRun
-        cells: list[SweptCell] = [msgspec.convert(each, kind) for each in fields["cells"]]
+        cell_class = SweptComparison if "ranking" in fields["cells"][0] else SweptRun
+        cells: list[SweptCell] = [msgspec.convert(each, cell_class) for each in fields["cells"]]
         return replace(super().read(fields | {"cells": []}), cells=cells)
 
     def table_configs(self) -> Sequence[TableFields]:
@@ -96,17 +100,17 @@ class Sweep(GameDocument):
 
     @property
     def measures(self) -> list[str]:
-        """Losses come first only if they matter in every cell."""
+        """The rates to show. Losses come first only if they matter in every cell."""
         matter = [cell.losses_matter for cell in self.cells]
         return ["loss", "win"] if all(matter) else ["win", "loss"] if any(matter) else ["win"]
 
     @property
     def all_alike(self) -> bool:
-        """Then every rate is par but for chance, and says nothing."""
+        """Whether everyone plays the same way in every cell, so that each rate differs from par only by chance."""
         return all(cell.all_alike for cell in self.cells)
 
     def axis_name(self, axis: str) -> str:
-        """A parameter's axis, such as `2.eye`, names the strategy by its label."""
+        """Return an axis's name for a plot. That of a parameter, such as `2.eye`, names the strategy by its label."""
         number, _, parameter = axis.partition(".")
         if not parameter:
             return axis
@@ -142,11 +146,11 @@ class Sweep(GameDocument):
 
         for by in self.measures:
             title = f"{by.capitalize()} rate over par, in points, with its 95% interval"
-            yield from self._by_strategy(title + " (lower is better)" * (by == "loss"), edge(by))
+            yield from self._by_strategy(title + (" (lower is better)" if by == "loss" else ""), edge(by))
         yield from self._by_strategy(f"Mean score, in {self.units.score}", lambda each, _: format_estimate(each.score))
 
     def _by_strategy(self, title: str, show: Callable[[Performance, SweptCell], str]) -> Iterator[TextTable]:
-        """A row for each cell and a column for each strategy, in as many tables as the width calls for."""
+        """Yield tables with a row for each cell and a column for each strategy, as many as the width calls for."""
         entrants, labels = [{each.strategy: each for each in cell.performances} for cell in self.cells], self.labels()
         width = max(2, _COLUMNS_OF_FIGURES - max(0, len(self.axes) - 2))
         for start in range(0, len(labels), width):
@@ -183,7 +187,7 @@ class Sweep(GameDocument):
 
     def footnote(self) -> str:
         of_the_game = len(self.cells) > 1 and any("." not in axis for axis in self.axes)
-        return "For what this does to the game itself, give `cardsim effect` the same axes." * of_the_game
+        return "For what this does to the game itself, give `cardsim effect` the same axes." if of_the_game else ""
 
     def write_finding(self) -> str:
         cells = self.cells
@@ -203,7 +207,7 @@ class Sweep(GameDocument):
                 for cell in (timed[0], timed[-1])
             )
             overlap = (timed[0].mean_length_high or 0) >= (timed[-1].mean_length_low or 0)
-            yield f"A game's mean length runs from {least} to {most}{', and those intervals overlap' * overlap}."
+            yield f"A game's mean length runs from {least} to {most}{', and those intervals overlap' if overlap else ''}."
         yield "Everyone plays the same way, so no strategy is ahead in any cell."
 
     def _leads(self, by: str) -> Iterator[str]:
@@ -224,7 +228,7 @@ class Sweep(GameDocument):
         judged = sum(by == "win" or cell.losses_matter for cell in self.cells)
         everywhere = {1: "the one cell", 2: "both cells"}.get(judged, f"all {judged} cells")
         where = everywhere if len(led) == judged else f"{len(led)} of {judged} cells"
-        where += " where losses matter" * (judged < len(self.cells))
+        where += " where losses matter" if judged < len(self.cells) else ""
         rivals = list(dict.fromkeys(_name_in(cell, cell.leads[by].b) for cell in led))
         gaps = f"{format_estimate(least.leads[by].gap, 100)} points ({cell_name(least.at)})"
         if least is not most:
@@ -236,8 +240,8 @@ class Sweep(GameDocument):
         if stalled := [cell for cell in self.cells if cell.is_notably_unfinished]:
             worst = max(stalled, key=lambda cell: cell.unfinished / cell.games)
             yield (
-                f"{'Up to ' * (len(stalled) > 1)}{worst.unfinished_share} of games never finished ({cell_name(worst.at)}), "
-                f"{worst.fate_of_unfinished}."
+                f"{'Up to ' if len(stalled) > 1 else ''}{worst.unfinished_share} of games never finished "
+                f"({cell_name(worst.at)}), {worst.fate_of_unfinished}."
             )
         yield from network_change([(cell.at, cell.networks or {}) for cell in self.cells])
         if capped := sum(cell.stopped == "cap" for cell in self.cells):

@@ -39,7 +39,7 @@ _WHOLE_TABLE = ""
 
 @dataclass(frozen=True)
 class Measure:
-    """`bands` gives a cell's figure for each strategy, or for the whole table."""
+    """What one plot shows. `bands` gives a cell's estimate for each strategy, or for the whole table."""
 
     name: str
     title: str
@@ -50,7 +50,7 @@ class Measure:
 
 
 def _rate_measure(cells: Sequence[SweptCell], by: str) -> Measure:
-    """Where the number of players varies so does par, and then the edge over par is drawn."""
+    """Return the measure of a rate, or of its edge over par if the number of players varies."""
     name, title, one_par = f"{by}-rate", f"{by.capitalize()} rate", len({cell.players for cell in cells}) == 1
 
     def bands(cell: SweptCell) -> dict[str, Estimate]:
@@ -62,7 +62,7 @@ def _rate_measure(cells: Sequence[SweptCell], by: str) -> Measure:
 
 
 def _measures(document: Sweep) -> list[Measure]:
-    """Where all play alike, those of the whole table come first."""
+    """Return all that is plotted. Where everyone plays alike, the measures of the whole table come first."""
     cells, units = document.cells, document.units
     of_strategies, of_the_table = [_rate_measure(cells, by) for by in document.measures], []
     if any(cell.length_counts for cell in cells):
@@ -91,7 +91,7 @@ def _unfinished(cell: SweptCell) -> dict[str, Estimate]:
 
 
 def plotters(document: Sweep, styles: Styles) -> Plotters:
-    """The deck count comes first. An axis with one value gets no plot, unless there is no other."""
+    """Return how to draw each plot, by name, with the deck count first. An axis of one value needs none."""
     varied = [axis for axis in document.axes if len({cell.at[axis] for cell in document.cells}) > 1]
     return {
         f"{measure.name}-by-{re.sub(r'[^a-z0-9_]+', '-', axis)}": partial(_along, document, axis, measure, styles)
@@ -136,7 +136,7 @@ def _are_numbers(values: Iterable[Any]) -> bool:
 
 
 def _positions(axes: Axes, values: Sequence[Any]) -> dict[Any, float]:
-    """Numbers lie on their own scale, and other values evenly apart."""
+    """Set up the x axis, and return each value's position: numbers on their own scale, and others evenly apart."""
     if not _are_numbers(values):
         axes.set_xticks(range(len(values)), [label_text(format_value(value), 12) for value in values])
         axes.set_xlim(-0.5, len(values) - 0.5)
@@ -156,7 +156,7 @@ def _panel(
     labels: Sequence[str],
     styles: Styles,
 ) -> dict[str, Any]:
-    """Gives the line drawn for each label."""
+    """Draw one panel, and return the line of each label."""
     ordered = sorted(cells, key=lambda cell: positions[cell.at[axis]])
     places, figures = np.array([positions[cell.at[axis]] for cell in ordered]), list(map(measure.bands, ordered))
     lines, is_joined = {}, _are_numbers(positions)

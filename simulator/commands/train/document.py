@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
+from simulator.inputs.text import shell_line
 from simulator.reporting.cells import PLURALS, By, HasRates, OneAgainstMany, records_from
 from simulator.reporting.documents import Json, Record, TableDocument
 from simulator.reporting.tables import TextTable
-from simulator.reporting.words import format_percent, shell_line
+from simulator.reporting.words import format_percent
 
 MODEL_FILE = "model.npz"
 

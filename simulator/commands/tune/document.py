@@ -12,8 +12,10 @@ from simulator.statistics.intervals import ALPHA, Estimate, wilson
 
 @dataclass(kw_only=True)
 class Measured(OneAgainstMany, StrategyFields):
+    """How one set of parameters did on fresh deals."""
+
     def objective(self, by: str) -> Estimate:
-        """What the search judged by: the win rate, or the loss rate with games that had no result counted as lost."""
+        """Return what the search judged by: the win rate, or the loss rate with void games counted as lost."""
         if by == "win" or not self.void_games:
             return self.rate(by)
         return wilson(min(1.0, self.loss_rate + self.void_games / self.games), self.games, ALPHA)
@@ -21,6 +23,8 @@ class Measured(OneAgainstMany, StrategyFields):
 
 @dataclass(kw_only=True)
 class Generation:
+    """One generation of the search: the mean rate of its candidates, and the best SPEC so far."""
+
     generation: int
     mean_rate: float
     strategy: str
@@ -28,6 +32,8 @@ class Generation:
 
 @dataclass(kw_only=True)
 class Tuned(TableDocument):
+    """The document of `tune`. `tuned` names the parameters that were searched."""
+
     by: By
     against: str
     tuned: list[str]
@@ -39,10 +45,12 @@ class Tuned(TableDocument):
 
     @property
     def stages(self) -> dict[str, Measured]:
+        """The figures before and after tuning."""
         return {"start": self.start, "best": self.best}
 
     @property
     def objective_name(self) -> str:
+        """What the search judged by, in words."""
         has_void = self.by == "loss" and any(each.void_games for each in self.stages.values())
         return "share of games lost or unfinished" if has_void else f"{self.by} rate"
 
@@ -55,10 +63,18 @@ class Tuned(TableDocument):
         measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
         stalls = any(each.unfinished for each in self.stages.values())
         rows = [
-            [stage, *(cell for by in measures for cell in each.rate_cells(by)), *[each.unfinished_share] * stalls]
+            [
+                stage,
+                *(cell for by in measures for cell in each.rate_cells(by)),
+                *([each.unfinished_share] if stalls else []),
+            ]
             for stage, each in self.stages.items()
         ]
-        columns = ["", *(each for by in measures for each in (PLURALS[by], "95% interval")), *["unfinished"] * stalls]
+        columns = [
+            "",
+            *(each for by in measures for each in (PLURALS[by], "95% interval")),
+            *(["unfinished"] if stalls else []),
+        ]
         return [TextTable(f"On {self.best.games:,} fresh deals (par is {self.par:.2%})", columns, rows)]
 
     def write_finding(self) -> str:

@@ -37,7 +37,11 @@ _LEAST_GAMES_EACH = 10
 
 
 class TuneExperiment(GameExperiment):
-    """`best` is the search's centre, averaged over its latest quarter: that is steadier than the luckiest candidate."""
+    """The experiment of `tune`.
+
+    `best` is the search's mean, averaged over the latest quarter of its generations, which is steadier than the
+    luckiest candidate.
+    """
 
     command = "tune"
     has_checkpoints = False
@@ -129,7 +133,7 @@ class TuneExperiment(GameExperiment):
     def _play(
         self, executor: Executor, candidates: Sequence[Entrant], games: int, skip: int, briefly: bool = False
     ) -> list[Tally]:
-        """Every candidate meets the same deals."""
+        """Return the tally of each candidate. All meet the same deals."""
         others = self.lineup.entrants[1:]
         jobs = [Job(replace(self.lineup, entrants=(each, *others)), games, skip) for each in candidates]
         tracker = JobTracker(len(jobs))
@@ -139,7 +143,7 @@ class TuneExperiment(GameExperiment):
         return [job_progress.tally for job_progress in tracker.progress]
 
     def _failure_rate(self, tally: Tally) -> float:
-        """What the search lowers. A game without a result counts as lost, so that stalling does not pay."""
+        """Return what the search minimises. A void game counts as lost, so that stalling does not pay."""
         estimates = IndependentEstimates(tally, ALPHA)
         if self.by == "win":
             return float(1 - estimates.exact_rate(0, "win"))
@@ -189,7 +193,7 @@ def _tunable(entrant: Entrant) -> dict[str, Real]:
 
 
 class _PartOfBudget(StatusDisplay):
-    """Shows the games of one generation as a part of the whole budget."""
+    """A reporter that shows the games of one generation as a part of the whole budget."""
 
     def __init__(self, whole: StatusDisplay, before: int, budget: int) -> None:
         super().__init__()

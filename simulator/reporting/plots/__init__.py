@@ -1,4 +1,4 @@
-"""The plots of a document. Importing this imports matplotlib, so it is done only when plots are wanted."""
+"""Drawing and saving plots. Importing this package imports matplotlib, so do that only when a plot is wanted."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ PLOTS = "plots"
 
 
 def each_drawn(plotters: Plotters) -> Iterator[tuple[str, Plot]]:
-    """Draw one plot at a time, with a bar on the terminal."""
+    """Yield each plot with its name, drawn one at a time under a progress bar."""
     progress = StatusDisplay()
     try:
         for done, (name, draw) in enumerate(plotters.items()):
@@ -27,6 +27,7 @@ def each_drawn(plotters: Plotters) -> Iterator[tuple[str, Plot]]:
 
 
 def save_plot(image: bytes, folder: Path, name: str, file_format: str) -> Path:
+    """Write a rendered plot into the folder's `plots`, and return its path."""
     path = folder / PLOTS / f"{name}.{file_format}"
     with writing(path) as file:
         file.write(image)

@@ -32,7 +32,7 @@ def _greatest(distributions: Sequence[Counts]) -> int:
 
 
 def _edges(distributions: Sequence[Counts]) -> np.ndarray:
-    """Bars of whole numbers, the same for all of the distributions."""
+    """Return the edges of bins of whole numbers, which are the same for all the distributions."""
     least = min(int(next(iter(counts))) for counts in distributions)
     most = least
     for counts in distributions:
@@ -68,6 +68,7 @@ def _share_label(edges: np.ndarray) -> str:
 
 
 def scores(document: CellDocument, styles: Styles) -> Plot:
+    """Draw a histogram of each entrant's scores."""
     scored = [each for each in document.performances if each.score_counts]
     shown = scored[:MOST_STRATEGIES]
     distributions = [each.score_counts for each in shown]
@@ -83,6 +84,7 @@ def scores(document: CellDocument, styles: Styles) -> Plot:
 
 
 def lengths(document: CellDocument) -> Plot:
+    """Draw the histogram of the lengths of finished games."""
     counts, unit = document.length_counts, document.units.length
     edges = _edges([counts])
     unfinished = f" Unfinished: {document.unfinished_share}." if document.unfinished else ""

@@ -21,7 +21,7 @@ def _characters_in(path: str) -> frozenset[int]:
 
 @functools.cache
 def _installed() -> list[font_manager.FontEntry]:
-    """Matplotlib lists fonts once and for all, so any that were installed since are added."""
+    """Return the installed fonts. Matplotlib caches its list for good, so any that were installed since are added."""
     fonts = font_manager.fontManager
     for path in set(font_manager.findSystemFonts()) - {font.fname for font in fonts.ttflist}:
         with contextlib.suppress(OSError, RuntimeError):
@@ -31,7 +31,7 @@ def _installed() -> list[font_manager.FontEntry]:
 
 @functools.cache
 def _family_with(character: str) -> str | None:
-    """Empty for the usual font, and None if no font has it."""
+    """Return the family of a font that has this character: "" for the usual font, and None if none has it."""
     if character.isascii() or ord(character) in _characters_in(font_manager.findfont(font_manager.FontProperties())):
         return ""
     for font in _installed():
@@ -42,13 +42,13 @@ def _family_with(character: str) -> str | None:
 
 
 def families_for(text: str) -> list[str]:
-    """The usual fonts and then those that this text also needs, or nothing if it needs no other."""
+    """Return the usual font families and then the others that this text needs, or nothing if it needs no other."""
     others = sorted(filter(None, {_family_with(character) for character in text}))
     return [*rcParams["font.family"], *others] if others else []
 
 
 def drawable(text: str) -> str:
-    """A character that no font has is written as its number, so that names can still be told apart."""
+    """Return the text with each character that no font has as its code point, so that names can be told apart."""
     if missing := "".join(dict.fromkeys(each for each in text if _family_with(each) is None)):
         warnings.warn(
             f"No installed font can draw {missing}, so plots show code points instead. Install one that can, such as "

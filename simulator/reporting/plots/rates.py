@@ -37,13 +37,13 @@ def cell_plotters(document: CellDocument, styles: Styles, own: Plotters) -> Plot
 
 
 def whiskers(estimate: Estimate) -> list[list[float]]:
-    """Its interval, as `errorbar` takes it."""
+    """Return an estimate's interval in the form that `errorbar` takes."""
     value, low, high = (each or 0 for each in estimate)
     return [[max(0, value - low)], [max(0, high - value)]]
 
 
 def rate_dots(axes: Axes, rates: Sequence[Estimate], styles: Sequence[Style], by: str, par: float) -> None:
-    """A dot and its interval for each rate, joined to the line of par."""
+    """Draw a dot with its interval for each rate, joined to the line of par."""
     axes.axvline(par, color=FAINT, linestyle="--", linewidth=1)
     for place, (rate, style) in enumerate(zip(rates, styles, strict=True)):
         if rate.value is not None:
@@ -67,10 +67,14 @@ def rate_dots(axes: Axes, rates: Sequence[Estimate], styles: Sequence[Style], by
 
 
 def subtitle_of(document: CellDocument) -> str:
-    return document.headline() + f". Unfinished: {document.unfinished_share}." * document.is_notably_unfinished
+    """Return the headline, with the share of unfinished games if that is notable."""
+    return document.headline() + (
+        f". Unfinished: {document.unfinished_share}." if document.is_notably_unfinished else ""
+    )
 
 
 def win_rates(document: CellDocument, styles: Styles) -> Plot:
+    """Draw each entrant's rates against par."""
     entrants, measures = document.performances, document.measures
     title = f"{' and '.join(measures).capitalize()} rates against par, with 95% intervals"
     plot = new_plot(title, subtitle_of(document), 0.9 + 0.5 * len(entrants))
@@ -84,7 +88,7 @@ def win_rates(document: CellDocument, styles: Styles) -> Plot:
 
 
 def events(document: CellDocument, styles: Styles) -> Plot:
-    """A panel for each event, on a scale of its own that starts at 0."""
+    """Draw a panel for each event, each on a scale of its own that starts at 0."""
     whole, entrants = events_of(document), document.performances[:MOST_STRATEGIES]
     subtitle = f"{document.headline()}. Whiskers are 95% intervals."
     if entrants != document.performances:

@@ -42,6 +42,8 @@ def default_style() -> Iterator[None]:
 
 
 class Style(NamedTuple):
+    """How one strategy is drawn."""
+
     colour: str
     marker: str
     dashes: Any
@@ -51,7 +53,7 @@ Styles = Mapping[str, Style]
 
 
 def styles_for(labels: Iterable[str]) -> Styles:
-    """A look for each label, whatever their ranking. Clones share a colour, and differ in marker and dashes."""
+    """Return a style for each label, whatever their ranking. Copies share a colour, but not a marker or dashes."""
     in_order = sorted(set(labels), key=lambda label: (" #" in label, ":" in label, label))  # plain names first
     colours = dict(zip(dict.fromkeys(map(without_copy_number, in_order)), itertools.cycle(_COLOURS)))
     shapes = zip(in_order, itertools.cycle(_MARKERS), itertools.cycle(_DASHES))
@@ -59,7 +61,7 @@ def styles_for(labels: Iterable[str]) -> Styles:
 
 
 def label_text(text: str, width: int = 28, lines: int = 3) -> str:
-    """Users' text for a label: wrapped, cut in the middle if it is very long, and never taken for a formula."""
+    """Return users' text for a label: wrapped, cut in the middle if it is very long, and never read as a formula."""
     text = drawable(text.encode(errors="backslashreplace").decode())  # a file's name need not be UTF-8
     width = max(2, width * max(1, len(text)) // max(1, len(text), cell_len(text)))  # some characters are twice as wide
     shown = wrapped(text, width)
@@ -103,7 +105,7 @@ class Plot(Figure):
 
 
 def new_plot(title: str, subtitle: str, height: float) -> Plot:
-    """An empty plot under its title. `height` is that of the rest, in inches."""
+    """Return an empty plot with a title. `height` is that of the area below the title, in inches."""
     heading, detail = label_text(title, 76), label_text(subtitle, 104)
     heading_height, detail_height = 0.22 * (heading.count("\n") + 1), 0.16 * (detail.count("\n") + 1)
     total = height + heading_height + detail_height + 0.18
@@ -116,13 +118,13 @@ def new_plot(title: str, subtitle: str, height: float) -> Plot:
 
 
 def grid_of(count: int) -> tuple[int, int]:
-    """Rows and columns for this many panels."""
+    """Return the rows and columns for this many panels."""
     columns = 2 if count == 4 else min(count, 3)
     return math.ceil(count / columns), columns
 
 
 def panels(plot: Plot, count: int, share_x: bool = True) -> list[Axes]:
-    """Panels on the same scales, with quiet frames."""
+    """Add panels that share their scales to a plot, and return them."""
     rows, columns = grid_of(count)
     grid = list(plot.subplots(rows, columns, sharex=share_x, sharey=True, squeeze=False).flat)
     for place, axes in enumerate(grid):
