@@ -10,9 +10,6 @@ from simulator.commands.common.result import TableResult
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_EXAMPLE = """cardsim advise shiesta --preset shithead --pile "5 8" --stock 4 \\
-  --me "4 9 9 K / 2 10 A / ?3" --other "J Q ? / 5 6 8 / ?3\""""
-
 
 class AdviseResult(TableResult):
     """The result of `advise`. `moves` has a row for each legal move, best first."""
@@ -30,7 +27,12 @@ class AdviseResult(TableResult):
     summary: str
 
 
-@command(AdviseOptions, place=50, example=_EXAMPLE)
+@command(
+    AdviseOptions,
+    place=50,
+    example='cardsim advise shiesta --preset shithead --pile "5 8" --stock 4 \\\n'
+    '  --me "4 9 9 K / 2 10 A / ?3" --other "J Q ? / 5 6 8 / ?3"',
+)
 def advise(options: AdviseOptions) -> AdviseResult:
     """What should I play here? Which cards go face up?
 
