@@ -15,27 +15,32 @@ from simulator.commands.common import options
 from simulator.execution.executors import Executor
 from simulator.games import abroasta, shiesta
 from simulator.inputs.text import read_games
-from tests.helpers import ROOT, cli
+from tests.helpers import ROOT, cli, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-POLICY = ROOT / "docs/how-to/train-a-policy.md"  # the tests of environments follow it at full size
 SMALL = 400
 
 
 def blocks_of(page):
+    """Return the language and the text of each code block of a page that is meant to run."""
     return re.findall(r"^```(sh|python|toml)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
+def names_set_as_code(*pages):
+    """Return the words of these pages that stand between backticks or in a code block."""
+    texts = (page.read_text(encoding="utf-8") for page in pages)
+    code = (span for text in texts for span in re.findall(r"^```.*?^```|`[^`]+`", text, re.M | re.S))
+    return set(re.findall(r"\w+", " ".join(code)))
+
+
 def save_if_named(text):
-    """A block that starts with a comment such as `# mine.py` is that file."""
+    """Save a block that starts with a comment such as `# mine.py` as that file, and return whether it was one."""
     if name := re.match(r"# (\w+\.(py|toml))\n", text):
         Path(name[1]).write_text(text)
     return bool(name)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks_of(page) and page != POLICY], ids=lambda page: page.stem
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.stem)
 def test_what_a_page_shows_works(page, monkeypatch, little_work):
     monkeypatch.setattr(Executor, "_specialising", lambda self, jobs, *_: jobs)  # SMALL would count as a long job
     monkeypatch.setattr(options, "read_games", lambda given: min(read_games(given), SMALL))
@@ -67,7 +72,7 @@ def test_the_examples_run(example):
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    for page in [*PAGES, ROOT / "results/README.md"]:
+    for page in [*PAGES, *(ROOT / name for name in ("results/README.md", "CONTRIBUTING.md", "CHANGELOG.md"))]:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), (page, link)
     assert all(page.relative_to(ROOT).as_posix() in PAGES[0].read_text(encoding="utf-8") for page in PAGES[1:])
@@ -77,12 +82,22 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 def test_every_public_name_and_rule_is_documented(package, views):
     game = package.GAME
     names = "strategies", "environments", "stepping", game.name, f"{game.name}-view"
-    pages = (f"docs/reference/{name}.md" for name in names)
-    words = set(re.findall(r"\w+", "".join((ROOT / page).read_text(encoding="utf-8") for page in pages)))
+    documented = names_set_as_code(*(ROOT / f"docs/reference/{name}.md" for name in names))
     classes = [getattr(package, view) for view in views]
     members = {name for each in classes for name in [*dir(each), *(field.name for field in dataclasses.fields(each))]}
     public = {name for name in members if not name.startswith("_")} | {*package.__all__, *game.rules, *game.presets}
-    assert public - words == set()
+    assert sorted(public - documented) == []
+
+
+@pytest.mark.parametrize("package", [simulator, simulator.games], ids=lambda package: package.__name__)
+def test_every_exported_name_is_documented(package):
+    for_users = [page for page in PAGES if page.stem not in ("architecture", "add-a-command")]
+    assert sorted(set(package.__all__) - names_set_as_code(*for_users)) == []
+
+
+def test_a_name_in_prose_is_not_documented():
+    page = write("page.md", "Call `one(two)` and three.\n\n```python\nfour = `\n```\n\nFive, `six`.\n")
+    assert names_set_as_code(Path(page)) == {"one", "two", "python", "four", "six"}
 
 
 def test_the_quick_study_runs():
