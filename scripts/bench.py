@@ -21,7 +21,7 @@ from simulator.commands.common.setup import Sources
 from simulator.commands.run.experiment import RunExperiment
 from simulator.commands.run.options import RunOptions
 from simulator.execution.executors import Executor
-from simulator.execution.runner import JobTracker
+from simulator.execution.jobs import JobTracker
 from simulator.games import find_game
 from simulator.inputs.text import format_value
 

@@ -10,14 +10,14 @@ def _stop_at_once(number: int, frame: object) -> None:
 
 
 def main() -> None:
-    """Before a command starts and after it ends, Ctrl-C has nothing to save."""
-    signal.signal(signal.SIGINT, _stop_at_once)
+    """Run the command line."""
+    signal.signal(signal.SIGINT, _stop_at_once)  # outside a command there is nothing to save
     gc.set_threshold(50_000)  # importing Numba makes many objects and little garbage
     from simulator import cli
-    from simulator.exits import outliving_the_terminal
+    from simulator.exits import ignoring_hangups
 
     try:
-        with outliving_the_terminal():
+        with ignoring_hangups():
             cli.main()
     finally:
         gc.freeze()  # or Python would spend a fifth of a short command on collecting it all at exit

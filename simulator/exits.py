@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from typer.core import TyperCommand
 
 from simulator.errors import BadInput, CardsimError
-from simulator.execution.terminal.streams import Dispensable
+from simulator.execution.terminal.streams import BestEffortStream
 
 
 class Terminated(KeyboardInterrupt):
@@ -24,34 +24,36 @@ class Terminated(KeyboardInterrupt):
 def _interrupt(number: int, frame: FrameType | None) -> None:
     interruption = Terminated() if number == signal.SIGTERM else KeyboardInterrupt()
     if any(each.f_code.co_filename.startswith("<frozen importlib") for each, _ in traceback.walk_stack(frame)):
-        _stop(interruption)  # a library that is being imported may print the exception, or turn it into another
+        _exit_interrupted(
+            interruption
+        )  # a library that is being imported may print the exception, or turn it into another
     raise interruption
 
 
-def _substitute(error: Any) -> tuple[str | bytes, int]:
-    """A file's name is printed in its own bytes, so that it can be pasted. Any other odd character becomes a `?`."""
+def _replace_unencodable(error: Any) -> tuple[str | bytes, int]:
+    """Encode a file's name in its own bytes, so that it can be pasted, and any other odd character as `?`."""
     try:
         return codecs.lookup_error("surrogateescape")(error)
     except UnicodeError:
         return codecs.replace_errors(error)
 
 
-codecs.register_error("cardsim", _substitute)
+codecs.register_error("cardsim", _replace_unencodable)
 
 
 @contextlib.contextmanager
-def outliving_the_terminal() -> Iterator[None]:
-    """Let the process play on and save its result, though nobody is left to see it."""
+def ignoring_hangups() -> Iterator[None]:
+    """Let the process play on and save its result after its terminal or its standard streams are closed."""
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed, and the first file to be opened would take its number
             setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
-    sys.stderr = Dispensable(sys.stderr)
+    sys.stderr = BestEffortStream(sys.stderr)
     try:
         yield
     except OSError as error:
-        _leave_for(error)
+        _exit_for_os_error(error)
 
 
 class CleanExitCommand(TyperCommand):
@@ -71,20 +73,20 @@ class CleanExitCommand(TyperCommand):
             result = super().invoke(ctx)
             sys.stdout.flush()
         except CardsimError as error:
-            _leave(f"Error: {error}", error, error.exit_code)
+            _exit_with(f"Error: {error}", error, error.exit_code)
         except KeyboardInterrupt as interruption:
-            _stop(interruption)
+            _exit_interrupted(interruption)
         except OSError as error:
-            _leave_for(error)
+            _exit_for_os_error(error)
         except MemoryError as error:
-            _leave("Error: There is not enough memory.", error, 1)
+            _exit_with("Error: There is not enough memory.", error, 1)
         finally:
             for number, handler in earlier.items():
                 signal.signal(number, handler)
         return result
 
     def _refuse_repeats(self, words: list[str]) -> None:
-        """The parser would keep the last of two values in silence."""
+        """Raise BadInput if an option is given two values, of which the parser would silently keep the last."""
         spaced = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
         for option in self.params:
             if not option.multiple and not getattr(option, "is_flag", True):
@@ -93,17 +95,17 @@ class CleanExitCommand(TyperCommand):
                     raise BadInput(f"{option.opts[0]} is given twice, as {values[0]} and as {values[-1]}. Keep one.")
 
 
-def _stop(interruption: KeyboardInterrupt) -> NoReturn:
-    _leave("Stopped.", interruption, 143 if isinstance(interruption, Terminated) else 130)
+def _exit_interrupted(interruption: KeyboardInterrupt) -> NoReturn:
+    _exit_with("Stopped.", interruption, 143 if isinstance(interruption, Terminated) else 130)
 
 
-def _leave_for(error: OSError) -> NoReturn:
+def _exit_for_os_error(error: OSError) -> NoReturn:
     if isinstance(error, BrokenPipeError):
         os._exit(0)  # results are printed last, so the work is done, and the reader has had enough
-    _leave(f"Error: {error.strerror or error}: {error.filename or 'standard output'}.", error, 1)
+    _exit_with(f"Error: {error.strerror or error}: {error.filename or 'standard output'}.", error, 1)
 
 
-def _leave(message: str, error: BaseException, code: int) -> NoReturn:
+def _exit_with(message: str, error: BaseException, code: int) -> NoReturn:
     print(message, *getattr(error, "__notes__", []), sep="\n", file=sys.stderr, flush=True)
     if isinstance(error, BadInput):
         sys.exit(code)

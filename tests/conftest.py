@@ -51,17 +51,18 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def interrupt_after(monkeypatch):
     """Ctrl-C comes after so many chunks, and a checkpoint after every chunk."""
     from simulator.execution import runner
+    from simulator.execution.jobs import JobProgress
 
     monkeypatch.setattr(runner, "CHECKPOINT_SECONDS", 0)
-    take, left = runner.Runner._take, [0]
+    add, left = JobProgress.add, [0]
 
-    def counting_take(*arguments):
-        take(*arguments)
+    def counting_add(*arguments):
+        add(*arguments)
         left[0] -= 1
         if left[0] == 0:
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(runner.Runner, "_take", counting_take)
+    monkeypatch.setattr(JobProgress, "add", counting_add)
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield lambda chunks: left.__setitem__(0, chunks)
     signal.signal(signal.SIGINT, earlier)

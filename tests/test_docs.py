@@ -12,7 +12,7 @@ import pytest
 
 import simulator
 from simulator.commands.common import options
-from simulator.execution.executors import Executor
+from simulator.execution import executors
 from simulator.games import abroasta, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli, write
@@ -42,7 +42,7 @@ def save_if_named(text):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.stem)
 def test_what_a_page_shows_works(page, monkeypatch, little_work):
-    monkeypatch.setattr(Executor, "_specialising", lambda self, jobs, *_: jobs)  # SMALL would count as a long job
+    monkeypatch.setattr(executors, "SPECIALISE_AT", 10**9)  # SMALL would count as a long job
     monkeypatch.setattr(options, "read_games", lambda given: min(read_games(given), SMALL))
     for game in (shiesta.GAME, abroasta.GAME):
         monkeypatch.setattr(type(game), "default_games", SMALL)

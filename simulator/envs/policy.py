@@ -10,8 +10,8 @@ from typing import Any
 
 from simulator.envs.stepping import ASK, step_routine, take_step
 from simulator.errors import StrategyFailed
+from simulator.execution.checking.differential import plain_python_entrants
 from simulator.execution.checking.fallback import with_fallback
-from simulator.execution.checking.self_play import plain_python_entrants
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import what_it_did
 from simulator.execution.jobs import Lineup

@@ -1,4 +1,4 @@
-"""A ledger that is kept in a run's folder."""
+"""The progress of jobs, stored in a run's folder."""
 
 import json
 import zlib
@@ -7,20 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from simulator.compat import checkpoints as version_1_0
 from simulator.errors import BadInput
-from simulator.execution.audit import check_standing, is_outdated
-from simulator.execution.jobs import Job, JobProgress
-from simulator.execution.runner import JobTracker
+from simulator.execution.driver import BALANCED
+from simulator.execution.jobs import Job, JobProgress, JobTracker
 from simulator.statistics.rows import Rows
 from simulator.statistics.tally import Tally
-from simulator.storage.checksums import CHECKSUM
 from simulator.storage.disk import FileInUse, append, damaged
 from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, RunFolder
 from simulator.storage.game_rows import GameRows
 
 
 class CheckpointedTracker(JobTracker):
-    """`header` says what is being played, and goes into every checkpoint.
+    """A tracker that saves checkpoints. `header` says what is being played, and goes into each of them.
 
     Jobs finish in order. Each finished one is appended to a file once, so a checkpoint stays small in a large sweep.
     """
@@ -31,31 +30,32 @@ class CheckpointedTracker(JobTracker):
         self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
-        """Take up the state of a checkpoint, having checked all of it. Anything written after it is dropped."""
-        with _blaming(self._folder.path / CHECKPOINT):
-            progress = checkpoint["progress"]
+        """Go on from a checkpoint, or raise BadInput if it is damaged. Anything written after it is dropped."""
+        is_old = version_1_0.lacks_checksums(checkpoint)
+        with _reporting_damage(self._folder.path / CHECKPOINT):
+            progress = version_1_0.with_unknown_checksums(checkpoint["progress"]) if is_old else checkpoint["progress"]
             self._finished_jobs, self._finished_bytes = int(progress["finished_jobs"]), int(progress["finished_bytes"])
             self.seconds = float(progress["seconds"])
             if checkpoint["seed"] != self._header["seed"]:
                 raise ValueError("it has two different seeds")
-            with _blaming(self._folder.path / FINISHED_JOBS):
-                finished = self._read_finished(progress.get("finished_checksum"))
-            restored = [*finished, *map(_restored, progress["under_way"])]
+            with _reporting_damage(self._folder.path / FINISHED_JOBS):
+                finished = self._read_finished(progress["finished_checksum"])
+            restored = [*finished, *map(_from_json, progress["under_way"])]
             if len(restored) > len(self._jobs):
-                raise ValueError("it has more tallies than the set-up has tables")
+                raise ValueError("it has more tallies than the set-up has jobs")
             self.progress[: len(restored)] = restored
             for place, job_progress in reversed(list(enumerate(restored))):
                 try:
-                    check_standing(self._jobs[place], job_progress)
+                    _check_progress(self._jobs[place], job_progress, is_old)
                 except ValueError as error:
                     source = f" (line {place + 1} of {FINISHED_JOBS})" if place < len(finished) else ""
                     raise ValueError(f"{error}{source}") from None
             if self._rows:
                 kept = self._games([place for place, job in enumerate(self._jobs) if job.keep_rows])
-                self._rows.restore(progress["parts"], progress.get("part_checksums"), kept)
+                self._rows.restore(progress["parts"], progress["part_checksums"], kept)
             elif progress["parts"]:
                 raise ValueError("it names kept games, but its set-up keeps none")
-        if CHECKSUM not in checkpoint:
+        if is_old:
             self._forget_outdated()
 
     def _read_finished(self, checksum: int | None) -> list[JobProgress]:
@@ -66,24 +66,24 @@ class CheckpointedTracker(JobTracker):
         self._finished_checksum, lines = zlib.crc32(content), content.splitlines()
         if checksum not in (None, self._finished_checksum) or len(lines) != self._finished_jobs:
             raise ValueError("it has changed since it was written")
-        return [_restored(json.loads(line)) for line in lines]
+        return [_from_json(json.loads(line)) for line in lines]
 
     def _games(self, places: Sequence[int]) -> int:
         return sum(self.progress[place].deals * self._jobs[place].lineup.games_per_deal for place in places)
 
     def _forget_outdated(self) -> None:
         places = range(len(self._jobs))
-        outdated = {place for place in places if is_outdated(self._jobs[place], self.progress[place])}
+        outdated = {place for place in places if _is_outdated(self._jobs[place], self.progress[place])}
         if not outdated:
             return
-        if self._rows and any(self._jobs[place].keep_rows for place in outdated):  # a part mixes several tables
+        if self._rows and any(self._jobs[place].keep_rows for place in outdated):  # a part mixes several jobs
             outdated |= {place for place in places if self._jobs[place].keep_rows}
             self._rows.restore([], [], 0)
         again = self._games(list(outdated))
         self.seconds *= 1 - again / self._games(places)
         for place in outdated:
             self.progress[place] = JobProgress()
-        self.notices.append(f"cardsim 1.0 counted less than is now needed, so {again:,} games are played again.")
+        self.notices.append(version_1_0.PLAYED_AGAIN.format(games=again))
         self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
         self._write_checkpoint()  # before any file that the old one names is changed
 
@@ -97,7 +97,7 @@ class CheckpointedTracker(JobTracker):
         unsaved = self.progress[self._finished_jobs :]
         finished = next((place for place, each in enumerate(unsaved) if not each.stopped), len(unsaved))
         if finished:
-            lines = "".join(json.dumps(_stored(each)) + "\n" for each in unsaved[:finished]).encode()
+            lines = "".join(json.dumps(_to_json(each)) + "\n" for each in unsaved[:finished]).encode()
             append(self._folder.path / FINISHED_JOBS, self._finished_bytes, lines)
             self._finished_jobs += finished
             self._finished_bytes += len(lines)
@@ -116,15 +116,33 @@ class CheckpointedTracker(JobTracker):
             "finished_jobs": self._finished_jobs,
             "finished_bytes": self._finished_bytes,
             "finished_checksum": self._finished_checksum,
-            "under_way": [_stored(each) for each in unsaved[: last_begun + 1]],
+            "under_way": [_to_json(each) for each in unsaved[: last_begun + 1]],
             "parts": list(self._rows.parts) if self._rows else [],
             "part_checksums": list(self._rows.parts.values()) if self._rows else [],
         }
         self._folder.write_checkpoint(self._header | {"progress": progress})
 
 
+def _check_progress(job: Job, progress: JobProgress, is_old: bool) -> None:
+    """Raise ValueError unless this progress can have come from this job."""
+    lineup, is_last = job.lineup, progress.deals == job.deals
+    endings = ("decided", "precision", "cap" if is_last else None) if job.stop else ("games" if is_last else None,)
+    if not 0 <= progress.deals <= job.deals or progress.stopped not in endings:
+        raise ValueError(f"a job's {progress.deals:,} deals do not fit the {job.deals:,} of the set-up")
+    counted, games = progress.tally["games"].total(), progress.deals * lineup.games_per_deal
+    if counted != games:
+        raise ValueError(f"a tally holds {counted:,} games where there should be {games:,}")
+    if is_old:
+        version_1_0.check_tally(progress.tally, lineup.config.players, len(lineup.entrants), lineup.seating == BALANCED)
+
+
+def _is_outdated(job: Job, progress: JobProgress) -> bool:
+    lineup = job.lineup
+    return version_1_0.is_outdated(progress.tally, lineup.seating == BALANCED, lineup.game.losses_matter(lineup.config))
+
+
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except BadInput:
@@ -135,7 +153,7 @@ def _blaming(path: Path) -> Iterator[None]:
         raise damaged(path, error) from None
 
 
-def _stored(job_progress: JobProgress) -> dict[str, Any]:
+def _to_json(job_progress: JobProgress) -> dict[str, Any]:
     checked = {"checked_deals": job_progress.checked_deals} if job_progress.checked_deals else {}
     return {
         "deals": job_progress.deals,
@@ -145,6 +163,6 @@ def _stored(job_progress: JobProgress) -> dict[str, Any]:
     }
 
 
-def _restored(stored: dict[str, Any]) -> JobProgress:
+def _from_json(stored: dict[str, Any]) -> JobProgress:
     tally = Tally.from_json(stored["tally"])
     return JobProgress(int(stored["deals"]), tally, stored["stopped"], int(stored.get("checked_deals", 0)))

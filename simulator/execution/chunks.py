@@ -1,4 +1,4 @@
-"""A chunk: some deals of a job, played by one worker and boiled down to a tally."""
+"""Chunks: consecutive deals of a job, which one worker plays and reduces to a tally."""
 
 import threading
 import time
@@ -24,14 +24,16 @@ _thread = threading.local()
 
 @dataclass(frozen=True)
 class Chunk:
+    """Some consecutive deals, counted from 1."""
+
     first_deal: int
     deals: int
     keep_rows: bool
 
 
 @dataclass(frozen=True)
-class Played:
-    """What a chunk gave. With a `mismatch` it was broken off, and holds no games."""
+class ChunkResult:
+    """The outcome of a chunk. With a `mismatch` the chunk was abandoned, and this holds no games."""
 
     tally: Tally
     rows: list[Rows]
@@ -41,12 +43,12 @@ class Played:
 
 
 def deals_at_once(lineup: Lineup) -> int:
-    """The most deals whose rows are held in memory together."""
+    """Return the most deals whose rows are held in memory together."""
     return max(1, _SEATS_AT_ONCE // (lineup.games_per_deal * lineup.config.players))
 
 
-def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
-    """Play on this thread's own worker, which is kept for the job's next chunk."""
+def play_chunk(lineup: Lineup, chunk: Chunk) -> ChunkResult:
+    """Play a chunk on this thread's own Simulation, which is kept for the job's next chunk."""
     if not hasattr(_thread, "simulation") or _thread.simulation.lineup.token != lineup.token:
         _thread.simulation, _thread.comparing = Simulation(lineup), None
     tally, kept, first, seconds = Tally(), [], chunk.first_deal, 0.0
@@ -60,11 +62,12 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> Played:
                 add_deal_sums(tally, rows, len(lineup.entrants), lineup.by)
             if lineup.counts_events:
                 add_event_sums(tally, rows, len(lineup.entrants), first, lineup.games_per_deal)
-            kept += [rows] if chunk.keep_rows else []
+            if chunk.keep_rows:
+                kept.append(rows)
             first, started = first + len(rows) // lineup.games_per_deal, time.perf_counter()
     except Mismatch as mismatch:
-        return Played(Tally(), [], 0.0, mismatch=mismatch)
-    return Played(tally, kept, seconds, len(checked))
+        return ChunkResult(Tally(), [], 0.0, mismatch=mismatch)
+    return ChunkResult(tally, kept, seconds, len(checked))
 
 
 def _rows_of(lineup: Lineup, chunk: Chunk, checked: list[int]) -> Iterator[Rows]:

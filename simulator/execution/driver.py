@@ -36,9 +36,9 @@ def play_deals(
     outcomes: ndarray,
     details: ndarray,
 ) -> int:
-    """Fill the rows of `seated`, `scores` and `outcomes`, and any of `details`. Gives how many were filled.
+    """Fill the rows of `seated`, `scores` and `outcomes`, and any of `details`. Return how many were filled.
 
-    That is all of them, but for a fault. `lineup` starts as 0, 1, 2..., with a place for each seat and each entrant.
+    A fault ends it early. `lineup` starts as 0, 1, 2..., with an element for each seat and each entrant.
     """
     players, deal = fixed(match).players, first_deal
     rotation = first_rotation(seating, deal, players)
@@ -61,20 +61,21 @@ def play_deals(
 
 @routine(types.int64, record_type(Match), types.Tuple(_ARGUMENTS[1:]))
 def play_deals_at(address: int, match: Match, others: tuple[Any, ...]) -> int:
-    """Call a specialised `play_deals`."""
+    """Call the specialised `play_deals` at this address."""
     return call(address, (match, others), 0)
 
 
 @compiled
 def first_rotation(seating: int, deal: int, players: int) -> int:
+    """Return by how many seats the line-up is rotated in a deal's first game."""
     return (deal - 1) % players if seating == ROTATING else 0
 
 
 @compiled
 def draw_seating(match: Match, entrants: int, lineup: ndarray) -> None:
-    """Uniform over the seatings in which seat counts differ by one at most.
+    """Fill `lineup` with a seating drawn uniformly from those in which seat counts differ by one at most.
 
-    Every choice of who gets the odd seats has equally many seatings, so two shuffles do it.
+    Every choice of who gets the extra seats has equally many seatings, so two shuffles suffice.
     """
     for entrant in range(entrants):
         lineup[index(entrant)] = entrant

@@ -13,6 +13,7 @@ from simulator.errors import StrategyFailed, quoted
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.execution.threads import interruptibly
+from simulator.games.bundled import networks_at
 from simulator.games.specs import file_of
 from simulator.games.table_config import changed_rules
 from simulator.inputs.text import format_value, shell_line
@@ -22,13 +23,15 @@ from simulator.strategies.plain_python import PlainDecision, WrongAnswer
 from simulator.strategies.strategy import OBSERVE, Strategy
 from simulator.strategies.syntax import source_line
 
-_LOST_SET = "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
+_PLAIN_NUMBER_HINT = (
+    "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
+)
 
 
 def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
-    """Who did what, on which line, what was legal, and how to see it."""
+    """Return the error that says which strategy did what, on which line, what was legal, and how to replay it."""
     seated = lineup.seated(fault.order)
-    replay = f"To see the game: {_replay_command(seated, fault.deal, bool(lineup.in_python))}"
+    replay = _how_to_replay(seated, fault.deal)
     if fault.seat == NOBODY:
         return StrategyFailed(
             f"The engine of {lineup.game.name} raised an exception in deal {fault.deal}. "
@@ -42,7 +45,7 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
 
 
 def explain_in_place(simulation: Simulation, fault: Fault) -> StrategyFailed:
-    """For a game with a person in it, which the seed alone does not give again. `worker` still stands at the fault."""
+    """Return the error for a game that the seed alone cannot repeat. `simulation` is still at the fault."""
     lineup = simulation.lineup.seated(fault.order)
     if fault.seat not in lineup.in_python:
         return explain_fault(simulation.lineup, fault)
@@ -73,25 +76,25 @@ def _what_happened(seated: Lineup, fault: Fault) -> str:
 
 
 def _at_fault(simulation: Simulation) -> PlainDecision:
-    """The one asked last, but for an observer, whose fault is reported only at the end of its game."""
+    """Return the decision that was asked last, or a failed observer, whose fault surfaces at the game's end."""
     plain = simulation.agents.plain_decisions
     return next((each for each in plain if each.error and each.observes), max(plain, key=lambda each: each.asked_at))
 
 
 def what_it_did(asked: PlainDecision, line: str = "") -> str:
-    """The fault in a decision's last answer, and what was legal. `line` is where it returned."""
+    """Describe the fault in a decision's last answer, and what was legal. `line` is where it returned."""
     legal = "" if asked.observes else f"\nLegal was: {asked.decision.legal(asked.view)}."
     if asked.error is None:
         return f"made an illegal move: {asked.decision.show(asked.move)}.{line}{legal}"
     if isinstance(asked.error, WrongAnswer):
         wanted = f"{asked.decision.wanted}, in whole numbers"
         return f"returned {quoted(asked.answer)}, but must return {wanted}.{line}{legal}"
-    hint = _LOST_SET if re.search(r"'int' (object )?(is not iterable|has no len)", str(asked.error)) else ""
+    hint = _PLAIN_NUMBER_HINT if re.search(r"'int' (object )?(is not iterable|has no len)", str(asked.error)) else ""
     return f"raised {type(asked.error).__name__}: {asked.error}\n{users_line(asked, asked.error)}{hint}{legal}"
 
 
 def _answering_code(strategy: Strategy) -> list[CodeType]:
-    """The code whose `return` gives a move."""
+    """Return the code of the functions that return the strategy's moves."""
     if not strategy.bots:
         return [function.__code__ for function in strategy.functions.values()]
     named = (getattr(method, "__name__", method) for method in strategy.bots.methods)
@@ -100,15 +103,26 @@ def _answering_code(strategy: Strategy) -> list[CodeType]:
 
 
 def users_line(asked: PlainDecision, error: BaseException) -> str:
-    """The innermost line of the traceback that belongs to the strategy or to one of its own helpers."""
+    """Return the innermost line of the traceback that belongs to the strategy or to one of its helpers."""
     files = {each.__code__.co_filename for each in own_functions_of(asked.strategy) or [asked.function]}
     frames = traceback.extract_tb(error.__traceback__)
     frame = next((frame for frame in reversed(frames) if frame.filename in files), frames[-1])
     return source_line(frame.filename, frame.lineno or 0)
 
 
+def _how_to_replay(seated: Lineup, deal: int) -> str:
+    """Return the line that tells how to see this game. Only a stored run can hold a player to one network."""
+    game, config, entrants = seated.game, seated.config, seated.entrants
+    if networks_at(game, config, entrants) != networks_at(game, replace(config, network=None), entrants):
+        return (
+            f"This run was held to the network {config.network}, so only its folder gives the same games. "
+            "To see them: cardsim replay FOLDER --cell N --game K"
+        )
+    return f"To see the game: {_replay_command(seated, deal, bool(seated.in_python))}"
+
+
 def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:
-    """What shows one deal with these entrants in these seats: a command, or a call if any is a Python object."""
+    """Return the command that replays this deal in these seats, or a call if any entrant is a Python object."""
     game, rules = seated.game, changed_rules(seated.game, seated.config)
     numbers = {"decks": seated.config.decks, "seed": seated.seed, "deal": deal}
     objects = [each for each in seated.entrants if not each.is_built_in and not file_of(each.name)]
@@ -125,4 +139,4 @@ def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:
         words += ["--rule", f"{name}={format_value(value)}"]
     for name, number in numbers.items():
         words += [f"--{name}", str(number)]
-    return shell_line([*words, *["--no-jit"] * no_jit])
+    return shell_line([*words, "--no-jit"] if no_jit else words)

@@ -1,4 +1,4 @@
-"""A job: one line-up at one table, and the deals that it is to play."""
+"""Jobs, each of which plays some deals of one line-up, and their progress."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -9,19 +9,23 @@ from simulator.execution.driver import AS_GIVEN, BALANCED
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
 from simulator.jit.cache import digest_of
+from simulator.statistics.rows import Rows
 from simulator.statistics.tally import Tally
 
 
 @dataclass(frozen=True)
 class CheckedDeals:
-    """The deals in which the entrants at `places` are compared with plain Python: one in each `period`, by `key`."""
+    """The deals in which the entrants at `places` are compared with plain Python.
+
+    There is one in each block of `period` deals, chosen by hashing `key`.
+    """
 
     places: frozenset[int]
     period: int
     key: str
 
     def among(self, first_deal: int, end: int) -> list[int]:
-        """Return those from `first_deal` up to, but without, `end`."""
+        """Return the checked deals from `first_deal` up to, but without, `end`."""
         blocks = range((first_deal - 1) // self.period, (end - 2) // self.period + 1)
         deals = (1 + block * self.period + int(digest_of(self.key, block), 16) % self.period for block in blocks)
         return [deal for deal in deals if first_deal <= deal < end]
@@ -29,7 +33,16 @@ class CheckedDeals:
 
 @dataclass(frozen=True)
 class Lineup:
-    """All that fixes the games of a job. `in_python` are the entrants, by place, that are not compiled."""
+    """All that determines the games of a job. An entrant's place is its index in `entrants`.
+
+    Attributes:
+        seating: ROTATING, BALANCED or AS_GIVEN, from `driver`.
+        by: The outcome by which entrants are compared within a deal.
+        in_python: The places of the entrants that run as plain Python.
+        specialise_from: The first deal to be played by specialised code, or None if that would not repay compiling.
+        checked: The deals that the differential check compares during play.
+        token: Identifies the line-up across processes, so that a worker can keep its Simulation between chunks.
+    """
 
     game: Game
     config: TableConfig
@@ -39,22 +52,23 @@ class Lineup:
     by: str = "win"
     in_python: frozenset[int] = frozenset()
     counts_events: bool = False
-    specialise_from: int | None = None  # the deal from which code made for this table is worth its making
+    specialise_from: int | None = None
     checked: CheckedDeals | None = None
-    token: str = field(default_factory=secrets.token_hex, init=False)  # lets a thread keep its Worker between chunks
+    token: str = field(default_factory=secrets.token_hex, init=False)
 
     @property
     def games_per_deal(self) -> int:
+        """The number of rotations in which each deal is played."""
         return self.config.players if self.seating == BALANCED else 1
 
     @cached_property
     def with_users_in_python(self) -> "Lineup":
-        """The line-up in which no user's strategy is compiled, unless it is to keep the meaning of a stored run."""
+        """This line-up with users' strategies in plain Python, except those that a stored run needs compiled."""
         users = {place for place, each in enumerate(self.entrants) if not (each.is_built_in or each.is_as_released)}
         return self if users <= self.in_python else replace(self, in_python=self.in_python | users, checked=None)
 
     def seated(self, order: Sequence[int]) -> "Lineup":
-        """The line-up of one game, in which `order` gives the entrant in each seat."""
+        """Return the line-up of one game, in which `order` gives the entrant in each seat."""
         return replace(
             self,
             entrants=tuple(self.entrants[place] for place in order),
@@ -67,9 +81,11 @@ class Lineup:
 
 @dataclass(frozen=True)
 class Job:
-    """Play `deals` deals, starting after `skip`.
+    """A request to play `deals` deals of a line-up, starting after the first `skip`.
 
-    With `stop`, the tally is shown to it at each look, with the look's number. It gives a reason to stop, or None.
+    Attributes:
+        stop: A stopping rule. Given the tally and the number of a look, it returns a reason to stop, or None.
+        keep_rows: Whether the tracker is handed a row for each game.
     """
 
     lineup: Lineup
@@ -81,9 +97,30 @@ class Job:
 
 @dataclass
 class JobProgress:
-    """How far a job has come. It is finished once `stopped` says why."""
+    """How far a job has come. It is finished once `stopped` gives the reason."""
 
     deals: int = 0
     tally: Tally = field(default_factory=Tally)
     stopped: str | None = None
     checked_deals: int = 0
+
+    def add(self, deals: int, tally: Tally, checked_deals: int) -> None:
+        """Count the job's next chunk."""
+        self.deals += deals
+        self.tally.add(tally)
+        self.checked_deals += checked_deals
+
+
+class JobTracker:
+    """The progress of some jobs, and the time that they took. Subclasses may store it or use the rows."""
+
+    def __init__(self, jobs: int) -> None:
+        self.progress = [JobProgress() for _ in range(jobs)]
+        self.seconds = 0.0
+        self.notices: list[str] = []
+
+    def add_rows(self, job: int, first_game: int, rows: Rows) -> None:
+        """Receive the next rows of a job that keeps them. Games count from 1."""
+
+    def save(self) -> None:
+        """Store the progress, if this tracker has somewhere to store it."""

@@ -1,4 +1,4 @@
-"""A state with its entrants in place, on which one thread plays deals."""
+"""A game state with its entrants in place, on which one thread plays deals."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +20,7 @@ from simulator.statistics.rows import Rows
 
 
 class Fault(Exception):
-    """A game was broken off by the strategy in `seat`, or by the engine if that is NOBODY.
+    """A game was aborted by the strategy in `seat`, or by the engine if that is NOBODY.
 
     `order` gives the entrant in each seat.
     """
@@ -31,7 +31,7 @@ class Fault(Exception):
 
 
 class Simulation:
-    """Making one compiles whatever its line-up needs."""
+    """Plays the deals of one line-up on one thread. Making one compiles whatever the line-up needs."""
 
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
@@ -58,7 +58,7 @@ class Simulation:
         self.watcher = watch(self.state, self.lineup.game.listener_code, on_event)
 
     def play(self, first_deal: int, deals: int, with_details: bool = False) -> Rows:
-        """Play these deals, counted from 1, or raise a Fault."""
+        """Return the rows of these deals, counted from 1, or raise a Fault."""
         lineup, match = self.lineup, self.state.match
         rows = Rows.blank(deals * lineup.games_per_deal, lineup.config.players, with_details)
 
@@ -81,7 +81,7 @@ def _in_order() -> np.ndarray:
 
 
 def seating_of(lineup: Lineup, deal: int, game_of_deal: int) -> list[int]:
-    """The entrant in each seat, found without playing. The games of a deal count from 0."""
+    """Return the entrant in each seat, without playing. The games of a deal count from 0."""
     players, order = lineup.config.players, _in_order()
     if lineup.seating == BALANCED:
         match = Match(players=players)

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM, held back until a tally and its checkpoint agree."""
+"""Background threads and deferred signals, with which Ctrl-C is heard promptly and loses no work."""
 
 import contextvars
 import os
@@ -15,9 +15,55 @@ Result = TypeVar("Result")
 POLL_SECONDS = 0.05
 
 
+def usable_cores() -> int:
+    """Return the number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def start_thread(work: Callable[[], None]) -> bool:
+    """Start a daemon thread with this one's context and debugger. Return whether the system allowed it."""
+    context, debugger = contextvars.copy_context(), sys.gettrace()
+
+    def run() -> None:
+        if debugger:
+            sys.settrace(debugger)
+        context.run(work)
+
+    try:
+        threading.Thread(target=run, daemon=True).start()
+    except RuntimeError:
+        return False
+    return True
+
+
+def complete(future: Future[Result], work: Callable[[], Result]) -> None:
+    """Do the work, unless the future was cancelled, and put its result or its exception in the future."""
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Start the work on another thread, or do it now if the system allows none."""
+    future: Future[Result] = Future()
+    if not start_thread(lambda: complete(future, work)):
+        complete(future, work)
+    return future
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """Return the result of work done on another thread, so that this one hears Ctrl-C while machine code runs."""
+    future = in_background(work)
+    while not wait([future], POLL_SECONDS).done:
+        pass
+    return future.result()
+
+
 @contextmanager
-def held_signals() -> Iterator[list[int]]:
-    """Collect the signals in the list given. On leaving, the first one takes its usual course."""
+def deferred_signals() -> Iterator[list[int]]:
+    """Collect SIGINT and SIGTERM in the yielded list, and raise the first of them on leaving."""
     caught: list[int] = []
     if threading.current_thread() is not threading.main_thread():
         yield caught
@@ -35,48 +81,3 @@ def held_signals() -> Iterator[list[int]]:
             signal.raise_signal(caught[0])
     if caught:  # a handler of the caller's let it pass, but play has stopped all the same
         raise KeyboardInterrupt
-
-
-def _start_thread(work: Callable[[], None]) -> bool:
-    """The thread inherits this one's context, and its debugger. Gives whether the system allowed it."""
-    context, debugger = contextvars.copy_context(), sys.gettrace()
-
-    def run() -> None:
-        if debugger:
-            sys.settrace(debugger)
-        context.run(work)
-
-    try:
-        threading.Thread(target=run, daemon=True).start()
-    except RuntimeError:
-        return False
-    return True
-
-
-def _fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
-    if future.set_running_or_notify_cancel():
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-
-def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """Start the work on another thread, or do it now if the system allows none."""
-    future: Future[Result] = Future()
-    if not _start_thread(lambda: _fulfil(future, work)):
-        _fulfil(future, work)
-    return future
-
-
-def interruptibly(work: Callable[[], Result]) -> Result:
-    """Do the work on another thread, so that this one hears Ctrl-C even while machine code runs."""
-    future = in_background(work)
-    while not wait([future], POLL_SECONDS).done:
-        pass
-    return future.result()
-
-
-def usable_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

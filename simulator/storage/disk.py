@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and reading them back."""
+"""Writing files atomically, and reading them back."""
 
 import json
 import os
@@ -19,11 +19,12 @@ _HELD_OPEN = (5, 32)  # Windows' "access denied" and "sharing violation"
 
 
 class FileInUse(StorageFailed):
-    """Windows neither replaces nor deletes a file that another program has open."""
+    """Another program has the file open, so Windows will neither replace nor delete it."""
 
 
 @contextmanager
 def reporting_failure(path: Path) -> Iterator[None]:
+    """Turn an OSError into a StorageFailed that names this path."""
     try:
         yield
     except OSError as error:
@@ -34,7 +35,7 @@ def reporting_failure(path: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is complete and on the disk."""
+    """Yield a temporary file, which replaces `path` once it is complete and on the disk."""
     draft = path.with_name(f".{path.name}.{os.getpid()}{DRAFT_SUFFIX}")  # readers of Parquet pass over dot files
     try:
         with reporting_failure(path):
@@ -50,7 +51,7 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _replace(draft: Path, path: Path) -> None:
-    """Most readers, such as a virus scanner, let go within a moment."""
+    """Move the draft to `path`, waiting briefly for a reader such as a virus scanner to let go."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
@@ -67,12 +68,13 @@ def _is_held_open(error: OSError) -> bool:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write text atomically, as UTF-8."""
     with writing(path) as file:
         file.write(text.encode(errors="replace"))
 
 
 def to_json(document: Any, indent: int | None = 2) -> str:
-    """Strict JSON, without NaN."""
+    """Return a document as strict JSON, in which NaN is an error."""
     line = json.dumps(document, allow_nan=False)
     if indent is None:
         return line + "\n"
@@ -83,11 +85,12 @@ def to_json(document: Any, indent: int | None = 2) -> str:
 
 
 def write_json(path: Path, document: Any, indent: int | None = 2) -> None:
+    """Write a document atomically, as strict JSON."""
     write_text(path, to_json(document, indent))
 
 
 def append(path: Path, valid_bytes: int, content: bytes) -> None:
-    """Write after the first `valid_bytes`, over anything that an interrupted write left."""
+    """Write `content` after the first `valid_bytes`, over anything that an interrupted write left."""
     with reporting_failure(path), path.open("ab") as file:
         file.truncate(valid_bytes)
         file.write(content)
@@ -96,12 +99,13 @@ def append(path: Path, valid_bytes: int, content: bytes) -> None:
 
 
 def damaged(path: Path, cause: object) -> BadInput:
+    """Return the error which says that this file is damaged, and why."""
     detail = f"{cause} is missing" if isinstance(cause, KeyError) else str(cause)
     return BadInput(f"{path} is damaged or cut off: {detail}. It was left as it is.")
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    """A JSON file of cardsim's, in a format that this version reads."""
+    """Return a JSON file of cardsim's, or raise BadInput if it is damaged or of a newer format."""
     try:
         document = json.loads(path.read_bytes())
     except OSError as error:

@@ -12,7 +12,7 @@ from typing import Any
 from simulator.errors import BadInput, CardsimError, StorageFailed, StrategyFailed
 from simulator.inputs.files import path_of
 from simulator.inputs.text import safe_name, shell_line
-from simulator.storage.checksums import is_intact, sealed
+from simulator.storage.checksums import is_intact, with_checksum
 from simulator.storage.disk import DRAFT_SUFFIX, FileInUse, damaged, read_document, reporting_failure, write_json
 
 RUNS = Path("results", "runs")
@@ -34,7 +34,7 @@ class RunFolder:
 
     @classmethod
     def existing(cls, given: str | Path | None) -> "RunFolder":
-        """The run in this folder, or else the latest under results/runs."""
+        """Return the run in this folder, or for None the latest under results/runs."""
         if given is None:
             return cls(_latest())
         path = _as_path(given)
@@ -47,33 +47,38 @@ class RunFolder:
 
     @classmethod
     def for_new_run(cls, given: str | Path) -> "RunFolder":
-        """A place that is free for a run. Nothing is written yet."""
+        """Return a folder for a new run, having checked that it is free. Nothing is written yet."""
         folder = cls(_as_path(given))
         folder._check_free()
         return folder
 
     @property
     def is_finished(self) -> bool:
+        """Whether it holds a result."""
         return (self.path / RESULT).exists()
 
     @property
     def how_to_resume(self) -> str:
+        """The command that finishes or shows this run."""
         return shell_line(["cardsim", "resume", str(self.path)])
 
     def result(self) -> dict[str, Any]:
+        """Return the stored result, or raise BadInput if the run is not finished."""
         if not self.is_finished:
             self.checkpoint()
             raise BadInput(f"The run in {self.path} is not finished. Finish it with: {self.how_to_resume}")
         return read_document(self.path / RESULT)
 
     def checkpoint(self) -> dict[str, Any]:
+        """Return the stored checkpoint, or raise BadInput if it is damaged."""
         document = read_document(self.path / CHECKPOINT)
         if not is_intact(document):
             raise damaged(self.path / CHECKPOINT, "it has changed since it was written")
         return document
 
     def write_checkpoint(self, document: dict[str, Any]) -> None:
-        write_json(self.path / CHECKPOINT, sealed(document), indent=None)
+        """Replace the checkpoint with this document and its checksum."""
+        write_json(self.path / CHECKPOINT, with_checksum(document), indent=None)
 
     def _check_free(self) -> None:
         try:
@@ -85,14 +90,14 @@ class RunFolder:
                 )
             if self.path.exists() and not self.path.is_dir():
                 raise BadInput(f"{self.path} is a file. Give a new or empty folder for --out.")
-            if self.path.exists() and any(not _is_litter(entry) for entry in self.path.iterdir()):
+            if self.path.exists() and any(not _is_ignorable(entry) for entry in self.path.iterdir()):
                 raise BadInput(f"{self.path} holds something else. Give a new or empty folder for --out.")
         except OSError as error:
             raise BadInput(f"Cannot use the folder {self.path}: {error.strerror}.") from None
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Make the folder and hold it. If it is left empty, it is removed again."""
+        """Make the folder and lock it. If it is left empty, remove it again."""
         made = [path for path in (self.path, *self.path.parents) if not path.exists()]
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -111,7 +116,7 @@ class RunFolder:
 
     @contextmanager
     def undone_if_refused(self) -> Iterator[None]:
-        """For the last checks of a new run, made after its first checkpoint: bad input leaves nothing behind."""
+        """Remove a new run's first files if BadInput is raised, so that bad input leaves nothing behind."""
         try:
             yield
         except BadInput:
@@ -121,7 +126,7 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the only writer. The system frees the lock of a process that dies."""
+        """Lock the folder against other writers. The system frees the lock of a process that dies."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.path / _LOCK, timeout=0)
@@ -140,7 +145,7 @@ class RunFolder:
 
     @contextmanager
     def saying_what_is_kept(self) -> Iterator[None]:
-        """Add to any failure or interruption how to go on from it."""
+        """Add a note to any failure or interruption, which says what was saved and how to go on."""
         try:
             yield
         except (CardsimError, KeyboardInterrupt) as error:
@@ -165,19 +170,19 @@ class RunFolder:
             (self.path / ORIGIN).unlink(missing_ok=True)
 
     def remove_checkpoint(self) -> None:
-        """Tidy a folder whose result has been written. A checkpoint that has to stay beside it does no harm."""
+        """Remove the checkpoint and any drafts. One that is in use stays, which does no harm beside a result."""
         for path in (self.path / CHECKPOINT, self.path / FINISHED_JOBS, *self.path.glob(f".*{DRAFT_SUFFIX}")):
             with suppress(FileInUse), reporting_failure(path):
                 path.unlink(missing_ok=True)
 
 
 def fresh_path(name: str) -> Path:
-    """A name under results/runs. The random part keeps apart runs that start in the same second."""
+    """Return a new path under results/runs. Its random part keeps apart runs that start in the same second."""
     return RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{name}-{secrets.token_hex(2)}"
 
 
 def subfolder_names(names: Iterable[str]) -> list[str]:
-    """The subfolder of each experiment of a batch. Stored batches rely on this staying as it is."""
+    """Return the subfolder of each experiment of a batch. Stored batches rely on these names."""
     folders: dict[str, None] = {}
     for name in names:
         stem = safe_name(name) or "experiment"
@@ -204,13 +209,13 @@ def _holds_run(path: Path) -> bool:
     return (path / RESULT).exists() or (path / CHECKPOINT).exists()
 
 
-def _is_litter(entry: Path) -> bool:
-    """What a run killed before its first checkpoint leaves, and what a file browser does."""
+def _is_ignorable(entry: Path) -> bool:
+    """Return whether a file was left by a file browser, or by a run killed before its first checkpoint."""
     return entry.name in (_LOCK, ".DS_Store") or (entry.name.startswith(".") and entry.name.endswith(DRAFT_SUFFIX))
 
 
 def _latest() -> Path:
-    marks = [mark for name in (RESULT, CHECKPOINT) for mark in RUNS.glob(f"*/{name}")]
-    if not marks:
+    files = [file for name in (RESULT, CHECKPOINT) for file in RUNS.glob(f"*/{name}")]
+    if not files:
         raise BadInput(f"There is no run under {RUNS} in this folder. Name a run's folder, or play one first.")
-    return max(marks, key=lambda mark: mark.stat().st_mtime_ns).parent
+    return max(files, key=lambda file: file.stat().st_mtime_ns).parent

@@ -13,7 +13,7 @@ import pytest
 from distributed import Client
 
 import simulator
-from simulator.execution.executors.cluster import _Ticket
+from simulator.execution.executors.cluster import DaskTask
 from tests.helpers import COMMAND, cli, deals_saved, figures, process, start, wait_for, write, write_strategy
 
 
@@ -145,7 +145,7 @@ def test_a_worker_that_dies_while_warming_up_is_passed_over(cluster):
 
         from simulator.execution.executors import cluster
 
-        cluster._warm_up_parcels = lambda parcels: os._exit(1)
+        cluster.warm_up_worker = lambda payloads: os._exit(1)
 
     doomed = cluster.add_worker()
     with cluster.client() as client:
@@ -159,12 +159,12 @@ def test_a_worker_that_dies_while_warming_up_is_passed_over(cluster):
 def test_waiting_for_a_result_that_died_with_its_worker_can_be_interrupted(cluster):
     worker = cluster.add_worker()
     with cluster.client() as client:
-        ticket = _Ticket(client.submit(pickle.dumps, "played"))
-        wait_for(ticket.future.done)
+        task = DaskTask(client.submit(pickle.dumps, "played"))
+        wait_for(task.future.done)
         worker.kill()
-        assert ticket.result() is None  # so the runner gets to look at its signals
+        assert task.result() is None  # so the runner gets to look at its signals
         cluster.add_worker()
-        assert wait_for(ticket.result) == "played"
+        assert wait_for(task.result) == "played"
 
 
 def test_an_address_where_nothing_listens_is_named(monkeypatch):

@@ -10,6 +10,7 @@ import pytest
 import simulator
 from simulator import BadInput
 from simulator.execution.jobs import CheckedDeals
+from simulator.execution.terminal.status import StatusDisplay
 from simulator.games.shiesta import GAME
 from simulator.jit.compiling import compiled_as
 from tests.helpers import cli, figures, write, write_strategy
@@ -89,6 +90,26 @@ def test_a_mismatch_among_the_candidates_starts_a_tuning_again():
     result = simulator.tune("shiesta", spec, games=300, **BRISK)
     assert result.timing["plain_python"] == ["mine.py"]
     assert figures(result) == figures(simulator.tune("shiesta", spec, games=300, **BRISK, no_jit=True))
+
+
+@pytest.mark.slow
+def test_a_mismatch_after_some_rounds_starts_a_training_again(monkeypatch):
+    def model(result):
+        return Path(result.model).read_bytes()
+
+    def stop_agreeing(display, done, total, *_):
+        if total == options["games"]:  # a round of training, and not a measurement
+            trained.append(done)
+            Path("agree").unlink(missing_ok=True)
+
+    options, trained = {"against": write_twin("True"), "players": 2, "games": 100, "workers": 1, **BRISK}, []
+    Path("agree").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(StatusDisplay, "show", stop_agreeing)
+        result = simulator.train("shiesta", out="out", **options)
+    assert (trained.count(trained[0]), result.timing["plain_python"]) == (2, ["mine.py"])
+    plain = simulator.train("shiesta", out="plain", **options)  # which falls back before its first round
+    assert (model(result), result.document["curve"]) == (model(plain), plain.document["curve"])
 
 
 @pytest.mark.slow

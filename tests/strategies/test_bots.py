@@ -4,7 +4,6 @@ import collections
 import inspect
 import itertools
 import pickle
-import time
 import types
 from pathlib import Path
 
@@ -16,10 +15,7 @@ from hypothesis import strategies as st
 
 import simulator
 from simulator import BadInput, StrategyFailed
-from simulator.execution import chunks
-from simulator.execution.chunks import Chunk, play_chunk
 from simulator.execution.driver import AS_GIVEN
-from simulator.execution.executors import processes
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
@@ -29,9 +25,8 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import make_config, read_preset
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import snapshot
-from simulator.statistics.tally import Tally
 from simulator.strategies.inspection import has_side_effects
-from tests.helpers import examples, wait_for, write, write_strategy
+from tests.helpers import examples, write_strategy
 
 
 def lineup(specs, in_python=(), game=GAME, rules=None, seed=1):
@@ -246,27 +241,6 @@ def test_digests_of_the_first_release_can_still_be_worked_out():
     before = "import pandas\nTABLE = pandas.Series([1, 2])\nKEPT = (Rank.TEN, ALL_RANKS, PICK_UP, [Rank.TWO])"
     entrant = read_spec(GAME, write_strategy("mine.py", "return (TABLE, KEPT)", before), Path())
     assert entrant.as_released().source_digest == "94a1d10911023faf52e8880b6cd08b8f" != entrant.source_digest
-
-
-def test_plain_python_plays_the_same_in_other_processes(monkeypatch):
-    write("helper.py", "import functools\n@functools.cache\ndef dislike(rank):\n    return rank % 5")
-    spec = write_strategy("mine.py", "return min(view.legal, key=helper.dislike), 1", "import helper")
-    table, chunk = lineup([spec, strategy(Counter), "saver"], {0, 1}), Chunk(1, 5, keep_rows=True)
-    expected = play_chunk(table, chunk).rows[0].outcomes.tolist()
-    Path("helper.py").unlink()
-    monkeypatch.setattr(processes, "SECONDS_ALONE", 0)
-    monkeypatch.setattr(chunks, "count_games", lambda *_: time.sleep(0.05) or Tally())  # only a child counts them
-    pool = processes.ProcessPool(2)
-
-    def from_a_child():
-        tickets = [pool.submit(table, chunk) for _ in range(3)]
-        return next((each.result() for each in tickets if each.result().tally["games"]), None)
-
-    try:
-        played = wait_for(from_a_child)
-    finally:
-        pool.close()
-    assert played.rows[0].outcomes.tolist() == expected
 
 
 @pytest.mark.parametrize(

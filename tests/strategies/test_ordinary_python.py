@@ -13,9 +13,8 @@ import pytest
 from simulator import BadInput, StrategyFailed
 from simulator.execution.checking import cache as check_cache
 from simulator.execution.checking import sampling
-from simulator.execution.checking import self_play as self_play_check
+from simulator.execution.checking.differential import plain_python_entrants
 from simulator.execution.checking.fallback import lineup_to_watch, play_with_fallback
-from simulator.execution.checking.self_play import plain_python_entrants
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
@@ -297,9 +296,8 @@ def test_the_check_is_made_once_and_bounded_by_work(monkeypatch):
 
     samples = []
     monkeypatch.setattr(check_cache, "cache_folder", Path)
-    monkeypatch.setattr(
-        self_play_check, "Sample", lambda *given: samples.append(sampling.Sample(*given)) or samples[-1]
-    )
+    sample = sampling.Sample
+    monkeypatch.setattr(sampling, "Sample", lambda *given: samples.append(sample(*given)) or samples[-1])
     assert notice(ponders) == ""
     check_cache._outcomes.clear()
     assert notice(ponders) == ""

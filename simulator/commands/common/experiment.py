@@ -14,7 +14,7 @@ from simulator.commands.common.setup import Setup, Sources
 from simulator.commands.common.stored import StoredRun
 from simulator.compat.releases import marks_of
 from simulator.errors import BadInput, located, quoted
-from simulator.execution.checking.self_play import FallbackForbidden
+from simulator.execution.checking.fallback import FallbackForbidden
 from simulator.execution.executors import Executor
 from simulator.games.specs import Entrant
 from simulator.reporting.csv_files import write_tables

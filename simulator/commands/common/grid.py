@@ -13,8 +13,7 @@ from simulator.commands.common.setup import Setup, Sources
 from simulator.errors import BadInput
 from simulator.execution.checkpoints import CheckpointedTracker
 from simulator.execution.executors import Executor
-from simulator.execution.jobs import Job, JobProgress
-from simulator.execution.runner import JobTracker
+from simulator.execution.jobs import Job, JobProgress, JobTracker
 from simulator.games.bundled import networks_at
 from simulator.games.game import TableConfig
 from simulator.games.specs import Entrant, notes_on

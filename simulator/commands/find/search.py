@@ -16,8 +16,7 @@ from simulator.commands.find.options import HOW_MANY, FindOptions
 from simulator.errors import BadInput, unknown
 from simulator.execution.checking.differential import DifferentialCheck
 from simulator.execution.executors import Executor
-from simulator.execution.jobs import Job, Lineup
-from simulator.execution.runner import JobTracker
+from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.games.registry import game_names
 from simulator.inputs.text import as_list, normalised, shell_line
 from simulator.kernel.bits import each

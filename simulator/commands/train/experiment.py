@@ -18,8 +18,8 @@ from simulator.commands.train.options import TrainOptions
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
-from simulator.execution.jobs import Job, Lineup
-from simulator.execution.runner import CHECKPOINT_SECONDS, JobTracker
+from simulator.execution.jobs import Job, JobTracker, Lineup
+from simulator.execution.runner import CHECKPOINT_SECONDS
 from simulator.execution.terminal.status import StatusDisplay
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS

@@ -16,8 +16,7 @@ from simulator.commands.tune.options import TuneOptions
 from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
-from simulator.execution.jobs import Job
-from simulator.execution.runner import JobTracker
+from simulator.execution.jobs import Job, JobTracker
 from simulator.execution.terminal.status import StatusDisplay
 from simulator.games.game import Game
 from simulator.games.specs import Entrant

@@ -19,7 +19,7 @@ _outcomes: dict[str, str] = {}
 
 
 def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[], Any]) -> Any:
-    """Return what `check` gives for these line-ups, as JSON holds it. `method` tells kinds of check apart."""
+    """Return the result of `check` for these line-ups, through JSON. `method` tells different checks apart."""
     code_of = functools.cache(_code_of)
     tables = [
         (

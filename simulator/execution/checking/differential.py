@@ -9,14 +9,13 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from simulator.errors import BadInput
+from simulator.errors import BadInput, located
 from simulator.execution.checking.cache import cached_outcome
 from simulator.execution.checking.comparison import Mismatch
-from simulator.execution.checking.sampling import FULL_WORK, Sample
-from simulator.execution.checking.self_play import fallback_notice, plain_python_entrants
+from simulator.execution.checking.fallback import fallback_notice
+from simulator.execution.checking.sampling import FULL_WORK, Sample, reason_not_to_compile
 from simulator.execution.executors import Executor
-from simulator.execution.jobs import CheckedDeals, Job, Lineup
-from simulator.execution.runner import JobTracker
+from simulator.execution.jobs import CheckedDeals, Job, JobTracker, Lineup
 from simulator.execution.terminal.status import StatusDisplay
 from simulator.execution.threads import interruptibly
 from simulator.games.game import Game, TableConfig
@@ -27,7 +26,7 @@ from simulator.strategies.strategy import Strategy
 
 Result = TypeVar("Result")
 
-GAMES_DIVISOR = 100  # without --games, a run with plain Python in it plays this much less
+GAMES_DIVISOR = 100  # without --games, a run with plain Python in it plays this many times fewer games
 
 _SEED = 1  # not the run's, so that one sample serves every run; and not that of the check by self-play
 _LEAST_WORK = 10_000  # about 25 decisions of a simple strategy
@@ -36,15 +35,19 @@ _MOST_LINEUPS = 300
 # then spends under 2% of its time on them.
 _DEALS_A_LINE = 280
 _WORK_TO_SPLIT = 250  # a checked deal cuts its chunk in three, and each part is tallied by itself
-_SHORT_JOB, _WORK_TO_SET_UP = 500_000, 800  # a job of fewer games sets up a worker for nearly every deal that it checks
+_SHORT_JOB, _WORK_TO_SET_UP = (
+    500_000,
+    800,
+)  # a job of fewer games sets up a Simulation for nearly every deal that it checks
 _PLAIN_SEAT = 300  # a seat in plain Python costs at least as much as this many compiled ones
 
 
 class DifferentialCheck:
     """Decides which entrants of one experiment run as plain Python.
 
-    `everyone` are all its entrants: --no-jit is for users' strategies, and takes built-in ones only if there are none.
-    `mismatches` gives the reason for each source digest that is known to play otherwise when compiled, and is added to.
+    Args:
+        everyone: All its entrants. --no-jit applies to users' strategies, or to built-in ones if there are no others.
+        mismatches: By source digest, how a strategy is known to play differently when compiled. It is added to.
     """
 
     def __init__(
@@ -64,11 +67,11 @@ class DifferentialCheck:
         self._own_functions = cache(own_functions_of)
         self._work_a_decision: dict[Strategy, int] = {}
         self._notices: list[str] = []
-        self.labels: list[str] = []  # of all that have been seated as plain Python
+        self.labels: list[str] = []  # of the entrants that have run as plain Python
         self.checked_deals = 0
 
     def falls_back(self, config: TableConfig, entrants: Sequence[Entrant]) -> bool:
-        """Return whether any of them runs as plain Python without --no-jit having asked for that."""
+        """Return whether any of these entrants runs as plain Python without --no-jit having asked for that."""
         if self._no_jit:
             return False
         for each in entrants:
@@ -113,7 +116,7 @@ class DifferentialCheck:
         return self.until_agreed(sample)
 
     def until_agreed(self, play: Callable[[], Result], start_again: Callable[[], None] = lambda: None) -> Result:
-        """Return what `play` gives. After each Mismatch in it, fall back, call `start_again`, and play once more."""
+        """Return the result of `play`. After each Mismatch in it, record that, call `start_again`, and play again."""
         while True:
             try:
                 return play()
@@ -128,7 +131,7 @@ class DifferentialCheck:
         executor: Executor,
         jobs: Sequence[Job],
         tracker: JobTracker,
-        progress: StatusDisplay | None = None,
+        status: StatusDisplay | None = None,
         briefly: bool = False,
     ) -> None:
         """Play the jobs, checking them before and during play. Call it within `until_agreed`, as it raises Mismatch.
@@ -138,8 +141,8 @@ class DifferentialCheck:
         jobs = [replace(job, lineup=self.updated(job.lineup)) for job in jobs]
         self.announce(executor.status.notify)
         self.sample([job.lineup for job in jobs], briefly)
-        executor.play([self._with_checked_deals(job) for job in jobs], tracker, progress)
-        self.checked_deals += sum(job_progress.checked_deals for job_progress in tracker.progress)
+        executor.play([self._with_checked_deals(job) for job in jobs], tracker, status)
+        self.checked_deals += sum(progress.checked_deals for progress in tracker.progress)
 
     def _sampled_places(self, lineup: Lineup) -> list[int]:
         """Return the places of the compiled strategies that users wrote, unless an older release began the run."""
@@ -160,15 +163,15 @@ class DifferentialCheck:
                 else:
                     self._take_samples([lineup], FULL_WORK)
         if later and briefly:
-            self._take_samples(later[:1], _LEAST_WORK, is_kept=False)
+            self._take_samples(later[:1], _LEAST_WORK, is_cached=False)
         elif later:
             chosen = later[:: math.ceil(len(later) / _MOST_LINEUPS)]
             self._take_samples(chosen, max(_LEAST_WORK, FULL_WORK // len(chosen)))
 
-    def _take_samples(self, lineups: Sequence[Lineup], work: int, is_kept: bool = True) -> None:
-        apart = [self._for_sample(lineup) for lineup in lineups]
-        sample = partial(_outcome_of_samples, [(each, self._sampled_places(each)) for each in apart], work)
-        outcome = interruptibly(partial(cached_outcome, apart, work, sample) if is_kept else sample)
+    def _take_samples(self, lineups: Sequence[Lineup], work: int, is_cached: bool = True) -> None:
+        sampled = [self._for_sample(lineup) for lineup in lineups]
+        sample = partial(_outcome_of_samples, [(each, self._sampled_places(each)) for each in sampled], work)
+        outcome = interruptibly(partial(cached_outcome, sampled, work, sample) if is_cached else sample)
         if outcome["mismatch"]:
             raise Mismatch(*outcome["mismatch"])
         self.checked_deals += outcome["deals"]
@@ -177,14 +180,14 @@ class DifferentialCheck:
                 self._work_a_decision.setdefault(lineup.entrants[place].strategy, work_a_decision)
 
     def _for_sample(self, lineup: Lineup) -> Lineup:
-        """Return the line-up as it is sampled. One in plain Python may record its games, so it gives up its seat."""
+        """Return the line-up to sample. Entrants in plain Python are replaced, since they may record their games."""
         substitute = lineup.entrants[self._sampled_places(lineup)[0]]
         seated = tuple(substitute if place in lineup.in_python else each for place, each in enumerate(lineup.entrants))
         return Lineup(lineup.game, lineup.config, seated, lineup.seating, _SEED)
 
     def _with_checked_deals(self, job: Job) -> Job:
         """Return the job with the deals that are checked in play. The more work a deal takes, the fewer they are."""
-        lineup, table = job.lineup, job.lineup.config
+        lineup, config = job.lineup, job.lineup.config
         if not (places := self._sampled_places(lineup)):
             return job
         work = sum(self._work_a_decision[lineup.entrants[place].strategy] for place in places)
@@ -193,9 +196,28 @@ class DifferentialCheck:
             work += _WORK_TO_SET_UP * len(lineup.entrants)
         period = _DEALS_A_LINE * work // (len(lineup.entrants) + _PLAIN_SEAT * len(lineup.in_python))
         # The cells of a sweep share their seed, but must not all check a deal, or all check none.
-        cell = table.players, table.decks, sorted(table.rules.items()), [each.spec for each in lineup.entrants]
+        cell = config.players, config.decks, sorted(config.rules.items()), [each.spec for each in lineup.entrants]
         checked = CheckedDeals(frozenset(places), max(1, period), digest_of(lineup.seed, cell))
         return replace(job, lineup=replace(lineup, checked=checked))
+
+
+def plain_python_entrants(
+    game: Game,
+    config: TableConfig,
+    entrants: Sequence[Entrant],
+    strict: bool = False,
+    notify: Callable[[str], None] = lambda notice: None,
+) -> list[Entrant]:
+    """Return the entrants that must run as plain Python. Give a notice for each strategy, or if `strict` raise."""
+    reasons: dict[object, str] = {}
+    for entrant in entrants:
+        if entrant.is_built_in or entrant.is_as_released or reasons.get(entrant.strategy):
+            continue
+        with located(entrant.name):
+            reason = reasons[entrant.strategy] = interruptibly(partial(reason_not_to_compile, game, config, entrant))
+        if reason:
+            notify(fallback_notice(entrant.name, reason, strict))
+    return [entrant for entrant in entrants if reasons.get(entrant.strategy)]
 
 
 def _outcome_of_samples(lineups: Sequence[tuple[Lineup, list[int]]], work: int) -> dict[str, Any]:

@@ -1,17 +1,29 @@
-"""The fallback to plain Python: what a user's compiled strategy breaks off is done again with it uncompiled.
+"""The fallback to plain Python: work that a user's compiled strategy aborts is done again with it uncompiled.
 
-Guards raise where compiled code would part from Python, so even a case that no sample met gets Python's result.
+Guards raise where compiled code would differ from Python, so even a case that no sample met gets Python's result.
+Every command does this through `with_fallback`.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from simulator.errors import StrategyFailed
+from simulator.errors import BadInput, StrategyFailed
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.statistics.rows import Rows
 
 Result = TypeVar("Result")
+
+
+class FallbackForbidden(BadInput):
+    """A strategy would have to run as plain Python, and --strict was given."""
+
+
+def fallback_notice(name: str, reason: str, strict: bool) -> str:
+    """Return the notice that this strategy runs as plain Python, or if `strict` raise FallbackForbidden."""
+    if strict:
+        raise FallbackForbidden(f"{name} would run as plain Python, which --strict forbids. {reason}")
+    return f"{name} runs as plain Python, about 100 times slower. {reason}"
 
 
 def with_fallback(attempt: Callable[[Lineup], Result], lineup: Lineup, plain: Lineup | None = None) -> Result:
@@ -28,20 +40,22 @@ def with_fallback(attempt: Callable[[Lineup], Result], lineup: Lineup, plain: Li
     return attempt(plain)
 
 
-def play_with_fallback(simulation: Simulation, first_deal: int, deals: int, **options: Any) -> Iterator[Rows]:
+def play_with_fallback(
+    simulation: Simulation, first_deal: int, deals: int, with_details: bool = False
+) -> Iterator[Rows]:
     """Yield the rows of these deals, in order and in parts. A Fault is raised only if plain Python meets it too."""
-    end, workers = first_deal + deals, {simulation.lineup.token: simulation}
+    end, simulations = first_deal + deals, {simulation.lineup.token: simulation}
 
     def play_to_first_fault(lineup: Lineup) -> Rows:
         if lineup is not simulation.lineup:
-            workers[lineup.token] = workers.get(lineup.token) or Simulation(lineup)
-            return workers[lineup.token].play(first_deal, 1, **options)
+            simulations[lineup.token] = simulations.get(lineup.token) or Simulation(lineup)
+            return simulations[lineup.token].play(first_deal, 1, with_details)
         try:
-            return simulation.play(first_deal, end - first_deal, **options)
+            return simulation.play(first_deal, end - first_deal, with_details)
         except Fault as fault:
             if fault.deal == first_deal or lineup.with_users_in_python is lineup:
                 raise
-            return simulation.play(first_deal, fault.deal - first_deal, **options)
+            return simulation.play(first_deal, fault.deal - first_deal, with_details)
 
     while first_deal < end:
         rows = with_fallback(play_to_first_fault, simulation.lineup)
@@ -52,9 +66,9 @@ def play_with_fallback(simulation: Simulation, first_deal: int, deals: int, **op
 def lineup_to_watch(seated: Lineup, deal: int) -> Lineup:
     """Return the line-up that gives this deal as a run plays it, without falling back midway."""
 
-    def rehearse(lineup: Lineup) -> Lineup:
+    def dry_run(lineup: Lineup) -> Lineup:
         if lineup.with_users_in_python is not lineup:
             Simulation(lineup).play(deal, 1)
         return lineup
 
-    return with_fallback(rehearse, seated)
+    return with_fallback(dry_run, seated)

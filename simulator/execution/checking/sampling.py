@@ -1,6 +1,6 @@
-"""A sample of deals, played apart from any run, in which each decision is compared with plain Python's.
+"""Samples: deals played apart from any run, in which each compiled decision is compared with plain Python's.
 
-It is bounded by counted work, never by the clock, so it is the same on every machine.
+A sample is bounded by counted work, never by the clock, so it is the same on every machine.
 """
 
 import io
@@ -8,16 +8,28 @@ import sys
 import warnings
 from collections.abc import Callable, Collection
 from contextlib import redirect_stdout, suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from simulator.errors import BadInput
+from simulator.execution.checking.cache import cached_outcome
 from simulator.execution.checking.comparison import ComparingSimulation, Mismatch, StopDeal
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.faults import users_line
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
+from simulator.games.agents import decisions_of
+from simulator.games.game import Game, TableConfig
+from simulator.games.specs import Entrant
 from simulator.strategies.capture import captures_of
-from simulator.strategies.plain_python import PlainDecision
+from simulator.strategies.inspection import refuse_length_of_hand
+from simulator.strategies.plain_python import PlainDecision, WrongAnswer
 from simulator.strategies.strategy import Strategy
+from simulator.strategies.translation.diagnostics import CompileError
+from simulator.strategies.translation.driver import compile_decision
 
 # Work is counted in lines of Python. These figures decide which strategies a run of version 1.1 had compiled.
 FULL_WORK = 1_200_000  # about a third of a second
@@ -28,9 +40,12 @@ _MOST_DECISIONS_A_DEAL = 1_500  # so that a game that loops does not take it all
 
 _WORK_A_ROLLOUT = 50  # of a built-in player that searches
 
+_SELF_PLAY_SEED = 0  # not the run's, so that one check serves every run
+_OBJECTS = "It is made of a class or an object.\nA function that keeps what it knows in view.memory can be compiled."
+
 
 class Sample(ComparingSimulation):
-    """Making one plays the line-up's first deals, until they show a `mismatch` or have cost `work`.
+    """A line-up's first deals, played on construction until they show a `mismatch` or have cost `work`.
 
     `failed` is the first decision at which Python raised. `deals` counts those that were compared to their end.
     """
@@ -47,14 +62,14 @@ class Sample(ComparingSimulation):
         with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             for deal in range(1, _MOST_DEALS + 1):
                 if self.work + _WORK_A_ROLLOUT * self._rollouts < work and not self.mismatch:
-                    self._play_one(deal, has_rivals=len(places) < len(lineup.entrants))
+                    self._play_one(deal, has_opponents=len(places) < len(lineup.entrants))
 
-    def _play_one(self, deal: int, has_rivals: bool) -> None:
+    def _play_one(self, deal: int, has_opponents: bool) -> None:
         self._before_deal = self.decisions
         with suppress(Fault, Mismatch):
             self.play(deal, 1)
             self.deals += self.decisions > self._before_deal
-        self._rollouts = self.state.scratch_states[0].match.games_begun * has_rivals
+        self._rollouts = self.state.scratch_states[0].match.games_begun * has_opponents
 
     def _count_line(self, frame: Any, event: str, argument: Any) -> Any:
         self.work += 1
@@ -85,3 +100,39 @@ class Sample(ComparingSimulation):
 def _array_bytes(strategy: Strategy) -> int:
     arrays = {id(each): each for c in captures_of(strategy) for each in c.constants if isinstance(each, np.ndarray)}
     return sum(each.nbytes for each in arrays.values()) + 8 * 8 * strategy.memory
+
+
+def reason_not_to_compile(game: Game, config: TableConfig, entrant: Entrant) -> str:
+    """Return why the entrant does not compile, or differs from Python against itself, or else ""."""
+    lineup = Lineup(game, config, (entrant,) * config.players, AS_GIVEN, _SELF_PLAY_SEED)
+    return cached_outcome([lineup], "self-play", partial(_check_by_self_play, lineup))
+
+
+def _check_by_self_play(lineup: Lineup) -> str:
+    game, entrant = lineup.game, lineup.entrants[0]
+    strategy = entrant.strategy
+    refuse_length_of_hand(strategy)
+    if strategy.bots:
+        return _OBJECTS
+    try:
+        for decision in decisions_of(game, strategy):
+            compile_decision(strategy, decision, game.digest, entrant.release)
+    except CompileError as refusal:
+        if refusal.is_wrong:
+            raise
+        if refusal.is_suspect:  # other strategies are not run here, since they may record their games
+            _refuse_if_broken(lineup, refusal)
+        return str(refusal)
+    mismatch = Sample(lineup, range(len(lineup.entrants))).mismatch
+    return mismatch.reason if mismatch else ""
+
+
+def _refuse_if_broken(lineup: Lineup, refusal: CompileError) -> None:
+    """Raise BadInput if plain Python fails on the same mistake, as a compiled language would."""
+    everyone = frozenset(range(len(lineup.entrants)))
+    if failed := Sample(replace(lineup, in_python=everyone), everyone).failed:
+        plain, error = failed
+        if isinstance(error, WrongAnswer):
+            raise refusal
+        if isinstance(error, NameError | AttributeError):
+            raise BadInput(f"It raises {type(error).__name__}: {error}.\n{users_line(plain, error)}")

@@ -1,10 +1,9 @@
-"""Where and how games are played. None of it changes a result."""
+"""Where games are played: on threads, in processes or on a Dask cluster. The choice never changes a result."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from types import TracebackType
 from typing import Self
 
 from simulator.errors import BadInput
@@ -13,8 +12,8 @@ from simulator.execution.driver import BALANCED
 from simulator.execution.executors.cluster import DaskPool, require_dask
 from simulator.execution.executors.pool import Pool
 from simulator.execution.executors.processes import ProcessPool
-from simulator.execution.jobs import Job, Lineup
-from simulator.execution.runner import JobTracker, Runner
+from simulator.execution.jobs import Job, JobTracker, Lineup
+from simulator.execution.runner import Runner
 from simulator.execution.terminal.status import StatusDisplay
 from simulator.execution.threads import interruptibly, usable_cores
 from simulator.inputs.options import Whole
@@ -23,21 +22,24 @@ from simulator.jit.cache import on_compile
 
 WORKERS = Whole(low=1, high=1024, default=None)
 CHUNK_SIZE = Whole(low=1, high=10**9, default=None)
-_SHARE_AMONG_MANY = 2  # of the game's usual number of games, for each worker
+SPECIALISE_AT = 1  # times the game's default number of games repay specialised code
+_FACTOR_AMONG_MANY = 2  # for each worker, where many table configs are played and each must repay its own code
 
 
 class Executor:
-    """Checks its options at once, and starts its workers when they are first needed."""
+    """Plays jobs on the pool that the user's options choose. Use it as a context manager.
+
+    It checks its options at once, and starts its workers when they are first needed.
+    """
 
     def __init__(
         self, workers: object = None, scheduler: object = None, chunk_size: object = None, quiet: bool = False
     ) -> None:
         self.workers = None if workers is None else WORKERS.read("workers", workers)
         self.chunk_size = None if chunk_size is None else CHUNK_SIZE.read("chunk_size", chunk_size)
-        self.scheduler = (
-            None if scheduler is None else "local" if normalised(scheduler) == "local" else str(scheduler).strip()
-        )
-        if self.scheduler is not None:
+        self.scheduler: str | None = None
+        if scheduler is not None:
+            self.scheduler = "local" if normalised(scheduler) == "local" else str(scheduler).strip()
             if not self.scheduler:
                 raise BadInput("--scheduler is empty. Give an address such as tcp://HOST:8786, or local.")
             if self.workers and self.scheduler != "local":
@@ -46,22 +48,22 @@ class Executor:
         self.status = StatusDisplay(quiet)
         self._pool: Pool | None = None
         self._warmed: set[object] = set()
-        self._work_by_table: Counter[object] = Counter()
+        self._games_by_key: Counter[object] = Counter()
 
     def __enter__(self) -> Self:
         notice = "Compiling. This takes some seconds, and is kept for next time."
         self._earlier_notice = on_compile.set(lambda: self.status.notify(notice))
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *exception: object) -> None:
         on_compile.reset(self._earlier_notice)
         self.status.hide()
         if self._pool:
             self._pool.close()
 
     def prepare(self, jobs: Sequence[Job]) -> Pool:
-        """Compile all that the jobs need, and start the workers. What is wrong with either is found here."""
-        lineups = {_code_needed(job.lineup): job.lineup for job in jobs}
+        """Start the workers, compile all that the jobs need, and return the pool. Either may raise BadInput."""
+        lineups = {_general_code_key(job.lineup): job.lineup for job in jobs}
         cold = [lineup for code, lineup in lineups.items() if code not in self._warmed]
         if self._pool is None:
             workers, address = self.workers or usable_cores(), self.scheduler
@@ -77,48 +79,47 @@ class Executor:
             self._warmed.update(lineups)
         return pool
 
-    def play(self, jobs: Sequence[Job], tracker: JobTracker, progress: StatusDisplay | None = None) -> None:
-        """Play what the ledger shows to be left."""
+    def play(self, jobs: Sequence[Job], tracker: JobTracker, status: StatusDisplay | None = None) -> None:
+        """Play what the tracker shows to be left of the jobs. `status` replaces the executor's own display."""
         pool = self.prepare(jobs)
-        jobs = self._specialising(jobs, tracker, pool.slots)
+        jobs = self._marked_for_specialising(jobs, tracker, pool.slots)
         first = next(
-            (job.lineup for job, job_progress in zip(jobs, tracker.progress, strict=True) if not job_progress.stopped),
+            (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped),
             None,
         )
         if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
             interruptibly(partial(warm_up, first))
             interruptibly(lambda: pool.warm_up([first]))
-        Runner(jobs, tracker, pool, progress or self.status, self.chunk_size).run()
-        if progress is None:
+        Runner(jobs, tracker, pool, status or self.status, self.chunk_size).run()
+        if status is None:
             self.status.hide()
 
-    def _specialising(self, jobs: Sequence[Job], tracker: JobTracker, workers: int) -> list[Job]:
-        """Mark the jobs whose table will be played for long enough to repay code of its own.
+    def _marked_for_specialising(self, jobs: Sequence[Job], tracker: JobTracker, workers: int) -> list[Job]:
+        """Return the jobs, with `specialise_from` set where enough games are played to repay specialised code.
 
-        A job that may stop early gets it only once it has lasted that long.
+        A job that may stop early gets that code only once it has lasted so long.
         """
-        tables = [_table_of(job.lineup) for job in jobs]
-        for job, table, job_progress in zip(jobs, tables, tracker.progress, strict=True):
-            if not (job.stop or job_progress.stopped):
-                self._work_by_table[table] += (job.deals - job_progress.deals) * job.lineup.games_per_deal
-        # One table is often played again, and its code is kept. Among many, each must repay its own.
-        share = workers * _SHARE_AMONG_MANY if len(set(tables)) > 1 else 1
+        keys = [_specialised_code_key(job.lineup) for job in jobs]
+        for job, key, progress in zip(jobs, keys, tracker.progress, strict=True):
+            if not (job.stop or progress.stopped):
+                self._games_by_key[key] += (job.deals - progress.deals) * job.lineup.games_per_deal
+        factor = SPECIALISE_AT * (workers * _FACTOR_AMONG_MANY if len(set(keys)) > 1 else 1)
         marked = []
-        for job, table in zip(jobs, tables, strict=True):
+        for job, key in zip(jobs, keys, strict=True):
             lineup = job.lineup
-            enough = share * lineup.game.default_games // lineup.config.decks
+            enough = factor * lineup.game.default_games // lineup.config.decks
             enough //= 4 if lineup.counts_events else 1  # counting gains most, as each event is otherwise a call
-            start = 1 if self._work_by_table[table] >= enough else 1 + enough * workers // lineup.games_per_deal
+            start = 1 if self._games_by_key[key] >= enough else 1 + enough * workers // lineup.games_per_deal
             is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.in_python
             marked.append(replace(job, lineup=replace(lineup, specialise_from=start)) if is_reached else job)
         return marked
 
 
-def _table_of(lineup: Lineup) -> object:
-    table, strategies = lineup.config, tuple(each.strategy for each in lineup.entrants)
-    return lineup.game, table.players, table.decks, *table.rules.values(), strategies, lineup.counts_events
+def _specialised_code_key(lineup: Lineup) -> object:
+    config, strategies = lineup.config, tuple(each.strategy for each in lineup.entrants)
+    return lineup.game, config.players, config.decks, *config.rules.values(), strategies, lineup.counts_events
 
 
-def _code_needed(lineup: Lineup) -> object:
+def _general_code_key(lineup: Lineup) -> object:
     strategies = {(each.strategy, place in lineup.in_python) for place, each in enumerate(lineup.entrants)}
     return lineup.game, lineup.seating == BALANCED, frozenset(strategies)

@@ -1,4 +1,4 @@
-"""Chunks played on a Dask cluster."""
+"""The pool of a Dask cluster."""
 
 import contextlib
 import functools
@@ -13,8 +13,8 @@ from typing import Any
 
 from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
 from simulator.execution.chunks import warm_up
-from simulator.execution.executors.local_cluster import start_local_cluster
 from simulator.execution.executors.pool import Pool
+from simulator.execution.executors.spawning import overriding, spawning_quietly
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault
 from simulator.execution.threads import POLL_SECONDS, in_background
@@ -24,10 +24,10 @@ from simulator.version import __version__
 
 CONNECT_SECONDS = 6
 _TASKS_A_SECOND = 100  # far below what a scheduler can take
-_CENSUS_SECONDS = 2
+_RECOUNT_SECONDS = 2
 _CLOSING_SECONDS = 30
 
-# This travels as text: the worker may lack cardsim, and bytecode would crash another version of Python.
+# This is sent as text: the worker may lack cardsim, and bytecode would crash another version of Python.
 _REMOTE_SOURCE = """
 import importlib, sys
 
@@ -45,6 +45,7 @@ answer = getattr(module, name)(*arguments)
 
 
 def require_dask() -> None:
+    """Raise BadInput unless Dask is installed."""
     try:
         import distributed  # noqa: F401
     except ImportError:
@@ -52,7 +53,7 @@ def require_dask() -> None:
 
 
 class DaskPool(Pool):
-    """`address` is a scheduler's, or `local` for `workers` processes on this machine."""
+    """The workers of the scheduler at `address`, or if that is `local`, `workers` processes on this machine."""
 
     def __init__(self, address: str, workers: int, notify: Callable[[str], None]) -> None:
         from distributed import Client
@@ -60,11 +61,11 @@ class DaskPool(Pool):
         for name in ("distributed", "distributed.client", "tornado", "asyncio"):  # failures are reported in our words
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address, self._local = address, None
-        self._parcels: dict[str, bytes] = {}
+        self._payloads: dict[str, bytes] = {}
         self._slots, self._counted_at = 0, 0.0
         if address == "local":
             try:
-                self._local = start_local_cluster(workers)
+                self._local = _start_local_cluster(workers)
             except (OSError, RuntimeError) as error:
                 raise ClusterFailed(f"A local cluster cannot be started: {error}") from None
         try:
@@ -79,16 +80,16 @@ class DaskPool(Pool):
             notify("The cluster has no workers yet. Waiting for one.")
 
     def warm_up(self, lineups: Sequence[Lineup]) -> None:
-        with self._guarded(BadInput):
-            parcels = [self._parcel(lineup) for lineup in lineups]
-            for answer in self._client.run(_remote_call("_warm_up_parcels", parcels), on_error="return").values():
+        with self._translating_errors(BadInput):
+            payloads = [self._payload(lineup) for lineup in lineups]
+            for answer in self._client.run(_remote_call("warm_up_worker", payloads), on_error="return").values():
                 if isinstance(answer, Exception) and not isinstance(answer, OSError):  # that is a worker that died
                     raise answer
 
     @property
     def slots(self) -> int:
-        """Workers come and go, so they are counted again now and then, without waiting for the answer."""
-        if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
+        """The workers' threads. Workers come and go, so they are counted again now and then, in the background."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
             self._counted_at = time.monotonic()
             wait([in_background(self._count_slots)], POLL_SECONDS if self._slots else 1)
         return max(1, self._slots)
@@ -101,31 +102,31 @@ class DaskPool(Pool):
     def chunk_seconds(self) -> float:
         return max(0.5, self.slots / _TASKS_A_SECOND)
 
-    def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Any:
-        with self._guarded(ClusterFailed):
-            call = _remote_call("_run_on_parcel", self._parcel(lineup), pickle.dumps((task, arguments)))
-            return _Ticket(self._client.submit(call, key=f"cardsim-{uuid.uuid4()}"))
+    def submit_task(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> Any:
+        with self._translating_errors(ClusterFailed):
+            call = _remote_call("run_task", self._payload(lineup), pickle.dumps((function, arguments)))
+            return DaskTask(self._client.submit(call, key=f"cardsim-{uuid.uuid4()}"))
 
-    def collect(self, ticket: Any) -> Any:
-        with self._guarded(ClusterFailed):
+    def collect(self, task: Any) -> Any:
+        with self._translating_errors(ClusterFailed):
             if self._client.status != "running":
                 raise ConnectionError
-            return ticket.result()
+            return task.result()
 
-    def _parcel(self, lineup: Lineup) -> bytes:
-        """The line-up with its strategies' code, which workers therefore need no file for."""
-        if lineup.token not in self._parcels:
-            self._parcels = {lineup.token: pack(lineup, type(lineup.game).__module__)}
-        return self._parcels[lineup.token]
+    def _payload(self, lineup: Lineup) -> bytes:
+        """Return the line-up pickled with its strategies' code, so that workers need no files."""
+        if lineup.token not in self._payloads:
+            self._payloads = {lineup.token: pack(lineup, type(lineup.game).__module__)}
+        return self._payloads[lineup.token]
 
     @contextlib.contextmanager
-    def _guarded(self, refusal: type[CardsimError]) -> Iterator[None]:
+    def _translating_errors(self, if_unusable: type[CardsimError]) -> Iterator[None]:
         try:
             yield
         except (Fault, CardsimError):
             raise
         except ImportError as error:
-            raise refusal(f"A worker of the cluster cannot be used: {error}") from None
+            raise if_unusable(f"A worker of the cluster cannot be used: {error}") from None
         except Exception as error:
             if self._client.status != "running" or isinstance(error, OSError) or "scheduler" in str(error):
                 raise ClusterFailed(f"The scheduler at {self._address} was lost.") from None
@@ -143,18 +144,36 @@ class DaskPool(Pool):
         wait([in_background(close_both)], _CLOSING_SECONDS if has_time else 1)
 
 
-class _Ticket:
+class DaskTask:
+    """A Dask future whose result can be polled."""
+
     def __init__(self, future: Any) -> None:
         self.future = future
         self._fetching: Future[bytes] | None = None
 
     def result(self) -> Any:
-        """Even a finished task can keep us waiting: if its worker dies, it has to be played again."""
+        """Return the result, or None for now. Even a finished task can be late, if its worker has died since."""
         self._fetching = self._fetching or in_background(self.future.result)
         return pickle.loads(self._fetching.result()) if wait([self._fetching], POLL_SECONDS).done else None
 
     def cancel(self) -> None:
+        """Let the scheduler forget the task."""
         self.future.release()
+
+
+def _start_local_cluster(workers: int) -> Any:
+    from distributed import LocalCluster
+
+    # Workers are sent all the code that they need, so they must not run the caller's script again to find it.
+    with spawning_quietly(), overriding(vars(sys.modules["__main__"]), __file__=None, __spec__=None):
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        )
 
 
 def _remote_call(name: str, *arguments: Any) -> Callable[[], Any]:
@@ -163,14 +182,16 @@ def _remote_call(name: str, *arguments: Any) -> Callable[[], Any]:
     return functools.partial(eval, "exec(source, scope) or scope['answer']", {"source": _REMOTE_SOURCE, "scope": scope})
 
 
-_open_parcel = functools.lru_cache(maxsize=8)(unpack)
+_unpacked = functools.lru_cache(maxsize=8)(unpack)
 
 
-def _warm_up_parcels(parcels: Sequence[bytes]) -> None:
-    for parcel in parcels:
-        warm_up(_open_parcel(parcel))
+def warm_up_worker(payloads: Sequence[bytes]) -> None:
+    """On a worker, compile what these pickled line-ups need."""
+    for payload in payloads:
+        warm_up(_unpacked(payload))
 
 
-def _run_on_parcel(parcel: bytes, order: bytes) -> bytes:
-    task, arguments = pickle.loads(order)
-    return pickle.dumps(task(_open_parcel(parcel), *arguments))
+def run_task(payload: bytes, call: bytes) -> bytes:
+    """On a worker, call a pickled function on a pickled line-up, and return the pickled result."""
+    function, arguments = pickle.loads(call)
+    return pickle.dumps(function(_unpacked(payload), *arguments))

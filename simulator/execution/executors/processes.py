@@ -1,192 +1,140 @@
-"""Plain Python on every core. Threads would share one interpreter, so long jobs of it get processes."""
+"""The pool of this machine: threads for compiled games, and processes for long jobs of plain Python."""
 
-import contextlib
 import os
-import pickle
-import queue
-import subprocess
+import signal
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
-from typing import IO, Any
+from contextlib import suppress
+from typing import Any
 
 from simulator.execution.executors.pool import ThreadPool
+from simulator.execution.executors.spawning import spawning_quietly
 from simulator.execution.jobs import Lineup
 from simulator.execution.threads import in_background
 from simulator.strategies.capture import captures_of
 from simulator.strategies.inspection import has_side_effects
 from simulator.strategies.pickling import pack, unpack
+from simulator.strategies.strategy import Strategy
 
 SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
 
-_START = "import sys, pickle; sys.path = pickle.loads(pickle.load(sys.stdin.buffer)); from {} import serve; serve()"
+# A child has one core, so NumPy is to start no threads. Compiling grows it by more than loky would take for a leak.
+_CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
-
-@dataclass(frozen=True)
-class _Errand:
-    future: Future[Any]
-    lineup: Lineup
-    parcel: bytes  # the line-up, packed
-    task: Callable[..., object]
-    arguments: tuple[object, ...]
+_lineup_in_child: dict[str, Lineup] = {}  # the latest that this process was sent, by token
 
 
 class ProcessPool(ThreadPool):
-    """Compiled games are played on threads. Plain Python is played on one more, and in `workers` - 1 processes.
+    """A pool of threads that hand plain Python on to as many processes, since they would share one interpreter.
 
-    A strategy that prints, or records things in its globals, stays on that one thread, where its user can see it.
+    Plain Python stays on one thread of this process until the children are ready. So does a strategy that prints,
+    records things in its globals, cannot be pickled or is being debugged.
     """
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
-        self._here: ThreadPool | None = None
-        self._travelling: queue.SimpleQueue[_Errand | None] = queue.SimpleQueue()
-        self._children: list[_Child] = []
-        self._seconds_played = 0.0
-        self._digests: dict[Any, object] = {}  # by strategy, before it played
-        self._travels: dict[Any, bool] = {}
-        self._parcel: tuple[str, bytes | None] = "", None
+        self._python_thread: ThreadPool | None = None
+        self._python_seconds = 0.0
+        self._children: Any = None
+        self._first_answer: Future[object] | None = None
+        self._is_closed = False
+        self._first_digests: dict[Strategy, object] = {}
+        self._is_pure: dict[Strategy, bool] = {}
+        self._payload: tuple[str, bytes | None] = "", None  # the latest line-up's token, and its pickle
 
-    def submit_task(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> Future[Any]:
+    def submit_task(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> Future[Any]:
         if not lineup.in_python:
-            return super().submit_task(lineup, task, *arguments)
-        parcel = self._parcel_for(lineup) if self.slots > 1 else None
-        if parcel is None:
-            self._here = self._here or ThreadPool(1)
-            return self._here.submit_task(lineup, self._timed, task, *arguments)
-        if not self._children:
-            self._children = [_Child() for _ in range(self.slots - 1)]
-            servers = ThreadPool(self.slots)
-            for child in [None, *self._children]:
-                servers.submit_task(lineup, self._serve, child)
-            servers.close()
-        errand = _Errand(Future(), lineup, parcel, task, arguments)
-        self._travelling.put(errand)
-        return errand.future
+            return super().submit_task(lineup, function, *arguments)
+        if self.slots > 1 and (payload := self._payload_for(lineup)) and self._children_are_ready():
+            return super().submit_task(lineup, self._call_child, payload, function, *arguments)
+        self._python_thread = self._python_thread or ThreadPool(1)
+        return self._python_thread.submit_task(lineup, self._call_here, function, *arguments)
 
-    def _timed(self, lineup: Lineup, task: Callable[..., object], *arguments: object) -> object:
+    def _call_here(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> object:
         started = time.perf_counter()
-        result = task(lineup, *arguments)
-        self._seconds_played += time.perf_counter() - started
+        result = function(lineup, *arguments)
+        self._python_seconds += time.perf_counter() - started
         return result
 
-    def _parcel_for(self, lineup: Lineup) -> bytes | None:
-        strategies = {lineup.entrants[place].strategy for place in lineup.in_python}
-        for strategy in strategies - self._digests.keys():
-            self._digests[strategy] = _digest(strategy)
-        if self._seconds_played < SECONDS_ALONE or sys.gettrace():
-            return None
-        for strategy in strategies - self._travels.keys():
-            self._travels[strategy] = not has_side_effects(strategy) and _digest(strategy) == self._digests[strategy]
-        if self._parcel[0] != lineup.token:
-            self._parcel = lineup.token, None
-            if all(self._travels[strategy] for strategy in strategies):
-                with contextlib.suppress(Exception):  # what cannot be pickled stays here
-                    self._parcel = lineup.token, pack(lineup, type(lineup.game).__module__)
-        return self._parcel[1]
+    def _call_child(
+        self, lineup: Lineup, payload: bytes, function: Callable[..., object], *arguments: object
+    ) -> object:
+        """Return the result from a child. A call that fails there is repeated here, where its failure can be shown."""
+        with suppress(Exception):
+            for sent in (None, payload):  # a payload can be large, so only a child that lacks it is sent it
+                result = self._children.submit(_call_in_child, lineup.token, sent, function, *arguments).result()
+                if result is not None:
+                    return result
+        return None if self._is_closed else function(lineup, *arguments)
 
-    def _serve(self, _: Lineup, child: "_Child | None") -> None:
-        if child and not child.start():
-            return
-        while errand := self._travelling.get():
-            if errand.future.set_running_or_notify_cancel():
-                try:
-                    result = child.run(errand) if child else None
-                    if result is None:
-                        result = errand.task(errand.lineup, *errand.arguments)
-                    errand.future.set_result(result)
-                except BaseException as error:
-                    errand.future.set_exception(error)
+    def _payload_for(self, lineup: Lineup) -> bytes | None:
+        """Return the line-up pickled for the children, or None if it is to be played in this process."""
+        strategies = {lineup.entrants[place].strategy for place in lineup.in_python}
+        for strategy in strategies - self._first_digests.keys():
+            self._first_digests[strategy] = _digest(strategy)
+        if self._python_seconds < SECONDS_ALONE or sys.gettrace():
+            return None
+        for strategy in strategies - self._is_pure.keys():
+            is_unchanged = _digest(strategy) == self._first_digests[strategy]
+            self._is_pure[strategy] = is_unchanged and not has_side_effects(strategy)
+        if self._payload[0] != lineup.token:
+            self._payload = lineup.token, None
+            if all(self._is_pure[strategy] for strategy in strategies):
+                with suppress(Exception):  # pickling can raise anything
+                    self._payload = lineup.token, pack(lineup, type(lineup.game).__module__)
+        return self._payload[1]
+
+    def _children_are_ready(self) -> bool:
+        """Return whether a child has answered yet. The first call starts them."""
+        if self._first_answer is None:
+            import loky  # whose children, unlike those of concurrent.futures, do not run the user's script again
+
+            self._first_answer = Future()  # which is never done, if the system allows no processes
+            environment = _CHILD_ENVIRONMENT | dict(os.environ)
+            with suppress(Exception), spawning_quietly():
+                self._children = loky.ProcessPoolExecutor(
+                    self.slots, initializer=_start_child, initargs=(os.getpid(),), env=environment
+                )
+                self._first_answer = self._children.submit(os.getpid)
+        return self._first_answer.done() and not self._first_answer.exception()
 
     def close(self) -> None:
+        self._is_closed = True
         super().close()
-        if self._here:
-            self._here.close()
-        for _ in range(len(self._children) + 1):
-            self._travelling.put(None)
-        for child in self._children:
-            child.stop()
+        if self._python_thread:
+            self._python_thread.close()
+        if self._children:
+            self._children.shutdown(kill_workers=True)
 
 
-def _digest(strategy: Any) -> object:
+def _digest(strategy: Strategy) -> object:
     try:
         return [capture.code_digest for capture in captures_of(strategy)]
     except Exception:  # it is changing its globals at this moment
         return object()
 
 
-class _Child:
-    """A process that runs tasks. One that goes wrong there is run again here, where its failure can be shown."""
+def _start_child(parent_pid: int) -> None:
+    """Silence this process, and make it end with its parent, which loky does not do if the parent is killed."""
+    import psutil
 
-    def __init__(self) -> None:
-        self._process: Any = None
-        self._parcel: bytes | None = None
-        with contextlib.suppress(OSError):
-            # One core each, so NumPy is to start no threads of its own.
-            environment = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", **os.environ}
-            command = [sys.executable, "-P", "-c", _START.format(__name__)]
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, start_new_session=True
-            )
-
-    def start(self) -> bool:
-        """Wait until it is ready. Gives whether it is."""
-        return bool(self._ask(sys.path))
-
-    def run(self, errand: _Errand) -> object:
-        is_known, self._parcel = errand.parcel is self._parcel, errand.parcel
-        return self._ask((None if is_known else errand.parcel, errand.task, errand.arguments))
-
-    def _ask(self, question: object) -> Any:
-        try:
-            _send(question, self._process.stdin)
-            return _receive(self._process.stdout)
-        except Exception:
-            return None
-
-    def stop(self) -> None:
-        if self._process:
-            self._process.kill()
-            self._process.wait()
-            for pipe in (self._process.stdin, self._process.stdout):
-                with contextlib.suppress(OSError):
-                    pipe.close()
-
-
-def _send(message: object, pipe: IO[bytes]) -> None:
-    """It is pickled twice, so that one which cannot be written or read leaves no half of itself in the pipe."""
-    pickle.dump(pickle.dumps(message), pipe)
-    pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> Any:
-    return pickle.loads(pickle.load(pipe))
-
-
-def serve() -> None:
-    """The life of a child process."""
-    questions, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    parent = os.getppid()
-
-    def die_with_parent() -> None:  # even if a strategy loops for ever
-        while os.getppid() == parent:
+    def exit_with_parent() -> None:
+        while (parent := psutil.Process().parent()) and parent.pid == parent_pid:
             time.sleep(1)
         os._exit(0)
 
-    in_background(die_with_parent)
-    answer: object = True
-    lineup: Any = None
-    while True:
-        _send(answer, answers)
-        parcel, task, arguments = _receive(questions)
-        try:
-            if parcel:
-                lineup = None
-                lineup = unpack(parcel)
-            answer = task(lineup, *arguments)
-        except Exception:
-            answer = None
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in (1, 2):
+        os.dup2(nowhere, descriptor)
+    in_background(exit_with_parent)
+
+
+def _call_in_child(token: str, payload: bytes | None, function: Callable[..., object], *arguments: object) -> object:
+    """Return the function's result for the line-up with this token, or None if that has not been sent here."""
+    if payload and token not in _lineup_in_child:
+        _lineup_in_child.clear()
+        _lineup_in_child[token] = unpack(payload)
+    return function(_lineup_in_child[token], *arguments) if token in _lineup_in_child else None

@@ -12,7 +12,7 @@ _NARROWEST, _WIDEST = 20, 1_000
 
 
 class StreamConsole(Console):
-    """Rich's own console takes COLUMNS=0 at its word, and in Jupyter draws in the notebook instead of on `file`."""
+    """A console that ignores COLUMNS=0, and writes to `file` even in Jupyter. Rich's own does neither."""
 
     def __init__(self, file: IO[str] | None, **options: Any) -> None:
         width, height = _USUAL_SIZE  # given a size, Rich does not parse COLUMNS and LINES

@@ -5,14 +5,14 @@ import time
 import traceback
 from typing import Any, TextIO, cast
 
-from simulator.execution.terminal.streams import Dispensable, is_notebook
+from simulator.execution.terminal.streams import BestEffortStream, is_notebook
 
 _REDRAW_SECONDS = 0.25
 _NOTEBOOK_DELAY_SECONDS = 1.0  # even an erased line leaves a gap under the cell, so short work shows none
 
 
 class StatusDisplay:
-    """A terminal shows a bar, and a notebook a line of text. `quiet` silences notices too."""
+    """Shows notices, and progress as a bar in a terminal or a line in a notebook. `quiet` silences both."""
 
     def __init__(self, quiet: bool = False) -> None:
         self._quiet = quiet
@@ -22,19 +22,19 @@ class StatusDisplay:
         self._line = _NotebookLine()
 
     def notify(self, message: str) -> None:
-        """Say something, once."""
+        """Print a notice, unless it has been printed before."""
         if not self._quiet and message not in self._said:
             self._said.add(message)
             self._line.erase()
-            print(message, file=Dispensable(sys.stderr), flush=True)
+            print(message, file=BestEffortStream(sys.stderr), flush=True)
 
     def show(self, done: int, total: int, rate: float, is_cap: bool) -> None:
-        """`is_cap` means that play may stop before `total`."""
+        """Show the games done, at `rate` a second. `is_cap` means that play may stop before `total`."""
         left = _duration((total - done) / rate) if rate else "?"
         self._draw(done, total, f"{done:,} games, {rate:,.0f} a second, {'at most ' if is_cap else ''}{left} left")
 
     def show_steps(self, done: int, total: int, unit: str) -> None:
-        """The progress of work other than play."""
+        """Show the progress of work other than play, which is counted in `unit`."""
         self._draw(done, total, f"{done:,} of {total:,} {unit}")
 
     def _draw(self, done: int, total: int, text: str) -> None:
@@ -42,7 +42,7 @@ class StatusDisplay:
             self._line.draw(f"{done / max(total, 1):4.0%} {text}")
             return
         if self._bar is None:
-            if self._quiet or not Dispensable(sys.stderr).isatty() or _is_debugging():
+            if self._quiet or not BestEffortStream(sys.stderr).isatty() or _is_debugging():
                 return
             self._bar = _new_bar()
         if _is_debugging():
@@ -52,6 +52,7 @@ class StatusDisplay:
             self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=text, refresh=True)
 
     def hide(self) -> None:
+        """Remove the progress from the screen."""
         self._line.erase()
         if self._bar is not None:
             self._bar.stop()
@@ -68,16 +69,16 @@ class _NotebookLine:
     def draw(self, text: str) -> None:
         if time.monotonic() >= self._due_at:
             self._due_at, self._width = time.monotonic() + _REDRAW_SECONDS, max(self._width, len(text))
-            print(f"\r{text:{self._width}}", end="", file=Dispensable(sys.stderr), flush=True)
+            print(f"\r{text:{self._width}}", end="", file=BestEffortStream(sys.stderr), flush=True)
 
     def erase(self) -> None:
         if self._width:
-            print(f"\r{'':{self._width}}\r", end="", file=Dispensable(sys.stderr), flush=True)
+            print(f"\r{'':{self._width}}\r", end="", file=BestEffortStream(sys.stderr), flush=True)
             self._width = 0
 
 
 def _is_debugging() -> bool:
-    """Whether a debugger is attached, or some thread has stopped at a `breakpoint()`."""
+    """Return whether a debugger is attached, or some thread has stopped at a `breakpoint()`."""
     frames = (frame for top in sys._current_frames().values() for frame, _ in traceback.walk_stack(top))
     return bool(sys.gettrace()) or any(frame.f_globals.get("__name__") == "bdb" for frame in frames)
 
@@ -88,7 +89,7 @@ def _new_bar() -> Any:
     from simulator.execution.terminal.console import StreamConsole
 
     columns = progress.BarColumn(20), progress.TaskProgressColumn(), progress.TextColumn("{task.description}")
-    console = StreamConsole(cast(TextIO, Dispensable(sys.stderr)))
+    console = StreamConsole(cast(TextIO, BestEffortStream(sys.stderr)))
     bar = progress.Progress(*columns, console=console, transient=True, auto_refresh=False)
     bar.add_task("")
     bar.start()
