@@ -43,7 +43,8 @@ from simulator.kernel.match import (
 )
 from simulator.kernel.views import SeatView
 from simulator.learning.feature_buffer import FeatureBuffer, add_candidate, add_features, new_feature_buffer
-from simulator.learning.features import Features, Goal, Hyperparameters
+from simulator.learning.features import Features, Hyperparameters
+from simulator.learning.players import Goal
 from simulator.search.worlds import copy_to_imagine, world_of
 from simulator.strategies.decorator import strategy_for
 from simulator.strategies.strategy import Decision, Strategy, between

@@ -2,16 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
-from simulator.games.game import Game, TableConfig
+from simulator.games.game import Game, TableConfig, new_state
 from simulator.games.specs import Entrant
-from simulator.learning.features import BundledStrategy, Goal
+from simulator.learning.players import BundledStrategy, Goal
 from simulator.strategies.capture import captures_of
 
 
 def network_names(game: Game) -> list[str]:
     """Return the names of the game's bundled networks."""
     return game.features.network_names if game.features else []
+
+
+def goal_at(game: Game, config: TableConfig, goal: Goal) -> Goal:
+    """Return what a player with this goal seeks at the start of a game: to win, or to survive."""
+    if goal != Goal.AUTO:
+        return goal
+    return Goal.SURVIVE if game.losses_matter(config) else Goal.WIN
+
+
+def bundled_model(game: Game, config: TableConfig, goal: Goal) -> Path:
+    """Return the bundled model file with which a player with this goal starts a game at this table."""
+    features = game.features
+    return features.bundled_models[features.select_model(new_state(game, config), goal_at(game, config, goal))]
 
 
 def bundled_goals(entrant: Entrant) -> list[Goal]:
@@ -27,9 +41,7 @@ def bundled_goals(entrant: Entrant) -> list[Goal]:
 def networks_at(game: Game, config: TableConfig, entrants: Iterable[Entrant]) -> dict[str, str]:
     """Return, by label, the network with which each entrant starts a game. Those that use none are left out."""
     return {
-        entrant.label: game.features.network_for(game, config, goal)
-        for entrant in entrants
-        for goal in bundled_goals(entrant)
+        entrant.label: bundled_model(game, config, goal).stem for entrant in entrants for goal in bundled_goals(entrant)
     }
 
 

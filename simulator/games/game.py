@@ -31,7 +31,7 @@ class TableConfig:
     """A table that can be played, with a value for every rule. `notes` tell the user what they might not expect.
 
     `rule_notes` name the powers that the user's rules bring along unasked. `network` names the bundled network that
-    `master` must play by, in place of the one that it would choose for this table.
+    the expert must play by, in place of the one that it would choose for this table.
     """
 
     players: int

@@ -80,7 +80,7 @@ class Match(Structure):
     _fields_ = [
         ("players", c_int64),
         ("highest_wins", c_int32),
-        ("network", c_int32),  # the bundled network that `master` must use, from 1; 0 lets it choose by the table
+        ("network", c_int32),  # the bundled network that the expert must use, from 1; 0 lets it choose by the table
         ("seat", c_int64),  # who is to decide
         ("decision", c_int64),  # its place among the game's
         ("length", c_int64),

@@ -1,1 +1,1 @@
-"""Training a network to play any game that supplies features."""
+"""A small network that scores moves: its features, its weights, its file, and its training by self-play."""

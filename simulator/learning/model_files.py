@@ -12,10 +12,10 @@ import numpy as np
 
 from simulator.errors import BadInput
 from simulator.jit.cache import digest_of
-from simulator.learning.weights import PART_NAMES, Integers, are_sound
+from simulator.learning.weights import TENSOR_NAMES, Quantised, are_valid
 
 FORMAT = 1
-MOST_BYTES = 16 * 2**20
+MAX_BYTES = 16 * 2**20
 
 _FIELDS = {"game": str, "features": int, "table": dict, "by": str, "games": int}
 _TABLE_FIELDS = {"players": int, "decks": int, "rules": dict}
@@ -23,20 +23,31 @@ _TABLE_FIELDS = {"players": int, "decks": int, "rules": dict}
 
 @dataclass(frozen=True)
 class Model:
-    """`features` is the version of the game's features. `table` has the `players`, `decks` and `rules` trained for."""
+    """A trained network, and what it was trained for.
+
+    Attributes:
+        game: The game's name.
+        features: The version of the game's features.
+        table: The `players`, `decks` and `rules` of its training.
+        by: `win` if it seeks the win, or `loss` if it avoids the loss.
+        games: The number of games of its training.
+        weights: Its integer tensors, by name.
+    """
 
     game: str
     features: int
     table: Mapping[str, Any]
     by: str
     games: int
-    weights: Integers
+    weights: Quantised
 
     @property
     def digest(self) -> str:
-        return digest_of(self.by, [self.weights[name].tobytes() for name in PART_NAMES])
+        """A digest of all that decides its moves."""
+        return digest_of(self.by, [self.weights[name].tobytes() for name in TENSOR_NAMES])
 
     def to_bytes(self) -> bytes:
+        """Return the content of its model file."""
         about = json.dumps({"format": FORMAT} | {name: getattr(self, name) for name in _FIELDS})
         arrays: dict[str, Any] = {"about": np.array(about), **self.weights}
         file = io.BytesIO()
@@ -45,7 +56,7 @@ class Model:
 
 
 def read_model(path: Path, game: str, features: int, rows: int) -> Model:
-    """The model in this file, which must be for this game and this version of its features, with so many rows."""
+    """Return the model in a file, or raise BadInput unless it fits this game, version of features and row count."""
     arrays = _read_arrays(path)
     try:
         about = json.loads(arrays["about"].item())
@@ -54,7 +65,7 @@ def read_model(path: Path, game: str, features: int, rows: int) -> Model:
         raise _damaged(path) from None
     if is_newer:
         raise BadInput(f"{path.name} has model format {about['format']}, and this cardsim reads {FORMAT}. Upgrade it.")
-    if about["format"] != FORMAT or not (_has(about, _FIELDS) and _has(about["table"], _TABLE_FIELDS)):
+    if about["format"] != FORMAT or not (_has_fields(about, _FIELDS) and _has_fields(about["table"], _TABLE_FIELDS)):
         raise _damaged(path)
     if not all(isinstance(value, str | int | float) for value in about["table"]["rules"].values()):
         raise _damaged(path)
@@ -63,9 +74,9 @@ def read_model(path: Path, game: str, features: int, rows: int) -> Model:
     if about["features"] != features:
         remedy = "Upgrade cardsim" if about["features"] > features else "Train it again"
         raise BadInput(f"{path.name} reads version {about['features']} of {game}'s features, not {features}. {remedy}.")
-    if about["by"] not in ("win", "loss") or not (arrays.keys() >= set(PART_NAMES) and are_sound(arrays, rows)):
+    if about["by"] not in ("win", "loss") or not are_valid(arrays, rows):
         raise _damaged(path)
-    return Model(**{name: about[name] for name in _FIELDS}, weights={name: arrays[name] for name in PART_NAMES})
+    return Model(**{name: about[name] for name in _FIELDS}, weights={name: arrays[name] for name in TENSOR_NAMES})
 
 
 def _read_arrays(path: Path) -> dict[str, np.ndarray]:
@@ -85,19 +96,17 @@ def _read_arrays(path: Path) -> dict[str, np.ndarray]:
             }
     except BadInput:
         raise
-    except Exception:  # a broken archive raises many kinds
+    except Exception:  # a broken archive raises many types of exception
         raise _damaged(path) from None
 
 
 def _check_size(path: Path, size: int) -> None:
-    if size > MOST_BYTES:
-        raise BadInput(
-            f"{path.name} is too large for a model: it holds {size:,} bytes, and {MOST_BYTES:,} are allowed."
-        )
+    if size > MAX_BYTES:
+        raise BadInput(f"{path.name} is too large for a model: it holds {size:,} bytes, and {MAX_BYTES:,} are allowed.")
 
 
-def _has(fields: Mapping[str, Any], kinds: Mapping[str, type]) -> bool:
-    return all(type(fields.get(name)) is kind for name, kind in kinds.items())
+def _has_fields(fields: Mapping[str, Any], expected: Mapping[str, type]) -> bool:
+    return all(type(fields.get(name)) is field_type for name, field_type in expected.items())
 
 
 def _damaged(path: Path) -> BadInput:

@@ -1,35 +1,29 @@
-"""A network's score for each move, in integer vector arithmetic, which is the same on every processor.
+"""The quantised network that scores each move. Its integer arithmetic gives the same result on every processor.
 
-The rows of a move's features and of the position's are summed into WIDTH units. These feed HIDDEN units, and those feed
-the score: the log-odds of reaching the goal. Both layers are cut off at 0 and at CEILING. The Python bodies say what
-each operation means.
+As in NNUE, the rows of the active features are summed in an accumulator of WIDTH units. These feed HIDDEN units, and
+those feed the score: the log-odds of reaching the goal. Both layers end in a ReLU that is clipped at CEILING.
 """
 
-from collections.abc import Sequence
 from ctypes import Structure, c_int8, c_int16, c_int32, sizeof
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
-from simulator.jit.compiling import compiled, primitive, record_type
+from simulator.jit.compiling import compiled
+from simulator.jit.nnue import accumulation, forward_pass
 from simulator.kernel.bits import index
+from simulator.kernel.views import SeatView
 from simulator.learning.feature_buffer import WIDTH, Accumulator, ActiveFeatures, FeatureBuffer
 
 HIDDEN = 32
 CEILING = 8
 
-# What stands for 1.
+# The integers that stand for 1.0.
 ROW_UNIT = 2**8
 WEIGHT_UNIT = 2**10
 SCORE_UNIT = WEIGHT_UNIT * WEIGHT_UNIT
 
-_BYTE, _HALF, _INT, _WORD = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 
-
-class Head(Structure):
+class Header(Structure):
     """The start of a network in memory. Its rows follow, a byte for each weight, so that each is one cache line."""
 
     _fields_ = [
@@ -42,96 +36,38 @@ class Head(Structure):
     ]
 
 
-def _load(builder: Any, address: Any, offset: int, kind: Any) -> Any:
-    return builder.load(builder.inttoptr(builder.add(address, _WORD(offset)), kind.as_pointer()), align=1)
-
-
-def _pick(builder: Any, vector: Any, places: Sequence[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT, len(places)), list(places)))
-
-
-def _cut_off(builder: Any, vector: Any, most: int) -> Any:
-    for comparison, limit in ((">", 0), ("<", most)):
-        limits = ir.Constant(vector.type, [limit] * vector.type.count)
-        vector = builder.select(builder.icmp_signed(comparison, vector, limits), vector, limits)
-    return vector
-
-
-def _emit_rows_added(builder: Any, network: Any, inputs: Any, start: Any) -> Any:
-    slots = builder.bitcast(inputs, _HALF.as_pointer())
-    total = cgutils.alloca_once_value(builder, start)
-    with cgutils.for_range(builder, builder.zext(builder.load(slots), _WORD)) as loop:
-        row = builder.zext(builder.load(builder.gep(slots, [builder.add(loop.index, _WORD(1))])), _WORD)
-        address = builder.add(network, builder.mul(row, _WORD(WIDTH)))
-        weights = _load(builder, address, sizeof(Head), ir.VectorType(_BYTE, WIDTH))
-        builder.store(builder.add(builder.load(total), builder.sext(weights, start.type)), total)
-    return builder.load(total)
-
-
-def _rows_added(network: int, inputs: ActiveFeatures) -> np.ndarray:
-    rows = inputs.rows[: inputs.size]
-    memory = (c_int8 * (WIDTH * (max(rows) + 1))).from_address(network + sizeof(Head))
+def _sum_of_rows(network: int, features: ActiveFeatures) -> np.ndarray:
+    rows = features.rows[: features.size]
+    memory = (c_int8 * (WIDTH * (max(rows) + 1))).from_address(network + sizeof(Header))
     return np.frombuffer(memory, np.int8).reshape(-1, WIDTH)[rows].sum(axis=0)
 
 
-def _emit_add_up(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    network, inputs, sums = arguments
-    bias = _load(builder, network, Head.bias.offset, ir.VectorType(_HALF, WIDTH))
-    total = _emit_rows_added(builder, network, inputs, bias)
-    builder.store(total, builder.bitcast(sums, total.type.as_pointer()), align=1)
-    return context.get_dummy_value()
+@accumulation(Header)
+def _refresh_accumulator(network: int, features: ActiveFeatures, accumulator: Accumulator) -> None:
+    accumulator.values[:] = (_sum_of_rows(network, features) + np.array(Header.from_address(network).bias)).tolist()
 
 
-@primitive(lambda *kinds: types.none(types.int64, record_type(ActiveFeatures), record_type(Accumulator)), _emit_add_up)
-def _add_up(network: int, inputs: ActiveFeatures, sums: Accumulator) -> None:
-    sums.values[:] = (_rows_added(network, inputs) + np.array(Head.from_address(network).bias)).tolist()
-
-
-def _emit_score(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    network, inputs, sums = arguments
-    start = _load(builder, builder.ptrtoint(sums, _WORD), 0, ir.VectorType(_HALF, WIDTH))
-    units = _cut_off(builder, _emit_rows_added(builder, network, inputs, start), CEILING * ROW_UNIT)
-    pairs = builder.bitcast(cgutils.alloca_once_value(builder, units), _INT.as_pointer())
-    narrow, wide, result = (
-        ir.VectorType(*shape) for shape in ((_HALF, 2 * HIDDEN), (_INT, 2 * HIDDEN), (_INT, HIDDEN))
-    )
-    total = cgutils.alloca_once_value(builder, _load(builder, network, Head.hidden_bias.offset, result))
-    with cgutils.for_range(builder, _WORD(WIDTH // 2)) as loop:
-        pair = builder.insert_element(result(None), builder.load(builder.gep(pairs, [loop.index])), _INT(0))
-        repeated = builder.bitcast(_pick(builder, pair, [0] * HIDDEN), narrow)
-        weights = _load(builder, builder.add(network, builder.mul(loop.index, _WORD(4 * HIDDEN))), 0, narrow)
-        products = builder.mul(builder.sext(repeated, wide), builder.sext(weights, wide))
-        even, odd = (_pick(builder, products, range(first, 2 * HIDDEN, 2)) for first in (0, 1))
-        builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
-    hidden = builder.ashr(builder.load(total), result([ROW_UNIT.bit_length() - 1] * HIDDEN))
-    hidden = _cut_off(builder, hidden, CEILING * WEIGHT_UNIT)
-    name = f"llvm.vector.reduce.add.v{HIDDEN}i32"
-    add_lanes = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT, [result]), name)
-    score = builder.call(add_lanes, [builder.mul(hidden, _load(builder, network, Head.output.offset, result))])
-    return builder.sext(builder.add(score, _load(builder, network, Head.output_bias.offset, _INT)), _WORD)
-
-
-@primitive(lambda *kinds: types.int64(types.int64, record_type(ActiveFeatures), record_type(Accumulator)), _emit_score)
-def _score(network: int, inputs: ActiveFeatures, sums: Accumulator) -> int:
-    head = Head.from_address(network)
-    units = np.clip(_rows_added(network, inputs) + np.array(sums.values), 0, CEILING * ROW_UNIT)
-    weights = np.frombuffer(head.hidden, np.int16).reshape(-1, HIDDEN, 2)
-    hidden = np.einsum("pi,pui->u", units.reshape(-1, 2), weights) + np.array(head.hidden_bias)
-    return int(np.clip(hidden // ROW_UNIT, 0, CEILING * WEIGHT_UNIT) @ np.array(head.output)) + head.output_bias
+@forward_pass(Header, HIDDEN, CEILING, ROW_UNIT, WEIGHT_UNIT)
+def _evaluate(network: int, features: ActiveFeatures, accumulator: Accumulator) -> int:
+    header = Header.from_address(network)
+    inputs = np.clip(_sum_of_rows(network, features) + np.array(accumulator.values), 0, CEILING * ROW_UNIT)
+    weights = np.frombuffer(header.hidden, np.int16).reshape(-1, HIDDEN, 2)
+    hidden = np.einsum("pi,pui->u", inputs.reshape(-1, 2), weights) + np.array(header.hidden_bias)
+    return int(np.clip(hidden // ROW_UNIT, 0, CEILING * WEIGHT_UNIT) @ np.array(header.output)) + header.output_bias
 
 
 @compiled
 def score_moves(buffer: FeatureBuffer, network: int) -> None:
-    """Have the network at this address score every move on the sheet."""
-    _add_up(network, buffer.position, buffer.sums)
+    """Set the score of every candidate move, by the network at this address."""
+    _refresh_accumulator(network, buffer.position, buffer.accumulator)
     for place in range(buffer.count):
         move = buffer.moves[index(place)]
-        move.score = _score(network, move.inputs, buffer.sums)
+        move.score = _evaluate(network, move.inputs, buffer.accumulator)
 
 
 @compiled
-def best_move(buffer: FeatureBuffer, network: int, view: Any, score_noise: int) -> int:
-    """The place of the move that scores best, after each has gained a random amount below `blur`."""
+def best_move(buffer: FeatureBuffer, network: int, view: SeatView, score_noise: int) -> int:
+    """Return the index of the move that scores best, after each has gained a random amount below `score_noise`."""
     score_moves(buffer, network)
     best, best_score = 0, -(2**62)
     for place in range(buffer.count):

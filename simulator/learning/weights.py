@@ -1,4 +1,4 @@
-"""A network's weights: as floats while it learns, and as the integers with which it plays."""
+"""A network's weights: one float matrix during training, and quantised to integers for play."""
 
 from collections.abc import Mapping
 from ctypes import sizeof
@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from simulator.learning.feature_buffer import WIDTH
-from simulator.learning.network import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Head
+from simulator.learning.network import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Header
 
-Integers = Mapping[str, np.ndarray]
+Quantised = Mapping[str, np.ndarray]
 
-# While a network learns it is one matrix, WIDTH wide. These are its lines.
+# The rows of the float matrix, which is WIDTH wide. The hidden units' weights come first, and the features' last.
 HIDDEN_BIAS, OUTPUT, OUTPUT_BIAS, BIAS, FIRST_ROW = range(HIDDEN, HIDDEN + 5)
 
-# For each part: its place in the matrix, its integer type, what stands for 1, and a limit that rules out overflow.
-_PARTS: dict[str, tuple[Any, type, int, int]] = {
+# For each tensor: its slice of the matrix, its integer type, what stands for 1.0, and a limit that rules out overflow.
+_TENSORS: dict[str, tuple[Any, type, int, int]] = {
     "rows": (np.s_[FIRST_ROW:], np.int8, ROW_UNIT, 127),
     "bias": (np.s_[BIAS], np.int16, ROW_UNIT, 16 * ROW_UNIT),
     "hidden": (np.s_[:HIDDEN], np.int16, WEIGHT_UNIT, 4 * WEIGHT_UNIT),
@@ -23,75 +23,78 @@ _PARTS: dict[str, tuple[Any, type, int, int]] = {
     "output": (np.s_[OUTPUT, :HIDDEN], np.int32, WEIGHT_UNIT, 4 * WEIGHT_UNIT),
     "output_bias": (np.s_[OUTPUT_BIAS, :1], np.int32, SCORE_UNIT, 16 * SCORE_UNIT),
 }
-PART_NAMES = tuple(_PARTS)
+TENSOR_NAMES = tuple(_TENSORS)
 _CACHE_LINE = 64
 
 
-def aligned(size: int) -> np.ndarray:
-    """So many bytes of zeros, which start on a cache line."""
-    room = np.zeros(size + _CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % _CACHE_LINE :][:size]
+def _aligned_bytes(size: int) -> np.ndarray:
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size]
 
 
-def blank(rows: int) -> np.ndarray:
-    return aligned((FIRST_ROW + rows) * WIDTH * 4).view(np.float32).reshape(-1, WIDTH)
+def _zero_weights(rows: int) -> np.ndarray:
+    return _aligned_bytes((FIRST_ROW + rows) * WIDTH * 4).view(np.float32).reshape(-1, WIDTH)
 
 
-def copied(matrix: np.ndarray) -> np.ndarray:
-    copy = blank(len(matrix) - FIRST_ROW)
-    copy[:] = matrix
+def aligned_copy(weights: np.ndarray) -> np.ndarray:
+    """Return a copy of the float matrix that starts on a cache line."""
+    copy = _zero_weights(len(weights) - FIRST_ROW)
+    copy[:] = weights
     return copy
 
 
-def untrained(rows: int, seed: int) -> np.ndarray:
-    """Small random weights."""
-    random, matrix = np.random.default_rng(seed), blank(rows)
-    for name, spread in (("rows", 0.005), ("hidden", 0.2), ("output", 0.2)):
-        part = matrix[_PARTS[name][0]]
-        part[:] = random.normal(0, spread, part.shape)
-    matrix[BIAS] = matrix[HIDDEN_BIAS, :HIDDEN] = 0.1
-    return matrix
+def initial_weights(rows: int, seed: int) -> np.ndarray:
+    """Return small random weights for a network with so many feature rows."""
+    random, weights = np.random.default_rng(seed), _zero_weights(rows)
+    for name, deviation in (("rows", 0.005), ("hidden", 0.2), ("output", 0.2)):
+        tensor = weights[_TENSORS[name][0]]
+        tensor[:] = random.normal(0, deviation, tensor.shape)
+    weights[BIAS] = weights[HIDDEN_BIAS, :HIDDEN] = 0.1
+    return weights
 
 
-def keep_in_range(matrix: np.ndarray) -> None:
-    """Cut each weight to what its integer can hold."""
-    for place, _, unit, most in _PARTS.values():
-        np.clip(matrix[place], -most / unit, most / unit, out=matrix[place])
+def clip_weights(weights: np.ndarray) -> None:
+    """Clip each weight, in place, to the range that quantisation allows."""
+    for where, _, unit, limit in _TENSORS.values():
+        np.clip(weights[where], -limit / unit, limit / unit, out=weights[where])
 
 
-def to_integers(matrix: np.ndarray) -> Integers:
-    return {name: np.rint(matrix[place] * unit).astype(kind) for name, (place, kind, unit, _) in _PARTS.items()}
+def quantise(weights: np.ndarray) -> Quantised:
+    """Return the float matrix as integer tensors, by name."""
+    return {name: np.rint(weights[where] * unit).astype(dtype) for name, (where, dtype, unit, _) in _TENSORS.items()}
 
 
-def to_floats(integers: Integers) -> np.ndarray:
-    matrix = blank(len(integers["rows"]))
-    for name, (place, _, unit, _) in _PARTS.items():
-        matrix[place] = integers[name] / unit
-    return matrix
+def dequantise(tensors: Quantised) -> np.ndarray:
+    """Return integer tensors as the float matrix."""
+    weights = _zero_weights(len(tensors["rows"]))
+    for name, (where, _, unit, _) in _TENSORS.items():
+        weights[where] = tensors[name] / unit
+    return weights
 
 
-def are_sound(integers: Integers, rows: int) -> bool:
-    """Whether every part has the shape, the type and the range that machine code relies on."""
-    shapes = blank(rows)
+def are_valid(tensors: Quantised, rows: int) -> bool:
+    """Return whether every tensor is there, with the shape, the type and the range that machine code relies on."""
+    template = _zero_weights(rows)
     return all(
-        (part := integers[name]).shape == shapes[place].shape
-        and part.dtype == kind
-        and -most <= int(part.min()) <= int(part.max()) <= most
-        for name, (place, kind, _, most) in _PARTS.items()
+        (tensor := tensors.get(name)) is not None
+        and (tensor.shape, tensor.dtype) == (template[where].shape, dtype)
+        and -limit <= int(tensor.min()) <= int(tensor.max()) <= limit
+        for name, (where, dtype, _, limit) in _TENSORS.items()
     )
 
 
 def packed_size(rows: int) -> int:
-    return sizeof(Head) + rows * WIDTH
+    """Return the bytes that `pack` takes for one network with so many feature rows."""
+    return sizeof(Header) + rows * WIDTH
 
 
-def packed(*networks: Integers) -> np.ndarray:
-    """These networks as `score_moves` reads them, one after another."""
-    memory = aligned(len(networks) * packed_size(len(networks[0]["rows"])))
-    for integers, room in zip(networks, memory.reshape(len(networks), -1), strict=True):
-        head = Head.from_buffer(room.data)
-        np.frombuffer(head.hidden, np.int16)[:] = integers["hidden"].reshape(HIDDEN, -1, 2).swapaxes(0, 1).ravel()
-        head.hidden_bias[:], head.output[:] = integers["hidden_bias"].tolist(), integers["output"].tolist()
-        head.bias[:], head.output_bias = integers["bias"].tolist(), int(integers["output_bias"][0])
-        room[sizeof(Head) :] = integers["rows"].view(np.uint8).ravel()
+def pack(*networks: Quantised) -> np.ndarray:
+    """Return these networks in the memory layout that `score_moves` reads, one after another."""
+    memory = _aligned_bytes(len(networks) * packed_size(len(networks[0]["rows"])))
+    for tensors, block in zip(networks, memory.reshape(len(networks), -1), strict=True):
+        header = Header.from_buffer(block.data)
+        np.frombuffer(header.hidden, np.int16)[:] = tensors["hidden"].reshape(HIDDEN, -1, 2).swapaxes(0, 1).ravel()
+        header.hidden_bias[:], header.output[:] = tensors["hidden_bias"].tolist(), tensors["output"].tolist()
+        header.bias[:], header.output_bias = tensors["bias"].tolist(), int(tensors["output_bias"][0])
+        block[sizeof(Header) :] = tensors["rows"].view(np.uint8).ravel()
     return memory

@@ -1,4 +1,4 @@
-"""The shipped players. Each claim of strength holds at the far end of its 95% interval, on a fixed seed."""
+"""The bundled players. Each claim of strength holds at the far end of its 95% interval, on a fixed seed."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -70,7 +70,7 @@ def test_two_masters_break_their_loops():
 def test_a_specialist_plays_only_the_published_rules():
     def model(players=3, decks=1, goal=Goal.WIN, **rules):
         state = new_state(SHIESTA, make_config(SHIESTA, players, decks, rules))
-        return SHIESTA.features.shelf[SHIESTA.features.place_on_shelf(state, goal)].stem
+        return SHIESTA.features.bundled_models[SHIESTA.features.select_model(state, goal)].stem
 
     assert [model(players) for players in (2, 3, 4)] == ["published-2", "published-3", "published-4"]
     assert model(2, decks=3) == "published-2"
@@ -116,6 +116,6 @@ def test_master_says_when_a_table_is_far_from_its_training():
     assert "trained" not in notice("--preset", "jokers", "--players", 6, "--decks", 3)
 
 
-def test_the_shipped_models_are_small():
-    paths = [path for name in ("shiesta", "abroasta") for path in find_game(name).features.shelf]
+def test_the_bundled_models_are_small():
+    paths = [path for name in ("shiesta", "abroasta") for path in find_game(name).features.bundled_models]
     assert sum(path.stat().st_size for path in paths) < 2_000_000

@@ -20,12 +20,12 @@ from tests.helpers import cli, cli_json
 
 def model_of(name, players=3):
     game = find_game(name)
-    integers = game.features.read(game.features.shelf[0]).weights
+    integers = game.features.read(game.features.bundled_models[0]).weights
     return game.features.model(make_config(game, players, None, {}), "win", 1, integers)
 
 
-def sheets_of(name, **table):
-    """The filled sheet at each decision of a game."""
+def buffers_of(name, **table):
+    """The filled feature buffer at each decision of a game."""
     state = simulator.new_game(name, seed=1, deal=1, **table)
     for _ in range(150):
         if state.is_over:
@@ -64,14 +64,14 @@ def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, m
         return after
 
     monkeypatch.setattr(module, "add_features", recording)
-    assert list(sheets_of(name, players=4))
+    assert list(buffers_of(name, players=4))
     assert [row for span in sorted(spans) for row in range(*span)] == list(range(module.ROWS))
 
 
 def test_integer_scores_are_those_of_the_float_network():
     integers = model_of("shiesta").weights
-    matrix, network = weights.to_floats(integers), weights.packed(integers)
-    for buffer in sheets_of("shiesta", players=3, preset="jokers"):
+    matrix, network = weights.dequantise(integers), weights.pack(integers)
+    for buffer in buffers_of("shiesta", players=3, preset="jokers"):
         score_moves(buffer, network.ctypes.data)
         for move in buffer.moves[: buffer.count]:
             rows = buffer.position.rows[: buffer.position.size] + move.inputs.rows[: move.inputs.size]
@@ -132,6 +132,6 @@ def test_a_model_file_plays_as_master_does_with_it_and_says_what_it_was_trained_
     Path("mine.npz").write_bytes(model_of("shiesta").to_bytes())
     table = "-s", "saver", "--players", 5, "--games", 200, "--seed", 1, "--no-save"
     specs = "mine.npz:goal=survive", "master:goal=survive"  # for which master takes its general network
-    own, shipped = (cli_json("run", "shiesta", "-s", spec, *table) for spec in specs)
-    assert own["length_counts"] == shipped["length_counts"]
+    own, bundled = (cli_json("run", "shiesta", "-s", spec, *table) for spec in specs)
+    assert own["length_counts"] == bundled["length_counts"]
     assert "mine.npz was trained for 3 players" in cli("run", "shiesta", "-s", "mine.npz", *table).stderr

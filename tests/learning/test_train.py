@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import simulator
-from simulator.learning.course import Course
+from simulator.commands.train.trainer import Trainer
 from tests.helpers import cli, cli_json, figures, write_strategy
 
 SMALL = {"players": 3, "games": 3_000, "seed": 1, "against": "saver"}
@@ -43,15 +43,15 @@ def test_one_seed_gives_one_model_whatever_the_workers_and_after_a_resume(monkey
     assert learnt(simulator.train("shiesta", workers=3, **SMALL)) == whole
     assert learnt(simulator.train("shiesta", **SMALL | {"seed": 2}))["model"] != whole["model"]
 
-    after_round, rounds = Course.after_round, []
+    train_round, rounds = Trainer.train_round, []
 
-    def interrupted_once(course, done, *others):
+    def interrupted_once(trainer, done, *others):
         rounds.append(done)
         if len(rounds) == 4:
             raise KeyboardInterrupt
-        return after_round(course, done, *others)
+        return train_round(trainer, done, *others)
 
-    monkeypatch.setattr(Course, "after_round", interrupted_once)
+    monkeypatch.setattr(Trainer, "train_round", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         simulator.train("shiesta", out="broken", **SMALL)
     assert json.loads(Path("broken/checkpoint.json").read_text())["progress"]["rounds"] == 3

@@ -9,14 +9,14 @@ from simulator.commands.common.grid import CellT, GridExperiment
 from simulator.commands.common.options import AxisOptions
 from simulator.commands.common.setup import SIZES, Setup, is_series
 from simulator.errors import BadInput, located, unknown
-from simulator.games.bundled import bundled_goals, changing, network_names
+from simulator.games.bundled import bundled_goals, changing, goal_at, network_names
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import decks_have_no_effect, preset_name, refuse_foreign_rules
 from simulator.inputs.options import Choice, Option
 from simulator.inputs.text import MAX_CELLS, read_pairs, read_series
 from simulator.kernel.match import MAX_DECKS
-from simulator.learning.features import Goal, goal_at
+from simulator.learning.players import Goal
 from simulator.reporting.notices import network_change
 
 # Beside a network's name, --network takes these: one network for all cells, or the best for each.
@@ -83,7 +83,10 @@ class AxisExperiment(GridExperiment[CellT]):
         return {"vary": self.axes, "network": network} | super().resolved_options()
 
     def notices(self) -> list[str]:
-        return [*super().notices(), *network_change([(cell.at, cell.networks) for cell in self.cells])]
+        return [
+            *super().notices(),
+            *network_change(self.setup.game.name, [(cell.at, cell.networks) for cell in self.cells]),
+        ]
 
 
 def read_axes(options: AxisOptions, setup: Setup) -> dict[str, list[Any]]:

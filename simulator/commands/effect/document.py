@@ -133,7 +133,7 @@ class Effect(GameDocument):
         notices = idle_decks(self.game, lengths)
         if self.first.withheld is not UNSET:
             return notices
-        notices += network_change(self._networks())
+        notices += network_change(self.game, self._networks())
         for cell, changes in self.changes():
             worst = max(self.first, cell, key=lambda each: each.unfinished)
             is_told = any(change.is_decided for name, change in changes.items() if name != "unfinished")
@@ -159,7 +159,7 @@ class Effect(GameDocument):
         return found
 
     def command_line(self) -> str:
-        needs_option = "network" not in self.setup and network_change(self._networks())
+        needs_option = "network" not in self.setup and network_change(self.game, self._networks())
         return super().command_line() + (" --network by_table" if needs_option else "")
 
     def rule_sets(self) -> dict[str, Sequence[TableFields]]:
@@ -298,7 +298,7 @@ class Effect(GameDocument):
         worst = max(self.cells, key=lambda cell: cell.expert_unfinished or 0.0)
         if (share := worst.expert_unfinished or 0.0) >= worst.unfinished + NOTABLY_UNFINISHED:
             yield f"With {cell_name(worst.at)}, {share:.1%} of games at the expert's table never finished."
-        yield from network_change(self._networks())
+        yield from network_change(self.game, self._networks())
         if len({cell.seats_by for cell in self.cells}) > 1:
             yield "Seats are judged by losses in some cells and by wins in others."
         if len({cell.players for cell in self.cells}) > 1:

@@ -20,7 +20,7 @@ from simulator.games.bundled import bundled_goals, networks_at
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.text import as_list
-from simulator.learning.features import Goal
+from simulator.learning.players import Goal
 from simulator.statistics.effects import Measure, difference, direction_of, is_distorted, measures_of_play, skill
 from simulator.statistics.intervals import ALPHA, UNKNOWN
 

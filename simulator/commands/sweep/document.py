@@ -93,7 +93,7 @@ class Sweep(GameDocument):
         networks = [
             (cell.at, stored_networks(self.game, cell, own)) for cell, own in zip(self.cells, specs, strict=True)
         ]
-        return notices + network_change(networks)
+        return notices + network_change(self.game, networks)
 
     def rule_sets(self) -> dict[str, Sequence[TableFields]]:
         return by_preset((cell.at, cell) for cell in self.cells)
@@ -243,7 +243,7 @@ class Sweep(GameDocument):
                 f"{'Up to ' if len(stalled) > 1 else ''}{worst.unfinished_share} of games never finished "
                 f"({cell_name(worst.at)}), {worst.fate_of_unfinished}."
             )
-        yield from network_change([(cell.at, cell.networks or {}) for cell in self.cells])
+        yield from network_change(self.game, [(cell.at, cell.networks or {}) for cell in self.cells])
         if capped := sum(cell.stopped == "cap" for cell in self.cells):
             yield f"Play stopped at the cap in {counted(capped, 'cell')}."
         if any(cell.leads and cell.order_matters for cell in self.cells):

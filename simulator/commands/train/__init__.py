@@ -12,7 +12,16 @@ if TYPE_CHECKING:
 
 
 class TrainResult(TableResult):
-    """The result of `train`. `model` is the trained player's SPEC: a file in `out`, or else a temporary one."""
+    """The result of `train`.
+
+    Attributes:
+        results: The model's rates in one seat against a table of each rival.
+        curve: Its rates against `curve_against` after each tenth of the training.
+        model: The trained player's SPEC: a file in `out`, or else a temporary one. It is None under `no_save`.
+        by: `win` if it sought the win, or `loss` if it avoided the loss.
+        curve_against: The SPEC of the first rival.
+        expert: The bundled player that `start` takes, if the game has one.
+    """
 
     document_class = Training
 

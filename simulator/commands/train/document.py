@@ -28,6 +28,7 @@ class Point(HasRates):
 
     @classmethod
     def of(cls, games: int, rates: Mapping[str, Any]) -> Self:
+        """Return the point with these rates, after so many games."""
         return cls(**{field.name: rates[field.name] for field in fields(cls)} | {"games": games})
 
 
@@ -38,12 +39,12 @@ class _Rival:
 
 @dataclass(kw_only=True)
 class Against(OneAgainstMany, _Rival):
-    pass
+    """How the model played in one seat against a table of one rival."""
 
 
 @dataclass(kw_only=True)
 class Training(TableDocument):
-    """`model` is the SPEC of the trained player, or None under --no-save."""
+    """The document of a training run. `model` is the SPEC of the trained player, or None under --no-save."""
 
     model: str | None
     by: By

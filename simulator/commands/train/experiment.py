@@ -15,36 +15,38 @@ from simulator.commands.common.rates import first_entrants_rates
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.commands.train.document import MODEL_FILE, Against, Point, Training
 from simulator.commands.train.options import TrainOptions
+from simulator.commands.train.trainer import Trainer, training_table
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.runner import CHECKPOINT_SECONDS
 from simulator.execution.terminal.status import StatusDisplay
+from simulator.games.bundled import bundled_model
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.files import path_of
 from simulator.inputs.text import normalised
 from simulator.kernel.match import MAX_ENTRANTS
-from simulator.learning.course import Course, subject
-from simulator.learning.features import GOAL_BY
 from simulator.learning.model_files import Model
-from simulator.learning.practice import warm_up
-from simulator.learning.weights import copied, keep_in_range, to_floats, to_integers, untrained
+from simulator.learning.players import GOAL_BY
+from simulator.learning.schedule import Schedule, with_rates_scaled
+from simulator.learning.self_play import self_play_routine
+from simulator.learning.weights import aligned_copy, clip_weights, dequantise, initial_weights, quantise
 from simulator.reporting.documents import Json, Timing, as_builtins
 from simulator.storage.disk import FileInUse, damaged, writing
 from simulator.storage.folder import CHECKPOINT, RunFolder
 
-LEAST_GAMES = 100
+MIN_GAMES = 100
 
-_AFTER_A_START = 0.5  # full steps would shake out what the start knows
+_FINE_TUNING_RATE = 0.5  # under --start, since full learning rates would undo what the model has learnt
 _CURVE_STEPS = 10
-_CURVE_SHARE, _RESULT_SHARE = 200, 25  # each measure plays this part of the budget, on top of it
-_LEAST_MEASURED, _MOST_MEASURED = 200, 200_000
+_CURVE_SHARE, _RESULT_SHARE = 200, 25  # each evaluation plays the budget divided by this, on top of it
+_MIN_MEASURED, _MAX_MEASURED = 200, 200_000
 
 
 class TrainExperiment(GameExperiment):
-    """The curve is measured on deals that training does not play, and the results on still others."""
+    """A training run. Its curve is measured on deals that it does not train on, and its results on still others."""
 
     command = "train"
     why_no_replay = f"holds a training, which keeps no games. Replay its model: cardsim replay GAME -s {MODEL_FILE}"
@@ -60,37 +62,37 @@ class TrainExperiment(GameExperiment):
         if len(self.against) >= MAX_ENTRANTS:
             raise BadInput(f"--against is given {len(self.against)} times, and the limit is {MAX_ENTRANTS - 1}.")
         usual = setup.default_games(game.features.default_games(self.config), self.config, self.against)
-        self.budget = options.games or max(usual, LEAST_GAMES)
-        if self.budget < LEAST_GAMES:
-            raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {LEAST_GAMES}.")
+        self.budget = options.games or max(usual, MIN_GAMES)
+        if self.budget < MIN_GAMES:
+            raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {MIN_GAMES}.")
         self.rivals = self.against or sources.entrants(game, game.features.measured_against)
         with located("--start"):
-            self.initial, self._first_matrix = self._read_start(options.start)
+            self.initial, self._start_weights = self._read_start(options.start)
         self.others = [*self.rivals, *self.initial]
         self.plan()
 
     def plan(self) -> None:
-        setup, game, self.matrix = self.setup, self.setup.game, copied(self._first_matrix)
+        setup, game, self.weights = self.setup, self.setup.game, aligned_copy(self._start_weights)
         own = [each for each in self.against if not each.is_built_in]
         self._plain = [own[place] for place in setup.check.places(self.config, own)]
-        subjects = [subject(game, self.config, self.by, setup.seed, self.against, self._plain)]
-        self.course = Course(subjects, self.budget, game.features.pace)
-        self.course = self.course.slowed(_AFTER_A_START) if self.initial else self.course
+        self.table = training_table(game, self.config, self.by, setup.seed, self.against, self._plain)
+        rate = _FINE_TUNING_RATE if self.initial else 1.0
+        self.schedule = Schedule(self.budget, with_rates_scaled(game.features.hyperparameters, rate))
         self.rounds, self.seconds = 0, 0.0
         self.curve: list[Point] = []
 
     def _read_start(self, given: object) -> tuple[list[Entrant], np.ndarray]:
         game = self.setup.game
         if given is None:
-            return [], untrained(game.features.rows, self.setup.seed)
-        if normalised(given) == game.expert and game.features.shelf:
-            model = game.features.shipped_for(game, self.config, GOAL_BY[self.by])
-            return self.setup.sources.entrants(game, game.expert), to_floats(model.weights)
+            return [], initial_weights(game.features.rows, self.setup.seed)
+        if normalised(given) == game.expert and game.features.bundled_models:
+            model = game.features.read(bundled_model(game, self.config, GOAL_BY[self.by]))
+            return self.setup.sources.entrants(game, game.expert), dequantise(model.weights)
         if not isinstance(given, str | Path) or not normalised(given).endswith(".npz"):
-            or_expert = f", or {game.expert}" if game.features.shelf else ""
+            or_expert = f", or {game.expert}" if game.features.bundled_models else ""
             raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`{or_expert}.")
         model = game.features.read(self.setup.sources.folder / path_of(given))
-        return self.setup.sources.entrants(game, [given]), to_floats(model.weights)
+        return self.setup.sources.entrants(game, [given]), dequantise(model.weights)
 
     def resolved_options(self) -> dict[str, Any]:
         return {
@@ -101,16 +103,16 @@ class TrainExperiment(GameExperiment):
         }
 
     def prepare(self, executor: Executor) -> None:
-        executor.prepare([Job(self.course.subjects[0].lineup, 1), *self._jobs(self.rivals, 1, 0)])
-        warm_up()
+        executor.prepare([Job(self.table.lineup, 1), *self._jobs(self.rivals, 1, 0)])
+        self_play_routine()
 
     def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
         try:
             if progress := checkpoint["progress"]:
-                self.matrix[:] = np.frombuffer(base64.b64decode(progress["matrix"]), "<f4").reshape(self.matrix.shape)
+                self.weights[:] = np.frombuffer(base64.b64decode(progress["matrix"]), "<f4").reshape(self.weights.shape)
                 self.rounds, self.seconds = int(progress["rounds"]), float(progress["seconds"])
                 self.curve = [Point(**point) for point in progress["curve"]]
-                keep_in_range(self.matrix)
+                clip_weights(self.weights)
         except (LookupError, TypeError, ValueError) as error:
             raise damaged(folder.path / CHECKPOINT, error) from None
 
@@ -118,52 +120,53 @@ class TrainExperiment(GameExperiment):
         for note in self.config.rule_notes:
             executor.status.notify(note)
         try:
-            self._learn(executor, folder)
+            self._train(executor, folder)
             games = _measured(self.budget // _RESULT_SHARE)
-            rates = self._measure(executor, self.rivals, games, self.budget + _MOST_MEASURED, executor.status)
+            rates = self._measure(executor, self.rivals, games, self.budget + _MAX_MEASURED, executor.status)
         except BaseException:
             self._save(folder)
             raise
         return Training(
             **self.header(),
             **table_fields(self.setup.game, self.config),
-            model=None if self.options.no_save else self._keep_model(folder),
+            model=None if self.options.no_save else self._write_model(folder),
             by=self.by,
             games=self.budget,
             curve_against=self.rivals[0].as_typed,
             curve=self.curve,
-            expert=self.setup.game.expert if self.setup.game.features.shelf else None,
+            expert=self.setup.game.expert if self.setup.game.features.bundled_models else None,
             results=[Against(against=rival.as_typed, **each) for rival, each in zip(self.rivals, rates, strict=True)],
             timing=Timing.of(self.budget, self.seconds),
         )
 
-    def _keep_model(self, folder: RunFolder | None) -> str:
+    def _write_model(self, folder: RunFolder | None) -> str:
         path = (folder.path if folder else Path(tempfile.mkdtemp(prefix="cardsim-"))) / MODEL_FILE
         with writing(path) as file:
             file.write(self._model().to_bytes())
         return str(path)
 
-    def _learn(self, executor: Executor, folder: RunFolder | None) -> None:
+    def _train(self, executor: Executor, folder: RunFolder | None) -> None:
         self.setup.check.sample([job.lineup for job in self._jobs(self.rivals, 1, 0)])
-        course, pool = self.course, executor.prepare([Job(self.course.subjects[0].lineup, 1)])
-        stops = sorted({course.rounds * step // _CURVE_STEPS for step in range(_CURVE_STEPS + 1)})
+        schedule, trainer = self.schedule, Trainer([self.table], self.schedule)
+        pool = executor.prepare([Job(self.table.lineup, 1)])
+        stops = sorted({schedule.rounds * step // _CURVE_STEPS for step in range(_CURVE_STEPS + 1)})
         saved = time.perf_counter()
         for stop in stops[len(self.curve) :]:
             while self.rounds < stop:
                 started = time.perf_counter()
-                matrix = course.after_round(self.rounds, self.matrix, pool)
-                self.matrix, self.rounds = matrix, self.rounds + 1  # together, whenever Ctrl-C comes
+                weights = trainer.train_round(self.rounds, self.weights, pool)
+                self.weights, self.rounds = weights, self.rounds + 1  # together, whenever Ctrl-C comes
                 self.seconds += time.perf_counter() - started
-                played = course.games_after(self.rounds)
+                played = schedule.games_after(self.rounds)
                 executor.status.show(played, self.budget, played / self.seconds, False)
                 if started - saved > CHECKPOINT_SECONDS:
-                    self._save_in_passing(folder, executor.status)
+                    self._try_to_save(folder, executor.status)
                     saved = time.perf_counter()
             games = _measured(self.budget // _CURVE_SHARE)
             (rates,) = self._measure(executor, self.rivals[:1], games, self.budget, StatusDisplay(quiet=True))
-            self.curve.append(Point.of(course.games_after(stop), rates))
+            self.curve.append(Point.of(schedule.games_after(stop), rates))
 
-    def _save_in_passing(self, folder: RunFolder | None, status: StatusDisplay) -> None:
+    def _try_to_save(self, folder: RunFolder | None, status: StatusDisplay) -> None:
         try:
             self._save(folder)
         except FileInUse as error:
@@ -171,13 +174,13 @@ class TrainExperiment(GameExperiment):
 
     def _save(self, folder: RunFolder | None) -> None:
         if folder:
-            matrix = base64.b64encode(self.matrix.astype("<f4").tobytes()).decode()
+            matrix = base64.b64encode(self.weights.astype("<f4").tobytes()).decode()
             state = {"rounds": self.rounds, "seconds": self.seconds, "curve": as_builtins(self.curve), "matrix": matrix}
             self.save_progress(folder, state)
 
     def _model(self) -> Model:
-        games = self.course.games_after(self.rounds)
-        return self.setup.game.features.model(self.config, self.by, games, to_integers(self.matrix))
+        games = self.schedule.games_after(self.rounds)
+        return self.setup.game.features.model(self.config, self.by, games, quantise(self.weights))
 
     def _jobs(self, rivals: Sequence[Entrant], games: int, skip: int) -> list[Job]:
         game = self.setup.game
@@ -194,15 +197,15 @@ class TrainExperiment(GameExperiment):
     def _measure(
         self, executor: Executor, rivals: Sequence[Entrant], games: int, skip: int, status: StatusDisplay
     ) -> list[dict[str, Any]]:
-        """The rates of the network as it is now, in one seat at a table of each rival."""
+        """Return the rates of the network as it is now, in one seat at a table of each rival."""
         tracker = JobTracker(len(rivals))
-        briefly = self.rounds < self.course.rounds
+        briefly = self.rounds < self.schedule.rounds
         self.setup.check.play(executor, self._jobs(rivals, games, skip), tracker, status, briefly)
         return [first_entrants_rates(job_progress.tally) for job_progress in tracker.progress]
 
 
 def _measured(games: int) -> int:
-    return min(max(games, _LEAST_MEASURED), _MOST_MEASURED)
+    return min(max(games, _MIN_MEASURED), _MAX_MEASURED)
 
 
 EXPERIMENT = TrainExperiment

@@ -1,17 +1,16 @@
 """What a network sees of Abroasta: who is near to finishing, which cards are still to come, and the piles."""
 
-from typing import Any
-
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, SlapView, View
 from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, how_many, index, lowest
 from simulator.learning.feature_buffer import (
     ActiveFeatures,
+    Candidate,
     Categorical,
+    Cross,
     Cursor,
     FeatureBuffer,
-    Move,
     add_candidate,
     add_features,
     bucket_of,
@@ -22,7 +21,7 @@ VERSION = 1
 ROWS = 2_916
 _FIRST_MOVE_ROW, _FIRST_SLAP_ROW = 1_200, 2_245
 
-_AIMS = 4  # the slap chooses among so many of the smallest-looking piles
+_SLAP_CANDIDATES = 4  # the slap chooses among so many of the smallest-looking piles
 
 _CARDS = buckets(2, 3, 4, 5, 6, 8, 10, 13, 18, 27, 40)
 _FEW = buckets(2, 3, 5, 8)
@@ -34,7 +33,7 @@ _NO_PILE = 999
 
 @compiled
 def list_reaches(buffer: FeatureBuffer, view: View) -> None:
-    """Each legal move; for either pile, where that could come to matter; and waiting."""
+    """List the candidates: each legal move, on either pile where that could come to matter, and waiting."""
     buffer.count = 0
     for move in each(view.legal):
         add_candidate(buffer, move, LARGEST)
@@ -46,22 +45,22 @@ def list_reaches(buffer: FeatureBuffer, view: View) -> None:
 
 @compiled
 def describe_reaches(buffer: FeatureBuffer, view: View) -> None:
-    """Note the features of the race, and of each move that is listed."""
+    """Add the features of the race, and of each candidate move."""
     buffer.goal, buffer.round = 0, view.round
-    _note_race(buffer.position, view)
+    _add_race(buffer.position, view)
     for place in range(buffer.count):
-        _note_reach(buffer.moves[index(place)], view)
+        _add_reach(buffer.moves[index(place)], view)
 
 
 @compiled
-def _note_race(inputs: ActiveFeatures, view: View) -> Cursor:
+def _add_race(inputs: ActiveFeatures, view: View) -> Cursor:
     mine, fewest, second = view.hand_size(view.seat), 999, 999
     for seat in range(view.players):
         cards = 999 if seat == view.seat else view.hand_size(seat)
         fewest, second = min(fewest, cards), min(second, max(fewest, cards))
     least, next_least, most = _pile_sizes(view)
     players, unopened = (view.players - 2, 6), (view.players - view.piles, 3)
-    table = (
+    features = (
         (players, (view.rules.decks - 1, 3), (view.rules.sets_aside, 2)),
         bucket_of(_CARDS, mine),
         (bucket_of(_FEW, mine), bucket_of(_CARDS, fewest)),
@@ -74,7 +73,7 @@ def _note_race(inputs: ActiveFeatures, view: View) -> Cursor:
         (_club_fours(view), (view.rules.penalty + 3 >> 2, 5)),
         ((_opening_aces(view), 3), unopened, (view.must_move, 2)),
     )
-    cursor = add_features(inputs, (0, 0), table)
+    cursor = add_features(inputs, (0, 0), features)
     contested = open_to_rivals = farthest = blocked = 0
     for rank in range(ACE, KING + 1):
         held, unseen, wanting = view.copies(rank), view.unseen(rank), how_many(view.wanting(rank))
@@ -93,14 +92,14 @@ def _note_race(inputs: ActiveFeatures, view: View) -> Cursor:
 
 
 @compiled
-def _note_reach(move: Move, view: View) -> Cursor:
+def _add_reach(move: Candidate, view: View) -> Cursor:
     mine = view.hand_size(view.seat)
     fewest = 999
     for seat in range(view.players):
         fewest = min(fewest, 999 if seat == view.seat else view.hand_size(seat))
-    kind = 0 if move.what == WAIT.move else 1 if move.what == OPEN else 2 + (move.how == LARGEST)
+    move_type = 0 if move.what == WAIT.move else 1 if move.what == OPEN else 2 + (move.how == LARGEST)
     lead, few = (min(max(fewest - mine + 3, 0), 6), 7), bucket_of(_FEW, mine)
-    made = (move.what + 1, 15), ((kind, 4), lead, few), ((kind, 4), (view.players - view.piles, 3), lead)
+    made = (move.what + 1, 15), ((move_type, 4), lead, few), ((move_type, 4), (view.players - view.piles, 3), lead)
     cursor = add_features(move.inputs, (0, _FIRST_MOVE_ROW), made)
     if move.what == WAIT.move:
         return cursor
@@ -138,11 +137,11 @@ def _note_reach(move: Move, view: View) -> Cursor:
 
 
 @compiled
-def describe_slaps(buffer: FeatureBuffer, view: SlapView, is_again: bool, at_smallest: Any, at_others: Any) -> None:
-    """List the smallest-looking piles, and note the features of each. The last two tell how earlier first aims went."""
+def describe_slaps(buffer: FeatureBuffer, view: SlapView, is_again: bool, at_smallest: Cross, at_others: Cross) -> None:
+    """List the smallest-looking piles, and add their features. The last two arguments tell how past slaps went."""
     buffer.count = buffer.goal = listed = 0
     buffer.round = view.round
-    for _ in range(min(view.piles, _AIMS)):
+    for _ in range(min(view.piles, _SLAP_CANDIDATES)):
         best = lowest(~listed)
         for pile in range(view.piles):
             if not listed & bit(pile) and view.looks(pile) < view.looks(best):
@@ -157,19 +156,19 @@ def describe_slaps(buffer: FeatureBuffer, view: SlapView, is_again: bool, at_sma
         laid += race.laid(rank)
     mean, free_mean = laid // view.players, total // view.piles
     is_first, free = (view.piles == view.players, 2), (view.piles - 1, 6)
-    table = (
+    features = (
         (is_first, free, (view.players - 2, 6)),
         (_club_fours(race), (view.rules.penalty + 3 >> 2, 5)),
         (is_first, _difference(free_mean - mean)),
     )
-    cursor = add_features(buffer.position, (0, _FIRST_SLAP_ROW), table)
-    for place in range(_AIMS):
+    cursor = add_features(buffer.position, (0, _FIRST_SLAP_ROW), features)
+    for place in range(_SLAP_CANDIDATES):
         size = buffer.moves[index(min(place, buffer.count - 1))].how
         cursor = add_features(buffer.position, cursor, (_difference(size - mean),))
     for place in range(buffer.count):
         move = buffer.moves[index(place)]
         after = buffer.moves[index(min(place + 1, buffer.count - 1))].how
-        order, stage = (place, _AIMS), 0 if view.piles == view.players else 1 + is_again
+        order, stage = (place, _SLAP_CANDIDATES), 0 if view.piles == view.players else 1 + is_again
         aimed = (
             (order, is_first, free),
             (is_first, _difference(move.how - mean)),
@@ -200,12 +199,12 @@ def _lead(cards: int) -> Categorical:
 
 
 @compiled
-def _club_fours(view: View) -> Any:
+def _club_fours(view: View) -> Cross:
     return (view.club_fours, 3), (view.rules.decks - view.club_fours - view.club_fours_laid, 3)
 
 
 @compiled
-def _supply(view: View, rank: int) -> Any:
+def _supply(view: View, rank: int) -> Cross:
     return bucket_of(_COPIES, view.copies(rank)), bucket_of(_COPIES, view.unseen(rank))
 
 
@@ -219,7 +218,7 @@ def _opening_aces(view: View) -> int:
 
 @compiled
 def _pile_sizes(view: View) -> tuple[int, int, int]:
-    """The least, the second least and the most."""
+    """Return the sizes of the smallest, the second smallest and the largest pile."""
     least, second, most = _NO_PILE, _NO_PILE, 0
     for pile in range(view.piles):
         size = view.pile_size(pile)
@@ -229,7 +228,7 @@ def _pile_sizes(view: View) -> tuple[int, int, int]:
 
 @compiled
 def _distance(view: View, rank: int) -> int:
-    """The cards that the nearest pile needs before it takes this rank."""
+    """Return the number of cards that the nearest pile needs before it takes this rank."""
     cards = 0
     while cards < KING - 2 and not view.wanting(rank):
         rank, cards = _before(rank), cards + 1

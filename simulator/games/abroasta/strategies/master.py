@@ -1,31 +1,31 @@
 """Abroasta played by a network."""
 
 from pathlib import Path
-from typing import Any
 
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.features import ROWS, VERSION, describe_reaches, describe_slaps, list_reaches
 from simulator.games.abroasta.view import Reach, SlapView, View
 from simulator.games.game import TableConfig
+from simulator.jit.addresses import lazy_address
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
-from simulator.learning.features import BundledStrategy, Features, Functions, Goal, Hyperparameters, MoveSelector
+from simulator.learning.features import Features, Hyperparameters, MoveSelector, Policy
 from simulator.learning.network import best_move
-from simulator.learning.shelves import shelf
+from simulator.learning.players import BundledStrategy, Goal
 from simulator.learning.weights import packed_size
 
-_SHELF = ("general", "published-4", "deep")
+_MODELS = ("general", "published-4", "deep")
 _GENERAL, _FOUR_PLAYERS, _DEEP = range(3)
-_PRACTICE_TARGET = 150
+_TRAINING_TARGET = 150
 
-# In memory: the round of my last aim; which kind of first aim is under way, plus 1; and for each kind, the smallest
-# pile and any other, how often I got it and how often a rival was quicker.
+# Indices into `view.memory`: the round of the last slap; the first slap under way (1 at the smallest pile, 2 at any
+# other); and for each of those two, how often it got its pile and how often a rival was quicker.
 _ROUND, _UNDER_WAY, _GOT, _LOST = 0, 1, 2, 4
 
 
-def _learn_the_crowd(view: SlapView) -> bool:
-    """Whether I have aimed before in this round. To be asked again is to have been too late."""
+def _record_slap(view: SlapView) -> bool:
+    """Record how the last first slap went. Return whether this seat is asked again, having been too late."""
     memory = view.memory
     is_again = memory[_ROUND] == view.round
     if memory[_UNDER_WAY]:
@@ -34,24 +34,26 @@ def _learn_the_crowd(view: SlapView) -> bool:
     return is_again
 
 
-def deciding(choose: MoveSelector) -> Functions:
+def make_policy(select: MoveSelector) -> Policy:
+    """Return the functions of a strategy whose moves `select` picks from a filled feature buffer."""
+
     def reach(view: View, goal: Goal = Goal.AUTO) -> Reach:
         buffer, place = new_feature_buffer(), 0
         list_reaches(buffer, view)
         if buffer.count > 1:
             describe_reaches(buffer, view)
-            place = choose(buffer, view, 0)
+            place = select(buffer, view, 0)
         return Reach(buffer.moves[place].what, buffer.moves[place].how)
 
     def slap(view: SlapView) -> int:
-        is_again, memory = _learn_the_crowd(view), view.memory
+        is_again, memory = _record_slap(view), view.memory
         if view.piles == 1:
             return 0
         buffer = new_feature_buffer()
         at_smallest = (int(memory[_GOT]), 4), (int(memory[_LOST]), 4)
         at_others = (int(memory[_GOT + 1]), 4), (int(memory[_LOST + 1]), 4)
         describe_slaps(buffer, view, is_again, at_smallest, at_others)
-        place = choose(buffer, view, 0)
+        place = select(buffer, view, 0)
         if not is_again and view.piles < view.players:
             memory[_UNDER_WAY] = 1 + (place > 0)
         return buffer.moves[place].what
@@ -60,7 +62,8 @@ def deciding(choose: MoveSelector) -> Functions:
 
 
 @compiled
-def _place_on_shelf(state: State, goal: int) -> int:
+def _select_model(state: State, goal: int) -> int:
+    """Return the index of the bundled model for this table and goal, unless --network has named one."""
     if fixed(state).match.network:
         return fixed(state).match.network - 1
     rules, players = fixed(state).rules, fixed(state).match.players
@@ -78,39 +81,35 @@ def _untrained_settings(config: TableConfig) -> list[str]:
     return [words for words, applies in limits.items() if applies]
 
 
-FEATURES = Features(
+FEATURES: Features[TableConfig] = Features(
     "abroasta",
     VERSION,
     ROWS,
-    deciding,
-    pace=Hyperparameters(head_rate=0.02, trace=0.65, whim=0.03),
-    sparring={"self": 3, "highest": 6, "tactician": 6, "hoarder": 2, "lowest": 2, "random": 1},
+    make_policy,
+    hyperparameters=Hyperparameters(head_learning_rate=0.02, td_lambda=0.65, epsilon=0.03),
+    opponent_pool={"self": 3, "highest": 6, "tactician": 6, "hoarder": 2, "lowest": 2, "random": 1},
     measured_against=("tactician", "highest", "master"),
     default_games=lambda config: 1_400 // config.players * 1_000,
-    shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
-    place_on_shelf=_place_on_shelf,
-    practice=lambda config: {"target": min(config.rules["target"], _PRACTICE_TARGET)},
-    points_unit=lambda table: (52 + table.rules["penalty"]) * min(table.decks / (2 * table.players), 1 / 7),
+    bundled_models=[Path(__file__).with_name("models") / f"{name}.npz" for name in _MODELS],
+    select_model=_select_model,
+    training_rules=lambda config: {"target": min(config.rules["target"], _TRAINING_TARGET)},
+    points_unit=lambda config: (52 + config.rules["penalty"]) * min(config.decks / (2 * config.players), 1 / 7),
 )
-_shelf_address = shelf("abroasta", FEATURES.shipped)
+_networks = lazy_address("abroasta", FEATURES.pack_bundled_models)
 _NETWORK_SIZE = packed_size(ROWS)
 
 
 @compiled
-def _choose(buffer: FeatureBuffer, view: Any, score_noise: int) -> int:
-    return best_move(
-        buffer, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, buffer.goal), view, score_noise
-    )
+def _select(buffer: FeatureBuffer, view: View | SlapView, score_noise: int) -> int:
+    """Return the index of the best move, by the bundled network for this table and goal."""
+    network = _networks() + _NETWORK_SIZE * _select_model(view._state, buffer.goal)
+    return best_move(buffer, network, view, score_noise)
 
 
-master = BundledStrategy.of(
-    "master",
-    FEATURES,
-    _choose,
-    _untrained_settings,
-    """Play by a small neural network, which has learnt the move, the pile, when to wait, and the slap.
+master = BundledStrategy("abroasta", make_policy(_select), "master", untrained_settings=_untrained_settings)
+master.main.__doc__ = """\
+Play by a small neural network, which has learnt the move, the pile, when to wait, and the slap.
 
-    In each round it tries to score as far below the table's mean as it can. That serves either goal, so goal=win and
-    goal=survive play alike.
-    """,
-)
+In each round it tries to score as far below the table's mean as it can. That serves either goal, so goal=win and
+goal=survive play alike.
+"""

@@ -1,9 +1,7 @@
-"""What a network sees of Shiesta: the position, my cards after each move, and the line of play that would follow.
+"""What a network sees of Shiesta: the position, its cards after each move, and the line of play that would follow.
 
 Free cards are known by their role and not by their rank, so that what is learnt carries over between sets of rules.
 """
-
-from typing import Any
 
 from simulator.games.shiesta.ranks import Rank
 from simulator.games.shiesta.strategies.lookahead import (
@@ -31,24 +29,25 @@ from simulator.kernel.bags import Bag, copies, count_in, put, put_all, ranks_in,
 from simulator.kernel.bits import each, has_bit, highest, how_many, index, lowest
 from simulator.learning.feature_buffer import (
     ActiveFeatures,
+    Candidate,
     Categorical,
+    Cross,
     Cursor,
     FeatureBuffer,
-    Move,
     add_candidate,
     add_features,
     bucket_of,
     buckets,
 )
-from simulator.learning.features import Goal
+from simulator.learning.players import Goal
 
 VERSION = 1
 ROWS = 4_560
-_FIRST_MOVE_ROW, _FIRST_THRIFT_ROW = 1_901, 4_240
+_FIRST_MOVE_ROW, _FIRST_COST_ROW = 1_901, 4_240
 
 SWAPPED = -1  # in place of a count: the card goes into the face-up row
 
-_DESCRIBED_ANSWERS, _FORESEEN_ANSWERS = 3, 6
+_DESCRIBED_REPLIES, _PREDICTED_REPLIES = 3, 6
 
 _HIGH_RANKS = sum(1 << rank for rank in range(Rank.JACK, Rank.ACE + 1))
 
@@ -65,7 +64,7 @@ _LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK, _ROLES = range
 
 @compiled
 def list_lays(buffer: FeatureBuffer, view: View) -> None:
-    """One copy of each legal rank, all, all but one, and as many as make four; the pile; the stock."""
+    """List the candidates: one copy of each legal rank, all, all but one, or enough for four; the pile; the stock."""
     buffer.count = 0
     for rank in each(view.legal):
         held, to_four = view.copies(rank), (4 - view.run(rank)) * view.rules.four_burns
@@ -84,6 +83,7 @@ def list_lays(buffer: FeatureBuffer, view: View) -> None:
 
 @compiled
 def list_swaps(buffer: FeatureBuffer, view: View) -> None:
+    """List a candidate for each rank that may go into the face-up row."""
     buffer.count = 0
     for rank in each(view.legal):
         add_candidate(buffer, rank, SWAPPED)
@@ -91,29 +91,29 @@ def list_swaps(buffer: FeatureBuffer, view: View) -> None:
 
 @compiled
 def goal_now(view: View, goal: int) -> int:
-    """WIN or SURVIVE. Once someone has won, only the loss is left to play for."""
+    """Return WIN or SURVIVE. Once someone has won, only the loss is left to play for."""
     return int((view.still_in < view.players) | (goal == Goal.SURVIVE) | (goal == Goal.AUTO) & view.rules.play_out)
 
 
 @compiled
 def describe(buffer: FeatureBuffer, view: View, goal: int) -> None:
-    """Note the features of the position, and of each move that is listed."""
+    """Add the features of the position, and of each candidate move."""
     buffer.goal = goal_now(view, goal)
     line = new_line()
     init_line(line, view)
-    _note_position(buffer.position, line, view, buffer.goal)
+    _add_position(buffer.position, line, view, buffer.goal)
     for place in range(buffer.count):
-        _note_move(buffer.moves[index(place)], line, view)
+        _add_move_features(buffer.moves[index(place)], line, view)
 
 
 @compiled
-def _note_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) -> Cursor:
+def _add_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) -> Cursor:
     rules, pile = view.rules, view._state.centre.pile
     fewest, most = 99, 0
     for place in range(1, line.seats):
         cards = line.before.places[index(place)].cards
         fewest, most = min(fewest, cards), max(most, cards)
-    still_in, aim = (view.still_in - 2, 5), (goal, 2)
+    still_in, sought = (view.still_in - 2, 5), (goal, 2)
     burning = (rules.four_burns, 2), (rules.burn_again, 2), (rules.burn_on_low, 2)
     roles = (
         (rules.attack_ranks != 0, 2),
@@ -122,16 +122,16 @@ def _note_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) ->
         (rules.reverse_ranks | rules.low_ranks * rules.low_reverses != 0, 2),
     )
     taking = (rules.voluntary_pickup, 2), (rules.attack_skips, 2), (rules.stock_try, 2), (rules.face_up_pickup, 2)
-    table = (
-        (aim, (rules.play_out, 2), still_in),
+    features = (
+        (sought, (rules.play_out, 2), still_in),
         (bucket_of(_STOCK, view.stock_size), still_in),
         bucket_of(_TURN, view.turn),
         ((rules.equal, 2), burning),
         (roles, (how_many(rules.free), 5)),
         (taking, (rules.hand_with_face_up, 2)),
         ((rules.hand_size - 1, 7), (rules.decks - 1, 3)),
-        (aim, bucket_of(_CARDS, fewest)),
-        (aim, bucket_of(_CARDS, most)),
+        (sought, bucket_of(_CARDS, fewest)),
+        (sought, bucket_of(_CARDS, most)),
         _free_cards(view.rules, line.unseen),
         (
             bucket_of(_FEW, line.unseen_size // 2),
@@ -139,15 +139,15 @@ def _note_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) ->
         ),
         _free_cards(view.rules, pile),
     )
-    cursor = add_features(inputs, (0, 0), table + _ranked(view, ranks_in(pile)))
+    cursor = add_features(inputs, (0, 0), features + _ranked(view, ranks_in(pile)))
     for rival in range(min(line.seats - 1, 3)):
         holding = line.before.places[index(line.seats - 1 if rival == 1 else 1 + rival // 2)]
-        cursor = _note_rival(inputs, cursor, line, view, holding)
+        cursor = _add_rival(inputs, cursor, line, view, holding)
     return cursor
 
 
 @compiled
-def _note_rival(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, holding: Holding) -> Cursor:
+def _add_rival(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, holding: Holding) -> Cursor:
     player = view._state.players[index(holding.seat)]
     held, row_size = holding.unknown + size_of(player.seen), (size_of(player.face_up), 4)
     counts = (
@@ -161,10 +161,10 @@ def _note_rival(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, 
 
 
 @compiled
-def _note_move(move: Move, line: Line, view: View) -> Cursor:
+def _add_move_features(move: Candidate, line: Line, view: View) -> Cursor:
     rank, count, rules, stock = move.what, move.how, view.rules, view.stock_size
     role, is_swap = _role(view.rules, rank), count == SWAPPED
-    run = _make(line, view, rank, count)
+    run = _start_with_move(line, view, rank, count)
     pile = view.pile_size + count if line.top else 0
     card = _card(rank, role)
     to_choose = rules.table_size - size_of(line.row)
@@ -176,15 +176,15 @@ def _note_move(move: Move, line: Line, view: View) -> Cursor:
         ((line.top, 16), (run, 4)),
     )
     cursor = add_features(move.inputs, (0, _FIRST_MOVE_ROW), made)
-    cursor = _note_my_cards(move.inputs, cursor, line, view)
+    cursor = _add_own_cards(move.inputs, cursor, line, view)
     if not is_swap:
-        cursor = _note_line(move.inputs, cursor, line, view, pile)
-    return _note_thrift(move.inputs, (cursor[0], _FIRST_THRIFT_ROW), view, rank, count)
+        cursor = _add_line(move.inputs, cursor, line, view, pile)
+    return _add_cost(move.inputs, (cursor[0], _FIRST_COST_ROW), view, rank, count)
 
 
 @compiled
-def _note_thrift(inputs: ActiveFeatures, cursor: Cursor, view: View, rank: int, count: int) -> Cursor:
-    """How a move stands to the cheapest. While the stock is deep, single cards tell too little to learn that from."""
+def _add_cost(inputs: ActiveFeatures, cursor: Cursor, view: View, rank: int, count: int) -> Cursor:
+    """Add a move's cost beside the cheapest one's, which is hard to learn from the cards while the stock is deep."""
     is_card, is_swap, stock = rank > 0, count == SWAPPED, view.stock_size // view.players
     cheaper = dearer = 0
     for other in each(view.legal if is_card else 0):
@@ -193,18 +193,18 @@ def _note_thrift(inputs: ActiveFeatures, cursor: Cursor, view: View, rank: int, 
     phase = (4 if is_swap else (view.stock_size > 0) + (stock > 1) + (stock > 5), 5)
     is_free = (is_card and has_bit(view.rules.free, rank), 2)
     extra = view.cost(rank) - view.cost(cheapest(view, view.legal)) if is_card else -1
-    thrift = (
+    costs = (
         (phase, (min(dearer if is_swap else cheaper, 3) if is_card else 4, 5), is_free),
         (phase, (extra, 14)),
         (phase, (is_card and count < view.copies(rank), 2), is_free, (view.cost(rank) // 3 if is_card else 4, 5)),
         (phase, (cheaper > 0, 2), (view.still_in - 2, 5), (view.rules.play_out, 2)),
     )
-    return add_features(inputs, cursor, thrift)
+    return add_features(inputs, cursor, costs)
 
 
 @compiled
-def _make(line: Line, view: View, rank: int, count: int) -> int:
-    """Start a line with this move. Gives how many cards of one rank then lie on top."""
+def _start_with_move(line: Line, view: View, rank: int, count: int) -> int:
+    """Start a line of play with this move, and return how many cards of one rank then lie on top."""
     me, rules = view._state.players[index(view.seat)], view.rules
     copy_record(line.hand, me.hand)
     copy_record(line.row, me.row if count == SWAPPED else me.face_up)
@@ -235,7 +235,7 @@ def _make(line: Line, view: View, rank: int, count: int) -> int:
 
 
 @compiled
-def _note_my_cards(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View) -> Cursor:
+def _add_own_cards(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View) -> Cursor:
     mine, hand, row = line.now.places[0], ranks_in(line.hand), ranks_in(line.row)
     held, row_size, has_stock = size_of(line.hand), (size_of(line.row), 4), (view.stock_size > 0, 2)
     zone = hand if hand else row
@@ -253,12 +253,12 @@ def _note_my_cards(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: Vie
 
 
 @compiled
-def _note_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pile_size: int) -> Cursor:
-    for depth in range(_FORESEEN_ANSWERS):
+def _add_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pile_size: int) -> Cursor:
+    for depth in range(_PREDICTED_REPLIES):
         holding, stuck, rank = line.now.places[index(line.place)], -1, -1
         if line.chance:
             stuck, rank = predict_reply(line, view)
-        if depth < _DESCRIBED_ANSWERS:
+        if depth < _DESCRIBED_REPLIES:
             who = (holding.who, 4)
             replies = (
                 (who, (bucket_of(_CHANCE, stuck)[0] if stuck >= 0 else 7, 8), bucket_of(_FEW, holding.cards)),
@@ -272,7 +272,7 @@ def _note_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, p
         elif line.chance < CERTAIN // 8:
             break
     pile, before = bucket_of(_PILE, pile_size), line.before
-    to_me, to_next, to_previous = _fate(line, ME), _fate(line, NEXT), _fate(line, PREVIOUS)
+    to_me, to_next, to_previous = _outcome(line, ME), _outcome(line, NEXT), _outcome(line, PREVIOUS)
     endings = (
         (to_me, pile),
         (to_next, pile),
@@ -280,15 +280,15 @@ def _note_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, p
         (to_me, bucket_of(_FEW, line.now.places[0].cards)),
         (to_next, bucket_of(_FEW, before.places[1].cards)),
         (to_previous, bucket_of(_FEW, before.places[index(line.seats - 1)].cards)),
-        _fate(line, OTHER),
-        (_fate(line, I_GO_OUT), _fate(line, RIVAL_GOES_OUT)),
+        _outcome(line, OTHER),
+        (_outcome(line, I_GO_OUT), _outcome(line, RIVAL_GOES_OUT)),
     )
     return add_features(inputs, cursor, endings)
 
 
 @compiled
-def _fate(line: Line, fate: int) -> Categorical:
-    return bucket_of(_CHANCE, chance_of(line, fate))
+def _outcome(line: Line, outcome: int) -> Categorical:
+    return bucket_of(_CHANCE, chance_of(line, outcome))
 
 
 @compiled
@@ -302,19 +302,19 @@ def _role(rules: Rules, rank: int) -> int:
 
 @compiled
 def _card(rank: int, role: int) -> Categorical:
-    """A normal card by its rank, and any other by its role."""
+    """Return a feature that tells a normal card by its rank, and any other by its role."""
     return 12 + role if role else rank - 2, 12 + _ROLES
 
 
 @compiled
 def _ranked(view: View, ranks: int) -> tuple[Categorical, Categorical, Categorical]:
-    """Three features, for the low, the middle and the high ranked cards of a set."""
+    """Return three features, for the low, the middle and the high ranked cards of a set."""
     ranks &= view.rules.ranked
     return (ranks >> 2 & 31, 32), (ranks >> 7 & 15, 16), (ranks >> 11 & 15, 16)
 
 
 @compiled
-def _free_roles(rules: Rules, ranks: int) -> Any:
+def _free_roles(rules: Rules, ranks: int) -> Cross:
     return (
         (ranks & rules.wild_ranks != 0, 2),
         (ranks & rules.glass_ranks != 0, 2),
@@ -324,7 +324,7 @@ def _free_roles(rules: Rules, ranks: int) -> Any:
 
 
 @compiled
-def _free_cards(rules: Rules, bag: Bag) -> Any:
+def _free_cards(rules: Rules, bag: Bag) -> Cross:
     return (
         (count_in(bag, rules.wild_ranks), 3),
         (count_in(bag, rules.glass_ranks), 3),

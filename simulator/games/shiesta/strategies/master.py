@@ -9,55 +9,58 @@ from simulator.games.shiesta.ranks import ALL_RANKS, Rank
 from simulator.games.shiesta.state import MARKS, ROLES, Rules, State
 from simulator.games.shiesta.strategies.features import ROWS, VERSION, describe, list_lays, list_swaps
 from simulator.games.shiesta.view import Lay, View
+from simulator.jit.addresses import lazy_address
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
-from simulator.learning.features import BundledStrategy, Features, Functions, Goal, MoveSelector
+from simulator.learning.features import Features, MoveSelector, Policy
 from simulator.learning.network import SCORE_UNIT, best_move
-from simulator.learning.shelves import shelf
+from simulator.learning.players import BundledStrategy, Goal
 from simulator.learning.weights import packed_size
 
-_SHELF = ("general", "house", "played-out", "published-large", "published-2", "published-3", "published-4")
+_MODELS = ("general", "house", "played-out", "published-large", "published-2", "published-3", "published-4")
 _GENERAL, _HOUSE, _PLAYED_OUT, _LARGE, _TWO_PLAYERS = range(5)
 _PUBLISHED_ROLES = tuple(1 << rank for rank in (Rank.TWO, Rank.THREE, Rank.TEN, Rank.SEVEN))
 _PUBLISHED_DEAL = int(ALL_RANKS), 5, 3
 
-_PATIENCE = 120  # turns for each deck
-_PRACTICE_TURNS = 600  # for each deck
+_NOISE_FREE_TURNS = 120  # for each deck
+_TRAINING_TURNS = 600  # for each deck
 
 
 @compiled
 def score_noise_for(view: View) -> int:
-    """A game that runs long may be going round in a loop. Chance, more and more of it, finds the cheapest way out."""
-    overdue = view.turn // view.rules.decks - _PATIENCE - 10 * view.players
+    """Return the noise to add to the moves' scores. It grows once a game runs long, to break a loop at least cost."""
+    overdue = view.turn // view.rules.decks - _NOISE_FREE_TURNS - 10 * view.players
     return min(max(0, overdue, 8 * overdue - 3_500), 16_000) * (SCORE_UNIT // 1_000)
 
 
-def deciding(choose: MoveSelector) -> Functions:
+def make_policy(select: MoveSelector) -> Policy:
+    """Return the functions of a strategy whose moves `select` picks from a filled feature buffer."""
+
     def lay(view: View, goal: Goal = Goal.AUTO) -> Lay:
         buffer, place = new_feature_buffer(), 0
         list_lays(buffer, view)
         if buffer.count > 1:
             describe(buffer, view, goal)
-            place = choose(buffer, view, score_noise_for(view))
+            place = select(buffer, view, score_noise_for(view))
         return Lay(buffer.moves[place].what, buffer.moves[place].how)
 
     def swap(view: View, goal: Goal) -> int:
         buffer = new_feature_buffer()
         list_swaps(buffer, view)
         describe(buffer, view, goal)
-        return buffer.moves[choose(buffer, view, 0)].what
+        return buffer.moves[select(buffer, view, 0)].what
 
     return {"lay": lay, "swap": swap}
 
 
-def _practice(config: TableConfig) -> Mapping[str, Any]:
-    return {"max_turns": min(config.rules["max_turns"], (_PRACTICE_TURNS + 20 * config.players) * config.decks)}
+def _training_rules(config: TableConfig) -> Mapping[str, Any]:
+    return {"max_turns": min(config.rules["max_turns"], (_TRAINING_TURNS + 20 * config.players) * config.decks)}
 
 
 @compiled
 def _is_published(rules: Rules) -> bool:
-    """Whether the game is the published one, but for how it opens."""
+    """Return whether the game is the published one, but for how it opens."""
     roles = (rules.wild_ranks, rules.attack_ranks, rules.burn_ranks, rules.low_ranks)
     other_ranks = rules.glass_ranks | rules.skip_ranks | rules.reverse_ranks | rules.again_ranks
     usual = rules.swap & rules.low_reverses & rules.attack_skips & rules.special_lead
@@ -69,7 +72,8 @@ def _is_published(rules: Rules) -> bool:
 
 
 @compiled
-def _place_on_shelf(state: State, goal: int) -> int:
+def _select_model(state: State, goal: int) -> int:
+    """Return the index of the bundled model for this table and goal, unless --network has named one."""
     if fixed(state).match.network:
         return fixed(state).match.network - 1
     rules, players = fixed(state).rules, fixed(state).match.players
@@ -93,38 +97,34 @@ def _untrained_settings(config: TableConfig) -> list[str]:
     return [words for words, applies in limits.items() if applies]
 
 
-FEATURES = Features(
+FEATURES: Features[TableConfig] = Features(
     "shiesta",
     VERSION,
     ROWS,
-    deciding,
-    sparring={"self": 4, "tactician": 8, "saver": 6, "lowest": 1, "random": 1},
+    make_policy,
+    opponent_pool={"self": 4, "tactician": 8, "saver": 6, "lowest": 1, "random": 1},
     measured_against=("tactician", "saver", "master"),
     default_games=lambda config: 6_000 // (max(config.players, 3) + 1) // config.decks * 1_000,
-    shelf=[Path(__file__).with_name("models") / f"{name}.npz" for name in _SHELF],
-    place_on_shelf=_place_on_shelf,
-    practice=_practice,
-    best_at_winning=_SHELF[_HOUSE],
+    bundled_models=[Path(__file__).with_name("models") / f"{name}.npz" for name in _MODELS],
+    select_model=_select_model,
+    training_rules=_training_rules,
+    best_at_winning=_MODELS[_HOUSE],
 )
-_shelf_address = shelf("shiesta", FEATURES.shipped)
+_networks = lazy_address("shiesta", FEATURES.pack_bundled_models)
 _NETWORK_SIZE = packed_size(ROWS)
 
 
 @compiled
 def choose_as_master(buffer: FeatureBuffer, view: View, score_noise: int) -> int:
-    return best_move(
-        buffer, _shelf_address() + _NETWORK_SIZE * _place_on_shelf(view._state, buffer.goal), view, score_noise
-    )
+    """Return the index of the best move, by the bundled network for this table and goal."""
+    network = _networks() + _NETWORK_SIZE * _select_model(view._state, buffer.goal)
+    return best_move(buffer, network, view, score_noise)
 
 
-master = BundledStrategy.of(
-    "master",
-    FEATURES,
-    choose_as_master,
-    _untrained_settings,
-    """Play by a small neural network, which has learnt the swap, the rank, the count and when to take the pile.
+master = BundledStrategy("shiesta", make_policy(choose_as_master), "master", untrained_settings=_untrained_settings)
+master.main.__doc__ = """\
+Play by a small neural network, which has learnt the swap, the rank, the count and when to take the pile.
 
-    It weighs each move by the cards that it would leave, what is known of the rivals' cards, and how they could answer.
-    goal=win seeks the win and goal=survive avoids the loss. By default it survives under play_out, and else it wins.
-    """,
-)
+It weighs each move by the cards that it would leave, what is known of the rivals' cards, and how they could answer.
+goal=win seeks the win and goal=survive avoids the loss. By default it survives under play_out, and else it wins.
+"""

@@ -13,8 +13,8 @@ from simulator.games.shiesta.worlds import imagine
 from simulator.jit.compiling import compiled
 from simulator.kernel.bits import bit, each, how_many, index
 from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
-from simulator.learning.features import BundledStrategy, Goal
 from simulator.learning.network import SCORE_UNIT
+from simulator.learning.players import BundledStrategy, Goal
 from simulator.strategies.strategy import between
 
 _SURE = 2**14  # chances are whole numbers, so that every processor makes the same move
