@@ -156,7 +156,7 @@ class SlapView(_RoundView):
         """A free pile's size, as your eye judges it."""
         if not 0 <= pile < self.piles:
             raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
-        return self._state.glance.looks[index(pile)]
+        return self._state.perceived.looks[index(pile)]
 
     def __str__(self) -> str:
         looks = ", ".join(f"pile {pile}: {round(self.looks(pile), 1):g}" for pile in range(self.piles))
@@ -167,7 +167,7 @@ class SlapView(_RoundView):
 @compiled
 def smallest_looking(view: SlapView) -> int:
     """The usual aim. The order is random, so the first of equals is a uniform choice among them."""
-    looks, best = view._state.glance.looks, 0
+    looks, best = view._state.perceived.looks, 0
     least = looks[0]
     for pile in range(1, view.piles):
         best = pile if looks[index(pile)] < least else best
