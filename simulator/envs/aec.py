@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.envs.seeding import KeptSeed
-from simulator.envs.spaces import encode, encoding_of, sizes_of, upper_bounds_of, write_rewards
+from simulator.envs.seeding import EnvironmentSeed
+from simulator.envs.spaces import encode, encoding_of, space_sizes, upper_bounds_of, write_rewards
 from simulator.envs.states import GameState
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import Choice
@@ -22,7 +22,11 @@ RENDER_MODE = Choice(words={"ansi": 0, "human": 1}, default=None)
 
 
 class Environment(AECEnv):
-    """Its agents are `player_0`, `player_1` and so on. `game_state` is the game, as `new_game` gives it."""
+    """One game, whose agents `player_0`, `player_1` and so on are its seats. `simulator.env` makes one.
+
+    Attributes:
+        game_state: The game in progress, as `new_game` gives it.
+    """
 
     def __init__(self, first: GameState, by: str, render_mode: str | None) -> None:
         self.game_state, self.render_mode, self._by = first, render_mode, by
@@ -33,8 +37,8 @@ class Environment(AECEnv):
         }
         self.possible_agents = [f"player_{seat}" for seat in range(first.players)]
         self.agents: list[str] = []
-        self._sizes = _, actions = sizes_of(first)
-        self._seed = KeptSeed()
+        self._sizes = _, actions = space_sizes(first)
+        self._seed = EnvironmentSeed()
         self._deal = 0
         high = upper_bounds_of(first)
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
@@ -46,32 +50,43 @@ class Environment(AECEnv):
             for agent in self.possible_agents
         }
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> spaces.Dict:
+        """Return the space of the `agent`'s `observation` and `action_mask`."""
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> spaces.Discrete:
+        """Return the space of the `agent`'s actions, legal or not."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal the first game of this seed, or else the next of the last one. `options` may name a `deal`."""
-        kept = self._seed.value if seed is None else None
-        deal = (options or {}).get("deal", 1 if kept is None else self._deal + 1)
-        self.game_state = self.game_state.dealt_again(seed if kept is None else kept, deal)
+        """Deal a game.
+
+        Args:
+            seed: Starts this seed's deals. By default the next deal of the last seed is played, or a seed is drawn.
+            options: May give the number of the deal, as in `{"deal": 7}`.
+        """
+        current = self._seed.value if seed is None else None
+        deal = (options or {}).get("deal", 1 if current is None else self._deal + 1)
+        self.game_state = self.game_state.dealt_again(seed if current is None else current, deal)
         self._deal = int(deal)
-        if kept is None:
-            self._seed = KeptSeed(self.game_state.seed, was_drawn=seed is None)
+        if current is None:
+            self._seed = EnvironmentSeed(self.game_state.seed, was_drawn=seed is None)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[0]
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self._take_stock()
+        self._update_agents()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
+        """Return the `agent`'s `observation` and `action_mask`. The mask is all 0 unless it is to act."""
         row, mask = encode(self.game_state, self.possible_agents.index(agent), self._sizes)
         return {"observation": row, "action_mask": mask.astype(np.int8)}
 
-    def step(self, action: Any) -> None:
-        """An illegal action raises BadInput, and changes nothing."""
+    def step(self, action: int | np.integer | np.ndarray | None) -> None:
+        """Take an `action` for the selected agent, which is None once the game is over.
+
+        An illegal action raises BadInput, and changes nothing.
+        """
         if not self.agents:
             raise BadInput("No game is under way. Call `reset`.")
         if self.game_state.is_over:
@@ -81,24 +96,24 @@ class Environment(AECEnv):
         if not isinstance(number, numbers.Integral) or number not in legal:
             raise BadInput(f"{self.agent_selection} cannot take the action {quoted(action)}. Legal are: {legal}.")
         self.game_state.apply(self._move_of(int(number)))
-        self._take_stock()
+        self._update_agents()
 
     def action_of(self, move: Any) -> int:
-        """The number of a move that is legal now, such as `game_state.ask("saver")`."""
+        """Return the action for a `move` that is legal now, such as `game_state.ask("saver")`."""
         for action in self._legal_actions():
             if self._move_of(action) == move:
                 return action
         raise BadInput(f"{quoted(move)} is not a legal move now.")
 
     def render(self) -> str | None:
-        """The game in words, with every card showing."""
+        """Return the game in words, with every card showing. In the mode "human", print it instead."""
         if self.render_mode == "human":
             print(self.game_state)
             return None
         return str(self.game_state)
 
     def close(self) -> None:
-        """Nothing is held open."""
+        """Do nothing, since the environment holds no resources."""
 
     def __copy__(self) -> Self:
         """Return an independent copy, since two that shared a game would each spoil the other's."""
@@ -110,11 +125,12 @@ class Environment(AECEnv):
     def _move_of(self, action: int) -> Any:
         return encoding_of(self.game_state.game).move_of[str(self.game_state.decision)](action)
 
-    def _take_stock(self) -> None:
+    def _update_agents(self) -> None:
+        """Set the rewards, terminations, truncations and selected agent from the game's state."""
         state = self.game_state
         rewards = np.zeros(state.players)
         if state.is_over:
-            write_rewards(state._record.match, self._by == "loss", rewards)
+            write_rewards(state.record.match, self._by == "loss", rewards)
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=True))
         self.terminations = dict.fromkeys(self.agents, state.length is not None)
         self.truncations = dict.fromkeys(self.agents, state.is_over and state.length is None)

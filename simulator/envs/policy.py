@@ -26,7 +26,7 @@ from simulator.kernel.states import allocate_buffers, copy_game, snapshot
 
 @dataclass(frozen=True)
 class Answer:
-    """A move, the state as the asking left it, and any objects of the strategy's class. None of them changes later."""
+    """A strategy's move, the state just after it was asked, and the instances of its class, if it is one."""
 
     move: Any
     state: Any
@@ -37,7 +37,7 @@ class Policy:
     """One strategy at one table. It answers on a state of its own, so that the caller's stays plain data."""
 
     def __init__(self, game: Game, config: TableConfig, entrant: Entrant, in_python: bool = False) -> None:
-        self._game, self._conditions, self.entrant, self._lock = game, config, entrant, threading.Lock()
+        self._game, self._config, self.entrant, self._lock = game, config, entrant, threading.Lock()
         notify = functools.partial(print, file=sys.stderr)
         in_python = in_python or bool(plain_python_entrants(game, config, [entrant], notify=notify))
         self._plain_lineup = Lineup(game, config, (entrant,), AS_GIVEN, seed=0, in_python=frozenset([0]))
@@ -49,16 +49,24 @@ class Policy:
 
     @property
     def observes(self) -> bool:
+        """Whether the strategy has a function that observes events."""
         return bool(self._agent.observer)
 
     @functools.cached_property
-    def _plain(self) -> "Asker":
-        return Policy(self._game, self._conditions, self.entrant, in_python=True)
+    def _plain(self) -> "Policy":
+        return Policy(self._game, self._config, self.entrant, in_python=True)
 
     def ask(
         self, start: Any, seat: int, moves_since: Sequence[tuple[int, ...]] = (), objects: list[Any] | None = None
     ) -> Answer:
-        """An observer first sees the moves made since `start`. `objects` are those of this seat's last Answer."""
+        """Return the strategy's answer for a seat.
+
+        Args:
+            start: The state to begin from, which is left unchanged.
+            seat: The seat that is to decide once `moves_since` are made.
+            moves_since: The moves from `start` to now, whose events an observing strategy is shown.
+            objects: Those of this seat's last Answer.
+        """
 
         def attempt(lineup: Lineup) -> Answer:
             return (self if lineup is self._lineup else self._plain)._ask(start, seat, moves_since, objects)
@@ -70,7 +78,7 @@ class Policy:
         with self._lock:
             state, match, bots = self._state, self._state.match, self.entrant.strategy.bots
             copy_game(state, start)
-            self._sit(seat)
+            self._take_seat(seat)
             match.seats[seat].bot = 0
             if objects:
                 bots.install(match.seats[seat], copy.deepcopy(objects))
@@ -84,7 +92,7 @@ class Policy:
                 return Answer(load_words(match.answer, step.example), snapshot(state), objects)
             raise self._explain(step) if self._lineup.in_python else StrategyFailed("Its compiled code failed.")
 
-    def _sit(self, seat: int) -> None:
+    def _take_seat(self, seat: int) -> None:
         match = self._state.match
         for place in match.seats[: match.players]:
             place.agent.observer = 0
@@ -102,6 +110,6 @@ class Policy:
             return StrategyFailed(f"{who} has no function for the decision {step.name}.")
         if isinstance(asked.error, KeyboardInterrupt):
             raise asked.error
-        failure = StrategyFailed(f"{who} {what_it_did(asked)}\n{self._game.fault_hint(self._conditions)}".rstrip())
+        failure = StrategyFailed(f"{who} {what_it_did(asked)}\n{self._game.fault_hint(self._config)}".rstrip())
         failure.__cause__ = asked.error
         return failure

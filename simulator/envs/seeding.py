@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 
-class KeptSeed:
-    """A seed that was given passes to copies of the environment. One that was drawn at random does not.
+class EnvironmentSeed:
+    """An environment's seed, which passes to its copies only if the user gave it.
 
     Learners make their parallel environments by copying, pickling or forking one, and those must not deal alike.
     """
@@ -20,4 +20,4 @@ class KeptSeed:
         return self._seed if self._drawn_in in (None, os.getpid()) else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return KeptSeed, (self._seed if self._drawn_in is None else None,)
+        return EnvironmentSeed, (self._seed if self._drawn_in is None else None,)

@@ -1,4 +1,4 @@
-"""What both environments share: a table's observations, actions and rewards."""
+"""What both environments share: their options, observation space, action space and rewards."""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +21,7 @@ BY = Choice(words={"win": 0, "loss": 1}, default="win")
 
 
 class GameOptions(TypedDict, total=False):
-    """As `new_game` takes them."""
+    """The keywords of `new_game` that describe a table."""
 
     players: int | str | None
     decks: int | str | None
@@ -30,8 +30,8 @@ class GameOptions(TypedDict, total=False):
     strategies: Any
 
 
-def first_state(game: str, table: GameOptions) -> GameState:
-    """Any game at this table, which is thereby checked."""
+def initial_state(game: str, table: GameOptions) -> GameState:
+    """Check the options, and return a game at that table, from which others can be dealt."""
     for option in table:
         if option in ("seed", "deal"):
             raise BadInput(f"An environment takes no {option}. Give a seed to its `reset`.")
@@ -41,21 +41,22 @@ def first_state(game: str, table: GameOptions) -> GameState:
 
 
 def encoding_of(game: Game) -> Encoding:
+    """Return the game's encoding, or raise BadInput if it has none."""
     if game.encoding is None:
         raise BadInput(f"{game.name} has no environment, since it gives no `encoding`.")
     return game.encoding
 
 
-def sizes_of(state: GameState) -> tuple[int, int]:
-    """The length of an observation, and the number of actions."""
+def space_sizes(state: GameState) -> tuple[int, int]:
+    """Return the length of an observation, and the number of actions."""
     values, actions = encoding_of(state.game).sizes(state.view_of(0))
     return int(values), int(actions)
 
 
 def upper_bounds_of(state: GameState) -> np.ndarray:
     """Return the upper bound of each value of an observation. None is below 1, since scaling divides by it."""
-    declare, (values, _) = encoding_of(state.game).upper_bounds, sizes_of(state)
-    bounds = np.asarray(declare(state._record) if declare else [LARGEST_VALUE] * values, np.float32)
+    declare, (values, _) = encoding_of(state.game).upper_bounds, space_sizes(state)
+    bounds = np.asarray(declare(state.record) if declare else [LARGEST_VALUE] * values, np.float32)
     if bounds.shape != (values,) or not (bounds >= 0).all():
         raise BadInput(
             f"The upper_bounds of {state.game.name} must give a number from 0 up for each of an observation's "
@@ -68,7 +69,7 @@ def upper_bounds_of(state: GameState) -> np.ndarray:
 def write_rewards(match: Match, by_loss: int, rewards: np.ndarray) -> None:
     """Write each seat's reward for a game that has ended into a row of zeros."""
     winners, losers = winners_and_losers(match, match.length)
-    if by_loss and not losers:  # it was cut off: all get the worst reward, as they do by win, so stalling never pays
+    if by_loss and not losers:  # it was truncated: all get the worst reward, as they do by win, so stalling never pays
         for seat in range(match.players):
             rewards[index(seat)] = -1.0
     sharing, whole = (losers, -1.0) if by_loss else (winners, 1.0)
@@ -77,9 +78,9 @@ def write_rewards(match: Match, by_loss: int, rewards: np.ndarray) -> None:
 
 
 def encode(state: GameState, seat: int, sizes: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-    """A seat's observation and its mask."""
+    """Return a seat's observation and action mask, given their `sizes`."""
     row, mask = np.zeros(sizes[0], np.float32), np.zeros(sizes[1], np.bool_)
-    _encoder(state.game)(state._record, seat, row, mask)
+    _encoder(state.game)(state.record, seat, row, mask)
     return row, mask
 
 

@@ -14,15 +14,17 @@ DEAL, APPLY, ASK, DETERMINIZE = range(4)
 
 @functools.cache
 def step_routine(game: Game) -> Routine:
-    """It takes a state, a request and a number: for APPLY the words in `match.answer`, for DETERMINIZE the seat.
+    """Return the machine code that carries out one request: `routine(state, request, number)`.
 
-    It gives 0 if the move is illegal, or the strategy that was asked raised.
+    DEAL and APPLY play on to the next decision. APPLY makes the move of `number` words in `match.answer`, and ASK
+    puts the strategy's move there. DETERMINIZE keeps what seat `number` knows. The routine returns 0 if the move is
+    illegal or the strategy raised, and otherwise 1.
     """
     steps = steps_of(game)
     reset, advance, apply, ask, determinize = steps.reset, steps.advance, steps.apply, steps.ask, steps.determinize
 
     def build() -> Callable[..., int]:
-        def serve(state: Any, request: int, number: int) -> int:
+        def step(state: Any, request: int, number: int) -> int:
             if request == ASK:
                 return int(ask(state, state.match.decision, 0))
             if request == DETERMINIZE:
@@ -35,12 +37,12 @@ def step_routine(game: Game) -> Routine:
             state.match.decision = advance(state)
             return 1
 
-        return serve
+        return step
 
-    return game.routine("control", build, types.int64, types.int64)
+    return game.routine("step", build, types.int64, types.int64)
 
 
 def take_step(game: Game, state: Any, words: tuple[int, ...]) -> bool:
-    """Make the move of these numbers, or deal if there are none. False if it is illegal."""
+    """Make the move that these words encode, or deal if there are none. Return whether it was legal."""
     state.match.answer[: len(words)] = words
     return bool(step_routine(game)(state, APPLY if words else DEAL, len(words)))

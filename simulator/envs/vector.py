@@ -9,9 +9,18 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 from numba import types
 from numpy import ndarray
+from numpy.typing import ArrayLike
 
-from simulator.envs.seeding import KeptSeed
-from simulator.envs.spaces import BY, GameOptions, encoding_of, first_state, sizes_of, upper_bounds_of, write_rewards
+from simulator.envs.seeding import EnvironmentSeed
+from simulator.envs.spaces import (
+    BY,
+    GameOptions,
+    encoding_of,
+    initial_state,
+    space_sizes,
+    upper_bounds_of,
+    write_rewards,
+)
 from simulator.envs.states import GameState
 from simulator.errors import BadInput
 from simulator.games.game import Game, steps_of
@@ -28,7 +37,15 @@ _MOST_EMPTY_DEALS = 1_000  # in a row, of those that end before anyone has decid
 
 
 class Batch(NamedTuple):
-    """A row for each game. Where `done`, `rewards` are those of the game that ended, and the rest is the next one's."""
+    """The result of a step, with a row for each game. A game that ends is at once replaced by the next.
+
+    Attributes:
+        seats: The seat that is to act.
+        observations: What that seat knows.
+        masks: Its legal actions.
+        rewards: Each seat's reward for the game that ended, or 0 unless `done`.
+        done: Whether the step ended a game. The first three arrays then describe the next one.
+    """
 
     seats: ndarray
     observations: ndarray
@@ -38,32 +55,46 @@ class Batch(NamedTuple):
 
 
 def vector_env(game: str, size: int, *, by: str = "win", **table: Unpack[GameOptions]) -> "VectorEnvironment":
-    """`size` games that are stepped together. docs/reference/environments.md describes it."""
-    return VectorEnvironment(first_state(game, table), int(SIZE.read("size", size)), BY.read("by", by) == "loss")
+    """Return an environment that steps many games together. docs/reference/environments.md describes it.
+
+    Args:
+        game: The game's name.
+        size: The number of games, at most 16,384.
+        by: The reward at the end of a game: the seat's share of the "win", or minus its share of the "loss".
+        **table: `players`, `decks`, `rules`, `preset` and `strategies`, as `new_game` takes them.
+    """
+    return VectorEnvironment(initial_state(game, table), int(SIZE.read("size", size)), BY.read("by", by) == "loss")
 
 
 class VectorEnvironment:
-    """Row `i`, from 0, plays the deals `i + 1`, `i + 1 + size` and so on, whatever happens in the others.
+    """Games that are stepped together. Row `i`, from 0, plays the deals `i + 1`, `i + 1 + size` and so on.
 
-    After a step, `truncated` says which games it cut off at the limit on length. Where it ended a game, finished or
-    not, `final_observations` holds what the seat that acted saw at the end. Its other rows are 0.
+    Attributes:
+        size: The number of games.
+        players: The number of seats in each.
+        observation_size: The length of an observation.
+        observation_high: The upper bound of each of its values.
+        actions: The number of actions.
+        seed: The seed of the deals, or None before the first `reset`.
+        truncated: Which games the last step ended at the limit on length.
+        final_observations: Where the last step ended a game, what the seat that acted saw at the end. Elsewhere 0.
     """
 
     def __init__(self, first: GameState, size: int, by_loss: bool) -> None:
         self.size, self.players = size, first.players
-        self.observation_size, self.actions = sizes_of(first)
+        self.observation_size, self.actions = space_sizes(first)
         self.observation_high = upper_bounds_of(first)
         self.truncated = np.zeros(size, np.bool_)
         self.final_observations = np.zeros((size, self.observation_size), np.float32)
         self.seed: int | None = None
-        self._kept_seed = KeptSeed()
+        self._reset_seed = EnvironmentSeed()
         self._first, self._by_loss = first, by_loss
         self._deals = np.zeros(size, np.int64)
         self._masks: ndarray | None = None
-        self._stride = ctypes.sizeof(first._record)
+        self._stride = ctypes.sizeof(first.record)
         self._memory = np.zeros(size * self._stride, np.uint8)
         for row in range(size):
-            copy_state(self._record(row), first._record)
+            copy_state(self._record(row), first.record)
 
     @property
     def deals(self) -> ndarray:
@@ -71,17 +102,23 @@ class VectorEnvironment:
         return self._deals.copy()
 
     def reset(self, seed: int | None = None) -> Batch:
-        """Deal each row its first game of this seed, or else its next of the last one. At first, one is drawn."""
-        if seed is not None or self._kept_seed.value is None:
+        """Deal a game in each row, and return the first batch.
+
+        A `seed` starts that seed's deals. By default each row goes on to its next deal, or at first a seed is drawn.
+        """
+        if seed is not None or self._reset_seed.value is None:
             self.seed = read_seed(seed)
-            self._kept_seed, self._key = KeptSeed(self.seed, was_drawn=seed is None), key_of(self.seed)
+            self._reset_seed, self._key = EnvironmentSeed(self.seed, was_drawn=seed is None), key_of(self.seed)
             self._deals[:] = np.arange(1, self.size + 1) - self.size
         for row in range(self.size):
             self._record(row).match.decision = UNDEALT
         return self._step(np.zeros(self.size, np.int64))
 
-    def step(self, actions: Any) -> Batch:
-        """Take an action in each game. If any is illegal, BadInput is raised and no game changes."""
+    def step(self, actions: ArrayLike) -> Batch:
+        """Take one of the `actions` in each game, and return the next batch.
+
+        If any is illegal, BadInput is raised and no game changes.
+        """
         if self._masks is None:
             raise BadInput("No game is under way. Call `reset`.")
         numbers = np.asarray(actions)
@@ -123,6 +160,7 @@ class VectorEnvironment:
 
 @functools.cache
 def _stepper(game: Game) -> Routine:
+    """Return the machine code that steps every row. It returns 0 if deal after deal ends without a decision."""
     steps, encoding = steps_of(game), encoding_of(game)
     reset, advance, apply = steps.reset, steps.advance, steps.apply
     store_move, write_observation, write_mask = encoding.store_move, encoding.write_observation, encoding.write_mask
@@ -173,6 +211,6 @@ def _stepper(game: Game) -> Routine:
 
         return step_all
 
-    line, grid, flags = types.int64[::1], types.float32[:, ::1], types.boolean[::1]
-    arrays = line, line, line, grid, types.boolean[:, ::1], grid, flags, flags, grid
+    vector, matrix, flags = types.int64[::1], types.float32[:, ::1], types.boolean[::1]
+    arrays = vector, vector, vector, matrix, types.boolean[:, ::1], matrix, flags, flags, matrix
     return game.routine("step_all", build, *[types.int64] * 4, *arrays)

@@ -1,15 +1,18 @@
-"""Imagined games, which a strategy can step, compiled or not. docs/reference/stepping.md describes them."""
+"""Worlds: determinizations that a strategy can step, compiled or not. docs/reference/stepping.md describes them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
-from simulator.games.steps import Step, Steps
 from simulator.jit.compiling import compiled_with_arrays
 from simulator.jit.records import copy_record, fixed, store_words, struct_like
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, OVER, reseed, share_of, winners_and_losers
 from simulator.kernel.states import copy_state, memory_of, scratch_state_of
+from simulator.kernel.views import SeatView
+from simulator.search.state_machine import DecisionRules, StateMachine
+
+Policy = Callable[[Any], Any]  # from a view to a move
 
 
 @compiled_with_arrays
@@ -20,10 +23,14 @@ def _copy_memory(into: Any, seat: int, source: Any, source_seat: int) -> None:
 
 
 @compiled_with_arrays
-def copy_to_imagine(view: Any, guess: int) -> Any:
-    """The spare state, as a copy of the view's, with fresh chance. Its hidden cards are still the true ones.
+def copy_to_imagine(view: SeatView, guess: int) -> Any:
+    """Return a scratch copy of a view's state, for the game's `determinize` to redraw the hidden cards in.
 
-    What the other players are like is hidden too, so each becomes a copy of this one, memory included.
+    The other players' strategies are hidden too, so each becomes a copy of the viewer's, memory included.
+
+    Args:
+        view: The view of the seat that searches.
+        guess: Any whole number. It seeds the copy's random streams.
     """
     state, me = scratch_state_of(view._state), index(view.seat)
     copy_state(state, view._state)
@@ -39,15 +46,16 @@ def copy_to_imagine(view: Any, guess: int) -> Any:
     return state
 
 
-def world_of(steps: Steps) -> Any:
-    """The base of a game's `World`, which is a struct with the fields `_state` and `_number`.
+def world_of(steps: StateMachine) -> Any:
+    """Return the base class for the `World` of a game with these `steps`.
 
-    The game adds `look`, for the view. Numba keeps an attribute named `view` for arrays.
+    The game's class is a struct with the fields `_state` and `_number`. It adds a method `look` that returns the view,
+    since Numba keeps the name `view` for arrays.
     """
     advance, apply, main, second = steps.advance, steps.apply, steps.decisions[0], steps.decisions[-1]
     look, is_legal, apply_main = main.look, main.is_legal, main.apply
 
-    def usual_of(place: int, step: Step) -> Callable[..., int]:
+    def usual_of(place: int, step: DecisionRules) -> Callable[..., int]:
         usual, look_at = step.usual, step.look
 
         def answer_as_usual(state: Any, _: int) -> int:
@@ -61,40 +69,42 @@ def world_of(steps: Steps) -> Any:
     answer_as_usual, look_second = steps.by_decision(usual_of), second.look
 
     class World:
-        """A game that a strategy imagines. It lasts until another is made from the same view or world."""
+        """A determinization. It is valid until another is made from the same view or world."""
 
         _state: Any
         _number: int
 
         @property
         def _live(self) -> Any:
+            """The state, unless a later world has reused it."""
             if self._state.match.games_begun != self._number:
                 raise ValueError("this world is gone: a later one was made from the same view or world")
             return self._state
 
         @property
         def is_over(self) -> bool:
+            """Whether the game has ended, finished or not."""
             return self._live.match.decision == OVER
 
         @property
         def seat(self) -> int:
-            """Who is to decide, or -1 at the end."""
+            """The seat that is to decide, or -1 at the end."""
             return NOBODY if self.is_over else self._state.match.seat
 
         @property
         def decision(self) -> int:
-            """What they are to decide, as the game's constant for it, or -1 at the end."""
+            """The game's constant for the pending decision, or -1 at the end."""
             return self._live.match.decision
 
         def apply(self, move: Any) -> None:
-            """Make a move, and play on to the next decision."""
+            """Make a `move`, and play on to the next decision. An illegal move raises ValueError."""
             match = self._live.match
             if self.is_over or not apply(self._state, match.decision, store_words(match.answer, move)):
                 raise ValueError("that move is illegal in this world")
             match.decision = advance(self._state)
 
-        def copy(self) -> Any:
-            """The same game, with the same cards to come, to be stepped on its own."""
+        def copy(self) -> Self:
+            """Return an independent world, with the same cards to come."""
             state = scratch_state_of(self._live)
             copy_state(state, self._state)
             state.match.games_begun += 1
@@ -102,10 +112,13 @@ def world_of(steps: Steps) -> Any:
                 _copy_memory(state, seat, self._state, seat)
             return struct_like(self, state, state.match.games_begun)
 
-        def play_on(self, policy: Any, mine: Any = None, other: Any = None) -> None:
-            """Play to the end. `policy` makes the main decisions, and `mine`, if given, those of your own seat.
+        def play_on(self, policy: Policy, mine: Policy | None = None, other: Policy | None = None) -> None:
+            """Play to the end of the game.
 
-            `other` makes the game's second decision for all, which is otherwise made as without a function for it.
+            Args:
+                policy: A function from a view to a move, which makes the game's main decision.
+                mine: If given, it replaces `policy` in your own seat.
+                other: Makes the game's second decision for every seat. Default: the game's usual answer.
             """
             state = self._live
             match = state.match
@@ -129,23 +142,24 @@ def world_of(steps: Steps) -> Any:
                 match.decision = advance(state)
 
         def score(self, seat: int) -> int:
+            """Return the score of a `seat`."""
             if not 0 <= seat < self._live.match.players:
                 raise IndexError("there is no such seat: seats run from 0 to view.players - 1")
             return self._state.match.seats[index(seat)].score
 
         @property
         def length(self) -> int:
-            """Of a game that is over; 0 if it was unfinished."""
+            """The length of a game that is over, or 0 if it was unfinished."""
             if not self.is_over:
                 raise ValueError("this world's game is not over")
             return self._state.match.length
 
         def win(self, seat: int) -> float:
-            """A seat's share of the win, once the game is over."""
+            """Return the `seat`'s share of the win, once the game is over."""
             return share_of(winners_and_losers(self._state.match, self.length)[0], seat)
 
         def loss(self, seat: int) -> float:
-            """A seat's share of the loss."""
+            """Return the `seat`'s share of the loss, once the game is over."""
             return share_of(winners_and_losers(self._state.match, self.length)[1], seat)
 
     return World

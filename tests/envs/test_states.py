@@ -62,9 +62,9 @@ def test_determinize_keeps_the_view_and_the_cards_and_ignores_the_hidden_ones(na
         return
     guessed = state.determinize(state.seat, 5)
     assert everything_shown(guessed.view) == everything_shown(state.view)
-    assert ALL_THERE[name](guessed._record)
+    assert ALL_THERE[name](guessed.record)
     other = state.copy()
-    other._record = with_the_unknown_changed(name, state.view, random.Random(1), players_too=False)._state
+    other.record = with_the_unknown_changed(name, state.view, random.Random(1), players_too=False)._state
     assert wander(other.determinize(state.seat, 5), 40) == wander(guessed, 40)
 
 
@@ -117,11 +117,11 @@ def test_a_views_text_hides_what_the_states_shows():
 )  # fmt: skip
 def test_an_illegal_move_is_refused_and_changes_nothing(move):
     state = simulator.new_game("shiesta", players=3, seed=1, deal=7, rules={"swap": False})
-    before = bytes(state._record)[state.game.state.match.size :]
+    before = bytes(state.record)[state.game.state.match.size :]
     assert state.legal_moves() == [shiesta.Lay(6, 1)]
     with pytest.raises(BadInput, match=r"legal now is: 6 \(up to 1\)"):
         state.apply(move)
-    assert bytes(state._record)[state.game.state.match.size :] == before
+    assert bytes(state.record)[state.game.state.match.size :] == before
     assert state.apply((6, 1))[0]["cards"] == ["6"]
 
 

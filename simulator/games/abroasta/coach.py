@@ -1,4 +1,4 @@
-"""Abroasta for `review`."""
+"""Abroasta's coach, for `review`."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -16,40 +16,45 @@ from simulator.kernel.bits import each, how_many
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import OVER, fault, reseed
 
-_TURNS_A_ROUND = 110  # for each deck
+_TURNS_PER_ROUND = 110  # for each deck
 
 
-def _playing_in_step() -> Callable[[State], int]:
+def _rollout_engine() -> Callable[[State], int]:
     ask, apply, advance = STEPS.ask, STEPS.apply, STEPS.advance
 
-    def play_in_step(state: State) -> int:
-        """Each later round has chance of its own, so it goes the same way after every move that is tried."""
-        match, key, in_step = state.match, state.match.seating.state, state.centre.round
+    def play_with_common_rounds(state: State) -> int:
+        """Play to the end, reseeding each round so that it has the same chance after every move compared."""
+        match, key, current_round = state.match, state.match.seating.state, state.centre.round
         while match.decision != OVER:
             if match.decision >= 0:
                 if not ask(state, match.decision, 0):
                     return fault(match, match.seat)
                 apply(state, match.decision, 2 if match.decision == REACH else 1)
             match.decision = advance(state)
-            if state.centre.round != in_step:
-                in_step = state.centre.round
-                reseed(match, bits_at(key, in_step))
+            if state.centre.round != current_round:
+                current_round = state.centre.round
+                reseed(match, bits_at(key, current_round))
                 restart_clock(state)
         return match.length
 
-    return play_in_step
+    return play_with_common_rounds
 
 
 class AbroastaCoach(Coach):
+    """Abroasta's reaches and slaps in a player's words."""
+
     game: Game
     choices_per_game = 100
 
     @functools.cached_property
     def engine(self) -> Routine:
-        return self.game.routine("play_in_step", _playing_in_step)
+        return self.game.routine("play_with_common_rounds", _rollout_engine)
 
     def moves(self, state: State) -> list[Move]:
-        """A slap by a poor eye is not judged, since imagined games would go by sizes that the player cannot tell."""
+        """Return the distinct moves. A seat that misjudges pile sizes has no slaps to evaluate.
+
+        Rollouts would use the true sizes, which that player cannot tell.
+        """
         if state.match.decision == SLAP:
             return [] if state.match.seats[state.match.seat].agent.traits[EYE] else super().moves(state)
         view = look_at_race(state)
@@ -58,7 +63,7 @@ class AbroastaCoach(Coach):
         return list(dict.fromkeys(self.move_of(state, [reach]) for reach in reaches))
 
     def move_of(self, state: State, answers: Sequence[Words]) -> Move:
-        """Piles of one size count as one, and so do both reaches for a rank that only one pile takes."""
+        """Return the move. Slaps at piles of one size are equal, as are both reaches if one pile takes the rank."""
         if state.match.decision == SLAP:
             return Move(f"slap a pile of {round(state.perceived.looks[answers[0][0]])}", tuple(answers))
         move, pile = answers[0]
@@ -71,7 +76,7 @@ class AbroastaCoach(Coach):
         return state.centre.round
 
     def turns_left(self, state: State, length: float) -> float:
-        return (length - state.centre.round + 0.5) * _TURNS_A_ROUND * state.rules.decks
+        return (length - state.centre.round + 0.5) * _TURNS_PER_ROUND * state.rules.decks
 
     def kind_of_mistake(self, state: State, made: Move, better: Move) -> str:
         mine, other = made.answers[0][0], better.answers[0][0]

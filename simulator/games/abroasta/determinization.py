@@ -1,4 +1,4 @@
-"""Dealing afresh all that one seat cannot know."""
+"""Determinization: dealing afresh all that one seat cannot know."""
 
 from simulator.games.abroasta.cards import deal_hand, legal_moves
 from simulator.games.abroasta.engine import seats_with_a_move
@@ -12,7 +12,10 @@ from simulator.kernel.bits import bit, index
 
 @compiled
 def determinize(state: State, me: int) -> None:
-    """Whoever was to decide still is. Nobody's reach or aim shows, so the others drop theirs, and decide again."""
+    """Redraw the hands and timings that seat `me` cannot know. The same seat is still to decide afterwards.
+
+    Nobody sees another's reach or aim before it lands, so the other seats drop theirs, and decide again.
+    """
     match, progress, players = state.match, state.progress, fixed(state).match.players
     while True:
         left = _gather_unseen_cards(state, me)
@@ -36,14 +39,14 @@ def determinize(state: State, me: int) -> None:
 
 @compiled
 def _gather_unseen_cards(state: State, me: int) -> int:
-    """Put them in the deck, and give their number."""
+    """Put the cards that seat `me` has not seen into the deck, and return their number."""
     mine, laid, decks, size = state.players[me].count, state.centre.laid, fixed(state).rules.decks, 0
-    for kind in range(ACE + 1, CARD_TYPES):
-        copies = 4 * decks if kind <= KING else decks * (kind == CLUB_FOUR or kind >= FIRST_ACE)
-        unseen = copies - laid[index(kind)] - mine[index(kind)]
-        if kind == FOUR:
+    for card_type in range(ACE + 1, CARD_TYPES):
+        copies = 4 * decks if card_type <= KING else decks * (card_type == CLUB_FOUR or card_type >= FIRST_ACE)
+        unseen = copies - laid[index(card_type)] - mine[index(card_type)]
+        if card_type == FOUR:
             unseen -= decks - laid[CLUB_FOUR] - mine[CLUB_FOUR]
         for _ in range(unseen):
-            state.deck[index(size)] = kind
+            state.deck[index(size)] = card_type
             size += 1
     return size

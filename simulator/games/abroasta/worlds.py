@@ -1,4 +1,4 @@
-"""Imagined games of Abroasta: a guess at the hidden cards, played on by the engine's own steps."""
+"""Abroasta's worlds: determinizations that a strategy plays on by the engine's own steps."""
 
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.determinization import determinize
@@ -13,29 +13,37 @@ from simulator.search.worlds import copy_to_imagine, world_of
 
 @struct
 class World(world_of(STEPS)):  # type: ignore[misc]
+    """A determinization of Abroasta, which `imagine` makes. docs/reference/stepping.md describes it."""
+
     _state: State
     _number: int
 
     def look(self) -> View:
-        """What the seat that is to reach knows."""
+        """Return the view of the seat that is to reach."""
         if self.decision != REACH:
             raise ValueError("nobody is to reach in this world: see world.decision")
         return look_at_race(self._state)
 
     def look_at_slap(self) -> SlapView:
-        """What the seat that is to aim knows."""
+        """Return the view of the seat that is to aim a slap."""
         if self.decision != SLAP:
             raise ValueError("nobody is to slap in this world: see world.decision")
         return look_at_slap(self._state)
 
     @property
     def round(self) -> int:
+        """The number of the current round."""
         return self._live.centre.round
 
 
 @compiled
 def imagine(view: View | SlapView, guess: int) -> World:
-    """The game as it might be, given the view. `guess` is any whole number, and fixes the unseen cards and times."""
+    """Return a world in which all that the view hides is drawn afresh.
+
+    Args:
+        view: A view that has a decision to make.
+        guess: Any whole number. It is the seed of the unseen cards and the reaction times.
+    """
     if view.seat != view._state.match.seat or view._state.match.decision < 0:
         raise ValueError("a game can be imagined only from a view that has a decision to make")
     state = copy_to_imagine(view, guess)

@@ -1,4 +1,4 @@
-"""Shiesta for `advise`, `play` and `review`."""
+"""Shiesta's coach, for `advise`, `play` and `review`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,8 +18,8 @@ from simulator.kernel.bags import size_of
 from simulator.kernel.bits import each, has
 from simulator.kernel.match import Event
 
-# What a seat does: its verb for "you", its verb for another, and the rest.
-_DEEDS = {
+# For each event: the verb for "you", the verb for another player, and the rest of the sentence.
+_EVENT_PHRASES = {
     EventKind.LAID: ("lay", "lays", "{cards}"),
     EventKind.LAID_BLIND: ("turn", "turns", "{rank} blind, and it stands"),
     EventKind.FAILED_BLIND: ("turn", "turns", "{rank} blind: no good, {pile} to pick up"),
@@ -37,7 +37,7 @@ _DEEDS = {
     EventKind.WENT_OUT: ("are", "is", "out"),
 }
 
-_FORCED = {
+_FORCED_INSTRUCTIONS = {
     moves.PICKING_UP.text: "pick up the pile",
     moves.TRYING_STOCK.text: "try the top card of the stock",
     moves.PLAYING_BLIND.text: "turn a face-down card",
@@ -45,6 +45,8 @@ _FORCED = {
 
 
 class ShiestaCoach(TableCoach):
+    """Shiesta's positions, moves and mistakes in a player's words."""
+
     choices_per_game = 20
     how_to_type = (
         "Type the cards to lay, such as 9 9 or K, or pick up where the rules allow it. "
@@ -53,7 +55,7 @@ class ShiestaCoach(TableCoach):
     )
 
     def moves(self, state: State) -> list[Move]:
-        return moves.every_move(state)
+        return moves.legal_moves(state)
 
     def move_of(self, state: State, answers: Sequence[Words]) -> Move:
         return moves.move_of(state, answers)
@@ -92,15 +94,15 @@ class ShiestaCoach(TableCoach):
     def instruction(self, state: State, move: Move) -> str:
         if state.match.decision == SWAP:
             return f"put {move.text} face up"
-        return _FORCED.get(move.text, f"play {move.text}")
+        return _FORCED_INSTRUCTIONS.get(move.text, f"play {move.text}")
 
     def usual_move(self, state: State) -> Move:
-        """That of `saver`."""
+        """Return the move that `saver` would make."""
         if state.match.decision == SWAP:
             held = sorted(ranks_of(state.players[state.match.seat].hand), key=state.rules.cost.__getitem__)
-            return moves.showing(held[-state.swap.places_left :])
+            return moves.swap_move(held[-state.swap.places_left :])
         lay = lay_cheapest(look_at_turn(state))
-        return moves.laying(lay.rank, lay.count)
+        return moves.lay_move(lay.rank, lay.count)
 
     def offer(self, state: State) -> str:
         if state.match.decision == SWAP:
@@ -125,8 +127,10 @@ class ShiestaCoach(TableCoach):
             pile = ranks_of(centre.pile)
             middle["Pile"] = f"{counted(len(pile), 'card')}: {write_cards(pile)}"
             middle["Top"] = write_cards([centre.run_rank] * centre.run)
-            middle["Top"] += f", over {NAMES[centre.top]}" * (centre.top not in (centre.run_rank, NO_RANK))
-            middle["Top"] += " (go lower)" * has(rules.low_ranks, centre.top)
+            if centre.top not in (centre.run_rank, NO_RANK):
+                middle["Top"] += f", over {NAMES[centre.top]}"
+            if has(rules.low_ranks, centre.top):
+                middle["Top"] += " (go lower)"
         elif centre.turn:
             middle["Pile"] = "empty"
         special: dict[str, str] = {}
@@ -138,9 +142,9 @@ class ShiestaCoach(TableCoach):
 
     def tell(self, state: State, event: Event, who: str | None) -> str | None:
         kind = EventKind(event.kind)
-        if kind not in _DEEDS or (kind == EventKind.DREW and who):
+        if kind not in _EVENT_PHRASES or (kind == EventKind.DREW and who):
             return None
-        mine, theirs, rest = _DEEDS[kind]
+        mine, theirs, rest = _EVENT_PHRASES[kind]
         cards, pile = write_cards([event.what] * event.amount), counted(event.amount, "card")
         return (
             f"{who or 'You'} {theirs if who else mine} {rest.format(rank=NAMES[event.what], cards=cards, pile=pile)}."

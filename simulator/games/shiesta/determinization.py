@@ -1,4 +1,4 @@
-"""Dealing afresh all that one seat cannot know."""
+"""Determinization: dealing afresh all that one seat cannot know."""
 
 from simulator.games.shiesta.cards import draw, legal_ranks, review_zone
 from simulator.games.shiesta.deal import give_opening, start_swap
@@ -12,7 +12,10 @@ from simulator.kernel.bits import bit, first, has_bit, index, rarely
 
 @compiled
 def determinize(state: State, me: int) -> None:
-    """Whoever was to decide still is. In the swap, all the others choose their rows again."""
+    """Redraw the cards that seat `me` cannot know. The same seat is still to decide afterwards.
+
+    In the swap, all the other seats choose their rows again.
+    """
     match, swap, decider = state.match, state.swap, index(state.match.seat)
     is_swapping = state.centre.last_turn == BEFORE_PLAY
     if is_swapping:
@@ -27,7 +30,7 @@ def determinize(state: State, me: int) -> None:
             break
         if state.centre.turn == 1:
             give_opening(state, decider)
-        if legal_ranks(state, state.players[decider]):  # or else they would not have been asked
+        if legal_ranks(state, state.players[decider]):  # a seat without a legal card would not be asked
             break
     if is_swapping and decider != me:
         start_swap(state, decider)
@@ -35,6 +38,7 @@ def determinize(state: State, me: int) -> None:
 
 @compiled
 def _redeal(state: State, me: int, is_swapping: bool) -> None:
+    """Deal every hidden place its number of cards, from those that seat `me` cannot locate."""
     players, stock_size = fixed(state).match.players, state.centre.stock_size
     for seat in range(players):
         player = state.players[index(seat)]
@@ -56,7 +60,7 @@ def _redeal(state: State, me: int, is_swapping: bool) -> None:
             for _ in range(unshown):
                 put(player.row, draw(state), 1)
         review_zone(player)
-    while state.centre.stock_size > stock_size:  # in a position by hand, nobody may know which cards have gone
+    while state.centre.stock_size > stock_size:  # a typed position need not name the cards that have gone
         draw(state)
 
 
@@ -76,6 +80,7 @@ def _fill_pile(state: State) -> None:
 
 @compiled
 def _stock_unplaced_cards(state: State, me: int, is_swapping: bool) -> None:
+    """Make the stock consist of all the cards that seat `me` cannot locate."""
     centre, size = state.centre, 0
     for rank in range(SLOTS):
         unplaced = copies(fixed(state).rules.deck, rank) - copies(centre.pile, rank) - copies(centre.gone, rank)

@@ -21,37 +21,45 @@ TRYING_STOCK = Move("try stock", ((TRY_STOCK.rank, TRY_STOCK.count),))
 PLAYING_BLIND = Move("play blind", ())
 
 
-def laying(rank: int, count: int) -> Move:
+def lay_move(rank: int, count: int) -> Move:
+    """Return the move that lays so many cards of a rank."""
     return Move(write_cards([rank] * count), ((rank, count),))
 
 
-def showing(row: Sequence[int]) -> Move:
+def swap_move(row: Sequence[int]) -> Move:
+    """Return the move that puts these ranks face up."""
     return Move(write_cards(sorted(row)), tuple((rank,) for rank in row))
 
 
 def move_of(state: State, answers: Sequence[Words]) -> Move:
+    """Return the move that a strategy's answers make in this state."""
     if state.match.decision == SWAP:
-        return showing(ranks_of(state.swap.dealt_row) if (KEEP,) in answers else [rank for (rank,) in answers])
+        return swap_move(ranks_of(state.swap.dealt_row) if (KEEP,) in answers else [rank for (rank,) in answers])
     named = [move for move in (PICKING_UP, TRYING_STOCK) if move.answers[0] == answers[0]]
-    return named[0] if named else laying(*answers[0])
+    return named[0] if named else lay_move(*answers[0])
 
 
-def every_move(state: State) -> list[Move]:
-    """Without a legal card, it is the one that the rules make. With too many rows to judge, there are none."""
+def legal_moves(state: State) -> list[Move]:
+    """Return the moves of the seat to move, or none if a swap has more than MOST_MOVES different rows.
+
+    Without a legal card, the only move is the one that the rules force, which has no answers.
+    """
     if state.match.decision == SWAP:
         held = sorted(Counter(ranks_of(state.players[state.match.seat].hand)).items())
         rows = list(itertools.islice(_rows(held, state.swap.places_left), MOST_MOVES + 1))
-        return [showing(row) for row in rows] if len(rows) <= MOST_MOVES else []
+        return [swap_move(row) for row in rows] if len(rows) <= MOST_MOVES else []
     view = look_at_turn(state)
     if not view.legal:
         forced = TRYING_STOCK if state.rules.stock_try and view.stock_size else PICKING_UP
         sees_a_card = view.hand_size(view.seat) or view.face_up_size(view.seat)
         return [Move(forced.text, ()) if sees_a_card else PLAYING_BLIND]
-    lays = [laying(rank, count + 1) for rank in each(view.legal) for count in range(view.copies(rank))]
-    return lays + [PICKING_UP] * bool(view.may_pick_up) + [TRYING_STOCK] * bool(view.may_try_stock)
+    lays = [lay_move(rank, count + 1) for rank in each(view.legal) for count in range(view.copies(rank))]
+    others = (PICKING_UP, view.may_pick_up), (TRYING_STOCK, view.may_try_stock)
+    return lays + [move for move, is_legal in others if is_legal]
 
 
 def _rows(held: Sequence[tuple[int, int]], size: int) -> Iterator[list[int]]:
+    """Yield each different row of this size that can be taken from these ranks and their counts."""
     if not size:
         yield []
     elif sum(count for _, count in held) >= size:
@@ -61,6 +69,7 @@ def _rows(held: Sequence[tuple[int, int]], size: int) -> Iterator[list[int]]:
 
 
 def read_move(state: State, text: str) -> Move:
+    """Return the legal move that the text names, or raise BadInput with the reason."""
     words = re.sub(r"[\s_-]+", " ", text.lower()).strip()
     cards_typed = re.sub(r"^(play|lay|put) ", "", text.lower().strip())
     if state.match.decision == SWAP:
@@ -99,7 +108,7 @@ def _read_row(state: State, cards: list[int]) -> Move:
         raise BadInput(f"Name {counted(state.swap.places_left, 'card')} to go face up, not {len(cards)}.")
     for rank, count in Counter(cards).items():
         _check_held(rank, count, copies(state.players[state.match.seat].hand, rank), "in your hand and face-up row")
-    return showing(cards)
+    return swap_move(cards)
 
 
 def _read_lay(view: View, cards: list[int]) -> Move:
@@ -110,7 +119,7 @@ def _read_lay(view: View, cards: list[int]) -> Move:
         raise BadInput(f"Your {NAMES[rank]} is face up, and has to wait until your hand is empty.")
     _check_held(rank, len(cards), view.copies(rank), "in your hand" if view.hand_size(view.seat) else "face up")
     if has(view.legal, rank):
-        return laying(rank, len(cards))
+        return lay_move(rank, len(cards))
     if centre.turn == centre.forced_turn:
         raise BadInput(f"You open, and must lay your lowest normal rank: {write_cards(each(view.legal))}.")
     if not view.top or has(centre.allowed, rank):

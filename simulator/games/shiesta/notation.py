@@ -16,7 +16,7 @@ _UNKNOWNS = re.compile(r"\?(?P<count>[0-9]{1,6})|\?+")
 
 
 def read_cards(text: object) -> list[int]:
-    """The ranks in a text such as "4, 10h jack ?2", in which each card that is not known is UNKNOWN."""
+    """Return the ranks in a text such as "4, 10h jack ?2", with UNKNOWN for each card that is not known."""
     written = " ".join(map(str, text)) if isinstance(text, list | tuple) else str(text)
     words = _SUITS.sub(" ", written.lower()).replace(",", " ").split()
     cards: list[int] = []
@@ -42,5 +42,5 @@ def write_cards(cards: Iterable[int]) -> str:
 
 
 def ranks_of(bag: Bag) -> list[int]:
-    """Each card of a bag, from the lowest."""
+    """Return the rank of each card in a bag, from the lowest."""
     return [rank for rank in RANKS for _ in range(copies(bag, rank))]

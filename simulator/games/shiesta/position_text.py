@@ -25,7 +25,10 @@ _TURNS_PER_CARD = 1.4  # docs/reference/advice.md says how it was measured
 
 
 def read_position(state: State, typed: Mapping[str, Any]) -> State:
-    """Return the state for the options of `advise`. If I have no legal card, it is just before my turn."""
+    """Fill a fresh state from the options of `advise`, and return it.
+
+    If the player has no legal card, the state is the one just before their turn.
+    """
     rules = state.rules
     cards, seen = _read_cards(rules, typed), _read_option(typed, "seen")
     if Counter(seen) - Counter(cards.seats[0][0]):
@@ -144,13 +147,13 @@ def _before_play(rules: Rules, cards: TypedCards, typed: Mapping[str, Any], turn
 
 
 def seats_from(state: State, seat: int) -> list[int]:
-    """All seats in the direction of play, starting with this one."""
+    """Return all seats in the direction of play, starting with this one."""
     players, step = state.match.players, 1 if state.centre.direction == CLOCKWISE else -1
     return [(seat + step * places) % players for places in range(players)]
 
 
 def known_zones(state: State, viewer: int, seat: int) -> Zones:
-    """A seat's cards as the viewer knows them. During the swap they are as dealt."""
+    """Return a seat's cards as the viewer knows them. During the swap they are as dealt."""
     player, is_swapping = state.players[seat], not state.centre.turn
     hand, row = player.hand, player.row if is_swapping else player.face_up
     if is_swapping and seat == state.match.seat and state.swap.places_left:
@@ -161,7 +164,7 @@ def known_zones(state: State, viewer: int, seat: int) -> Zones:
 
 
 def _pile_in_order(state: State) -> list[int]:
-    """The pile from the bottom up. A state keeps its order only as far as that matters, so the rest is sorted."""
+    """Return the pile from the bottom up. A state keeps only the order that matters, so the rest is sorted."""
     centre, glass = state.centre, state.rules.glass_ranks
     cards, upper = ranks_of(centre.pile), [centre.run_rank] * centre.run
     if centre.top and centre.top != centre.run_rank:
@@ -185,8 +188,12 @@ def write_position(state: State) -> str:
     if turn == _SWAP:
         options.insert(0, "--swap")
     else:
-        options += [f"--stock {centre.stock_size}"] * (centre.stock_size > 0) + [f"--turn {turn}"]
-    return " ".join(options + [f"--seat {me + 1}"] * (me > 0) + ["--anticlockwise"] * (centre.direction != CLOCKWISE))
+        options.append(f"--stock {centre.stock_size} --turn {turn}" if centre.stock_size else f"--turn {turn}")
+    if me:
+        options.append(f"--seat {me + 1}")
+    if centre.direction != CLOCKWISE:
+        options.append("--anticlockwise")
+    return " ".join(options)
 
 
 def summarize(state: State) -> str:

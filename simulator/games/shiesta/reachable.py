@@ -122,9 +122,12 @@ def _check_no_four(rules: Rules, pile: list[int], opaque: list[int]) -> None:
     for cards in (pile, opaque) if rules.four_through_glass and opaque else (pile,):
         *_, (rank, run) = ((rank, len(list(run))) for rank, run in groupby(cards))
         lower = cards[:-run]
-        fours += [rank] * (run >= 4)
+        if run >= 4:
+            fours.append(rank)
         if UNKNOWN not in lower:
-            fours += [rank for rank in set(lower) if lower.count(rank) >= 4 and not _can_part(rules, rank, set(lower))]
+            fours += [
+                rank for rank in set(lower) if lower.count(rank) >= 4 and not _can_separate(rules, rank, set(lower))
+            ]
     if fours:
         raise BadInput(
             f"The pile cannot hold {write_cards([fours[0]] * 4)} together: four of a rank would have burnt it. "
@@ -132,7 +135,7 @@ def _check_no_four(rules: Rules, pile: list[int], opaque: list[int]) -> None:
         )
 
 
-def _can_part(rules: Rules, rank: int, ranks: set[int]) -> bool:
+def _can_separate(rules: Rules, rank: int, ranks: set[int]) -> bool:
     """Return whether cards of these ranks could lie between two cards of one rank, and so break their run."""
     if has(rules.glass_ranks, rank):
         return len(ranks) > 1
@@ -167,10 +170,10 @@ def _check_totals(rules: Rules, cards: TypedCards) -> None:
             f"The pile has {counted(cards.pile.count(UNKNOWN), 'unknown card')}, but only {may_be_in_pile} of the "
             "cards not named could lie in a pile. Check the counts, or give more decks."
         )
-    _check_way_out(rules, left, gone, {rank: gone[rank] + min(unnamed[rank], unnamed_gone) for rank in unnamed})
+    _check_gone(rules, left, gone, {rank: gone[rank] + min(unnamed[rank], unnamed_gone) for rank in unnamed})
 
 
-def _check_way_out(rules: Rules, left: int, gone: Counter[int], most_gone: dict[int, int]) -> None:
+def _check_gone(rules: Rules, left: int, gone: Counter[int], most_gone: dict[int, int]) -> None:
     """Refuse cards that have left the game where no pile can have burnt, unless they can all be attack cards."""
     for rank, count in most_gone.items():
         makes_four = rules.four_burns and count >= 4 and not has(rules.attack_ranks, rank)

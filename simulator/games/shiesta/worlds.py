@@ -1,4 +1,4 @@
-"""Imagined games of Shiesta: a guess at the hidden cards, played on by the engine's own steps."""
+"""Shiesta's worlds: determinizations that a strategy plays on by the engine's own steps."""
 
 from collections.abc import Callable
 
@@ -15,17 +15,19 @@ from simulator.kernel.bags import empty
 from simulator.kernel.bits import index
 from simulator.search.worlds import copy_to_imagine, world_of
 
-# An imagined game that lasts this much longer for each deck is taken to go on for ever.
+# A world is unfinished after this many more turns for each deck.
 HORIZON = 1_000
 
 
 @struct
 class World(world_of(STEPS)):  # type: ignore[misc]
+    """A determinization of Shiesta, which `imagine` makes. docs/reference/stepping.md describes it."""
+
     _state: State
     _number: int
 
     def look(self) -> View:
-        """What the seat that is to decide knows."""
+        """Return the view of the seat that is to decide."""
         if self.is_over:
             raise ValueError("this world's game is over, so nobody has a view")
         return look_at_turn(self._state) if self.decision == LAY else look_at_swap(self._state)
@@ -33,9 +35,12 @@ class World(world_of(STEPS)):  # type: ignore[misc]
 
 @compiled
 def imagine(view: View, guess: int, remember: bool = True) -> World:
-    """The game as it might be, given the view. `guess` is any whole number, and fixes how the unseen cards lie.
+    """Return a world in which all that the view hides is drawn afresh.
 
-    Without `remember`, the cards seen to enter other hands count as unseen.
+    Args:
+        view: A view that has a decision to make.
+        guess: Any whole number. It is the seed of the unseen cards.
+        remember: If false, the cards that were seen to enter other hands count as unseen.
     """
     if not view.legal or view.seat != view._state.match.seat:
         raise ValueError("a game can be imagined only from a view that has a decision to make")
@@ -54,9 +59,17 @@ def imagine(view: View, guess: int, remember: bool = True) -> World:
 def rollout(
     view: View, move: Lay, policy: Callable[[View], Lay], guess: int, remember: bool = True
 ) -> tuple[float, float]:
-    """Imagine making `move`, and everyone playing on by `policy`. Gives your shares of the win and of the loss.
+    """Play one determinization to its end, starting with a move of yours.
 
-    An unfinished game counts as lost.
+    Args:
+        view: A view that has a card to lay.
+        move: Your move.
+        policy: A function from a view to a move, by which everyone plays on.
+        guess: The seed of the determinization, as for `imagine`.
+        remember: As for `imagine`.
+
+    Returns:
+        Your shares of the win and of the loss. An unfinished game counts as lost.
     """
     world = imagine(view, guess, remember)
     world.apply(move)

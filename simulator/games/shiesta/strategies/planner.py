@@ -1,7 +1,7 @@
-"""A search on top of `master`.
+"""A search by truncated rollouts on top of `master`.
 
-A whole imagined game would cost much and say little, since its end is mostly luck. So each is played for a few of my
-turns, and is judged by what the network thinks of those. The moves race, and one that falls well behind drops out.
+A whole rollout would cost much and say little, since its end is mostly luck. So each stops after a few of the
+player's turns, and takes the network's value of those. The moves race: one that falls well behind is eliminated.
 """
 
 import numpy as np
@@ -17,26 +17,27 @@ from simulator.learning.network import SCORE_UNIT
 from simulator.learning.players import BundledStrategy, Goal
 from simulator.strategies.strategy import between
 
-_SURE = 2**14  # chances are whole numbers, so that every processor makes the same move
-_STEPS, _REACH = 128, 6  # of the table of chances: its entries for each unit of log-odds, and how far those go
-_CHANCES = np.rint(_SURE / (1 + np.exp(-np.arange(-_REACH * _STEPS, _REACH * _STEPS + 1) / _STEPS))).astype(np.int16)
+_ONE = 2**14  # probabilities are in fixed point, so that every processor makes the same move
+_STEPS, _RANGE = 128, 6  # the sigmoid's lookup table: entries for each unit of log-odds, and their range
+_SIGMOID = np.rint(_ONE / (1 + np.exp(-np.arange(-_RANGE * _STEPS, _RANGE * _STEPS + 1) / _STEPS))).astype(np.int16)
 
 _MOST_RACING = 5
-_LOOPING = SCORE_UNIT // 8
-_NEAR = _SURE // 16  # a move that the network puts further behind is not tried
-_PRIOR = 4  # the network's own opinion of a move counts as so many imagined games
-_SPREAD = _SURE // 5  # a move drops out when it is this far behind in the mean, over the root of the games
+_LOOP_NOISE = SCORE_UNIT // 8  # the score noise from which a game is taken to be in a loop
+_PRUNING_GAP = _ONE // 16  # a move that the network puts further behind is not tried
+_PRIOR_WEIGHT = 4  # the network's own opinion of a move counts as so many rollouts
+_RACE_MARGIN = _ONE // 5  # a move drops out when it is this far behind in the mean, divided by the root of its rollouts
 
 
 @compiled
-def _chance(score: int) -> int:
-    place = score // (SCORE_UNIT // _STEPS) + _REACH * _STEPS
-    return int(_CHANCES[index(min(max(place, 0), len(_CHANCES) - 1))])
+def _probability(score: int) -> int:
+    """Return the probability, out of _ONE, that the network's score stands for as log-odds."""
+    place = score // (SCORE_UNIT // _STEPS) + _RANGE * _STEPS
+    return int(_SIGMOID[index(min(max(place, 0), len(_SIGMOID) - 1))])
 
 
 @compiled
-def _weigh(buffer: FeatureBuffer, view: View, goal: int) -> int:
-    """List the moves and, if there is a choice, score them. Gives the place of `master`'s."""
+def _score_moves(buffer: FeatureBuffer, view: View, goal: int) -> int:
+    """List the moves and, if there is a choice, score them. Return the index of `master`'s move."""
     list_lays(buffer, view)
     if buffer.count == 1:
         return 0
@@ -45,29 +46,33 @@ def _weigh(buffer: FeatureBuffer, view: View, goal: int) -> int:
 
 
 @compiled
-def _worth(view: View, move: Lay, guess: int, goal: int, turns: int) -> int:
-    """The chance of my goal after this move: a mean over my next choices, each with a quarter of what is left."""
-    world, buffer, me = imagine(view, guess), new_feature_buffer(), view.seat
-    worth, left, last = 0, _SURE, 0
+def _rollout_value(view: View, move: Lay, seed: int, goal: int, turns: int) -> int:
+    """Return the probability of the goal after this move, from one truncated rollout.
+
+    It is a weighted mean of the network's values at the player's next choices: each takes a quarter of the weight left.
+    """
+    world, buffer, me = imagine(view, seed), new_feature_buffer(), view.seat
+    value, weight_left, last = 0, _ONE, 0
     world.apply(move)
     while turns and not world.is_over:
         seen = world.look()
         if not seen.cards_left(me) or goal != goal_now(seen, goal):
-            last = _SURE * (goal == Goal.SURVIVE or seen._state.match.winner == me)
+            last = _ONE * (goal == Goal.SURVIVE or seen._state.match.winner == me)
             break
-        chosen = buffer.moves[index(_weigh(buffer, seen, goal if seen.seat == me else Goal.AUTO.value))]
+        chosen = buffer.moves[index(_score_moves(buffer, seen, goal if seen.seat == me else Goal.AUTO.value))]
         if seen.seat == me and buffer.count > 1:
-            last, turns = _chance(chosen.score), turns - 1
-            worth, left = worth + left // 4 * last, left - left // 4
+            last, turns = _probability(chosen.score), turns - 1
+            value, weight_left = value + weight_left // 4 * last, weight_left - weight_left // 4
         world.apply(Lay(chosen.what, chosen.how))
     if world.is_over:
         survived = 1 - world.loss(me) if world.length else 0.0
-        last = int(_SURE * (survived if goal == Goal.SURVIVE else world.win(me)))
-    return (worth + left * last) // _SURE
+        last = int(_ONE * (survived if goal == Goal.SURVIVE else world.win(me)))
+    return (value + weight_left * last) // _ONE
 
 
 @compiled
-def _leader(buffer: FeatureBuffer, among: int) -> int:
+def _best_among(buffer: FeatureBuffer, among: int) -> int:
+    """Return the index of the move with the highest score in this bit set of indexes."""
     best = -1
     for place in each(among):
         best = place if best < 0 or buffer.moves[place].score > buffer.moves[index(best)].score else best
@@ -75,27 +80,30 @@ def _leader(buffer: FeatureBuffer, among: int) -> int:
 
 
 @compiled
-def _plan(view: View, goal: int, guesses: int, turns: int) -> Lay:
+def _plan(view: View, goal: int, rollouts: int, turns: int) -> Lay:
+    """Race the network's best few moves over at most so many rollouts each, and return the leader."""
     buffer = new_feature_buffer()
-    best, racing = _weigh(buffer, view, goal), 0
-    if buffer.count > 1 and score_noise_for(view) < _LOOPING:  # a plan would only go round a loop again
+    best, racing = _score_moves(buffer, view, goal), 0
+    if buffer.count > 1 and score_noise_for(view) < _LOOP_NOISE:  # a plan would only go round a loop again
         untried = 0
         for place in range(buffer.count):
             untried |= bit(place)
-            buffer.moves[index(place)].score = _PRIOR * _chance(buffer.moves[index(place)].score)
+            buffer.moves[index(place)].score = _PRIOR_WEIGHT * _probability(buffer.moves[index(place)].score)
         for _ in range(min(buffer.count, _MOST_RACING)):
-            place = _leader(buffer, untried)
+            place = _best_among(buffer, untried)
             untried ^= bit(place)
-            racing |= bit(place) * (buffer.moves[index(best)].score - buffer.moves[place].score < _PRIOR * _NEAR)
-    first_guess, games = view.random_below(2**62), 0
-    while games < guesses and how_many(racing) > 1:
+            racing |= bit(place) * (
+                buffer.moves[index(best)].score - buffer.moves[place].score < _PRIOR_WEIGHT * _PRUNING_GAP
+            )
+    first_seed, played = view.random_below(2**62), 0
+    while played < rollouts and how_many(racing) > 1:
         for place in each(racing):
             move = buffer.moves[place]
-            move.score += _worth(view, Lay(move.what, move.how), first_guess + games, buffer.goal, turns)
-        best, games = _leader(buffer, racing), games + 1
+            move.score += _rollout_value(view, Lay(move.what, move.how), first_seed + played, buffer.goal, turns)
+        best, played = _best_among(buffer, racing), played + 1
         for place in each(racing):
             behind = buffer.moves[index(best)].score - buffer.moves[place].score
-            racing ^= bit(place) * (behind * behind > _SPREAD * _SPREAD * (games + _PRIOR))
+            racing ^= bit(place) * (behind * behind > _RACE_MARGIN * _RACE_MARGIN * (played + _PRIOR_WEIGHT))
     return Lay(buffer.moves[index(best)].what, buffer.moves[index(best)].how)
 
 

@@ -14,14 +14,17 @@ _TIE_BREAK = 1e-7
 
 
 class Goal(IntEnum):
+    """What `search` plays for: the win, or avoiding the loss."""
+
     WIN = 0
     SURVIVE = 1
 
 
-def _worth(view: View, move: Lay, guesses: range, goal: int, remember: bool) -> float:
+def _total_reward(view: View, move: Lay, seeds: range, goal: int, remember: bool) -> float:
+    """Return the move's reward for the goal, summed over one rollout for each seed."""
     wins = losses = 0.0
-    for guess in guesses:
-        win, loss = rollout(view, move, lay_cheapest, guess, remember)
+    for seed in seeds:
+        win, loss = rollout(view, move, lay_cheapest, seed, remember)
         wins += win
         losses += loss
     return wins - _TIE_BREAK * losses if goal == Goal.WIN else _TIE_BREAK * wins - losses
@@ -44,18 +47,18 @@ def search(
     usual = lay_cheapest(view)
     if how_many(view.legal) == 1 and view.copies(usual.rank) == 1 and not (view.may_pick_up or view.may_try_stock):
         return usual
-    first_guess = view.random_below(2**62)
-    guesses = range(first_guess, first_guess + rollouts)
-    best, best_worth = usual, _worth(view, usual, guesses, goal, remember)
+    first_seed = view.random_below(2**62)
+    seeds = range(first_seed, first_seed + rollouts)
+    best, best_reward = usual, _total_reward(view, usual, seeds, goal, remember)
     for rank in each(view.legal):
         for count in range(1, view.copies(rank) + 1, max(1, view.copies(rank) - 1)):
             if Lay(rank, count) != usual:
-                worth = _worth(view, Lay(rank, count), guesses, goal, remember)
-                if worth > best_worth:
-                    best, best_worth = Lay(rank, count), worth
+                reward = _total_reward(view, Lay(rank, count), seeds, goal, remember)
+                if reward > best_reward:
+                    best, best_reward = Lay(rank, count), reward
     for move, is_legal in ((PICK_UP, view.may_pick_up), (TRY_STOCK, view.may_try_stock)):
         if is_legal:
-            worth = _worth(view, move, guesses, goal, remember)
-            if worth > best_worth:
-                best, best_worth = move, worth
+            reward = _total_reward(view, move, seeds, goal, remember)
+            if reward > best_reward:
+                best, best_reward = move, reward
     return best
