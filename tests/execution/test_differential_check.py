@@ -102,7 +102,7 @@ def test_a_mismatch_after_some_rounds_starts_a_training_again(monkeypatch):
             trained.append(done)
             Path("agree").unlink(missing_ok=True)
 
-    options, trained = {"against": write_twin("True"), "players": 2, "games": 100, "workers": 1, **BRISK}, []
+    options, trained = {"against": write_twin("True"), "players": 2, "games": 600, "workers": 1, **BRISK}, []
     Path("agree").touch()
     with monkeypatch.context() as patch:
         patch.setattr(StatusDisplay, "show", stop_agreeing)

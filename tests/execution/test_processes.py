@@ -37,7 +37,7 @@ class Counting:
 
 def lineup_of(*specs):
     entrants = tuple(read_spec(GAME, spec, Path()) for spec in (*specs, "saver"))
-    config = make_config(GAME, len(entrants), None, None)
+    config = make_config(GAME, len(entrants), None, {})
     return Lineup(GAME, config, entrants, ROTATING, 1, in_python=frozenset(range(len(specs))))
 
 
@@ -95,7 +95,8 @@ def test_what_cannot_be_pickled_stays_in_this_process(pool):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("way", ["ctrl-c", "kill"])
-def test_a_script_needs_no_guard_and_leaves_no_child_and_no_noise(way):
+@pytest.mark.parametrize("is_starting", [True, False])
+def test_a_script_needs_no_guard_and_leaves_no_child_and_no_noise(way, is_starting):
     script = f"""
         import sys
         from simulator.__main__ import main
@@ -108,6 +109,7 @@ def test_a_script_needs_no_guard_and_leaves_no_child_and_no_noise(way):
     running = subprocess.Popen([sys.executable, write("bin/script.py", script)], start_new_session=True, **pipes)
     try:
         wait_for(lambda: len(workers_of(running.pid)) == 2)
+        wait_for(lambda: is_starting or all(each.num_threads() > 1 for each in workers_of(running.pid)))
         children = psutil.Process(running.pid).children()
         if way == "kill":
             running.kill()
@@ -117,5 +119,7 @@ def test_a_script_needs_no_guard_and_leaves_no_child_and_no_noise(way):
     finally:
         running.kill()
     wait_for(lambda: not any(map(is_alive, children)))
-    assert printed == "began\n"
-    assert not [word for word in ("Traceback", "Warning", "imported") if word in said], said
+    assert printed.count("began") == 1
+    if not (way == "kill" and is_starting):  # loky prints a traceback if a child's parent vanishes just then
+        assert printed == "began\n"
+        assert not [word for word in ("Traceback", "Warning", "imported") if word in said], said
