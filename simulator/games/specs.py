@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from simulator.compat.digests import former_captures
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.games.game import Game, TableConfig
 from simulator.games.registry import other_games
@@ -17,7 +18,6 @@ from simulator.inputs.text import format_value, normalised, read_pairs
 from simulator.jit.cache import digest_of
 from simulator.kernel.match import MEMORY_SIZE
 from simulator.strategies.capture import Capture, captures_of
-from simulator.strategies.former_digests import FORMER_CAPTURES
 from simulator.strategies.loading import load_strategy_file
 from simulator.strategies.strategy import Strategy
 
@@ -36,7 +36,6 @@ class Entrant:
     source_digest: str
     is_built_in: bool
     label: str = ""
-    released_digest: str = ""  # what version 1.0 stored as `source_digest`
     release: str = ""  # the older release whose meaning its compiled code keeps, for a stored run
     file_digest: str = ""  # of the files that it was loaded from
 
@@ -57,16 +56,14 @@ class Entrant:
     def with_values(self, values: Mapping[str, Value]) -> "Entrant":
         return replace(self, given={**self.given, **values})
 
-    # For older releases only.
-
-    def former_digests(self) -> list[str]:
+    def former_digests(self, release: str) -> list[str]:
         """Return the digests that version 1.1 may have stored for this source."""
-        sources = (_sources_of(self.strategy, self.is_built_in, kind)[0] for kind in FORMER_CAPTURES)
-        return [digest_of(self.file_digest, source) for source in sources]
+        classes = former_captures(Capture)[release]
+        return [_source_digest(self.strategy, self.is_built_in, self.file_digest, cls) for cls in classes]
 
     def as_released(self, release: str = "1.0") -> "Entrant":
         """Return the entrant as that release compiled it, and known by the digest that it stored."""
-        digest = self.released_digest if release == "1.0" else self.source_digest
+        digest = self.former_digests(release)[0] if release == "1.0" else self.source_digest
         return replace(self, source_digest=digest, release=release)
 
     @property
@@ -185,10 +182,8 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
         parts = [part for part in parameters.split(",") if part.strip()]
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
         is_built_in = strategy in game.strategies
-        digest, released = (digest_of(file_digest, source) for source in _sources_of(strategy, is_built_in))
-    return Entrant(
-        strategy, name, options, given, digest, is_built_in, released_digest=released, file_digest=file_digest
-    )
+        digest = _source_digest(strategy, is_built_in, file_digest)
+    return Entrant(strategy, name, options, given, digest, is_built_in, file_digest=file_digest)
 
 
 def check_decisions(game: Game, strategy: Strategy) -> None:
@@ -202,17 +197,13 @@ def check_decisions(game: Game, strategy: Strategy) -> None:
             raise BadInput(f"It has no function for the decision {decision.name}, which every strategy must make.")
 
 
-def _sources_of(strategy: Strategy, is_built_in: bool, kind: type[Capture] = Capture) -> list[object]:
-    """What its digest covers: today, and in version 1.0.
+def _source_digest(strategy: Strategy, is_built_in: bool, file_digest: str, cls: type[Capture] = Capture) -> str:
+    """Return the digest by which a stored run tells whether a strategy has changed.
 
-    The engine's version vouches for a built-in strategy's code, so that rewording it strands no stored run.
+    The engine's version stands for a built-in strategy's code, so that rewording it leaves stored runs usable.
     """
     defaults = [(name, option.default) for name, option in strategy.parameters.items()]
     if is_built_in:
-        return [(strategy.name, defaults)] * 2
-    captures = captures_of(strategy, kind)
+        return digest_of(file_digest, (strategy.name, defaults))
     memory = [] if strategy.memory == MEMORY_SIZE else [strategy.memory]
-    return [
-        ([each.source_digest for each in captures] + memory, defaults),
-        ([each.released_digest for each in captures], defaults),
-    ]
+    return digest_of(file_digest, ([*(each.source_digest for each in captures_of(strategy, cls)), *memory], defaults))

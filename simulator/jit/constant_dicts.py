@@ -24,7 +24,7 @@ from simulator.jit.compiling import INLINED
 
 _DENSE_KEYS = range(4096)
 _PARTS = ("all_keys", "all_values", "places", "named")
-_INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
+OVERLOAD_OPTIONS: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
 
 
 @dataclass(frozen=True)
@@ -65,61 +65,65 @@ def _constant(context: Any, builder: Any, kind: _DictType, value: ConstantDict) 
     return cgutils.pack_struct(builder, parts)
 
 
-def _place(table: Any, key: Any) -> int:
+def _place(mapping: Any, key: Any) -> int:
     raise TypeError("Only compiled code reads a ConstantDict.")
 
 
-@overload(_place, **_INLINE)
-def _find_place(table: _DictType, key: Any) -> Any:
-    def look_up(table: Any, key: Any) -> int:
-        return np.int64(table.places[key]) if 0 <= key < len(table.places) else -1  # type: ignore[return-value]
+@overload(_place, **OVERLOAD_OPTIONS)
+def _find_place(mapping: _DictType, key: Any) -> Any:
+    def look_up(mapping: Any, key: Any) -> int:
+        return np.int64(mapping.places[key]) if 0 <= key < len(mapping.places) else -1  # type: ignore[return-value]
 
-    def search(table: Any, key: Any) -> int:
-        for place in range(len(table.all_keys)):
-            if table.all_keys[place] == key:
+    def search(mapping: Any, key: Any) -> int:
+        for place in range(len(mapping.all_keys)):
+            if mapping.all_keys[place] == key:
                 return place
         return -1
 
-    return look_up if table.parts["places"] != types.none and isinstance(key, types.Integer) else search
+    return look_up if mapping.parts["places"] != types.none and isinstance(key, types.Integer) else search
 
 
-@overload(operator.getitem, prefer_literal=True, **_INLINE)
-def _value_at(table: Any, key: Any) -> Any:
-    if not isinstance(table, _DictType) or isinstance(key, types.Optional):
+@overload(operator.getitem, prefer_literal=True, **OVERLOAD_OPTIONS)
+def _value_at(mapping: Any, key: Any) -> Any:
+    if not isinstance(mapping, _DictType) or isinstance(key, types.Optional):
         return None
-    if getattr(key, "literal_value", None) in table.names:
-        known = table.names.index(key.literal_value)
-        return lambda table, key: table.named[known]
+    if getattr(key, "literal_value", None) in mapping.names:
+        known = mapping.names.index(key.literal_value)
+        return lambda mapping, key: mapping.named[known]
 
-    def value_at(table: Any, key: Any) -> Any:
-        place = _place(table, key)
+    def value_at(mapping: Any, key: Any) -> Any:
+        place = _place(mapping, key)
         if place < 0:
             raise KeyError
-        return table.all_values[place]
+        return mapping.all_values[place]
 
     return value_at
 
 
-@overload_method(_DictType, "get", **_INLINE)
-def _get(table: Any, key: Any, default: Any = None) -> Any:
-    def get(table: Any, key: Any, default: Any = None) -> Any:
-        place = _place(table, key)
-        return table.all_values[place] if place >= 0 else default
+@overload_method(_DictType, "get", **OVERLOAD_OPTIONS)
+def _get(mapping: Any, key: Any, default: Any = None) -> Any:
+    def get(mapping: Any, key: Any, default: Any = None) -> Any:
+        place = _place(mapping, key)
+        return mapping.all_values[place] if place >= 0 else default
 
     return get
 
 
-overload(operator.contains, **_INLINE)(
-    lambda table, key: (lambda table, key: _place(table, key) >= 0) if isinstance(table, _DictType) else None
+overload(operator.contains, **OVERLOAD_OPTIONS)(
+    lambda mapping, key: (lambda mapping, key: _place(mapping, key) >= 0) if isinstance(mapping, _DictType) else None
 )
-overload(len, **_INLINE)(lambda table: (lambda table: len(table.all_keys)) if isinstance(table, _DictType) else None)
-overload_method(_DictType, "keys", **_INLINE)(lambda table: lambda table: table.all_keys)
-overload_method(_DictType, "values", **_INLINE)(lambda table: lambda table: table.all_values)
-overload_method(_DictType, "items", **_INLINE)(
-    lambda table: lambda table: [(table.all_keys[at], table.all_values[at]) for at in range(len(table.all_keys))]
+overload(len, **OVERLOAD_OPTIONS)(
+    lambda mapping: (lambda mapping: len(mapping.all_keys)) if isinstance(mapping, _DictType) else None
+)
+overload_method(_DictType, "keys", **OVERLOAD_OPTIONS)(lambda mapping: lambda mapping: mapping.all_keys)
+overload_method(_DictType, "values", **OVERLOAD_OPTIONS)(lambda mapping: lambda mapping: mapping.all_values)
+overload_method(_DictType, "items", **OVERLOAD_OPTIONS)(
+    lambda mapping: (
+        lambda mapping: [(mapping.all_keys[at], mapping.all_values[at]) for at in range(len(mapping.all_keys))]
+    )
 )
 type_callable("getiter")(
-    lambda context: lambda table: table.parts["all_keys"].iterator_type if isinstance(table, _DictType) else None
+    lambda context: lambda mapping: mapping.parts["all_keys"].iterator_type if isinstance(mapping, _DictType) else None
 )
 
 

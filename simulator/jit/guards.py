@@ -5,6 +5,7 @@ Runs stored by version 1.1 had only these guards, and replay with them. A new gu
 
 import functools
 import operator
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from llvmlite import ir as llvm
@@ -129,7 +130,7 @@ class GuardedLower(Lower):
     def lower_call(self, result_type: Any, step: Any) -> Any:
         callee, signature = self.typeof(step.func.name), self.fndesc.calltypes[step]
         function = getattr(callee, "typing_key", None)
-        if isinstance(callee, types.BoundFunction) and step.args and _method_name(function) in ("append", "insert"):
+        if isinstance(callee, types.BoundFunction) and step.args and method_name(function) in ("append", "insert"):
             self._check_stored(callee.this, self.typeof(step.args[-1].name))
         takes_float = bool(step.args) and isinstance(self.typeof(step.args[0].name), types.Float)
         if takes_float and signature.return_type == types.int64 and _makes_whole(function):
@@ -146,7 +147,7 @@ class GuardedLower(Lower):
         return result
 
 
-def _method_name(key: Any) -> str:
+def method_name(key: Any) -> str:
     return str(key[-1] if isinstance(key, tuple) else key).rpartition(".")[2]
 
 
@@ -167,27 +168,28 @@ def _power_is_too_large(base: int, exponent: int) -> bool:
     return abs(float(base)) ** exponent >= 2.0**63
 
 
-# For version 1.1 only, which had no allowlist.
-
-
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _GuardedLowering(NativeLowering):
     _name = "cardsim_guarded_lowering"
     lowering_class = GuardedLower
 
 
-@functools.cache
-def guarded(compiler: Any) -> type:
-    """A `pipeline_class` like this one, with the guards. It is for functions whose qualified names end in a number."""
+def replace_passes(pipelines: list[Any], changes: Mapping[type, Sequence[type]]) -> list[Any]:
+    """Put other passes in place of some of Numba's, and return the pipelines."""
+    for pipeline in pipelines:
+        if not changes.keys() <= {each for each, _ in pipeline.passes}:
+            raise RuntimeError("This version of Numba lacks a pass that cardsim builds on.")
+        pipeline.passes = [(new, name) for old, name in pipeline.passes for new in changes.get(old, [old])]
+        pipeline.finalize()
+    return pipelines
 
-    class GuardedCompiler(compiler):
+
+@functools.cache
+def guarded(pipeline: Any) -> type:
+    """Return a pipeline like this one, with only these guards, for functions whose qualified names end in a number."""
+
+    class GuardedCompiler(pipeline):
         def define_pipelines(self) -> list[Any]:
-            pipelines = super().define_pipelines()
-            for pipeline in pipelines:
-                pipeline.passes = [
-                    (_GuardedLowering if step is NativeLowering else step, name) for step, name in pipeline.passes
-                ]
-                pipeline.finalize()
-            return pipelines
+            return replace_passes(super().define_pipelines(), {NativeLowering: [_GuardedLowering]})
 
     return GuardedCompiler

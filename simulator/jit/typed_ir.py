@@ -15,6 +15,7 @@ from numba.core.untyped_passes import MakeFunctionToJitFunction, ReconstructSSA
 from numba.extending import is_jitted
 
 from simulator.jit.compiling import primitive
+from simulator.jit.guards import GuardedLower, method_name, replace_passes
 
 RESULT = -1  # in place of an operand's position
 LARGEST_EXACT = 2**53 - 1  # a double holds every whole number up to here
@@ -139,9 +140,7 @@ def _parts_of_call(call: Any, callee: Any) -> dict[str, Any]:
     keywords = dict(call.kws)
     operation, operands = callee, _names(*call.args, *keywords.values())
     if isinstance(callee, types.BoundFunction):
-        key = callee.typing_key
-        name = str(key[-1] if isinstance(key, tuple) else key).rpartition(".")[2]
-        operation, operands = f".{name}", (call.func.name, *operands)
+        operation, operands = f".{method_name(callee.typing_key)}", (call.func.name, *operands)
     elif isinstance(callee, types.Function):
         operation = callee.typing_key
         if getattr(operation, "__module__", "") == "_operator":  # Numba lowers this otherwise than the operator itself
@@ -237,19 +236,8 @@ class _FuseOnlyDoubles(NopythonRewrites):
         return super().run_pass(state)
 
 
-class _SupervisedLower:
+class _SupervisedLower(GuardedLower):
     """A mixin for Numba's `Lower`."""
-
-    builder: Any
-    context: Any
-    fndesc: Any
-    func_ir: Any
-    loc: Any
-    metadata: Any
-    typeof: Any
-    loadvar: Any
-    storevar: Any
-    return_exception: Any
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
@@ -325,7 +313,7 @@ class _SupervisedLower:
         self._guards_conversions = False
         instruction = _instruction_of(statement, self.fndesc.typemap)
         if instruction is None:
-            return super().lower_inst(statement)  # type: ignore[misc]
+            return super().lower_inst(statement)
         treatment = self._supervisor.treatment(self.func_ir.func_id.func, instruction, self.fndesc.typemap)
         for bounds in treatment.bounds:
             for place, name in enumerate(instruction.operands):
@@ -339,32 +327,27 @@ class _SupervisedLower:
             target = instruction.target
             self.storevar(self.context.cast(self.builder, value, kind, self.typeof(target)), target)
         else:
-            super().lower_inst(statement)  # type: ignore[misc]
+            super().lower_inst(statement)
         for bounds in treatment.bounds:
             if bounds.position == RESULT and instruction.target:
                 self._guard(*self._operand(instruction.target), bounds)
         return None
 
 
-def lowering_pass(lower: type) -> type:
-    """Return Numba's last pass, built on this subclass of `Lower`, which also does as a supervisor says."""
-
-    @register_pass(mutates_CFG=True, analysis_only=False)
-    class SupervisedLowering(NativeLowering):
-        _name = f"cardsim_supervised_{lower.__name__}"
-        lowering_class = type("SupervisedLower", (_SupervisedLower, lower), {})
-
-    return SupervisedLowering
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _InstrumentedLowering(NativeLowering):
+    _name = "cardsim_instrumented_lowering"
+    lowering_class = _SupervisedLower
 
 
-def supervised(compiler: Any, lowering: type, by: Supervisor) -> type:
+def supervised(compiler: Any, by: Supervisor) -> type:
     """Return a `pipeline_class` like `compiler`, which ends in the pass `lowering` and reports to a supervisor."""
     changes = {
         MakeFunctionToJitFunction: [_InnerFunctions],
         ReconstructSSA: [_FindEarlyReads, ReconstructSSA],
         NopythonTypeInference: [NopythonTypeInference, _Record],
         NopythonRewrites: [_FuseOnlyDoubles],
-        NativeLowering: [lowering],
+        NativeLowering: [_InstrumentedLowering],
     }
 
     class SupervisedCompiler(compiler):
@@ -373,13 +356,7 @@ def supervised(compiler: Any, lowering: type, by: Supervisor) -> type:
         def define_pipelines(self) -> list[Any]:
             by.begin(self.state.func_id.func)
             self.state.supervised_by = SupervisedCompiler
-            pipelines = super().define_pipelines()
-            for pipeline in pipelines:
-                if not changes.keys() <= {step for step, _ in pipeline.passes}:
-                    raise RuntimeError("This version of Numba lacks a pass that cardsim builds on.")
-                pipeline.passes = [(new, name) for old, name in pipeline.passes for new in changes.get(old, [old])]
-                pipeline.finalize()
-            return pipelines
+            return replace_passes(super().define_pipelines(), changes)
 
     return SupervisedCompiler
 

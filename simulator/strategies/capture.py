@@ -31,7 +31,7 @@ from simulator.strategies.digests import (
     source_of,
 )
 from simulator.strategies.strategy import Strategy
-from simulator.strategies.syntax import has_tree
+from simulator.strategies.syntax import contents_of, has_tree
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _UNSEEDED = ("random", "_random", "secrets", "numpy.random")
@@ -47,13 +47,13 @@ _tokens: dict[int, str] = {}
 class Adapter:
     """Changes the parts of a copy as they are made. This one leaves them as they are."""
 
-    def function(self, copy: Any, original: Any) -> Any:
+    def adapt_function(self, copy: Any, original: Any) -> Any:
         return copy
 
-    def recursive_call(self, function: Any) -> Any:
+    def adapt_recursive_call(self, function: Any) -> Any:
         return function
 
-    def constant(self, value: Any) -> Any:
+    def adapt_constant(self, value: Any) -> Any:
         return value
 
 
@@ -93,10 +93,10 @@ class Capture:
         Runs store it, so it must be worked out in the same way in every release.
         """
         contents = [content for value in self._own_constants if (content := self._hidden_content(value))]
-        return digest_of(self.released_digest, contents) if contents else self.released_digest
+        return digest_of(self.text_digest, contents) if contents else self.text_digest
 
-    @functools.cached_property
-    def released_digest(self) -> str:
+    @property
+    def text_digest(self) -> str:
         """What version 1.0 stored as `source_digest`. It knew an object such as a DataFrame only by its repr."""
         sources = [self._source_of(each) for each in self.own_functions if each.__module__ != _HOLDER]
         return digest_of(sources, [describe(value) for value in self._own_constants])
@@ -124,7 +124,7 @@ class Capture:
             if function not in self._callers:
                 return self._copies[function]
             self.is_recursive = True
-            return self._adapter.recursive_call(self._copies[function])
+            return self._adapter.adapt_recursive_call(self._copies[function])
         code, attributes = function.__code__, attributes_read(function.__code__)
         namespace = {"__name__": __name__, "__builtins__": function.__builtins__}
         cells = {name: types.CellType() for name in code.co_freevars}
@@ -140,13 +140,15 @@ class Capture:
 
         copy.__defaults__ = self._copy((function.__defaults__ or ()) if defaults is None else defaults, []) or None
         copy.__kwdefaults__ = {key: self._copy(value, []) for key, value in (function.__kwdefaults__ or {}).items()}
-        self._copies[function] = self._adapter.function(copy, function)  # before its helpers, which may call it back
+        self._copies[function] = self._adapter.adapt_function(
+            copy, function
+        )  # before its helpers, which may call it back
         for name in globals_read(code):
             if name in function.__globals__:
                 self._behaviour.append(name)
                 namespace[name] = self._copy(function.__globals__[name], attributes)
         for cell, original in zip(cells.values(), function.__closure__ or (), strict=True):
-            cell.cell_contents = self._copy(_contents_of(original), attributes)
+            cell.cell_contents = self._copy(contents_of(original), attributes)
         for name in owners_of(code, "random"):
             if (cells[name].cell_contents if name in cells else namespace.get(name)) is np:
                 raise _unseeded("numpy.random")
@@ -178,7 +180,7 @@ class Capture:
         if not is_cardsims(self._callers[-1]) and not callable(value):
             self._own_constants.append(value)
         self._survey(value, attributes)
-        return self._adapter.constant(value)
+        return self._adapter.adapt_constant(value)
 
     def _is_open(self, value: Any) -> bool:
         """Whether to look into it. Of installed packages that goes only for cardsim, and the strategy's own."""
@@ -218,13 +220,6 @@ def captures_of(strategy: Strategy, kind: type[Capture] = Capture) -> list[Captu
 def own_functions_of(strategy: Strategy) -> list[Any]:
     """The functions and methods of a strategy that its user wrote."""
     return [each for capture in captures_of(strategy) for each in capture.own_functions if each.__module__ != _HOLDER]
-
-
-def _contents_of(cell: types.CellType) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:  # an enclosed name that has no value yet
-        return None
 
 
 def _is_library(module: types.ModuleType | None) -> bool:

@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from simulator.compat.digests import ENUM_MEMBERS_ADDED_SINCE_1_0
 from simulator.jit.cache import digest_of
 from simulator.jit.shared_data import symbol_of
 
 _DEEPEST = 100
-_MEMBERS_ADDED_SINCE_1_0 = {"JOKER"}  # stored digests know cardsim's enums without them
 
 
 def is_cardsims(value: Any) -> bool:
@@ -47,7 +47,7 @@ def describe(value: Any, quickly: bool = False) -> object:
         return value.name, describe(type(value))
     if isinstance(value, enum.EnumType):
         members: Any = value.__members__
-        left_out = _MEMBERS_ADDED_SINCE_1_0 if is_cardsims(value) else set()
+        left_out = ENUM_MEMBERS_ADDED_SINCE_1_0 if is_cardsims(value) else set()
         return value.__name__, [(name, repr(member.value)) for name, member in members.items() if name not in left_out]
     if isinstance(value, tuple | list):
         return type(value).__name__, getattr(value, "_fields", ()), [describe(item, quickly) for item in value]

@@ -7,7 +7,7 @@ from simulator.errors import BadInput
 from simulator.kernel.bits import HAND_HAS_TWO_SIZES
 from simulator.strategies.capture import own_functions_of
 from simulator.strategies.strategy import Strategy
-from simulator.strategies.syntax import names_bound, source_line, tree_of
+from simulator.strategies.syntax import names_bound, root_of, source_line, tree_of
 
 _CHANGERS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "put", "write", "writerow"}
 _NEED_THIS_PROCESS = {"breakpoint", "set_trace", "input", "print", "open"}
@@ -42,15 +42,9 @@ def has_side_effects(strategy: Strategy) -> bool:
             if isinstance(node, ast.Global | ast.Nonlocal) or name in _NEED_THIS_PROCESS:
                 return True
             if isinstance(node, ast.Attribute | ast.Subscript):
-                root = _root_of(node)
+                root = root_of(node)
                 is_outside = root is not None and root not in local
                 is_library = inspect.ismodule(function.__globals__.get(root)) and isinstance(node.value, ast.Name)
                 if is_outside and (isinstance(node.ctx, ast.Store) or (name in _CHANGERS and not is_library)):
                     return True
     return False
-
-
-def _root_of(node: ast.expr) -> str | None:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return getattr(node, "id", None)

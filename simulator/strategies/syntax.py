@@ -1,13 +1,15 @@
 """A function's syntax tree, if the text that it was made from can still be found."""
 
 import ast
+import builtins
 import copy
 import dis
 import functools
 import inspect
 import linecache
 import warnings
-from types import CodeType
+from types import CellType, CodeType
+from typing import Any
 
 _VARIES_WITH_CONTEXT = {"PUSH_NULL", "NOP", "EXTENDED_ARG"}
 
@@ -93,6 +95,48 @@ def names_bound(tree: ast.AST) -> set[str]:
         elif isinstance(node, ast.FunctionDef):
             names.add(node.name)
     return names
+
+
+def names_in(tree: ast.AST) -> set[str]:
+    """Return the names that the tree mentions."""
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def root_of(node: ast.expr) -> str | None:
+    """Return the name with which a chain such as `view.memory[0]` starts, if it starts with one."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", None)
+
+
+def contents_of(cell: CellType) -> Any:
+    """Return the value of an enclosed name, or None if it has none yet."""
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return None
+
+
+class Scope:
+    """What the names in a function's syntax tree refer to."""
+
+    def __init__(self, function: Any, tree: ast.FunctionDef) -> None:
+        enclosed = zip(function.__code__.co_freevars, map(contents_of, function.__closure__ or ()), strict=True)
+        self._outside = {**vars(builtins), **function.__globals__, **dict(enclosed)}
+        self.file = function.__code__.co_filename
+        self.local_names = names_bound(tree)
+
+    def resolve(self, node: ast.AST) -> Any:
+        """Return the object that a name such as `min` or `np.dot` refers to, or None for any other expression."""
+        if isinstance(node, ast.Name):
+            return None if node.id in self.local_names else self._outside.get(node.id)
+        if isinstance(node, ast.Attribute) and inspect.ismodule(owner := self.resolve(node.value)):
+            return vars(owner).get(node.attr)
+        return None
+
+    def calls(self, node: ast.AST, *functions: Any) -> bool:
+        """Return whether the node is a call of one of these functions."""
+        return isinstance(node, ast.Call) and any(self.resolve(node.func) is each for each in functions)
 
 
 def statements(template: str, at: ast.AST, **parts: ast.AST | list[ast.stmt]) -> list[ast.stmt]:

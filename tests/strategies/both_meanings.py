@@ -9,9 +9,7 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from simulator.strategies.capture import Capture
-from simulator.strategies.translation.exact_front_end import ExactForNumba
-from simulator.strategies.translation.front_end import Meaning
+from simulator.strategies.translation.front_end import FrontEnd, Passes
 
 STOPPED = "stopped"
 _numbers = itertools.count()
@@ -29,11 +27,7 @@ def load(source):
 def compile_exactly(function, *example):
     """The function in machine code, for arguments like these. Raises NotAllowed."""
     kinds = tuple(map(numba.typeof, example))
-    front_end = ExactForNumba(Meaning.PYTHON, False)
-    copy = Capture(function, front_end, f"first{next(_numbers)}").function
-    extras = front_end.check(copy, kinds)
-    if extras.change_the_code:
-        copy = Capture(function, ExactForNumba(Meaning.PYTHON, False, extras), f"again{next(_numbers)}").function
+    copy = FrontEnd(Passes()).translate(function, f"program{next(_numbers)}")(kinds)
     return numba.njit(lambda *given: copy(*given))
 
 

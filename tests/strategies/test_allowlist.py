@@ -208,6 +208,12 @@ def test_arrays_give_numpys_result_or_stop():
         ("if i and (found := i):\n        pass\n    return found", "before it is set"),
         ("a = np.ones(4)\n    a[1:] += a[:-1]\n    return a[3]", "part of itself"),
         ("return (GRID.T * x).sum()", "order of adding"),
+        ("_total = i\n    return sum(k * _total for k in range(3))", "Rename it"),
+        ("a = [i, i]\n    return min(ORDER, key=(ORDER * a.pop()).__getitem__)", "out of turn"),
+        ("a = [i, i]\n    b = a\n    for k in (n for n in a):\n        b[1] = i = k + 1\n    return i", "generator"),
+        ("ok = lambda k: k > i\n    for k in filter(ok, ORDER):\n        i = k\n    return i", "generator"),
+        ("a = [i, i]\n    for k in reversed(a):\n        wipe(a)\n    return a[0]", "generator"),
+        ("a = b = tuple(k for k in ORDER)\n    a += b\n    return len(b)", "changed in place"),
         ("return typed(i)", "Leave out its decorator"),
     ],
 )
@@ -216,6 +222,7 @@ def test_what_is_not_known_to_mean_the_same_is_refused_with_its_line(body, expec
         import numba, operator
         {TABLES}; ROW = np.ones(3); GRID = np.ones((3, 3)); SINGLES = np.ones(3, "f4"); UNSIGNED = np.ones(3, "u1")
         ORDER = [4, 9, 2]; LONG = list(range(99))
+        def wipe(items): items[0] = 0
         def both(a, b): return a + b
         @numba.vectorize
         def typed(n): return n
@@ -232,3 +239,10 @@ def test_a_function_whose_source_is_lost_is_held_to_the_list_too(body):
         compile_exactly(namespace["f"], 1)
     square = compile_exactly(namespace["g"], 1)
     assert [outcome(square, 3), outcome(square, 2**32)] == [9, STOPPED]
+
+
+def test_a_variable_that_starts_as_none_equals_another_none():
+    source = "def find(i): return i if i > 0 else None\n"
+    source += "def f(i):\n    best = None\n    if i > 5:\n        best = 7\n    return best == find(i)"
+    compiled = compile_exactly(load(source), 1)
+    assert [compiled(i) for i in (0, 1, 6, 7)] == [True, False, False, True]

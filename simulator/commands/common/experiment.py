@@ -109,7 +109,11 @@ class GameExperiment(Experiment):
             with located(f"{stored.folder.path} cannot be played again"):
                 experiment = cls(options, sources)
             now = experiment.header()["sources"].strategies
-            if not (changed := [name for name in now if now[name] != digests.get(name)]):
+            changed = [name for name in now if now[name] != digests.get(name)]
+            for each in (*experiment.setup.entrants, *experiment.others):
+                if each.name in changed and digests.get(each.name) in each.former_digests("1.1"):
+                    changed.remove(each.name)
+            if not changed:
                 return experiment
         raise BadInput(
             f"The source of the strategy {changed[0]} has changed since {stored.folder.path} was played, so its games "

@@ -103,7 +103,11 @@ def split_strategies(given: Sequence[object]) -> tuple[list[Strategy], list[obje
 def _objects_by_stored_name(game: Game, objects: Sequence[Strategy], digests: Mapping[str, str]) -> dict[str, Strategy]:
     """Match objects to stored names by their source. One that has only the name is later refused as changed."""
     entrants = [read_spec(game, each, Path()) for each in objects]
-    by_source = {digest: each.strategy for each in entrants for digest in (each.released_digest, each.source_digest)}
+    by_source = {
+        digest: each.strategy
+        for each in entrants
+        for digest in (*each.former_digests("1.0"), *each.former_digests("1.1"), each.source_digest)
+    }
     by_name = {each.name: each for each in objects}
     found = {}
     for name, digest in digests.items():

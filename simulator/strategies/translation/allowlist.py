@@ -5,21 +5,13 @@ Whatever is not listed here runs as plain Python. `type_flow.py` holds code to t
 
 import math
 import operator
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numba import types
 
-from simulator.jit.guards import TOO_LARGE
-from simulator.jit.structs import present
-from simulator.jit.typed_ir import LARGEST_EXACT, RESULT, Bounds, Instruction, Treatment, c_power
 from simulator.kernel import bits
-from simulator.strategies.translation import numerics
-from simulator.strategies.translation.exact_desugaring import sort_key
-from simulator.strategies.translation.numerics import NOT_A_NUMBER
-from simulator.strategies.translation.runtime import _dot, _index
+from simulator.strategies.translation.runtime import dot
 
 
 def _members(module: Any, names: str) -> frozenset[Any]:
@@ -51,7 +43,7 @@ SUMS = {np.sum, ".sum"}
 MEANS = {np.mean, ".mean"}
 VIEWS = {np.asarray, np.reshape, np.ravel, np.transpose} | _methods("reshape ravel transpose")
 # NumPy leaves the last digit of these to the processor, so that plain Python too varies from one machine to the next.
-ROUNDED_BY_PROCESSOR = _members(np, "exp log log2 log10 log1p tanh sin cos") | {_dot}
+ROUNDED_BY_PROCESSOR = _members(np, "exp log log2 log10 log1p tanh sin cos") | {dot}
 CONSTRUCTORS = _members(np, "array asarray zeros ones full empty zeros_like ones_like full_like empty_like arange eye")
 ON_ARRAYS = (
     _members(
@@ -81,98 +73,3 @@ SET_OPERATORS = _members(operator, "and_ or_ xor sub")
 
 # Those of cardsim's functions whose result serves `for`, `in` and `len`, although it is annotated as an int.
 GIVE_BIT_SETS = _members(bits, "only without above below first as_set")
-
-INEXACT = "a number is too large to be held exactly where it goes. Keep whole numbers and floats apart"
-_NO_REAL_POWER = "a power is complex, or has no finite result. Check its base first"
-_NEGATIVE_POWER = "a whole number has a negative or huge power. Make the base a float, as in 2.0 ** -n"
-
-EXACT = Bounds(-LARGEST_EXACT, LARGEST_EXACT, INEXACT, allows_infinity=True)
-_EXACT_IF_WHOLE = Bounds(-LARGEST_EXACT, LARGEST_EXACT, INEXACT, among=types.Integer)
-_NO_NAN = Bounds(-math.inf, math.inf, NOT_A_NUMBER, among=types.Float)
-_HAS_A_NEGATIVE = Bounds(1 - 2**63, 2**63, TOO_LARGE, among=types.Integer)
-_FINITE_POWER = Bounds(-sys.float_info.max, sys.float_info.max, _NO_REAL_POWER, RESULT)
-_USUAL_EXPONENT = Bounds(0, 2**16, _NEGATIVE_POWER, 1)
-
-_ALWAYS_GUARDED: dict[Any, Bounds] = {
-    **dict.fromkeys([operator.neg, operator.floordiv, abs, divmod, math.gcd], _HAS_A_NEGATIVE),
-    **dict.fromkeys([*ROUNDINGS, range, enumerate, slice, np.arange], _EXACT_IF_WHOLE),
-    **dict.fromkeys([min, max], _NO_NAN),
-}
-_SEARCHES = {operator.contains, _index, sort_key} | _methods("index count remove")
-_LOOKUPS = {operator.getitem, operator.setitem, operator.delitem, operator.contains} | METHODS[dict] | METHODS[set]
-_INDEXING = (operator.getitem, operator.setitem)
-
-
-def treatment_by_type(instruction: Instruction, kinds: Mapping[str, Any]) -> Treatment:
-    """Return the guards that Numba's types call for. Those against overflow are in `guards.py`."""
-    operation, treatment = instruction.operation, Treatment()
-    operands = [present(getattr(kinds[name], "this", kinds[name])) for name in instruction.operands]
-    if not operands:
-        return treatment
-    first, numbers = operands[0], [number for kind in operands for number in numbers_in(kind)]
-    has_float = any(isinstance(kind, types.Float) for kind in numbers)
-    has_array = any(isinstance(kind, types.Array) for kind in operands)
-    treatment.may_round = operation in MATH_ON_FLOATS or operation is float or (operation in ARITHMETIC and has_float)
-    if operation in _ALWAYS_GUARDED:
-        treatment.bounds.append(_ALWAYS_GUARDED[operation])
-    if (operation is int or operation in ROUNDINGS) and len(operands) == 1:
-        treatment.bounds.append(Bounds(-(2**63), 2**63 - 1, TOO_LARGE, among=types.Float))
-    if operation in (abs, math.gcd) and isinstance(first, types.Integer):
-        treatment.bounds.append(Bounds(first.minval + 1, first.maxval, TOO_LARGE, 0))
-    if has_float and (operation in _SEARCHES or (operation in COMPARISONS and isinstance(first, types.BaseTuple))):
-        treatment.bounds.append(_NO_NAN)  # within a container, Python takes a NaN to equal itself
-    if has_float and (operation in _SEARCHES or operation in COMPARISONS or operation in (min, max)):
-        holds_whole = operation in _SEARCHES and any(isinstance(kind, types.Integer) for kind in numbers_in(first))
-        treatment.bounds.append(EXACT if holds_whole else _EXACT_IF_WHOLE)
-    if operation in _LOOKUPS and isinstance(first, types.DictType | types.Set):  # these convert out of our sight
-        treatment.bounds += [_range_of(kind) for kind in set(numbers_in(first)) - {types.int64, types.boolean}]
-    if operation is math.pow or (operation is operator.pow and has_float and not has_array):
-        treatment.replacement = c_power
-        treatment.bounds.append(_FINITE_POWER)
-    elif operation is operator.pow and not has_float:
-        treatment.bounds.append(_USUAL_EXPONENT)
-    elif operation is round and len(operands) == 2:
-        treatment.replacement = numerics.round_to_digits
-    elif operation == ".sort" and has_float and not has_array:
-        treatment.checks.append(numerics.check_no_nan)
-    elif isinstance(first, types.Array):
-        _treat_array(operation, operands, treatment)
-    return treatment
-
-
-def _treat_array(operation: Any, operands: list[Any], treatment: Treatment) -> None:
-    array, *others = operands
-    if operation in SUMS and isinstance(array.dtype, types.Float) and can_sum_in_order(array, others):
-        treatment.replacement = numerics.float_sum
-    elif operation in MEANS and not others:
-        treatment.replacement = numerics.mean
-    elif operation in _INDEXING and others and isinstance(others[0], types.Array) and others[0].ndim == 1:
-        treatment.checks.append(numerics.check_index_array)
-
-
-def can_sum_in_order(array: Any, others: list[Any]) -> bool:
-    """Return whether `float_sum` knows the order in which NumPy adds up this array, given these further arguments."""
-    if not others:
-        return array.ndim == 1 or array.layout == "C"
-    return len(others) == 1 and isinstance(others[0], types.Integer) and array.ndim == 2 and array.layout == "C"
-
-
-def _range_of(kind: Any) -> Bounds:
-    is_whole = isinstance(kind, types.Integer)
-    return Bounds(kind.minval, kind.maxval, INEXACT, among=types.Integer) if is_whole else _EXACT_IF_WHOLE
-
-
-def numbers_in(kind: Any) -> Iterator[Any]:
-    """Yield the Numba types of the numbers that a value of this type is or holds."""
-    kind = present(kind)
-    if isinstance(kind, types.Number | types.Boolean):
-        yield types.unliteral(kind)
-    elif isinstance(kind, types.BaseTuple):
-        for item in set(kind):
-            yield from numbers_in(item)
-    elif isinstance(kind, types.DictType):
-        yield from numbers_in(kind.keyvalue_type)
-    elif isinstance(kind, types.List | types.Set | types.Array):
-        yield from numbers_in(kind.dtype)
-    elif hasattr(kind, "parts"):  # a constant dict
-        yield from numbers_in(kind.parts["all_keys"])

@@ -6,21 +6,17 @@ Code that would change one of them then fails to compile, and so runs as plain P
 import collections
 import dataclasses
 import enum
-import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numba import typeof, types
-from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
-from simulator.jit.compiling import INLINED
 from simulator.jit.constant_dicts import ConstantDict
 from simulator.jit.shared_data import shared, symbol_of
+from simulator.jit.user_code import add_methods
 from simulator.strategies.digests import is_cardsims, is_written_out
 
-_INLINE: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
 _LONGEST_TUPLE = 64  # a longer one is slow to compile
 _MOST_OBJECTS = 512
 _MOST_NUMBERS = 2**20
@@ -101,22 +97,8 @@ class Constants:
             for name, member in vars(base).items()
             if (inspect.isfunction(member) or isinstance(member, property)) and not name.startswith("__")
         }
-        if not methods:
-            return
-        type_class = type(f"{kind.__name__}Type", (types.NamedTuple,), {})
-        register_model(type_class)(models.TupleModel)
-        typeof_impl.register(as_tuple)(lambda value, context: type_class([*map(typeof, value)], as_tuple))
-        for name, member in methods.items():
-            declare = overload_attribute if isinstance(member, property) else overload_method
-            declare(type_class, name, **_INLINE)(self._calling(getattr(member, "fget", member)))
-
-    def _calling(self, method: Any) -> Callable[..., Any]:
-        @functools.wraps(method)
-        def choose(*kinds: Any) -> Callable[..., Any]:
-            names = ", ".join(f"argument{place}" for place in range(len(kinds)))
-            return eval(f"lambda {names}: function({names})", {"function": self._compile_method(method)})
-
-        return choose
+        if methods:
+            add_methods(as_tuple, methods, self._compile_method)
 
 
 def _is_plain_dataclass(kind: type) -> bool:

@@ -14,7 +14,7 @@ def guard_unset_names(tree: ast.FunctionDef) -> None:
     class Guard(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> ast.expr:
             if node in flow.doubtful and isinstance(node.ctx, ast.Load):
-                return expression(f"{node.id} if _cardsim_is_set(_set_{node.id}) else {node.id}", node)
+                return expression(f"{node.id} if _cardsim_check_assigned(_set_{node.id}) else {node.id}", node)
             return node
 
         def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
@@ -22,7 +22,10 @@ def guard_unset_names(tree: ast.FunctionDef) -> None:
 
         def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
             name = flow.doubtful.get(node.target)
-            return [*statements(f"_cardsim_is_set(_set_{name})" if name else "", node), self.generic_visit(node)]
+            return [
+                *statements(f"_cardsim_check_assigned(_set_{name})" if name else "", node),
+                self.generic_visit(node),
+            ]
 
         def visit_Assign(self, node: ast.Assign | ast.AnnAssign) -> list[ast.AST]:
             return [self.generic_visit(node), *flags(_assigned_by(node), node, True)]

@@ -5,33 +5,29 @@ Runs stored by version 1.1 replay with exactly this, so a change of meaning goes
 """
 
 import ast
-import builtins
 import enum
-import inspect
 import itertools
 import math
 import operator
-from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from simulator.kernel import bits
-from simulator.strategies.syntax import as_def, code_of, expression, names_bound, statements, tree_of
-from simulator.strategies.translation.definite_assignment import guard_unset_names
+from simulator.strategies.syntax import Scope, as_def, expression, names_bound, names_in, statements
 
 # What comes before the loop, in it, and after it.
-_Loop = tuple[str, str, str]
+Loop = tuple[str, str, str]
 
-_LIST: _Loop = "_all = []", "_all.append(ITEM)", "return _all"
+_LIST: Loop = "_all = []", "_all.append(ITEM)", "return _all"
 # Numba would fill np.array(...) straight from the loop, which needs an iterator that knows its length.
-_LIST_OF_UNKNOWN_LENGTH: _Loop = *_LIST[:2], "return _cardsim_same(_all)"
-_DICT: _Loop = "_all = dict()", "_key, _value = ITEM\n_all[_key] = _value", "return _all"
-_ANY: _Loop = "", "if ITEM: return True", "return False"
-_ALL: _Loop = "", "if not ITEM: return False", "return True"
-_SUM: _Loop = "_total = START", "_total = _total + ITEM", "return _total"
-_PRODUCT: _Loop = "_total = START", "_total = _total * ITEM", "return _total"
-_SORTED: _Loop = (
+_LIST_OF_UNKNOWN_LENGTH: Loop = *_LIST[:2], "return _cardsim_identity(_all)"
+_DICT: Loop = "_all = dict()", "_key, _value = ITEM\n_all[_key] = _value", "return _all"
+_ANY: Loop = "", "if ITEM: return True", "return False"
+_ALL: Loop = "", "if not ITEM: return False", "return True"
+_SUM: Loop = "_total = START", "_total = _total + ITEM", "return _total"
+_PRODUCT: Loop = "_total = START", "_total = _total * ITEM", "return _total"
+_SORTED: Loop = (
     "_all, _keys = [], []",
     "_item = ITEM\n_all.append(_item)\n_keys.append(KEY)",
     "return _cardsim_sorted_by(_all, _keys, REVERSE)",
@@ -39,7 +35,7 @@ _SORTED: _Loop = (
 _BEST = """
 _item = ITEM
 _key = KEY
-if not _found or _key {} _cardsim_present(_best_key):
+if not _found or _key {} _cardsim_unwrap(_best_key):
     _best = _item
     _best_key = _key
     _found = True
@@ -48,21 +44,11 @@ _NONE_FOUND = "raise ValueError('there is nothing to choose from')"
 _COMPREHENSIONS = ast.GeneratorExp | ast.ListComp
 
 
-def rewritten(function: Any, rewriter: type["Rewriter"]) -> CodeType | None:
-    """The function's code in forms that Numba takes, or None if its source is lost. It needs `STAND_INS` as globals."""
-    tree = tree_of(function.__code__)
-    if tree is None:
-        return None
-    guard_unset_names(tree)
-    rewriter(function, tree).generic_visit(tree)
-    code = code_of(tree, function.__code__)
-    return code if code.co_freevars == function.__code__.co_freevars else None
-
-
 class Rewriter(ast.NodeTransformer):
-    def __init__(self, function: Any, tree: ast.FunctionDef) -> None:
-        self._outside = {**vars(builtins), **function.__globals__, **_enclosed(function)}
-        self._local_names = names_bound(tree)
+    _EQUALITY_IF_NONE = "ONE is not None and ONE == OTHER"
+
+    def __init__(self, scope: Scope, tree: ast.FunctionDef) -> None:
+        self._scope = scope
         self._mentions_none = any(map(_is_none, ast.walk(tree)))
         assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign | ast.AnnAssign) and node.value]
         with_none = (node for node in assignments if any(map(_is_none, getattr(node.value, "elts", [node.value]))))
@@ -82,21 +68,13 @@ class Rewriter(ast.NodeTransformer):
         finished = self.visit(definition)
         self._definitions += finished
 
-    def _meaning(self, node: ast.expr) -> Any:
-        """The function or module that a name such as `min` or `np.dot` stands for."""
-        if isinstance(node, ast.Name):
-            return None if node.id in self._local_names else self._outside.get(node.id)
-        if isinstance(node, ast.Attribute) and inspect.ismodule(owner := self._meaning(node.value)):
-            return vars(owner).get(node.attr)
-        return None
-
-    def _loop(self, loop: _Loop, source: ast.expr, at: ast.AST, **parts: ast.expr) -> ast.expr:
+    def _loop(self, loop: Loop, source: ast.expr, at: ast.AST, **parts: ast.expr) -> ast.expr:
         """A call of a new function that runs through `source`."""
         if not isinstance(source, _COMPREHENSIONS):
             source = expression("(_each for _each in SOURCE)", at, SOURCE=source)
         assert isinstance(source, _COMPREHENSIONS)
         first, name = source.generators[0], f"_loop{next(self._numbers)}"
-        is_range = self._is_range(first.iter) and not names_bound(source) & _names_in(first.iter)
+        is_range = self._scope.calls(first.iter, range) and not names_bound(source) & names_in(first.iter)
         body = statements(loop[1], at, ITEM=source.elt, **parts)
         for generator in reversed(source.generators):
             for condition in reversed(generator.ifs):
@@ -109,11 +87,8 @@ class Rewriter(ast.NodeTransformer):
             return expression(f"{name}()", at)
         return expression(f"{name}(SOURCE)", at, SOURCE=self.visit(first.iter))
 
-    def _is_range(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Call) and self._meaning(node.func) is range
-
     def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> ast.expr:
-        is_sized = all(self._is_range(generator.iter) for generator in node.generators)
+        is_sized = all(self._scope.calls(generator.iter, range) for generator in node.generators)
         return self._loop(_LIST if is_sized else _LIST_OF_UNKNOWN_LENGTH, node, node)
 
     visit_GeneratorExp = visit_ListComp
@@ -143,23 +118,23 @@ class Rewriter(ast.NodeTransformer):
                 side.elts = [self._known(item) for item in side.elts]
         for one, other in ((node.left, node.comparators[0]), (node.comparators[0], node.left)):
             if len(node.ops) == 1 and isinstance(node.ops[0], ast.Eq | ast.NotEq):
-                negation = "not " * isinstance(node.ops[0], ast.NotEq)
+                negation = "not " if isinstance(node.ops[0], ast.NotEq) else ""
                 if _is_none(other):
                     return expression(f"ONE is {negation}None", node, ONE=one)
-                if getattr(one, "id", None) in self._start_as_none and not self._start_as_none & _names_in(other):
-                    return expression(f"{negation}(ONE is not None and ONE == OTHER)", node, ONE=one, OTHER=other)
+                if getattr(one, "id", None) in self._start_as_none and not self._start_as_none & names_in(other):
+                    return expression(f"{negation}({self._EQUALITY_IF_NONE})", node, ONE=one, OTHER=other)
         return node
 
     def _known(self, node: ast.expr) -> ast.expr:
         """Numba cannot order tuples that may hold None."""
         may_be_none = getattr(node, "id", None) in self._start_as_none
-        return expression("_cardsim_present(VALUE)", node, VALUE=node) if may_be_none else node
+        return expression("_cardsim_unwrap(VALUE)", node, VALUE=node) if may_be_none else node
 
     def _tested(self, node: ast.expr) -> ast.expr:
         """A condition. Numba cannot test the truth of a variable that may be None, as in `if best:`."""
         if isinstance(node, ast.BoolOp):
             node.values = [self._tested(value) for value in node.values]
-        elif isinstance(node, ast.Name) and node.id in self._local_names and not node.id.startswith("_"):
+        elif isinstance(node, ast.Name) and node.id in self._scope.local_names and not node.id.startswith("_"):
             return expression("_cardsim_truth(VALUE)", node, VALUE=node)
         return node
 
@@ -182,9 +157,9 @@ class Rewriter(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         """Numba cannot index a tuple that may be None, as in `best[0]`."""
         self.generic_visit(node)
-        is_local = getattr(node.value, "id", None) in self._local_names
+        is_local = getattr(node.value, "id", None) in self._scope.local_names
         if self._mentions_none and is_local and isinstance(node.slice, ast.Constant) and isinstance(node.ctx, ast.Load):
-            node.value = expression("_cardsim_present(ITEMS)", node, ITEMS=node.value)
+            node.value = expression("_cardsim_unwrap(ITEMS)", node, ITEMS=node.value)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
@@ -209,12 +184,12 @@ class Rewriter(ast.NodeTransformer):
 
     def _call(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr | None:
         """What replaces the call, if anything does."""
-        callee = self._meaning(node.func)
+        callee = self._scope.resolve(node.func)
         if isinstance(node.func, ast.Attribute) and node.func.attr in ("dot", "argsort") and callee is None:
             callee, given = getattr(np, node.func.attr), [node.func.value, *given]
         if isinstance(node.func, ast.Attribute) and node.func.attr == "index" and len(given) == 1 and not keywords:
             items, item = self.visit(node.func.value), self.visit(given[0])
-            return expression("_cardsim_index(ITEMS, ITEM)", node, ITEMS=items, ITEM=item)
+            return expression("_cardsim_index_of(ITEMS, ITEM)", node, ITEMS=items, ITEM=item)
         if not given or not callable(callee):
             return None
         source, count, options = given[0], len(given), set(keywords)
@@ -231,7 +206,7 @@ class Rewriter(ast.NodeTransformer):
         if callee is enumerate or callee is zip:
             self.generic_visit(node)
             for place in range(count if callee is zip else 1):
-                node.args[place] = expression("_cardsim_items(ITEMS)", node, ITEMS=node.args[place])
+                node.args[place] = expression("_cardsim_iterable(ITEMS)", node, ITEMS=node.args[place])
             return node
         return None if options else self._call_without_keywords(node, callee, given)
 
@@ -253,7 +228,7 @@ class Rewriter(ast.NodeTransformer):
             return self.visit(expression(template, node, CALL=self._key(source, node), ITEMS=given[1]))
         if isinstance(callee, type) and issubclass(callee, enum.IntEnum) and count == 1:
             values = tuple(member.value for member in callee)
-            return expression(f"_cardsim_member(NUMBER, {values})", node, NUMBER=self.visit(source))
+            return expression(f"_cardsim_enum_member(NUMBER, {values})", node, NUMBER=self.visit(source))
         if (callee is np.dot or callee is np.matmul) and count == 2:
             return expression("_cardsim_dot(LEFT, RIGHT)", node, LEFT=self.visit(source), RIGHT=self.visit(given[1]))
         return None
@@ -263,12 +238,12 @@ class Rewriter(ast.NodeTransformer):
         match key:
             case None | ast.Constant(None):
                 return expression("_item", at)
-            case ast.Call(maker, [place], []) if self._meaning(maker) is operator.itemgetter:
+            case ast.Call(_, [place], []) if self._scope.calls(key, operator.itemgetter):
                 return expression("_item[PLACE]", at, PLACE=place)
             case ast.Attribute(owner, "__getitem__"):
                 return expression("OWNER[_item]", at, OWNER=owner)
             case ast.Attribute(_, "get"):
-                return expression("_cardsim_present(KEY(_item))", at, KEY=key)
+                return expression("_cardsim_unwrap(KEY(_item))", at, KEY=key)
         return expression("KEY(_item)", at, KEY=self.visit(key))
 
     def _best(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr], better: str) -> ast.expr:
@@ -276,7 +251,7 @@ class Rewriter(ast.NodeTransformer):
         if "default" not in keywords:
             source = self._narrowed(source, keywords.get("key"), "min" if better == "<" else "max")
         ending = f"if not _found: {'return DEFAULT' if 'default' in keywords else _NONE_FOUND}\n"
-        ending += "return _cardsim_present(_best)"
+        ending += "return _cardsim_unwrap(_best)"
         parts = {"KEY": self._key(keywords.get("key"), node), "DEFAULT": keywords.get("default", node)}
         return self._loop(
             ("_found = False; _best = None; _best_key = None", _BEST.format(better), ending), source, node, **parts
@@ -286,12 +261,12 @@ class Rewriter(ast.NodeTransformer):
         """Where the key is a method of a view, that view may know the best of a set without a search."""
         match key:
             case ast.Lambda(ast.arguments(args=[given]), ast.Call(method, [ast.Name(passed)], [])):
-                key = method if passed == given.arg and passed not in _names_in(method) else None
+                key = method if passed == given.arg and passed not in names_in(method) else None
         match source:
-            case ast.Call(function, [members], []) if self._meaning(function) is bits.each:
+            case ast.Call(_, [members], []) if self._scope.calls(source, bits.each):
                 source = members
-        is_method = isinstance(key, ast.Attribute) and getattr(key.value, "id", None) in self._local_names
-        if not is_method or isinstance(source, _COMPREHENSIONS) or self._is_range(source):
+        is_method = isinstance(key, ast.Attribute) and getattr(key.value, "id", None) in self._scope.local_names
+        if not is_method or isinstance(source, _COMPREHENSIONS) or self._scope.calls(source, range):
             return source
         assert isinstance(key, ast.Attribute)
         template = f"_cardsim_narrowed(OWNER, '_only_{end}_{key.attr}', SOURCE)"
@@ -305,17 +280,5 @@ class Rewriter(ast.NodeTransformer):
         return self._key(key, at)
 
 
-def _enclosed(function: Any) -> dict[str, Any]:
-    try:
-        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        return {name: cell.cell_contents for name, cell in cells}
-    except ValueError:  # one has no value yet
-        return dict.fromkeys(function.__code__.co_freevars)
-
-
 def _is_none(node: ast.AST | None) -> bool:
     return isinstance(node, ast.Constant) and node.value is None
-
-
-def _names_in(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}

@@ -13,6 +13,7 @@ from simulator.jit.guards import WOULD_DIFFER
 from simulator.strategies.digests import is_cardsims
 from simulator.strategies.syntax import source_line
 
+TRY_CATCHES_GUARDS = "a `try` could catch a guard of compiled code", "Test for the case with `if`"
 _PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from (.+?) \((\d+)\)')
 
 

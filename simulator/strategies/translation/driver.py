@@ -3,11 +3,13 @@
 import functools
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from numba import typeof, types
 from numba.extending import overload
 
+from simulator.compat.releases import PASSES_BY_RELEASE
 from simulator.jit.cache import Sources, digest_of, require_jit
 from simulator.jit.code_digest import digest_of_code, refuse_changed_code
 from simulator.jit.compiling import Routine, is_whole, wrong_type
@@ -16,11 +18,14 @@ from simulator.kernel.bits import index
 from simulator.kernel.match import Event
 from simulator.strategies.capture import Capture
 from simulator.strategies.strategy import OBSERVE, Decision, Strategy, leading_arguments, parameter_names
-from simulator.strategies.translation.diagnostics import CompileError, explain_refusal
-from simulator.strategies.translation.exact_front_end import ExactForNumba
-from simulator.strategies.translation.front_end import ForNumba, Meaning
+from simulator.strategies.translation.diagnostics import explain_refusal
+from simulator.strategies.translation.front_end import FrontEnd, Passes
 
-_FRONT_END = Sources("strategies/**/*.py")
+_PASSES = Sources(
+    "strategies/translation/**/*.py",
+    *(f"strategies/{name}.py" for name in ("capture", "digests", "strategy", "syntax")),
+)
+_FOR_CARDSIMS_OWN = Passes(desugaring=False, guards=False, allowlist=False)  # tests compare them with their Python
 _routines: dict[str, Routine] = {}
 
 _ADAPTER = """
@@ -36,59 +41,43 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, r
 
     The code reads its parameters from its seat's entrant. `release` names an older release whose meaning it keeps.
     """
-    function = strategy.all_functions[decision.name]
-    slots = list(strategy.parameters)
-    arguments = ", ".join(
-        f"{strategy.parameters[name].compiled_type.__name__}(parameters[{slots.index(name)}])"
-        for name in parameter_names(decision.name, function)
-    )
+    function, slots = strategy.all_functions[decision.name], list(strategy.parameters)
+    classes = {name: strategy.parameters[name].compiled_type for name in parameter_names(decision.name, function)}
+    arguments = ", ".join(f"{cls.__name__}(parameters[{slots.index(name)}])" for name, cls in classes.items())
     capture = Capture(function)
-    is_users = bool(capture.own_functions)
-    meaning = Meaning.PYTHON if is_users and release != "1.0" else Meaning.RELEASED
-    front_end = ExactForNumba if is_users and not release else ForNumba
+    passes = Passes(**PASSES_BY_RELEASE.get(release, {})) if capture.own_functions else _FOR_CARDSIMS_OWN
     # A capture knows cardsim's own compiled functions and classes only by name.
     reached = [decision.view, decision.answer, Event, *filter(is_declared, capture.constants)]
-    code = capture.code_digest, digest_of_code(*reached), _FRONT_END.digest
-    digest = digest_of(decision.name, arguments, code, meaning.name, front_end.__name__)
+    digest = digest_of(decision.name, arguments, capture.code_digest, digest_of_code(*reached), _PASSES.digest, passes)
     if digest in _routines:
         return _routines[digest]
     require_jit()
     refuse_changed_code(*reached)
+    leading_types = [*map(numba_type, [decision.view, Event] if decision.name == OBSERVE else [decision.view])]
 
-    given = [*map(numba_type, [decision.view, Event] if decision.name == OBSERVE else [decision.view])]
-    parameters = [
-        typeof(strategy.parameters[name].compiled_type()) for name in parameter_names(decision.name, function)
-    ]
-
-    def compile_with(adapter: ForNumba, meaning: Meaning) -> Routine:
-        salt = digest_of(digest, meaning.name)
-        # Copying also binds the symbols of large arrays, which stored code needs as much as new code.
-        copy = Capture(function, adapter, salt).function
+    def compile_with(front_end: FrontEnd, salt: str) -> Routine:
+        check = front_end.translate(function, salt)  # it also binds the large arrays, which cached code needs too
 
         def build() -> Any:
-            decide = copy
-            if isinstance(adapter, ExactForNumba):
-                extras = adapter.check(copy, [*given, *parameters])
-                if extras.change_the_code:  # a helper is compiled before the origins of its arguments are known
-                    again = ExactForNumba(meaning, capture.is_recursive, extras)
-                    decide = Capture(function, again, f"again{salt}").function
+            decide = check([*leading_types, *(typeof(cls()) for cls in classes.values())])
             namespace = {"__name__": __name__, "index": index, "decide": decide, "checked": _answer_check(decision)}
             exec(_ADAPTER.format(leading=", ".join(leading_arguments(decision.name)), arguments=arguments), namespace)
             return namespace["adapter"]
 
-        # Numba links recursive calls while it compiles, and cannot link them again in stored code.
-        stored_as = secrets.token_hex() if capture.is_recursive else digest
-        return Routine(build, numba_type(decision.answer)(*given), stored_as, no_cpython_wrapper=True)
+        # Numba links recursive calls while it compiles, and cannot link them again in cached code.
+        cache_key = secrets.token_hex() if capture.is_recursive else digest
+        return Routine(build, numba_type(decision.answer)(*leading_types), cache_key, no_cpython_wrapper=True)
 
-    adapter = front_end(meaning, capture.is_recursive)
+    front_end = FrontEnd(passes, capture.is_recursive)
     try:
-        _routines[digest] = compile_with(adapter, meaning)
-    except Exception as error:  # Numba refuses code with many kinds of exception
-        refusal: CompileError = explain_refusal(error, capture.functions, decision.view)
-        if refusal.would_differ or not adapter.has_rewritten:
+        _routines[digest] = compile_with(front_end, digest)
+    except Exception as error:  # Numba refuses code with many classes of exception
+        refusal = explain_refusal(error, capture.functions, decision.view)
+        if refusal.would_differ or not front_end.has_desugared:
             raise refusal from None
-        try:
-            _routines[digest] = compile_with(front_end(Meaning.UNREWRITTEN, capture.is_recursive), Meaning.UNREWRITTEN)
+        try:  # Numba takes some rare code only as it was written
+            front_end = FrontEnd(replace(passes, desugaring=False), capture.is_recursive)
+            _routines[digest] = compile_with(front_end, f"plain{digest}")
         except Exception:
             raise refusal from None
     return _routines[digest]

@@ -11,7 +11,7 @@ from numba.extending import overload, register_jitable
 from simulator.jit.compiling import INLINED, compiled
 from simulator.jit.guards import GuardFailure
 
-_ALLOCATING = INLINED | {"_nrt": True}
+ALLOCATING = INLINED | {"_nrt": True}
 _BLOCK, _LANES = 128, 8  # NumPy adds a block of up to 128 numbers in 8 running sums
 _POWERS_OF_TEN = np.array([float(10**digits) for digits in range(16)])
 
@@ -64,7 +64,7 @@ def float_sum(numbers: Any, axis: Any = None) -> Any:
     return np.sum(numbers, axis)
 
 
-@overload(float_sum, jit_options=_ALLOCATING, strict=False)
+@overload(float_sum, jit_options=ALLOCATING, strict=False)
 def _float_sum_by_shape(numbers: Any, axis: Any = None) -> Callable[..., Any]:
     def along(numbers: Any, axis: Any = None) -> Any:
         rows, columns = numbers.shape
@@ -92,7 +92,7 @@ def mean(numbers: Any) -> Any:
     return np.mean(numbers)
 
 
-@overload(mean, jit_options=_ALLOCATING, strict=False)
+@overload(mean, jit_options=ALLOCATING, strict=False)
 def _mean_by_type(numbers: Any) -> Callable[..., Any]:
     if numbers.dtype == types.float64:
         return lambda numbers: float_sum(numbers) / numbers.size
@@ -116,7 +116,7 @@ def rounding_error(total: Any, item: Any, new_total: Any) -> Any:
     return (total - new_total) + item if abs(total) >= abs(item) else (item - new_total) + total
 
 
-@overload(rounding_error, jit_options=_ALLOCATING, strict=False)
+@overload(rounding_error, jit_options=ALLOCATING, strict=False)
 def _rounding_error_by_type(total: Any, item: Any, new_total: Any) -> Callable[..., Any]:
     return rounding_error if new_total == types.float64 else lambda total, item, new_total: 0
 
@@ -132,12 +132,12 @@ def compensated(total: Any, error: Any) -> Any:
     return total + error if error and math.isfinite(error) else total
 
 
-@overload(compensated, jit_options=_ALLOCATING, strict=False)
+@overload(compensated, jit_options=ALLOCATING, strict=False)
 def _compensated_by_type(total: Any, error: Any) -> Callable[..., Any]:
     return compensated if total == types.float64 else lambda total, error: total
 
 
-@register_jitable(**_ALLOCATING)
+@register_jitable(**ALLOCATING)
 def check_no_nan(items: Any) -> None:
     """Stop if a list that is to be sorted holds a NaN."""
     for item in items:
@@ -149,7 +149,7 @@ def check_index_array(array: Any, indexes: Any, value: Any = None) -> None:
     """Raise as NumPy does if a mask or an array of indexes does not fit the array, which Numba does not test."""
 
 
-@overload(check_index_array, jit_options=_ALLOCATING, strict=False)
+@overload(check_index_array, jit_options=ALLOCATING, strict=False)
 def _check_by_type(array: Any, indexes: Any, value: Any = None) -> Callable[..., None]:
     def check_mask(array: Any, indexes: Any, value: Any = None) -> None:
         if len(indexes) != len(array):

@@ -8,19 +8,20 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
-from simulator.jit.compiling import INLINED, compiled, is_whole, primitive
+from simulator.jit.compiling import compiled, is_whole, primitive
 from simulator.jit.guards import TOO_LARGE, GuardFailure
 from simulator.jit.structs import StructType, present
 from simulator.kernel.bits import each
+from simulator.strategies.translation.numerics import ALLOCATING, compensated, rounding_error
 
 _LARGEST = 2**63 - 1
-_ALLOCATING = INLINED | {"_nrt": True}
+
 
 _TIES = 'np.argsort met equal values, whose order it leaves open. Write np.argsort(..., kind="stable")'
 
 
 @compiled
-def _is_set(flag: bool) -> bool:
+def check_assigned(flag: bool) -> bool:
     if not flag:
         raise UnboundLocalError
     return True
@@ -33,49 +34,79 @@ def _emit_same(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 
 @primitive(lambda value: value(value), _emit_same)
-def _same(value: Any) -> Any:
+def identity(value: Any) -> Any:
     return value
 
 
 @primitive(lambda value: None if value == types.none else present(value)(present(value)), _emit_same)
-def _present(value: Any) -> Any:
+def unwrap(value: Any) -> Any:
     return value
 
 
-def _truth(value: Any) -> bool:
+@primitive(lambda value: value(value), _emit_same)
+def sort_key(value: Any) -> Any:
+    """Mark a value by which a list is sorted, so that it is guarded."""
+    return value
+
+
+@primitive(lambda value: value(value), _emit_same)
+def in_any_order(items: Any) -> Any:
+    """Mark items whose order cannot change the result, so that they may be a set."""
+    return items
+
+
+def _type_widened(value: Any) -> Any:
+    is_narrow = isinstance(value, types.Integer | types.Float) and value.bitwidth < 64
+    wide = (types.int64 if isinstance(value, types.Integer) else types.float64) if is_narrow else value
+    return wide(wide)
+
+
+@primitive(_type_widened, _emit_same)
+def widened(value: Any) -> Any:
+    """Return a number in 64 bits. Numba's int() and float() leave one of fewer bits as it is."""
+    return value
+
+
+@primitive(lambda value: value(value), _emit_same)
+def as_tuple(items: Any) -> Any:
+    """Mark a list that Python would make a tuple, so that `+=` is not compiled as a change of it."""
+    return items
+
+
+def truth(value: Any) -> bool:
     return bool(value)
 
 
-@overload(_truth, jit_options=_ALLOCATING, strict=False)
+@overload(truth, jit_options=ALLOCATING, strict=False)
 def _truth_by_type(value: Any) -> Callable[[Any], bool]:
     if value == types.none:
         return lambda value: False
     if isinstance(value, types.Optional):
-        return lambda value: value is not None and _truth(_present(value))
+        return lambda value: value is not None and truth(unwrap(value))
     return (lambda value: True) if isinstance(value, StructType) else (lambda value: bool(value))
 
 
 @compiled
-def _member(number: int, values: tuple[int, ...]) -> int:
+def enum_member(number: int, values: tuple[int, ...]) -> int:
     if number not in values:
         raise ValueError("that is no member of the enum")
     return number
 
 
-def _items(items: Any) -> Any:
+def iterable(items: Any) -> Any:
     return items
 
 
-@overload(_items, inline="always", strict=False)
+@overload(iterable, inline="always", strict=False)
 def _items_to_zip(items: Any) -> Callable[[Any], Any]:
     return (lambda items: each(items)) if isinstance(items, types.Integer) else (lambda items: items)
 
 
-def _narrowed(owner: Any, method: str, items: Any) -> Any:
+def narrowed(owner: Any, method: str, items: Any) -> Any:
     return items
 
 
-@overload(_narrowed, prefer_literal=True, jit_options=_ALLOCATING, strict=False)
+@overload(narrowed, prefer_literal=True, jit_options=ALLOCATING, strict=False)
 def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
     """A struct's method `_only_min_cost` gives the part of a set in which the least by `cost` lies, and so on."""
     if not isinstance(method, types.StringLiteral):
@@ -85,8 +116,8 @@ def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
     return lambda owner, method, items: items
 
 
-@register_jitable(**_ALLOCATING)
-def _index(items: Any, wanted: Any) -> int:
+@register_jitable(**ALLOCATING)
+def index_of(items: Any, wanted: Any) -> int:
     for place, item in enumerate(items):
         if item == wanted:
             return place
@@ -94,7 +125,7 @@ def _index(items: Any, wanted: Any) -> int:
 
 
 @register_jitable(_nrt=True)
-def _sorted_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
+def sorted_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
     """By insertion, which keeps equals in their order, and is the fastest way for a hand of cards."""
     for last in range(1, len(items)):
         item, key, place = items[last], keys[last], last
@@ -106,7 +137,7 @@ def _sorted_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
 
 
 @register_jitable(_nrt=True)
-def _argsort(given: Any, is_stable: bool) -> np.ndarray:
+def argsort(given: Any, is_stable: bool) -> np.ndarray:
     keys = np.asarray(given)
     order = np.empty(len(keys), np.int64)
     for last in range(len(keys)):
@@ -120,15 +151,15 @@ def _argsort(given: Any, is_stable: bool) -> np.ndarray:
     return order
 
 
-def _dot(left: Any, right: Any) -> Any:
+def dot(left: Any, right: Any) -> Any:
     return np.dot(left, right)
 
 
-@overload(_dot, jit_options=_ALLOCATING, strict=False)
+@overload(dot, jit_options=ALLOCATING, strict=False)
 def _dot_by_loops(left: Any, right: Any) -> Callable[[Any, Any], Any] | None:
     """Numba's own needs SciPy, and floats of one width on both sides."""
     if not all(isinstance(side, types.Array) for side in (left, right)):
-        return lambda left, right: _dot(np.asarray(left), np.asarray(right))
+        return lambda left, right: dot(np.asarray(left), np.asarray(right))
     number = np.result_type(str(left.dtype), str(right.dtype)).type
 
     def vectors(left: Any, right: Any) -> Any:
@@ -141,7 +172,7 @@ def _dot_by_loops(left: Any, right: Any) -> Callable[[Any, Any], Any] | None:
     def matrix_and_vector(left: Any, right: Any) -> Any:
         result = np.empty(len(left), number)
         for row in range(len(left)):
-            result[row] = _dot(left[row], right)
+            result[row] = dot(left[row], right)
         return result
 
     def vector_and_matrix(left: Any, right: Any) -> Any:
@@ -155,7 +186,7 @@ def _dot_by_loops(left: Any, right: Any) -> Callable[[Any, Any], Any] | None:
     def matrices(left: Any, right: Any) -> Any:
         result = np.empty((len(left), right.shape[1]), number)
         for row in range(len(left)):
-            products = _dot(left[row], right)
+            products = dot(left[row], right)
             for column in range(len(products)):
                 result[row, column] = products[column]
         return result
@@ -201,7 +232,11 @@ overload(math.comb, strict=False)(lambda n, k: _comb if is_whole(n) and is_whole
 overload(math.perm, strict=False)(lambda n, k: _perm if is_whole(n) and is_whole(k) else None)
 overload(math.factorial, strict=False)(lambda n: (lambda n: _perm(n, n)) if is_whole(n) else None)
 
-STAND_INS = {
-    f"_cardsim{function.__name__}": function
-    for function in (_is_set, _same, _present, _truth, _member, _items, _narrowed, _index, _sorted_by, _argsort, _dot)
+# The globals that desugared code needs.
+RUNTIME = {
+    f"_cardsim_{function.__name__}": function
+    for function in (
+        *(check_assigned, identity, unwrap, truth, enum_member, iterable, narrowed, index_of, sorted_by, argsort, dot),
+        *(sort_key, in_any_order, widened, as_tuple, rounding_error, compensated, np.int64, np.float64, np.bool_),
+    )
 }

@@ -8,7 +8,7 @@ import numpy as np
 from numba import types
 
 from simulator.jit.structs import present
-from simulator.strategies.translation import allowlist, runtime
+from simulator.strategies.translation import allowlist, guards, runtime
 from simulator.strategies.translation.inference import number_rules
 from simulator.strategies.translation.inference.number_rules import has_array, title_of
 from simulator.strategies.translation.inference.operation import Operation
@@ -35,7 +35,7 @@ def on_arrays(step: Operation) -> None:
     if isinstance(name, np.ufunc) and len(step.operands) != name.nin:
         raise Unknown(f"{title_of(name)} does not compile with a place for its result")
     count = len(step.positional)
-    function = {runtime._dot: np.dot}.get(name, name)
+    function = {runtime.dot: np.dot}.get(name, name)
     if step.instruction.is_in_place and has_array(step.operands[0]):
         _check_in_place(step)
         function = getattr(operator, f"i{name.__name__.strip('_')}")
@@ -71,7 +71,7 @@ def _examples(step: Operation, place: int) -> list[Any]:
     examples = examples_of(step.operands[place])
     if keyword == "axis" or (place == 1 and step.name in allowlist.SUMS):
         return [0 for _ in examples]
-    if step.name is runtime._dot:  # the examples of two lists differ in length
+    if step.name is runtime.dot:  # the examples of two lists differ in length
         return [np.ones((1,) * np.ndim(each), np.asarray(each).dtype) for each in examples]
     if step.name in allowlist.ELEMENTWISE or step.name is np.append or step.name not in allowlist.CONSTRUCTORS:
         return [np.asarray(each)[:1] if isinstance(each, list) else each for each in examples]
@@ -110,7 +110,7 @@ def _check_array_operation(step: Operation, classes: Origins) -> None:
     name, first, given = step.name, step.kind_of(0), [leaves(each) for each in step.operands]
     others = [step.kind_of(place) for place in range(1, len(given))]
     if name in allowlist.MEANS or (name in allowlist.SUMS and classes & FLOATS):
-        is_known = isinstance(first, types.Array) and allowlist.can_sum_in_order(first, others)
+        is_known = isinstance(first, types.Array) and guards.can_sum_in_order(first, others)
         if name in allowlist.MEANS and (others or np.float32 in classes):
             raise Unknown("only the mean of a whole array of ints or floats compiles", "Divide the sum")
         if not is_known or (first.ndim > 1 and step.has_transpose()):
@@ -155,6 +155,6 @@ def check_stored_in_array(step: Operation, value: Origins) -> None:
         raise step.refuse(origin)
     if NoneType in value and held in FLOATS and step.kinds[2] == types.none:
         raise step.refuse(NoneType)
-    for kind in allowlist.numbers_in(step.kinds[2]) if containers(value) else ():
+    for kind in guards.numbers_in(step.kinds[2]) if containers(value) else ():
         if not np.can_cast(numpy_class(kind), held) and held not in FLOATS:
             raise Unknown(f"{kind} values are stored in an array of {held.__name__}", "Give the arrays one dtype")

@@ -17,7 +17,7 @@ from simulator.jit.typed_ir import TypedFunction
 from simulator.kernel import bits
 from simulator.strategies.digests import is_cardsims
 from simulator.strategies.translation import allowlist
-from simulator.strategies.translation.diagnostics import NotAllowed
+from simulator.strategies.translation.diagnostics import TRY_CATCHES_GUARDS, NotAllowed
 from simulator.strategies.translation.inference.number_rules import title_of
 from simulator.strategies.translation.inference.operation import Extras, Operation
 from simulator.strategies.translation.inference.python_types import (
@@ -324,7 +324,7 @@ def _same_type(declared: Any, given: Any) -> bool:
 
 def _unknown_operation(operation: Any) -> Unknown:
     if operation in ("TryRaise", "StaticTryRaise") or getattr(operation, "__module__", "") == "numba.core.unsafe.eh":
-        return Unknown("a `try` could catch a guard of compiled code", "Test for the case with `if`")
+        return Unknown(*TRY_CATCHES_GUARDS)
     if operation == "Yield":
         return Unknown("it is a generator", "Return a list")
     if type(operation).__module__.startswith("numba.") and hasattr(operation, "__name__"):

@@ -17,7 +17,7 @@ import numpy as np
 from numba import types
 
 from simulator.jit.typed_ir import RESULT, Bounds
-from simulator.strategies.translation import allowlist
+from simulator.strategies.translation import allowlist, guards
 from simulator.strategies.translation.inference.python_types import (
     BOOLS,
     FLOATS,
@@ -96,7 +96,7 @@ def guards_for_numbers(
     bounds = [Bounds(np.iinfo(each).min, np.iinfo(each).max, _WRAPS) for each in sorted(classes & NARROW, key=str)]
     is_held_as_float = any(isinstance(kind, types.Float) for kind in kinds) and operation in allowlist.ARITHMETIC
     if is_held_as_float and all(each & WHOLE - {Zero} - BOOLS for each in operands):
-        bounds.append(allowlist.EXACT)  # Python may be working on whole numbers here, and so without rounding
+        bounds.append(guards.EXACT)  # Python may be working on whole numbers here, and so without rounding
     return [*bounds, *(replace(each, position=RESULT) for each in bounds)]
 
 
@@ -136,7 +136,7 @@ def _check_containers_compare(one: Container, other: Container, is_ordering: boo
 
 def check_dtypes(operation: Any, classes: Origins, kinds: Sequence[Any], result: Any) -> None:
     """Refuse a NumPy operation unless Numba works in NumPy's dtype. `classes` are those in NumPy's result."""
-    for kind in allowlist.numbers_in(result):
+    for kind in guards.numbers_in(result):
         held = numpy_class(kind)
         expected: Origins = {np.dtype(each).type for each in classes}
         if held is np.float64 and held in expected:
@@ -149,7 +149,7 @@ def check_dtypes(operation: Any, classes: Origins, kinds: Sequence[Any], result:
                 "Give the arrays one dtype, int or float",
             )
         computes = operation in allowlist.ELEMENTWISE or operation in (np.add, np.subtract, np.multiply, np.divide)
-        given = {number for each in kinds for number in allowlist.numbers_in(each)}
+        given = {number for each in kinds for number in guards.numbers_in(each)}
         if computes and held in NARROW | {np.float32} and given - {kind, types.boolean}:
             raise Unknown(f"NumPy works this out in {held.__name__}", "Give the arrays the dtype int or float")
 

@@ -88,7 +88,13 @@ class Operation:
 
     def new(self, kind: Any, **parts: Any) -> Container:
         """Return the container of this class that the instruction makes."""
-        key = self.instruction, kind, parts.get("dimensions"), len(parts.get("fields", ()))
+        key = (
+            self.instruction,
+            kind,
+            parts.get("dimensions"),
+            bool(parts.get("stands_for_tuple")),
+            len(parts.get("fields", ())),
+        )
         return self.made.setdefault(key, Container(kind, **parts))
 
     def give(self, kind: Any, items: Origins | None = None, **parts: Any) -> Container:

@@ -53,6 +53,7 @@ class Container:
     names: tuple[str, ...] = ()  # of the fields
     dimensions: int = 0  # of an array
     bases: set["Container"] = field(default_factory=set)  # the arrays whose memory it may share
+    stands_for_tuple: bool = False  # a list that desugaring makes of tuple(... for ...)
     filled_through: str | None = None  # if it stands for np.array([... for ...]): the variable that Numba fills
 
     @property

@@ -11,7 +11,7 @@ from numba import types
 
 from simulator.jit.structs import present
 from simulator.kernel.bits import Members
-from simulator.strategies.translation import allowlist, exact_desugaring, numerics, runtime
+from simulator.strategies.translation import allowlist, numerics, runtime
 from simulator.strategies.translation.inference import number_rules
 from simulator.strategies.translation.inference.array_rules import (
     array_being_filled,
@@ -157,10 +157,12 @@ def _on_sequences(step: Operation) -> None:
                 raise step.refuse(each)
             step.result |= {step.new_tuple([*each.fields, *(other.fields or ())]) for other in added}
         elif step.instruction.is_in_place and place == 0:
+            if each.stands_for_tuple:
+                raise Unknown("a tuple from a comprehension would be changed in place", "Make it a list")
             each.items |= items
             step.result.add(each)
         else:
-            step.give(each.kind, each.contents | items)
+            step.give(each.kind, each.contents | items, stands_for_tuple=each.stands_for_tuple)
     return None
 
 
@@ -238,6 +240,10 @@ def _in_any_order(step: Operation) -> None:
     step.result |= step.operands[0] - set(sets)
     for each in sets:
         step.give(frozenset, each.items)
+
+
+def _as_tuple(step: Operation) -> None:
+    step.give(list, step.items(0), stands_for_tuple=True)
 
 
 def _length(step: Operation) -> None:
@@ -327,7 +333,7 @@ def _get_item(step: Operation) -> None:
             elif -len(each.fields) <= index < len(each.fields):
                 step.result |= each.fields[index]
         elif step.operands[1] == {slice}:
-            step.give(tuple if each.is_tuple else each.kind, each.contents)
+            step.give(tuple if each.is_tuple else each.kind, each.contents, stands_for_tuple=each.stands_for_tuple)
         else:
             step.result |= each.contents
             step.scalars(1, INDEXES)
@@ -490,19 +496,20 @@ _RULES: dict[Any, Rule] = {
     dict: _empty_dict,
     str: _text,
     # What rewritten code calls.
-    runtime._is_set: _giving(bool),
-    runtime._same: _copy,
-    runtime._present: _copy,
-    runtime._truth: _truth,
-    runtime._member: _giving(int),
-    runtime._items: _copy,
-    runtime._narrowed: lambda step: step.result.update(step.operands[2]),
-    runtime._index: _index_of,
-    runtime._sorted_by: _first_operand,
-    runtime._argsort: _argsort,
-    exact_desugaring.widened: _copy,
-    exact_desugaring.sort_key: _sort_key,
-    exact_desugaring.in_any_order: _in_any_order,
+    runtime.check_assigned: _giving(bool),
+    runtime.identity: _copy,
+    runtime.unwrap: _copy,
+    runtime.truth: _truth,
+    runtime.enum_member: _giving(int),
+    runtime.iterable: _copy,
+    runtime.narrowed: lambda step: step.result.update(step.operands[2]),
+    runtime.index_of: _index_of,
+    runtime.sorted_by: _first_operand,
+    runtime.argsort: _argsort,
+    runtime.widened: _copy,
+    runtime.as_tuple: _as_tuple,
+    runtime.sort_key: _sort_key,
+    runtime.in_any_order: _in_any_order,
     numerics.rounding_error: _rounding_error,
     numerics.compensated: _first_operand,
 }

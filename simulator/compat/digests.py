@@ -6,10 +6,11 @@ stored on the running version of Python, or on 3.11.
 
 import _thread
 import dataclasses
+import functools
 import inspect
 from typing import Any
 
-from simulator.strategies.capture import Capture
+ENUM_MEMBERS_ADDED_SINCE_1_0 = {"JOKER"}  # stored digests describe cardsim's enums without them
 
 # Data for the digest: the text of the wrapper that Python 3.11 puts around a dataclass's __repr__.
 _WRAPPER_ON_3_11 = (
@@ -20,38 +21,45 @@ _WRAPPER_ON_3_11 = (
 )
 
 
-class CaptureOnThisPython(Capture):
-    """A capture as version 1.1 makes it on the running version of Python."""
+@functools.cache
+def former_captures(capture: Any) -> dict[str, list[Any]]:
+    """Return, by release, the subclasses of `Capture` whose `source_digest` is one that the release may have stored."""
 
-    def _members_of(self, kind: type) -> list[Any]:
-        return [member for name, member in vars(kind).items() if _was_taken(kind, name, member)]
+    class CaptureOfFirstRelease(capture):
+        """Version 1.0 knew an object such as a DataFrame only by its repr."""
 
+        source_digest = capture.text_digest
 
-class CaptureOnPython311(Capture):
-    """A capture as version 1.1 made it on Python 3.11."""
+    class CaptureOnThisPython(capture):
+        """A capture as version 1.1 makes it on the running version of Python."""
 
-    def _members_of(self, kind: type) -> list[Any]:
-        members: list[Any] = []
-        for name, member in vars(kind).items():
-            if name.startswith("__annotate") or not _was_taken(kind, name, member):
-                continue
-            if name == "__repr__" and "__create_fn__" in inspect.unwrap(member).__code__.co_qualname:
-                members += [_Source(_WRAPPER_ON_3_11), _thread, set(), _Source(_bytecode_of_repr(kind))]
-            else:
-                members.append(_NamelessProperty(member.fget) if type(member) is property else member)
-        return members
+        def _members_of(self, kind: type) -> list[Any]:
+            return [member for name, member in vars(kind).items() if _was_taken(kind, name, member)]
 
-    def _copy(self, value: Any, attributes: list[str]) -> Any:
-        if not isinstance(value, _Source):
-            return super()._copy(value, attributes)
-        self.functions.append(value)
-        return value
+    class CaptureOnPython311(capture):
+        """A capture as version 1.1 made it on Python 3.11."""
 
-    def _source_of(self, function: Any) -> object:
-        return function.text if isinstance(function, _Source) else super()._source_of(function)
+        def _members_of(self, kind: type) -> list[Any]:
+            members: list[Any] = []
+            for name, member in vars(kind).items():
+                if name.startswith("__annotate") or not _was_taken(kind, name, member):
+                    continue
+                if name == "__repr__" and "__create_fn__" in inspect.unwrap(member).__code__.co_qualname:
+                    members += [_Source(_WRAPPER_ON_3_11), _thread, set(), _Source(_bytecode_of_repr(kind))]
+                else:
+                    members.append(_NamelessProperty(member.fget) if type(member) is property else member)
+            return members
 
+        def _copy(self, value: Any, attributes: list[str]) -> Any:
+            if not isinstance(value, _Source):
+                return super()._copy(value, attributes)
+            self.functions.append(value)
+            return value
 
-FORMER_CAPTURES = CaptureOnThisPython, CaptureOnPython311
+        def _source_of(self, function: Any) -> object:
+            return function.text if isinstance(function, _Source) else super()._source_of(function)
+
+    return {"1.0": [CaptureOfFirstRelease], "1.1": [CaptureOnThisPython, CaptureOnPython311]}
 
 
 class _Source:
