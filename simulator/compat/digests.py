@@ -1,7 +1,7 @@
-"""For older releases only: the source digests that version 1.1 stored for a strategy that uses a class.
+"""The source digests that versions 1.0 and 1.1 stored for a strategy.
 
-They took in members that Python adds to a class, and so changed with its version. A folder is recognised if it was
-stored on the running version of Python, or on 3.11.
+Those of 1.1 took in members that Python adds to a class, and so changed with its version. A folder is recognised if it
+was stored on the running version of Python, or on 3.11.
 """
 
 import _thread
@@ -33,19 +33,19 @@ def former_captures(capture: Any) -> dict[str, list[Any]]:
     class CaptureOnThisPython(capture):
         """A capture as version 1.1 makes it on the running version of Python."""
 
-        def _members_of(self, kind: type) -> list[Any]:
-            return [member for name, member in vars(kind).items() if _was_taken(kind, name, member)]
+        def _members_of(self, cls: type) -> list[Any]:
+            return [member for name, member in vars(cls).items() if _was_taken(cls, name, member)]
 
     class CaptureOnPython311(capture):
         """A capture as version 1.1 made it on Python 3.11."""
 
-        def _members_of(self, kind: type) -> list[Any]:
+        def _members_of(self, cls: type) -> list[Any]:
             members: list[Any] = []
-            for name, member in vars(kind).items():
-                if name.startswith("__annotate") or not _was_taken(kind, name, member):
+            for name, member in vars(cls).items():
+                if name.startswith("__annotate") or not _was_taken(cls, name, member):
                     continue
                 if name == "__repr__" and "__create_fn__" in inspect.unwrap(member).__code__.co_qualname:
-                    members += [_Source(_WRAPPER_ON_3_11), _thread, set(), _Source(_bytecode_of_repr(kind))]
+                    members += [_Source(_WRAPPER_ON_3_11), _thread, set(), _Source(_bytecode_of_repr(cls))]
                 else:
                     members.append(_NamelessProperty(member.fget) if type(member) is property else member)
             return members
@@ -85,22 +85,27 @@ class _NamelessProperty(property):
         return "<property object>"
 
 
-def _was_taken(kind: type, name: str, member: Any) -> bool:
+def _was_taken(cls: type, name: str, member: Any) -> bool:
     if not inspect.isfunction(member):
         return not name.startswith("__")
-    return "__create_fn__" not in member.__code__.co_qualname and member.__module__ == kind.__module__
+    return "__create_fn__" not in member.__code__.co_qualname and member.__module__ == cls.__module__
 
 
-def _bytecode_of_repr(kind: Any) -> object:
+def _bytecode_of_repr(cls: Any) -> object:
     """Return what `behaviour_of` gives on Python 3.11 for this dataclass's generated __repr__."""
-    names = [field.name for field in dataclasses.fields(kind) if field.repr]
+    names = [field.name for field in dataclasses.fields(cls) if field.repr]
     own = "LOAD_FAST", "'self'", 0
-    steps: list[object] = [("RESUME", "0", 0), own, ("LOAD_ATTR", "'__class__'", 0), ("LOAD_ATTR", "'__qualname__'", 1)]
+    instructions: list[object] = [
+        ("RESUME", "0", 0),
+        own,
+        ("LOAD_ATTR", "'__class__'", 0),
+        ("LOAD_ATTR", "'__qualname__'", 1),
+    ]
     for place, name in enumerate(names):
         label = f"{', ' if place else '('}{name}="
-        steps += [("LOAD_CONST", repr(label), None), own, ("LOAD_ATTR", repr(name), place + 2)]
-        steps.append(("FORMAT_VALUE", ("tuple", (), [("repr", "((), ())"), "False"]), 2))
+        instructions += [("LOAD_CONST", repr(label), None), own, ("LOAD_ATTR", repr(name), place + 2)]
+        instructions.append(("FORMAT_VALUE", ("tuple", (), [("repr", "((), ())"), "False"]), 2))
     parts = 2 * len(names) + 1
-    steps.append(("LOAD_CONST", repr(")" if names else "()"), None))
-    steps += [("BUILD_STRING", str(parts), parts)] if names else []
-    return [*steps, ("BINARY_OP", "0", 0), ("RETURN_VALUE", "None", None)], ("self",), 1, 0, b""
+    instructions.append(("LOAD_CONST", repr(")" if names else "()"), None))
+    instructions += [("BUILD_STRING", str(parts), parts)] if names else []
+    return [*instructions, ("BINARY_OP", "0", 0), ("RETURN_VALUE", "None", None)], ("self",), 1, 0, b""

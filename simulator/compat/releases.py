@@ -1,4 +1,4 @@
-"""For older releases only: which of them played a stored run, whose strategies keep the meaning that they had."""
+"""Which release began a stored run, and what that means for its strategies, which keep the meaning that they had."""
 
 from collections.abc import Mapping
 from typing import Any

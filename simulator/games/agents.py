@@ -17,19 +17,23 @@ from simulator.strategies.translation.driver import compile_decision
 
 
 class Agents:
-    """Compiles what the entrants need, and keeps alive all that the state then points to.
+    """Compiles the entrants, writes them into a state, and keeps alive all that the state then points to.
 
-    `in_python` are the entrants, by place, that are not compiled.
+    `in_python` holds the indexes of the entrants that run as plain Python.
+
+    Attributes:
+        plain_decisions: The callbacks of those that run as plain Python.
+        routines: The machine code of the others, by address.
     """
 
     def __init__(
         self, game: Game, config: TableConfig, state: Any, entrants: Sequence[Entrant], in_python: Collection[int]
     ) -> None:
-        self._game, self._conditions, self._state = game, config, state
+        self._game, self._config, self._state = game, config, state
         self._arrays: list[Any] = []
         self._compiled = functools.cache(compile_decision)  # once for all the seats of a strategy
         self.plain_decisions: list[PlainDecision] = []
-        self.routines: dict[int, Any] = {}  # by address
+        self.routines: dict[int, Any] = {}
         for place, entrant in enumerate(entrants):
             with located(entrant.name):
                 self._enter(state.match.entrants[place], entrant, place in in_python)
@@ -40,7 +44,7 @@ class Agents:
             record.parameters[slot] = option.encode(values[name])
         for slot, (name, option) in enumerate(game.traits.items()):
             record.agent.traits[slot] = option.encode(values[name])
-        if (data := _data_for(entrant, self._conditions)) is not None:
+        if (data := _data_for(entrant, self._config)) is not None:
             self._arrays.append(data)
             record.agent.data = data.ctypes.data
         record.agent.memory_size = 0 if strategy.memory == MEMORY_SIZE else strategy.memory
@@ -63,7 +67,7 @@ class Agents:
 
 
 def decisions_of(game: Game, strategy: Strategy) -> list[Decision]:
-    """The decisions for which a strategy has a function. Observing counts as one, whose answer is ignored."""
+    """Return the decisions for which a strategy has a function. Observing counts as one, whose answer is ignored."""
     check_decisions(game, strategy)
     decisions = [decision for decision in game.decisions if decision.name in strategy.functions]
     if strategy.observe is None:
@@ -74,7 +78,7 @@ def decisions_of(game: Game, strategy: Strategy) -> list[Decision]:
 
 
 def _data_for(entrant: Entrant, config: TableConfig) -> Any:
-    """Its own data, or that of the learned player that it calls."""
+    """Return the array that an entrant's views point to: its own, or that of the learned player that it calls."""
     own = entrant.strategy.data_for(config, entrant.values)
     if own is not None or entrant.is_built_in:
         return own

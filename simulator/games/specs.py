@@ -41,6 +41,7 @@ class Entrant:
 
     @property
     def values(self) -> dict[str, Value]:
+        """The value of every parameter and trait, given or default."""
         return {key: self.given.get(key, option.default) for key, option in self.options.items()}
 
     @property
@@ -54,10 +55,11 @@ class Entrant:
         return _join(self.name, self.values)
 
     def with_values(self, values: Mapping[str, Value]) -> "Entrant":
+        """Return the entrant with these parameter values in place of its own."""
         return replace(self, given={**self.given, **values})
 
     def former_digests(self, release: str) -> list[str]:
-        """Return the digests that version 1.1 may have stored for this source."""
+        """Return the values of `source_digest` that this older release may have stored."""
         classes = former_captures(Capture)[release]
         return [_source_digest(self.strategy, self.is_built_in, self.file_digest, cls) for cls in classes]
 
@@ -77,7 +79,7 @@ def _join(name: str, values: Mapping[str, Value]) -> str:
 
 
 def labelled(entrants: Iterable[Entrant]) -> list[Entrant]:
-    """Label each with its SPEC as typed, or with the label that it had, and number the repeats."""
+    """Return the entrants labelled by their SPECs as typed, or by the labels that they had, with repeats numbered."""
     seen: Counter[str] = Counter()
     result = []
     for entrant in entrants:
@@ -94,13 +96,13 @@ def notes_on(config: TableConfig, entrants: Iterable[Entrant]) -> list[str]:
 
 
 def file_of(spec: str) -> str | None:
-    """The file that a SPEC names, if any."""
+    """Return the file that a SPEC names, or None."""
     parts = _FILE_SPEC.fullmatch(spec) or _MODEL_SPEC.fullmatch(spec)
     return parts["file"] if parts else None
 
 
 def read_specs(game: Game, specs: Sequence[object], folder: Path, objects: Mapping[str, Strategy]) -> list[Entrant]:
-    """Labelled entrants. An object with another strategy's name gets a number, so that a name means one thing."""
+    """Return labelled entrants for these SPECs. An object with another strategy's name gets a number added."""
     entrants = [read_spec(game, spec, folder, objects) for spec in specs]
     source_by_name = {
         each.name: each.source_digest
@@ -116,7 +118,7 @@ def read_specs(game: Game, specs: Sequence[object], folder: Path, objects: Mappi
 
 
 def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Strategy] | None = None) -> Entrant:
-    """The entrant for a SPEC or a strategy object. Files are relative to `folder`, and `objects` go by name."""
+    """Return the entrant for a SPEC or a strategy object. Files are relative to `folder`; `objects` go by name."""
     if isinstance(spec, Strategy):
         return _entrant(game, spec, spec.name, "")
     if not isinstance(spec, str | Path):

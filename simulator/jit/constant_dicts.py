@@ -29,21 +29,23 @@ OVERLOAD_OPTIONS: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "st
 
 @dataclass(frozen=True)
 class ConstantDict:
+    """A dict's keys and values, in forms that Numba can hold as constants."""
+
     all_keys: Any
     all_values: Any
     places: np.ndarray | None  # by key, if the keys are small whole numbers: its place, or -1
     named: tuple[Any, ...]  # if the keys are names: the values, each in its own type
 
     @classmethod
-    def of(cls, keys: Sequence[Any], values: Sequence[Any], alike: Any) -> "ConstantDict":
-        """`alike` holds the values in one type, where they have one."""
+    def of(cls, keys: Sequence[Any], values: Sequence[Any], unified: Any) -> "ConstantDict":
+        """Return the dict of these keys and values. `unified` holds the values in one type, where they have one."""
         if all(type(key) is int and key in _DENSE_KEYS for key in keys):
             places = np.full(max(keys) + 1, -1, np.int16)
             places[list(keys)] = range(len(keys))
-            return cls(np.array(keys), alike, places, ())
+            return cls(np.array(keys), unified, places, ())
         are_names = all(isinstance(key, str) for key in keys)
         are_numbers = all(isinstance(key, int | float) for key in keys)
-        return cls(np.array(keys) if are_numbers else tuple(keys), alike, None, tuple(values) if are_names else ())
+        return cls(np.array(keys) if are_numbers else tuple(keys), unified, None, tuple(values) if are_names else ())
 
 
 class _DictType(types.Type):
@@ -54,14 +56,14 @@ class _DictType(types.Type):
 
 
 typeof_impl.register(ConstantDict)(lambda value, context: _DictType(value))
-register_model(_DictType)(lambda manager, kind: models.StructModel(manager, kind, list(kind.parts.items())))
+register_model(_DictType)(lambda manager, nb_type: models.StructModel(manager, nb_type, list(nb_type.parts.items())))
 for _part in _PARTS:
     make_attribute_wrapper(_DictType, _part, _part)
 
 
 @lower_constant(_DictType)
-def _constant(context: Any, builder: Any, kind: _DictType, value: ConstantDict) -> Any:
-    parts = [context.get_constant_generic(builder, part, getattr(value, name)) for name, part in kind.parts.items()]
+def _constant(context: Any, builder: Any, nb_type: _DictType, value: ConstantDict) -> Any:
+    parts = [context.get_constant_generic(builder, part, getattr(value, name)) for name, part in nb_type.parts.items()]
     return cgutils.pack_struct(builder, parts)
 
 

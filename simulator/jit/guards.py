@@ -1,6 +1,6 @@
-"""Numba's last step, with guards on whole numbers and on `math`. One that fails raises `LeavesPython`.
+"""Numba's lowering with guards on integer overflow and on `math`. A guard that fails raises `GuardFailure`.
 
-Runs stored by version 1.1 had only these guards, and replay with them. A new guard goes in `allowlist.py`.
+Runs stored by version 1.1 replay with only these guards. A new one goes in `strategies/translation/guards.py`.
 """
 
 import functools
@@ -39,12 +39,14 @@ _NO_RESULT = "a function of math has no finite result. Check its argument first"
 
 
 class GuardFailure(Exception):
-    """Compiled code stops where it would part from Python's meaning. It gives the cause, and perhaps a place."""
+    """Compiled code stopped where it would differ from Python. Its arguments are the cause, and perhaps a place."""
 
 
 class GuardedLower(Lower):
+    """Numba's `Lower`, with the guards."""
+
     def _stop_if(self, condition: Any, cause: str) -> None:
-        """The place is given within the function, since equal code from another file shares the machine code."""
+        """Emit a guard. It gives its line within the function, since equal code from other files shares the code."""
         function = self.func_ir.func_id
         place = int(function.func_qualname.rpartition("_")[2]), self.loc.line - function.code.co_firstlineno
         with cgutils.if_unlikely(self.builder, condition):
@@ -53,49 +55,51 @@ class GuardedLower(Lower):
     def _refuse(self, cause: str) -> None:
         raise TypingError(WOULD_DIFFER + cause, loc=self.loc)
 
-    def _value(self, variable: Any, kind: Any) -> Any:
-        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), kind)
+    def _value(self, variable: Any, nb_type: Any) -> Any:
+        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), nb_type)
 
     @functools.cached_property
     def _masked(self) -> set[int]:
-        """The sums and products of which only low bits are kept, as in a hash. These may wrap."""
+        """The ids of the sums and products of which only low bits are kept, as in a hash. These may wrap."""
         steps = {
-            step.target.name: step.value
+            statement.target.name: statement.value
             for block in self.blocks.values()
-            for step in block.find_insts(ir.Assign)
-            if step.target.is_temp and getattr(step.value, "op", "") == "binop"
+            for statement in block.find_insts(ir.Assign)
+            if statement.target.is_temp and getattr(statement.value, "op", "") == "binop"
         }
         masked: set[int] = set()
 
         def mask(variable: Any) -> None:
-            if (step := steps.get(variable.name)) is not None and step.fn in _KEEP_LOW_BITS:
-                masked.add(id(step))
-                mask(step.lhs)
-                if step.fn is not operator.lshift:
-                    mask(step.rhs)
+            if (statement := steps.get(variable.name)) is not None and statement.fn in _KEEP_LOW_BITS:
+                masked.add(id(statement))
+                mask(statement.lhs)
+                if statement.fn is not operator.lshift:
+                    mask(statement.rhs)
 
         for block in self.blocks.values():
-            for step in block.find_exprs("binop"):
-                number = getattr(self.typeof(step.rhs.name), "literal_value", 0)
+            for statement in block.find_exprs("binop"):
+                number = getattr(self.typeof(statement.rhs.name), "literal_value", 0)
                 is_mask = isinstance(number, int) and 0 < number < 2**63
-                if is_mask and (step.fn is operator.and_ or (step.fn is operator.mod and number.bit_count() == 1)):
-                    mask(step.lhs)
+                if is_mask and (
+                    statement.fn is operator.and_ or (statement.fn is operator.mod and number.bit_count() == 1)
+                ):
+                    mask(statement.lhs)
         return masked
 
-    def lower_binop(self, result_type: Any, step: Any, operation: Any) -> Any:
-        plain, signature = _IN_PLACE.get(operation, operation), self.fndesc.calltypes[step]
-        kinds = [present(self.typeof(side.name)) for side in (step.lhs, step.rhs)]
-        if plain in (operator.is_, operator.is_not) and all(isinstance(kind, types.Number) for kind in kinds):
+    def lower_binop(self, result_type: Any, statement: Any, operation: Any) -> Any:
+        plain, signature = _IN_PLACE.get(operation, operation), self.fndesc.calltypes[statement]
+        nb_types = [present(self.typeof(side.name)) for side in (statement.lhs, statement.rhs)]
+        if plain in (operator.is_, operator.is_not) and all(isinstance(nb_type, types.Number) for nb_type in nb_types):
             self._refuse("`is` asks whether two numbers are one object, and a rank from a view is no Rank. Write ==")
-        are_whole = all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds)
+        are_whole = all(isinstance(nb_type, types.Integer | types.Boolean) for nb_type in nb_types)
         if are_whole and signature.return_type == types.int64 and plain in _IN_PLACE.values():
-            left, right = (self._value(side, types.int64) for side in (step.lhs, step.rhs))
-            if (result := self._guard_whole(plain, left, right, id(step) in self._masked)) is not None:
+            left, right = (self._value(side, types.int64) for side in (statement.lhs, statement.rhs))
+            if (result := self._guard_whole(plain, left, right, id(statement) in self._masked)) is not None:
                 return self.context.cast(self.builder, result, types.int64, result_type)
-        return super().lower_binop(result_type, step, operation)
+        return super().lower_binop(result_type, statement, operation)
 
     def _guard_whole(self, operation: Any, left: Any, right: Any, may_wrap: bool) -> Any:
-        """Gives the result, if the guard has worked it out."""
+        """Emit the guards of an integer operation, and return its result if they have worked that out."""
         builder = self.builder
         if operation in _WITH_OVERFLOW:
             pair = getattr(builder, f"{_WITH_OVERFLOW[operation]}_with_overflow")(left, right)
@@ -113,33 +117,33 @@ class GuardedLower(Lower):
             self._stop_if(builder.icmp_signed("!=", builder.ashr(builder.shl(left, right), right), left), TOO_LARGE)
         return None
 
-    def lower_inst(self, step: Any) -> None:
-        if isinstance(step, ir.SetItem | ir.StaticSetItem):
-            self._check_stored(self.typeof(step.target.name), self.typeof(step.value.name))
-        super().lower_inst(step)
+    def lower_inst(self, statement: Any) -> None:
+        if isinstance(statement, ir.SetItem | ir.StaticSetItem):
+            self._check_stored(self.typeof(statement.target.name), self.typeof(statement.value.name))
+        super().lower_inst(statement)
 
     def _check_stored(self, container: Any, value: Any) -> None:
         if isinstance(container, types.List | types.ListType | types.DictType):
             held = container.value_type if isinstance(container, types.DictType) else container.dtype
-            if _is_cut(present(value), held):
+            if _is_truncated(present(value), held):
                 self._refuse(
                     f"a list or dict that starts with {held} values would cut the {value} stored in it. "
                     "Start it with floats, as in [0.0] * 15"
                 )
 
-    def lower_call(self, result_type: Any, step: Any) -> Any:
-        callee, signature = self.typeof(step.func.name), self.fndesc.calltypes[step]
+    def lower_call(self, result_type: Any, statement: Any) -> Any:
+        callee, signature = self.typeof(statement.func.name), self.fndesc.calltypes[statement]
         function = getattr(callee, "typing_key", None)
-        if isinstance(callee, types.BoundFunction) and step.args and method_name(function) in ("append", "insert"):
-            self._check_stored(callee.this, self.typeof(step.args[-1].name))
-        takes_float = bool(step.args) and isinstance(self.typeof(step.args[0].name), types.Float)
+        if isinstance(callee, types.BoundFunction) and statement.args and method_name(function) in ("append", "insert"):
+            self._check_stored(callee.this, self.typeof(statement.args[-1].name))
+        takes_float = bool(statement.args) and isinstance(self.typeof(statement.args[0].name), types.Float)
         if takes_float and signature.return_type == types.int64 and _makes_whole(function):
-            size = self._value(step.args[0], types.float64)
+            size = self._value(statement.args[0], types.float64)
             within = [
                 self.builder.fcmp_ordered(way, size, size.type(end)) for way, end in (("<", 2**63), (">", -(2**63)))
             ]
             self._stop_if(self.builder.not_(self.builder.and_(*within)), TOO_LARGE)
-        result = super().lower_call(result_type, step)
+        result = super().lower_call(result_type, statement)
         if getattr(function, "__module__", "") == "math" and result_type == types.float64:
             self._stop_if(
                 self.builder.fcmp_unordered("!=", self.builder.fsub(result, result), result.type(0)), _NO_RESULT
@@ -148,6 +152,7 @@ class GuardedLower(Lower):
 
 
 def method_name(key: Any) -> str:
+    """Return the name of a bound function, given its typing key."""
     return str(key[-1] if isinstance(key, tuple) else key).rpartition(".")[2]
 
 
@@ -155,12 +160,12 @@ def _makes_whole(function: Any) -> bool:
     return function is int or function is round or getattr(function, "__module__", "") == "math"
 
 
-def _is_cut(value: Any, held: Any) -> bool:
+def _is_truncated(value: Any, held: Any) -> bool:
     if isinstance(value, types.BaseTuple) and isinstance(held, types.BaseTuple):
-        return any(map(_is_cut, value, held))
+        return any(map(_is_truncated, value, held))
     if isinstance(value, types.List):  # it replaces a slice, or is a row
-        return _is_cut(value.dtype, getattr(held, "dtype", held))
-    widths = [place for kind in (value, held) for place, width in enumerate(_WIDTHS) if isinstance(kind, width)]
+        return _is_truncated(value.dtype, getattr(held, "dtype", held))
+    widths = [place for nb_type in (value, held) for place, width in enumerate(_WIDTHS) if isinstance(nb_type, width)]
     return len(widths) == 2 and widths[0] > widths[1]
 
 

@@ -68,8 +68,8 @@ class Bounds:
 
 
 @dataclass
-class Treatment:
-    """How an instruction is compiled. `checks` and `replacement` are compiled functions that take its operands."""
+class Instrumentation:
+    """What is added to an instruction. `checks` and `replacement` are compiled functions that take its operands."""
 
     bounds: list[Bounds] = field(default_factory=list)
     checks: list[Callable[..., Any]] = field(default_factory=list)
@@ -77,23 +77,25 @@ class Treatment:
     may_round: bool = False  # Python, too, turns its whole operands into floats
 
 
-class Supervisor(Protocol):
-    """What the pipeline asks about each function that it compiles."""
+class Instrumenter(Protocol):
+    """The callbacks through which the pipeline reports each function, and asks how to instrument it."""
 
     inexact_conversion: str  # the cause to give when a conversion would change a number
 
     def begin(self, function: Any) -> None: ...
     def record(self, typed: TypedFunction) -> None: ...
     def adopt(self, inner: Any, outer: Any) -> None: ...
-    def treatment(self, function: Any, instruction: Instruction, kinds: Mapping[str, Any]) -> Treatment: ...
+    def instrumentation(
+        self, function: Any, instruction: Instruction, nb_types: Mapping[str, Any]
+    ) -> Instrumentation: ...
     def exception(self, function: Any, line: int, cause: str) -> tuple[type, tuple[Any, ...]]: ...
 
 
-def _instruction_of(statement: Any, kinds: Mapping[str, Any]) -> Instruction | None:
+def _instruction_of(statement: Any, nb_types: Mapping[str, Any]) -> Instruction | None:
     line = statement.loc.line
     match statement:
         case ir.Assign(value=ir.Expr() as expression):
-            return Instruction(line=line, target=statement.target.name, **_parts_of(expression, kinds))
+            return Instruction(line=line, target=statement.target.name, **_parts_of(expression, nb_types))
         case ir.Assign(value=ir.Var() as source):
             return Instruction("copy", line, statement.target.name, _names(source))
         case ir.Assign(value=ir.Arg() as argument):
@@ -112,7 +114,7 @@ def _instruction_of(statement: Any, kinds: Mapping[str, Any]) -> Instruction | N
     return Instruction(type(statement.value if isinstance(statement, ir.Assign) else statement).__name__, line)
 
 
-def _parts_of(expression: Any, kinds: Mapping[str, Any]) -> dict[str, Any]:
+def _parts_of(expression: Any, nb_types: Mapping[str, Any]) -> dict[str, Any]:
     match expression.op:
         case "binop":
             return {"operation": expression.fn, "operands": _names(expression.lhs, expression.rhs)}
@@ -131,7 +133,7 @@ def _parts_of(expression: Any, kinds: Mapping[str, Any]) -> dict[str, Any]:
         case "build_map":
             return {"operation": "build_map", "operands": _names(*(each for pair in expression.items for each in pair))}
         case "call":
-            return _parts_of_call(expression, kinds[expression.func.name])
+            return _parts_of_call(expression, nb_types[expression.func.name])
     operation = "copy" if expression.op in _COPIES else expression.op
     return {"operation": operation, "operands": _names(*expression.list_vars())}
 
@@ -164,7 +166,7 @@ class _Pass(FunctionPass):
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _InnerFunctions(MakeFunctionToJitFunction):
-    """Numba would compile an inner function that it cannot inline with its own pipeline, and so without guards."""
+    """Compiles inner functions that are not inlined with our pipeline. Numba's own would leave out the guards."""
 
     _name = "cardsim_inner_functions"
 
@@ -177,9 +179,9 @@ class _InnerFunctions(MakeFunctionToJitFunction):
         has_changed = super().run_pass(state)
         for definition in definitions:
             if isinstance(definition.value, ir.Global) and is_jitted(inner := definition.value.value):
-                inner._compiler.pipeline_class = state.supervised_by
+                inner._compiler.pipeline_class = state.instrumented_class
                 inner.targetoptions.update(boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-                state.supervised_by.supervisor.adopt(inner.py_func, state.func_id.func)
+                state.instrumented_class.instrumenter.adopt(inner.py_func, state.func_id.func)
         return has_changed
 
 
@@ -212,17 +214,17 @@ class _Record(_Pass):
     _name = "cardsim_record"
 
     def run_pass(self, state: Any) -> bool:
-        kinds = dict(state.typemap)
-        instructions = [*filter(None, (_instruction_of(each, kinds) for each in _statements(state.func_ir)))]
-        state.typed = TypedFunction(state.func_id.func, state.args, kinds, instructions, state.read_before_set)
-        state.metadata["supervisor"] = state.supervised_by.supervisor
-        state.supervised_by.supervisor.record(state.typed)
+        nb_types = dict(state.typemap)
+        instructions = [*filter(None, (_instruction_of(each, nb_types) for each in _statements(state.func_ir)))]
+        state.typed = TypedFunction(state.func_id.func, state.args, nb_types, instructions, state.read_before_set)
+        state.metadata["instrumenter"] = state.instrumented_class.instrumenter
+        state.instrumented_class.instrumenter.record(state.typed)
         return False
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _FuseOnlyDoubles(NopythonRewrites):
-    """Between its steps a fused array expression has Numba's scalar types, which are NumPy's only for doubles."""
+    """Fuses array expressions only on doubles: between its steps Numba's scalar types are otherwise not NumPy's."""
 
     _name = "cardsim_fuse_only_doubles"
 
@@ -236,56 +238,56 @@ class _FuseOnlyDoubles(NopythonRewrites):
         return super().run_pass(state)
 
 
-class _SupervisedLower(GuardedLower):
-    """A mixin for Numba's `Lower`."""
+class _InstrumentedLower(GuardedLower):
+    """Lowers each instruction with its instrumentation, and guards every implicit conversion."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
-        self._supervisor: Supervisor = self.metadata["supervisor"]
+        self._instrumenter: Instrumenter = self.metadata["instrumenter"]
         self._guards_conversions = False
         self.context = self.context.subtarget()
         self._unguarded_cast, self.context.cast = self.context.cast, self._guarded_cast
 
     def _stop_if(self, condition: Any, cause: str) -> None:
-        kind, arguments = self._supervisor.exception(self.func_ir.func_id.func, self.loc.line, cause)
+        cls, arguments = self._instrumenter.exception(self.func_ir.func_id.func, self.loc.line, cause)
         with cgutils.if_unlikely(self.builder, condition):
-            self.return_exception(kind, arguments, loc=self.loc)
+            self.return_exception(cls, arguments, loc=self.loc)
 
     def _guarded_cast(self, builder: Any, value: Any, source: Any, target: Any) -> Any:
         if self._guards_conversions and builder is self.builder and isinstance(source, types.Number):
-            cause = self._supervisor.inexact_conversion
+            cause = self._instrumenter.inexact_conversion
             if isinstance(target, types.Float) and isinstance(source, types.Integer):
                 self._guard(value, source, Bounds(-LARGEST_EXACT, LARGEST_EXACT, cause))
             elif isinstance(target, types.Integer) and (target.bitwidth < 64 or isinstance(source, types.Float)):
                 self._guard(value, source, Bounds(target.minval, target.maxval, cause))
         return self._unguarded_cast(builder, value, source, target)
 
-    def _guard(self, value: Any, kind: Any, bounds: Bounds) -> None:
-        if (outside := self._is_outside(value, kind, bounds)) is not None:
+    def _guard(self, value: Any, nb_type: Any, bounds: Bounds) -> None:
+        if (outside := self._is_outside(value, nb_type, bounds)) is not None:
             self._stop_if(outside, bounds.cause)
 
-    def _is_outside(self, value: Any, kind: Any, bounds: Bounds) -> Any:
+    def _is_outside(self, value: Any, nb_type: Any, bounds: Bounds) -> Any:
         builder = self.builder
-        if isinstance(kind, types.Optional):
-            parts = self.context.make_helper(builder, kind, value)
-            outside = self._is_outside(parts.data, kind.type, bounds)
+        if isinstance(nb_type, types.Optional):
+            parts = self.context.make_helper(builder, nb_type, value)
+            outside = self._is_outside(parts.data, nb_type.type, bounds)
             return outside and builder.and_(cgutils.as_bool_bit(builder, parts.valid), outside)
-        if isinstance(kind, types.BaseTuple):
+        if isinstance(nb_type, types.BaseTuple):
             outside = None
-            for place, item in enumerate(kind):
+            for place, item in enumerate(nb_type):
                 if (part := self._is_outside(builder.extract_value(value, place), item, bounds)) is not None:
                     outside = part if outside is None else builder.or_(outside, part)
             return outside
-        if not isinstance(kind, bounds.among):
+        if not isinstance(nb_type, bounds.among):
             return None
-        if isinstance(kind, types.Integer):
+        if isinstance(nb_type, types.Integer):
             low, high = max(bounds.low, -(2**63)), min(bounds.high, 2**63 - 1)
-            if low <= kind.minval and kind.maxval <= high:
+            if low <= nb_type.minval and nb_type.maxval <= high:
                 return None
-            number = self._unguarded_cast(builder, value, kind, types.int64)
+            number = self._unguarded_cast(builder, value, nb_type, types.int64)
             below = builder.icmp_signed("<", number, number.type(int(low)))
             return builder.or_(below, builder.icmp_signed(">", number, number.type(int(high))))
-        number = self._unguarded_cast(builder, value, kind, types.float64)
+        number = self._unguarded_cast(builder, value, nb_type, types.float64)
         high = float(bounds.high) if float(bounds.high) <= bounds.high else math.nextafter(bounds.high, 0)
         below = builder.fcmp_unordered("<", number, _DOUBLE(float(bounds.low)))
         outside = builder.or_(below, builder.fcmp_ordered(">", number, _DOUBLE(high)))
@@ -297,15 +299,17 @@ class _SupervisedLower(GuardedLower):
         return outside
 
     def _operand(self, name: str) -> tuple[Any, Any]:
-        kind = self.typeof(name)
-        return self.loadvar(name), kind.this if isinstance(kind, types.BoundFunction) else kind
+        nb_type = self.typeof(name)
+        return self.loadvar(name), nb_type.this if isinstance(nb_type, types.BoundFunction) else nb_type
 
     def _call(self, function: Callable[..., Any], operands: Sequence[str]) -> tuple[Any, Any]:
-        values, kinds = zip(*map(self._operand, operands), strict=True)
+        values, nb_types = zip(*map(self._operand, operands), strict=True)
         callee = self.context.typing_context.resolve_value_type(function)
-        plain = [types.unliteral(kind.type if isinstance(kind, types.Optional) else kind) for kind in kinds]
+        plain = [
+            types.unliteral(nb_type.type if isinstance(nb_type, types.Optional) else nb_type) for nb_type in nb_types
+        ]
         signature = callee.get_call_type(self.context.typing_context, tuple(plain), {})
-        given = [self.context.cast(self.builder, *each) for each in zip(values, kinds, signature.args, strict=False)]
+        given = [self.context.cast(self.builder, *each) for each in zip(values, nb_types, signature.args, strict=False)]
         given += [self.context.get_dummy_value() for _ in signature.args[len(given) :]]  # for defaults of None
         return self.context.get_function(callee, signature)(self.builder, given), signature.return_type
 
@@ -314,21 +318,23 @@ class _SupervisedLower(GuardedLower):
         instruction = _instruction_of(statement, self.fndesc.typemap)
         if instruction is None:
             return super().lower_inst(statement)
-        treatment = self._supervisor.treatment(self.func_ir.func_id.func, instruction, self.fndesc.typemap)
-        for bounds in treatment.bounds:
+        instrumentation = self._instrumenter.instrumentation(
+            self.func_ir.func_id.func, instruction, self.fndesc.typemap
+        )
+        for bounds in instrumentation.bounds:
             for place, name in enumerate(instruction.operands):
                 if bounds.position in (None, place):
                     self._guard(*self._operand(name), bounds)
-        for check in treatment.checks:
+        for check in instrumentation.checks:
             self._call(check, instruction.operands)
-        self._guards_conversions = not treatment.may_round
-        if treatment.replacement:
-            value, kind = self._call(treatment.replacement, instruction.operands)
+        self._guards_conversions = not instrumentation.may_round
+        if instrumentation.replacement:
+            value, nb_type = self._call(instrumentation.replacement, instruction.operands)
             target = instruction.target
-            self.storevar(self.context.cast(self.builder, value, kind, self.typeof(target)), target)
+            self.storevar(self.context.cast(self.builder, value, nb_type, self.typeof(target)), target)
         else:
             super().lower_inst(statement)
-        for bounds in treatment.bounds:
+        for bounds in instrumentation.bounds:
             if bounds.position == RESULT and instruction.target:
                 self._guard(*self._operand(instruction.target), bounds)
         return None
@@ -337,11 +343,11 @@ class _SupervisedLower(GuardedLower):
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _InstrumentedLowering(NativeLowering):
     _name = "cardsim_instrumented_lowering"
-    lowering_class = _SupervisedLower
+    lowering_class = _InstrumentedLower
 
 
-def supervised(compiler: Any, by: Supervisor) -> type:
-    """Return a `pipeline_class` like `compiler`, which ends in the pass `lowering` and reports to a supervisor."""
+def instrumented(compiler: Any, by: Instrumenter) -> type:
+    """Return a pipeline like `compiler` that reports to `by`, and instruments the code as that says."""
     changes = {
         MakeFunctionToJitFunction: [_InnerFunctions],
         ReconstructSSA: [_FindEarlyReads, ReconstructSSA],
@@ -350,15 +356,15 @@ def supervised(compiler: Any, by: Supervisor) -> type:
         NativeLowering: [_InstrumentedLowering],
     }
 
-    class SupervisedCompiler(compiler):
-        supervisor = by
+    class InstrumentedCompiler(compiler):
+        instrumenter = by
 
         def define_pipelines(self) -> list[Any]:
             by.begin(self.state.func_id.func)
-            self.state.supervised_by = SupervisedCompiler
+            self.state.instrumented_class = InstrumentedCompiler
             return replace_passes(super().define_pipelines(), changes)
 
-    return SupervisedCompiler
+    return InstrumentedCompiler
 
 
 def _emit_power(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:

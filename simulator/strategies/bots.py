@@ -18,7 +18,12 @@ _MUTABLE = (list, dict, set, deque, bytearray, np.ndarray)
 
 
 class Bots:
-    """The objects of one strategy, for every seat that it has. `originals` are classes and instances."""
+    """The objects behind one strategy, for each of its seats.
+
+    Attributes:
+        originals: The classes and instances from which each seat's objects are made.
+        methods: For each decision, its method's name or its plain function.
+    """
 
     def __init__(self, originals: list[Any], methods: list[Any]) -> None:
         self.originals, self.methods = originals, methods
@@ -28,17 +33,18 @@ class Bots:
         return Bots, (self.originals, self.methods)
 
     def at(self, view: Any, settings: dict[str, Any]) -> list[Any]:
-        """The objects of the view's seat. A new game has wiped the seat's token, and so gets fresh ones."""
+        """Return the objects of the view's seat, which are made afresh with `settings` once in each game."""
         seat = view._state.match.seats[view.seat]
         objects = self.of(seat)
         return self.install(seat, self._fresh(settings)) if objects is None else objects
 
     def of(self, seat: Seat) -> list[Any] | None:
-        """The objects that a seat has in its present game, if any."""
+        """Return the objects that a seat has in its present game, or None. A new game clears the seat's token."""
         token, objects = self._by_seat.get(ctypes.addressof(seat), (0, None))
         return objects if token == seat.bot else None
 
     def install(self, seat: Seat, objects: list[Any]) -> list[Any]:
+        """Give a seat these objects for the rest of its game, and return them."""
         seat.bot = seat.bot or 1 + secrets.randbits(62)
         self._by_seat[ctypes.addressof(seat)] = seat.bot, objects
         return objects
@@ -58,14 +64,17 @@ class Bots:
 def _unshare_class_attributes(bot: Any) -> None:
     """Give the object its own copy of each list or dict in its class's body, which all seats would share."""
     if hasattr(bot, "__dict__"):
-        for kind in type(bot).__mro__:
-            for name, value in vars(kind).items():
+        for cls in type(bot).__mro__:
+            for name, value in vars(cls).items():
                 if not name.endswith("__") and isinstance(value, _MUTABLE) and getattr(bot, name) is value:
                     vars(bot)[name] = copy.deepcopy(value)
 
 
 def as_functions(given: Mapping[str, Any], optional: Sequence[str]) -> tuple[dict[str, Any], Bots | None]:
-    """A plain function for each decision. The main player's methods named in `optional` make those not given."""
+    """Return a plain function for each decision, and the objects behind them, if any.
+
+    The main player's methods that are named in `optional` make the decisions that are not `given`.
+    """
     if all(map(inspect.isfunction, given.values())):
         return dict(given), None
     parts = {name: _owner_and_method(part) for name, part in given.items()}
@@ -86,24 +95,24 @@ def as_functions(given: Mapping[str, Any], optional: Sequence[str]) -> tuple[dic
 
 
 def _owner_and_method(part: Any) -> tuple[Any, Any]:
-    """The class or instance and its method's name; or None and a function."""
+    """Return the class or instance and its method's name, or else None and a plain function."""
     if inspect.isfunction(part):
         return None, part
     if inspect.ismethod(part):
         return part.__self__, part.__name__
-    if isinstance(part, type) and not any("__call__" in vars(kind) for kind in part.__mro__):
+    if isinstance(part, type) and not any("__call__" in vars(cls) for cls in part.__mro__):
         raise BadInput(f"The class {part.__name__} needs a method __call__(self, view), which returns its move.")
     return part, "__call__"
 
 
-def _settings_of(kind: type) -> list[inspect.Parameter]:
-    """The arguments of a class that are parameters of its strategy."""
-    parameters = inspect.signature(kind).parameters.values()
+def _settings_of(cls: type) -> list[inspect.Parameter]:
+    """Return the arguments of a class's constructor that are parameters of its strategy."""
+    parameters = inspect.signature(cls).parameters.values()
     for each in parameters:
         if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
             raise BadInput(
-                f"{kind.__name__}() needs a value for {each.name}. Give it a default, or pass an instance, "
-                f"as in strategy({kind.__name__}(...))."
+                f"{cls.__name__}() needs a value for {each.name}. Give it a default, or pass an instance, "
+                f"as in strategy({cls.__name__}(...))."
             )
     return [each for each in parameters if can_be_parameter(each.default)]
 
@@ -111,15 +120,15 @@ def _settings_of(kind: type) -> list[inspect.Parameter]:
 def _calling(
     bots: Bots, owner: Any, method: str, decision: str, settings: Sequence[inspect.Parameter]
 ) -> Callable[..., Any]:
-    """A function that passes a decision on to the seat's object. It declares the parameters of class and method."""
-    kind = owner if isinstance(owner, type) else type(owner)
+    """Return a function that calls the seat's object, and declares the parameters of its class and method."""
+    cls = owner if isinstance(owner, type) else type(owner)
     member, leading = getattr(owner, method), leading_arguments(decision)
     declared: list[inspect.Parameter] = []
     if inspect.isfunction(member) or inspect.ismethod(member):
-        is_unbound = inspect.isfunction(inspect.getattr_static(owner, method)) and owner is kind
+        is_unbound = inspect.isfunction(inspect.getattr_static(owner, method)) and owner is cls
         declared = list(inspect.signature(member).parameters.values())[is_unbound:]
         if len(declared) < len(leading):
-            raise BadInput(f"{kind.__name__}.{method} must take (self, {', '.join(leading)}).")
+            raise BadInput(f"{cls.__name__}.{method} must take (self, {', '.join(leading)}).")
     own = [each for each in declared[len(leading) :] if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     by_name = {each.name: each for each in [*own, *settings]}
     parameters = sorted(by_name.values(), key=lambda each: each.default is not each.empty)
@@ -135,6 +144,6 @@ def _calling(
     function = namespace["decide"]
     function.__defaults__ = tuple(each.default for each in parameters if each.default is not each.empty)
     function.__annotations__ = {each.name: each.annotation for each in parameters if each.annotation is not each.empty}
-    function.__name__ = getattr(owner, "__name__", kind.__name__) if method == "__call__" else method
-    function.__doc__ = kind.__doc__ or (member.__doc__ if declared else None)
+    function.__name__ = getattr(owner, "__name__", cls.__name__) if method == "__call__" else method
+    function.__doc__ = cls.__doc__ or (member.__doc__ if declared else None)
     return function

@@ -26,7 +26,7 @@ from simulator.strategies.digests import (
     globals_read,
     imports_of,
     is_cardsims,
-    is_written_out,
+    is_user_defined,
     owners_of,
     source_of,
 )
@@ -38,57 +38,65 @@ _UNSEEDED = ("random", "_random", "secrets", "numpy.random")
 _OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}
 
 _SIMPLE = (int, float, complex, str, bytes, range, type(None), enum.Enum, np.generic, PurePath)
-_DESCRIBED_IN_FULL = (*_SIMPLE, tuple, list, dict, set, frozenset)  # the survey looks at their items
+_DESCRIBED_IN_FULL = (*_SIMPLE, tuple, list, dict, set, frozenset)  # the traversal looks at their items
 _HOLDER = "cardsim_objects"  # the module of a function that only refers to a strategy's objects
 
 _tokens: dict[int, str] = {}
 
 
 class Adapter:
-    """Changes the parts of a copy as they are made. This one leaves them as they are."""
+    """Hooks that replace the parts of a capture as they are copied. These defaults change nothing."""
 
     def adapt_function(self, copy: Any, original: Any) -> Any:
+        """Return what callers get in place of the copy of a function."""
         return copy
 
     def adapt_recursive_call(self, function: Any) -> Any:
+        """Return what a recursive call gets in place of an adapted function."""
         return function
 
     def adapt_constant(self, value: Any) -> Any:
+        """Return what the copies get in place of a constant."""
         return value
 
 
 class Capture:
-    """A copy of a function that later edits cannot change, and the digests that identify it.
+    """A deep copy of a function, which later edits cannot change, and the digests that identify it.
 
-    `salt` goes into the name of each copy.
+    Attributes:
+        function: The copy, as the adapter made it. `salt` goes into the name of each copied function.
+        functions: The originals of the function and of all that it calls, in the order of their copying.
+        constants: The other values that these refer to.
+        strategies: The strategies that they call.
+        is_recursive: Whether any of them calls itself, directly or not.
     """
 
     def __init__(self, function: Callable[..., Any], adapter: Adapter | None = None, salt: str = "") -> None:
         self._adapter, self._salt = adapter or Adapter(), salt
         self._callers: list[Any] = []
-        self._surveyed: list[Any] = []
+        self._traversed: list[Any] = []
         self.is_recursive = False
         self._copies: dict[Any, Any] = {}
         self._behaviour: list[object] = []
         self._own_constants: list[Any] = []
         self.constants: list[Any] = []
-        self.strategies: list[Strategy] = []  # those that it calls
+        self.strategies: list[Strategy] = []
         self.functions: list[Any] = []
         self.function = self._copy_function(function, defaults=())
 
     @property
     def own_functions(self) -> list[Any]:
-        """Those that are not cardsim's."""
+        """The functions that are not cardsim's."""
         return [function for function in self.functions if not is_cardsims(function)]
 
     @property
     def code_digest(self) -> str:
-        """The same for two functions only if they compile to the same behaviour."""
+        """A digest that two functions share only if they compile to the same behaviour."""
         return digest_of(self._behaviour)
 
     @property
     def source_digest(self) -> str:
-        """Changes with the user's source and constants, but not with the version of Python or of cardsim.
+        """A digest of the user's source and constants, whatever the version of Python or of cardsim.
 
         Runs store it, so it must be worked out in the same way in every release.
         """
@@ -97,26 +105,26 @@ class Capture:
 
     @property
     def text_digest(self) -> str:
-        """What version 1.0 stored as `source_digest`. It knew an object such as a DataFrame only by its repr."""
+        """The part of `source_digest` that covers the source and the constants' descriptions."""
         sources = [self._source_of(each) for each in self.own_functions if each.__module__ != _HOLDER]
         return digest_of(sources, [describe(value) for value in self._own_constants])
 
     def _source_of(self, function: Any) -> object:
         return source_of(function.__code__)
 
-    def _members_of(self, kind: type) -> list[Any]:
+    def _members_of(self, cls: type) -> list[Any]:
         """Return what the user wrote in a class's body, without the wrappers that differ between versions of Python."""
-        members = [member for name, member in vars(kind).items() if is_written_out(kind, name, member)]
-        fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+        members = [member for name, member in vars(cls).items() if is_user_defined(cls, name, member)]
+        fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
         return [*fields, *map(_without_property, members)]
 
     def _hidden_content(self, value: Any) -> object:
-        """What neither `describe` nor the survey shows of a value."""
+        """Return a digest of what neither `describe` nor the traversal shows of a value, or None if that is nothing."""
         is_plain = isinstance(value, _DESCRIBED_IN_FULL) or inspect.ismodule(value) or is_cardsims(type(value))
         if isinstance(value, np.ndarray):
             return content_of(value) if value.dtype.hasobject else None
-        is_surveyed = self._is_open(value) and hasattr(value, "__dict__") and not _is_library_class(type(value))
-        return None if is_plain or callable(value) or is_surveyed else content_of(value)
+        is_traversed = self._is_inspected(value) and hasattr(value, "__dict__") and not _is_library_class(type(value))
+        return None if is_plain or callable(value) or is_traversed else content_of(value)
 
     def _copy_function(self, function: Any, defaults: tuple[Any, ...] | None = None) -> Any:
         if function in self._copies:
@@ -132,7 +140,7 @@ class Capture:
         copy.__qualname__ = f"{function.__name__}_{self._salt}_{len(self.functions)}"
         self.functions.append(function)
         self._behaviour.append(behaviour_of(code))
-        if not is_cardsims(function):  # it is then rewritten and guarded, and a guard knows its line
+        if not is_cardsims(function):  # it is then desugared and guarded, and a guard knows its line
             self._behaviour.append(
                 (has_tree(code), [line - code.co_firstlineno for *_, line in code.co_lines() if line])
             )
@@ -159,7 +167,7 @@ class Capture:
         return self._copies[function]
 
     def _copy(self, value: Any, attributes: list[str]) -> Any:
-        """What the copy of a function sees in place of `value`. It might read these attributes of it."""
+        """Return what a copied function sees in place of `value`, of which it may read these `attributes`."""
         _refuse_unseeded(value)
         if isinstance(value, Strategy):
             self.strategies.append(value)
@@ -168,9 +176,9 @@ class Capture:
             return self._copy_function(value.main, tuple(value.arguments(next(iter(value.functions)), {})))
         if _is_plainly_jitted(value):
             value = value.py_func
-        if inspect.isfunction(value) and not _is_library_function(value) and self._is_open(value):
+        if inspect.isfunction(value) and not _is_library_function(value) and self._is_inspected(value):
             return self._copy_function(value)
-        if inspect.ismodule(value) and not _is_library(value) and self._is_open(value):
+        if inspect.ismodule(value) and not _is_library(value) and self._is_inspected(value):
             return self._copy_module(value, attributes)
         if type(value) is tuple:
             self._behaviour.append(len(value))
@@ -179,20 +187,20 @@ class Capture:
         self.constants.append(value)
         if not is_cardsims(self._callers[-1]) and not callable(value):
             self._own_constants.append(value)
-        self._survey(value, attributes)
+        self._traverse(value, attributes)
         return self._adapter.adapt_constant(value)
 
-    def _is_open(self, value: Any) -> bool:
-        """Whether to look into it. Of installed packages that goes only for cardsim, and the strategy's own."""
+    def _is_inspected(self, value: Any) -> bool:
+        """Return whether to look into a value: not if an installed package defines it, but for ours and its own."""
         home = value.__name__ if inspect.ismodule(value) else str(getattr(value, "__module__", ""))
         is_installed = "-packages" in str(getattr(sys.modules.get(home), "__file__", ""))
         return not is_installed or home.split(".")[0] in ("simulator", str(self.functions[0].__module__).split(".")[0])
 
-    def _survey(self, value: Any, attributes: list[str]) -> None:
-        """Plain Python can reach code through objects too. That is not copied, but it counts for the digests."""
-        parts = self._is_open(value) and _parts_of(value, self._members_of)
-        if parts and not any(value is each for each in self._surveyed):
-            self._surveyed.append(value)
+    def _traverse(self, value: Any, attributes: list[str]) -> None:
+        """Add to the digests the code and data that plain Python can reach through an object, which is not copied."""
+        parts = self._is_inspected(value) and _parts_of(value, self._members_of)
+        if parts and not any(value is each for each in self._traversed):
+            self._traversed.append(value)
             for part in parts:
                 self._copy(part, attributes)
 
@@ -208,17 +216,17 @@ class Capture:
         return self._copies[key]
 
 
-def captures_of(strategy: Strategy, kind: type[Capture] = Capture) -> list[Capture]:
-    """All the code and data on which a strategy's play depends."""
-    captures = [kind(function) for function in strategy.all_functions.values()]
+def captures_of(strategy: Strategy, cls: type[Capture] = Capture) -> list[Capture]:
+    """Return captures of all the code and data on which a strategy's play depends."""
+    captures = [cls(function) for function in strategy.all_functions.values()]
     if strategy.bots:
         namespace = {"__name__": _HOLDER, "objects": tuple(strategy.bots.originals)}
-        captures.append(kind(eval("lambda: objects", namespace)))
+        captures.append(cls(eval("lambda: objects", namespace)))
     return captures
 
 
 def own_functions_of(strategy: Strategy) -> list[Any]:
-    """The functions and methods of a strategy that its user wrote."""
+    """Return the functions and methods of a strategy that its user wrote."""
     return [each for capture in captures_of(strategy) for each in capture.own_functions if each.__module__ != _HOLDER]
 
 
@@ -227,8 +235,8 @@ def _is_library(module: types.ModuleType | None) -> bool:
     return module is not None and module.__name__.split(".")[0] in _LIBRARIES and module in sys.modules.values()
 
 
-def _is_library_class(kind: type) -> bool:
-    return _is_library(sys.modules.get(kind.__module__))
+def _is_library_class(cls: type) -> bool:
+    return _is_library(sys.modules.get(cls.__module__))
 
 
 def _is_library_function(function: Any) -> bool:
@@ -239,7 +247,7 @@ def _is_library_function(function: Any) -> bool:
 
 
 def _is_plainly_jitted(value: Any) -> bool:
-    """Whether it is under an @njit that says nothing about its meaning, and can so be compiled as any helper is."""
+    """Return whether a value is a function under an @njit whose options do not affect its meaning."""
     return (
         is_jitted(value)
         and value._can_compile
@@ -255,7 +263,7 @@ def _without_property(member: Any) -> Any:
 
 
 def _parts_of(value: Any, members_of: Callable[[type], list[Any]]) -> list[Any]:
-    """The methods and attributes of a user's class or object, and the code in a container or a wrapper."""
+    """Return the methods and attributes of a user's class or object, or the code in a container or a wrapper."""
     if isinstance(value, list | tuple | dict):
         items = value.values() if isinstance(value, dict) else value
         return [item for item in items if not isinstance(item, int | float | str)]
@@ -265,19 +273,19 @@ def _parts_of(value: Any, members_of: Callable[[type], list[Any]]) -> list[Any]:
         return [value.__func__, value.__self__]
     if isinstance(value, property):
         return [value.fget]
-    kind = value if isinstance(value, type) else type(value)
-    if is_cardsims(kind) or _is_library_class(kind) or isinstance(kind, enum.EnumType):
+    cls = value if isinstance(value, type) else type(value)
+    if is_cardsims(cls) or _is_library_class(cls) or isinstance(cls, enum.EnumType):
         return [] if inspect.isfunction(value) or not hasattr(value, "__wrapped__") else [value.__wrapped__]
-    if value is not kind:
-        return [kind, *getattr(value, "__dict__", {}).values()]
-    return [*kind.__bases__, *members_of(kind)]
+    if value is not cls:
+        return [cls, *getattr(value, "__dict__", {}).values()]
+    return [*cls.__bases__, *members_of(cls)]
 
 
 def _origin_of(value: Any) -> object:
-    """What settles the behaviour of something that can be called, beyond its description.
+    """Return what determines the behaviour of a callable, beyond its description.
 
-    There is no looking into the likes of @vectorize. Each such object gets a random token, so that code compiled with
-    it is never taken for code compiled with another.
+    An opaque one, such as a function under @vectorize, gets a random token, so that code compiled with it is never
+    taken for code compiled with another.
     """
     if isinstance(value, tuple):
         return [_origin_of(item) for item in value]
@@ -285,8 +293,8 @@ def _origin_of(value: Any) -> object:
     if not is_code or isinstance(value, np.ufunc | enum.EnumType) or hasattr(value, "_field_defaults"):
         return None
     if dataclasses.is_dataclass(value) and isinstance(value, type) and not is_cardsims(value):
-        return [(field.name, describe(field.default)) for field in dataclasses.fields(value)]  # the rest is surveyed
-    if hasattr(value, "cache_info") and hasattr(value, "__wrapped__"):  # under lru_cache, and surveyed
+        return [(field.name, describe(field.default)) for field in dataclasses.fields(value)]  # the rest is traversed
+    if hasattr(value, "cache_info") and hasattr(value, "__wrapped__"):  # under lru_cache, and traversed
         return "cached"
     home = sys.modules.get(getattr(value, "__module__", None) or "")
     if (is_cardsims(value) or _is_library(home)) and getattr(home, getattr(value, "__name__", ""), None) is value:

@@ -11,7 +11,7 @@ from simulator.strategies.strategy import OBSERVE, Strategy
 
 
 class StrategyDecorator(Protocol):
-    """Serves as `@strategy`, as `@strategy(swap=f)` and as `strategy(bot, swap=f)`."""
+    """A game's decorator, which serves as `@strategy`, as `@strategy(swap=f)` and as `strategy(bot, swap=f)`."""
 
     @overload
     def __call__(self, main: Callable[..., Any], /, **others: Any) -> Strategy: ...
@@ -20,7 +20,10 @@ class StrategyDecorator(Protocol):
 
 
 def strategy_for(game_name: str, decision_names: Sequence[str]) -> StrategyDecorator:
-    """The decorator for a game with these decisions. It goes above the first, and takes the others by keyword."""
+    """Return the `strategy` decorator for the game `game_name`.
+
+    It goes above the function for the first of `decision_names`, and takes those for the others by keyword.
+    """
     main_name, optional = decision_names[0], [*decision_names[1:], OBSERVE]
 
     def strategy(main: Any = None, /, *, memory: int = MEMORY_SIZE, **others: Any) -> Any:

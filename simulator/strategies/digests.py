@@ -22,22 +22,23 @@ _DEEPEST = 100
 
 
 def is_cardsims(value: Any) -> bool:
+    """Return whether a function or class is defined in cardsim's package."""
     return str(getattr(value, "__module__", "")).startswith("simulator.")
 
 
-def is_written_out(kind: type, name: str, member: Any) -> bool:
-    """Whether the user wrote this member of a class, which Python and dataclasses add others to."""
+def is_user_defined(cls: type, name: str, member: Any) -> bool:
+    """Return whether a class's member was written in its body, and not added by Python or `dataclasses`."""
     if not inspect.isfunction(member):
         return not name.startswith("__")
     code = getattr(inspect.unwrap(member), "__code__", member.__code__)
     is_generated = "__create_fn__" in code.co_qualname or name in ("__annotate__", "__annotate_func__")
-    return not is_generated and member.__module__ == kind.__module__
+    return not is_generated and member.__module__ == cls.__module__
 
 
 def describe(value: Any, quickly: bool = False) -> object:
-    """A constant's content. Of a function, class or module it is little more than the name.
+    """Return a constant's content as plain data. Of a function, class or module that is little more than its name.
 
-    Stored digests rest on this, but for the way in which it treats an array `quickly`.
+    Stored digests depend on the result, except with `quickly`, which hashes arrays in a faster way.
     """
     if isinstance(value, np.ndarray):
         if value.dtype.hasobject:
@@ -65,7 +66,7 @@ def _digest_of_array(array: np.ndarray) -> str:
 
 
 def content_of(value: Any) -> str:
-    """A digest of all that an object holds, such as a DataFrame, whose repr leaves out the middle."""
+    """Return a digest of all that an object holds, such as a DataFrame, whose repr leaves out the middle."""
     return digest_of(_content(value, ()))
 
 
@@ -87,7 +88,7 @@ def _content(value: Any, within: tuple[int, ...]) -> object:
         return sorted(map(repr, of(value)))
     if isinstance(value, list | tuple | deque):
         return of(value)
-    if hasattr(value, "__array__"):  # a table, whose inner workings change with its library's version
+    if hasattr(value, "__array__"):  # a DataFrame, whose inner workings change with its library's version
         return of([np.asarray(value), *(np.asarray(axis) for axis in getattr(value, "axes", ()))])
     try:
         recipe = value.__reduce_ex__(4)
@@ -98,17 +99,19 @@ def _content(value: Any, within: tuple[int, ...]) -> object:
 
 @functools.lru_cache(maxsize=1024)
 def behaviour_of(code: CodeType) -> object:
-    """A function's bytecode without its name, place or docstring, so that equal functions share machine code."""
-    steps = []
-    for step in dis.get_instructions(code):
-        operand = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
+    """Return a function's bytecode without its name, place or docstring, so that equal ones share machine code."""
+    instructions = []
+    for instruction in dis.get_instructions(code):
+        operand = code.co_consts[instruction.arg or 0] if instruction.opcode in dis.hasconst else instruction.argval
         detail = behaviour_of(operand) if inspect.iscode(operand) else describe(operand)
-        steps.append((step.opname, detail, None if step.opcode in dis.hasconst else step.arg))
-    return steps, code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_exceptiontable
+        instructions.append(
+            (instruction.opname, detail, None if instruction.opcode in dis.hasconst else instruction.arg)
+        )
+    return instructions, code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_exceptiontable
 
 
 def source_of(code: CodeType) -> object:
-    """A function's text, which unlike its bytecode does not change with the version of Python."""
+    """Return a function's text, which is the same on every version of Python, or else its bytecode."""
     try:
         return inspect.getsource(code)
     except OSError:  # typed at a prompt
@@ -116,26 +119,41 @@ def source_of(code: CodeType) -> object:
 
 
 @functools.lru_cache(maxsize=1024)
-def _steps_within(code: CodeType) -> list[dis.Instruction]:
-    """A function's steps, and those of the functions defined inside it."""
-    inner = (step for constant in filter(inspect.iscode, code.co_consts) for step in _steps_within(constant))
+def _instructions_within(code: CodeType) -> list[dis.Instruction]:
+    """Return a function's instructions, and those of the functions defined inside it."""
+    inner = (
+        instruction
+        for constant in filter(inspect.iscode, code.co_consts)
+        for instruction in _instructions_within(constant)
+    )
     return [*dis.get_instructions(code), *inner]
 
 
 def globals_read(code: CodeType) -> list[str]:
-    return sorted({step.argval for step in _steps_within(code) if step.opname == "LOAD_GLOBAL"})
+    """Return the global names that a function reads."""
+    return sorted(
+        {instruction.argval for instruction in _instructions_within(code) if instruction.opname == "LOAD_GLOBAL"}
+    )
 
 
 def attributes_read(code: CodeType) -> list[str]:
-    return sorted({step.argval for step in _steps_within(code) if step.opname in ("LOAD_ATTR", "LOAD_METHOD")})
+    """Return the names of the attributes that a function reads."""
+    return sorted(
+        {
+            instruction.argval
+            for instruction in _instructions_within(code)
+            if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD")
+        }
+    )
 
 
 def imports_of(code: CodeType) -> list[str]:
-    return [step.argval for step in _steps_within(code) if step.opname == "IMPORT_NAME"]
+    """Return the names of the modules that a function imports in its body."""
+    return [instruction.argval for instruction in _instructions_within(code) if instruction.opname == "IMPORT_NAME"]
 
 
 def owners_of(code: CodeType, attribute: str) -> Iterator[str]:
-    """The global and enclosed names whose `attribute` a function reads."""
-    for owner, step in itertools.pairwise(_steps_within(code)):
-        if owner.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and step.argval == attribute:
+    """Yield the global and enclosed names whose `attribute` a function reads."""
+    for owner, instruction in itertools.pairwise(_instructions_within(code)):
+        if owner.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and instruction.argval == attribute:
             yield owner.argval

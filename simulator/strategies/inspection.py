@@ -14,7 +14,7 @@ _NEED_THIS_PROCESS = {"breakpoint", "set_trace", "input", "print", "open"}
 
 
 def refuse_length_of_hand(strategy: Strategy) -> None:
-    """Compiled code cannot tell `view.hand` from another set, and a rare branch could escape the check by play."""
+    """Raise BadInput at a `len(view.hand)`, which compiled code cannot tell from the length of another set."""
     for function in own_functions_of(strategy):
         nodes = list(ast.walk(tree_of(function.__code__) or ast.Pass()))
         views = {"view"} | {
@@ -31,7 +31,7 @@ def refuse_length_of_hand(strategy: Strategy) -> None:
 
 
 def has_side_effects(strategy: Strategy) -> bool:
-    """Whether it may print, stop in a debugger, or record things in globals, which another process would hide."""
+    """Return whether a strategy may print, stop in a debugger or change a global, which another process would hide."""
     for function in own_functions_of(strategy):
         tree = tree_of(function.__code__)
         if tree is None:

@@ -34,7 +34,7 @@ class StrategyFile:
 
 
 def load_strategy_file(path: Path) -> StrategyFile:
-    """Run the file as it is now. No module or bytecode from an earlier load is used again."""
+    """Run a file and return its strategies. No module or bytecode from an earlier load is used again."""
     importer = _FolderImporter(Path(os.path.realpath(path)).parent if os.path.islink(path) else path.parent)  # noqa: PTH114
     module = types.ModuleType(_MODULE_NAME)
     module.__file__ = str(path)
@@ -57,7 +57,7 @@ def load_strategy_file(path: Path) -> StrategyFile:
 
 
 def _disown_jitted_functions(module: types.ModuleType) -> None:
-    """Numba cannot link a recursive function that names a module which is no longer in sys.modules."""
+    """Clear the module's name from its jitted functions: Numba cannot link recursion in a module that is unloaded."""
     for value in vars(module).values():
         if is_jitted(value) and value.py_func.__globals__ is vars(module):
             value.py_func.__module__ = None

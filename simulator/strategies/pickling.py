@@ -16,7 +16,7 @@ from simulator.strategies.digests import is_cardsims
 _CACHED_FUNCTION = type(functools.cache(abs))
 
 
-class _Packer(cloudpickle.Pickler):
+class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO, installed: str) -> None:
         super().__init__(file)
         self._installed = {installed, "simulator", *sys.stdlib_module_names}
@@ -36,7 +36,7 @@ class _Packer(cloudpickle.Pickler):
         return super().reducer_override(value)
 
     def _is_users(self, value: Any) -> bool:
-        """Whether it comes from a file that is not installed, which the other process may lack."""
+        """Return whether a value comes from a file that is not installed, which the other process may lack."""
         home = _home_of(value)
         file = str(getattr(sys.modules.get(home), "__file__", None) or "-packages")
         return "-packages" not in file and home.split(".")[0] not in self._installed
@@ -51,22 +51,23 @@ def _cached(function: Any, options: dict[str, Any]) -> Any:
 
 
 def pack(value: Any, game_module: str) -> bytes:
-    """Pickle it with the users' code that it refers to, and that code's text, without which less of it compiles.
+    """Return a pickle of `value` with the users' code that it refers to, and that code's source, for desugaring.
 
-    The package of `game_module` must be installed at the other end.
+    The package of `game_module` must be installed where it is unpacked.
     """
     file = io.BytesIO()
-    packer = _Packer(file, game_module.split(".")[0])
+    pickler = _Pickler(file, game_module.split(".")[0])
     try:
-        packer.dump(value)
+        pickler.dump(value)
     finally:
-        for module in packer.by_value:
+        for module in pickler.by_value:
             cloudpickle.unregister_pickle_by_value(module)
-    return pickle.dumps((packer.sources, file.getvalue()))
+    return pickle.dumps((pickler.sources, file.getvalue()))
 
 
-def unpack(parcel: bytes) -> Any:
-    sources, value = pickle.loads(parcel)
+def unpack(payload: bytes) -> Any:
+    """Return the value that `pack` pickled, and make its source known to this process."""
+    sources, value = pickle.loads(payload)
     for file, lines in sources.items():
         linecache.cache[file] = (0, None, lines, file)
     return pickle.loads(value)

@@ -1,4 +1,4 @@
-"""A strategy's decision made in plain Python, for a compiled engine that cannot tell the difference."""
+"""Running a strategy as plain Python, called back by a compiled engine."""
 
 import itertools
 import numbers
@@ -12,7 +12,7 @@ from simulator.kernel.match import Event
 from simulator.kernel.states import snapshot
 from simulator.strategies.strategy import OBSERVE, Decision, Strategy
 
-_ticks = itertools.count(1)
+_call_numbers = itertools.count(1)
 
 
 class WrongAnswer(Exception):
@@ -20,9 +20,13 @@ class WrongAnswer(Exception):
 
 
 class PlainDecision(Callback):
-    """It keeps its last question and answer, so that a fault can be explained. `state` is the one that it plays on.
+    """A callback that makes one decision of a strategy in plain Python, in games that are played on `state`.
 
-    `decide` takes a view, and in an observer an event too. It may be replaced by something that wraps it.
+    Attributes:
+        decide: Takes a view, and for an observer an event, and returns the answer as integers. It may be wrapped.
+        view: The view of the last call, kept so that a fault can be explained.
+        answer: What the strategy last returned.
+        asked_at: The number of the last call, counted over all such callbacks.
     """
 
     def __init__(self, strategy: Strategy, given: Mapping[str, Any], decision: Decision, state: Any) -> None:
@@ -38,7 +42,7 @@ class PlainDecision(Callback):
         self.answer: Any = None
 
     def _enter(self, view: Any, *event: Event) -> tuple[int, ...]:
-        self.asked_at, self.view = next(_ticks), view
+        self.asked_at, self.view = next(_call_numbers), view
         view._state.in_play = self._state  # a part of the view that is kept, such as its rules, needs it alive
         holders = sys.getrefcount(view)
         answer = self.decide(view, *event)

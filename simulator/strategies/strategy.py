@@ -22,7 +22,19 @@ MEMORY = Whole(low=1, high=65_536, default=MEMORY_SIZE)
 
 
 def between(low: float, high: float, *, default: float, meaning: str = "", tunable: bool = True) -> Any:
-    """Declare a numeric parameter, which `tune` may search. It is a whole number if all three numbers are."""
+    """Declare a numeric parameter of a strategy, as the default of an argument.
+
+    Args:
+        low: The least value allowed.
+        high: The greatest value allowed.
+        default: The value when a SPEC gives none.
+        meaning: A line that describes the parameter in listings.
+        tunable: Whether `tune` searches it.
+
+    Returns:
+        The declaration, typed `Any` so that it fits the argument's annotation. The parameter is a whole number if
+        `low`, `high` and `default` all are.
+    """
     if not -_LARGEST <= low <= default <= high <= _LARGEST:
         raise BadInput(f"between({low}, {high}, default={default}) needs low <= default <= high, within 10^15 of 0.")
     if all(isinstance(number, numbers.Integral) for number in (low, high, default)):
@@ -32,21 +44,37 @@ def between(low: float, high: float, *, default: float, meaning: str = "", tunab
 
 @dataclass(frozen=True)
 class Decision:
-    """A question that a game puts to a strategy: it shows a `view`, and wants an `answer`."""
+    """A question that a game puts to a strategy.
+
+    Attributes:
+        name: The keyword by which `@strategy` takes its function.
+        view: The class of what the strategy is shown.
+        answer: The class of what it returns: `int`, or a struct of whole numbers.
+        wanted: The form of an answer in words, for error messages.
+        legal: Returns, in words, what a view allows.
+        show: Returns an answer in words.
+    """
 
     name: str
     view: type
     answer: type
-    wanted: str  # the form of an answer, for error messages
-    legal: Callable[[Any], str]  # what a view allows, in words
+    wanted: str
+    legal: Callable[[Any], str]
     show: Callable[[Any], str] = repr
 
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    """The functions that play one game, by the name of the decision that each makes. The first is the main one.
+    """The functions that play one game. `@strategy` makes one.
 
-    `bots` holds the objects behind the functions, if it was made of a class, an instance or a method.
+    Attributes:
+        game: The name of the game.
+        functions: A function for each decision, by the decision's name. The first is the main one.
+        name: Its name, by default that of the main function.
+        parameters: The parameters that the functions declare, by name.
+        observe: The function that is told each event, if any.
+        memory: The length of `view.memory`.
+        bots: The objects behind the functions, if it was made of a class, an instance or a method.
     """
 
     game: str
@@ -69,31 +97,38 @@ class Strategy:
 
     @property
     def main(self) -> Callable[..., Any]:
+        """The function that makes the game's first decision."""
         return next(iter(self.functions.values()))
 
     @property
     def all_functions(self) -> dict[str, Callable[..., Any]]:
-        """Those of the decisions, and any that observes."""
+        """The functions of the decisions, and the observer if there is one."""
         return {**self.functions, **({OBSERVE: self.observe} if self.observe else {})}
 
     @cached_property
     def description(self) -> str:
+        """The main function's docstring."""
         return inspect.getdoc(self.main) or ""
 
     def data_for(self, config: Any, values: Mapping[str, Any]) -> Any:
-        """An array, such as a model's weights, whose address this strategy's views give at this table. Or None."""
+        """Return an array, such as a model's weights, whose address the strategy's views then give, or None.
+
+        Args:
+            config: The table config.
+            values: The value of each parameter, by name.
+        """
         return None
 
     def notes_for(self, config: Any, values: Mapping[str, Any]) -> Sequence[str]:
-        """What the user should know about this strategy at this table."""
+        """Return notices for the user about playing at the table `config` with these parameter `values`."""
         return ()
 
     def __call__(self, view: Any, **parameters: Any) -> Any:
-        """Make the main decision, in plain Python."""
+        """Return the main decision's answer for `view`, in plain Python. `parameters` replace the defaults."""
         return self.decide(next(iter(self.functions)), view, **parameters)
 
     def decide(self, decision: str, view: Any, **parameters: Any) -> Any:
-        """Make the decision of this name, in plain Python."""
+        """Return the answer to the named `decision` for `view`, in plain Python. `parameters` replace the defaults."""
         if self.memory > MEMORY_SIZE and len(view.memory) < self.memory and not hasattr(view._state, "in_play"):
             allocate_memory(view._state, self.memory)
             view._state.match.seats[view.seat].agent.memory_size = self.memory
@@ -109,7 +144,7 @@ class Strategy:
         return {decision: self.arguments(decision, {}) for decision in self.functions}
 
     def arguments(self, decision: str, given: Mapping[str, Any]) -> list[Any]:
-        """What a decision's function gets after the view, with defaults for the parameters not given."""
+        """Return the values that the `decision`'s function gets after the view: those `given`, or else the defaults."""
         options = {name: self.parameters[name] for name in parameter_names(decision, self.all_functions[decision])}
         return [
             option.compiled_type(option.encode(given.get(name, option.default))) for name, option in options.items()
@@ -117,23 +152,23 @@ class Strategy:
 
 
 def leading_arguments(decision: str) -> tuple[str, ...]:
-    """What a function gets before its parameters."""
+    """Return the names of the arguments that a decision's function gets before its parameters."""
     return ("view", "event") if decision == OBSERVE else ("view",)
 
 
 def parameter_names(decision: str, function: Callable[..., Any]) -> list[str]:
-    """The names of a function's parameters, as they are typed in a SPEC."""
+    """Return the names of a function's parameters, as they are typed in a SPEC."""
     code = function.__code__
     return [name.lower() for name in code.co_varnames[len(leading_arguments(decision)) : code.co_argcount]]
 
 
 def can_be_parameter(default: object) -> bool:
-    """Whether this default declares a parameter."""
+    """Return whether an argument with this default declares a parameter."""
     return isinstance(default, Option) or (isinstance(default, int | float) and abs(default) <= _LARGEST)
 
 
 def _declared_parameters(functions: Mapping[str, Callable[..., Any]]) -> dict[str, Option]:
-    """Each parameter is declared by its default in one function. The others may take it by name."""
+    """Return the parameters by name. One function declares each by its default, and others may take it by name."""
     options: dict[str, Option] = {}
     for decision, function in functions.items():
         parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())

@@ -1,4 +1,4 @@
-"""A function's syntax tree, if the text that it was made from can still be found."""
+"""Functions' syntax trees: recovering them from source, resolving their names, and building new ones."""
 
 import ast
 import builtins
@@ -15,16 +15,17 @@ _VARIES_WITH_CONTEXT = {"PUSH_NULL", "NOP", "EXTENDED_ARG"}
 
 
 def source_line(file: str, line: int) -> str:
-    """A line of the user's code, with where it is."""
+    """Return a line of the user's code with its file and number, for a message."""
     return f"  {file}, line {line}: {linecache.getline(file, line).strip()}".rstrip(": ")
 
 
 def tree_of(code: CodeType) -> ast.FunctionDef | None:
-    """A fresh tree, without decorators or defaults. A lambda is given as a def."""
+    """Return a fresh tree of a function as a def without decorators or defaults, or None if its source is lost."""
     return copy.deepcopy(_tree_of(code))
 
 
 def has_tree(code: CodeType) -> bool:
+    """Return whether a function's source can still be found."""
     return _tree_of(code) is not None
 
 
@@ -36,7 +37,7 @@ def _tree_of(code: CodeType) -> ast.FunctionDef | None:
             tree = as_def(copy.deepcopy(node), "strategy")
             tree.args.defaults, tree.args.kw_defaults = [], [None] * len(tree.args.kwonlyargs)
             # The file may have been edited since it was imported.
-            if _gist(code_of(tree, code)) == _gist(code):
+            if _normalised(code_of(tree, code)) == _normalised(code):
                 return tree
     return None
 
@@ -51,7 +52,7 @@ def _functions_in(text: str) -> list[ast.FunctionDef | ast.Lambda]:
 
 
 def as_def(node: ast.FunctionDef | ast.Lambda, name: str) -> ast.FunctionDef:
-    """A def of this name, with the node's arguments and body."""
+    """Return a def of this name, with the node's arguments and body, and without annotations."""
     tree = ast.parse(f"def {name}(): pass").body[0]
     assert isinstance(tree, ast.FunctionDef)
     tree.args = node.args
@@ -63,7 +64,7 @@ def as_def(node: ast.FunctionDef | ast.Lambda, name: str) -> ast.FunctionDef:
 
 
 def code_of(tree: ast.FunctionDef, like: CodeType) -> CodeType:
-    """The tree's bytecode, with the file and the enclosed names of `like`."""
+    """Compile a tree to bytecode that has the file and the enclosed names of `like`."""
     module = ast.parse(f"def outer({', '.join(like.co_freevars)}): pass")
     tree.name, tree.lineno = "_function", like.co_firstlineno
     module.body[0].body = [tree]  # type: ignore[attr-defined]
@@ -74,18 +75,20 @@ def code_of(tree: ast.FunctionDef, like: CodeType) -> CodeType:
     return code.replace(co_name=like.co_name)
 
 
-def _gist(code: CodeType) -> list[object]:
-    """The steps of a function, without what depends on the module around it."""
-    steps: list[object] = []
-    for step in dis.get_instructions(code):
-        if step.opname not in _VARIES_WITH_CONTEXT:
-            operand = _gist(step.argval) if inspect.iscode(step.argval) else step.argval
-            steps.append((step.opname.replace("METHOD", "ATTR"), None if step.opcode in dis.hasjrel else operand))
-    return steps
+def _normalised(code: CodeType) -> list[object]:
+    """Return a function's instructions without what depends on the module around it."""
+    instructions: list[object] = []
+    for instruction in dis.get_instructions(code):
+        if instruction.opname not in _VARIES_WITH_CONTEXT:
+            operand = _normalised(instruction.argval) if inspect.iscode(instruction.argval) else instruction.argval
+            instructions.append(
+                (instruction.opname.replace("METHOD", "ATTR"), None if instruction.opcode in dis.hasjrel else operand)
+            )
+    return instructions
 
 
 def names_bound(tree: ast.AST) -> set[str]:
-    """The names that anything within the tree gives a value."""
+    """Return the names to which anything within the tree gives a value."""
     names = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
@@ -140,7 +143,7 @@ class Scope:
 
 
 def statements(template: str, at: ast.AST, **parts: ast.AST | list[ast.stmt]) -> list[ast.stmt]:
-    """The template's code on the line of `at`, with an expression or some statements in place of each named part."""
+    """Return the template's statements, on the line of `at`, with each name in `parts` replaced by its nodes."""
 
     class Fill(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> object:
@@ -157,5 +160,5 @@ def statements(template: str, at: ast.AST, **parts: ast.AST | list[ast.stmt]) ->
 
 
 def expression(template: str, at: ast.AST, **parts: ast.AST) -> ast.expr:
-    """As `statements`, for one expression."""
+    """Return the template's expression, on the line of `at`, with each name in `parts` replaced by its node."""
     return statements(f"_ = {template}", at, **parts)[0].value  # type: ignore[attr-defined]

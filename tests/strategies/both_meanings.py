@@ -26,8 +26,8 @@ def load(source):
 
 def compile_exactly(function, *example):
     """The function in machine code, for arguments like these. Raises NotAllowed."""
-    kinds = tuple(map(numba.typeof, example))
-    copy = FrontEnd(Passes()).translate(function, f"program{next(_numbers)}")(kinds)
+    nb_types = tuple(map(numba.typeof, example))
+    copy = FrontEnd(Passes()).translate(function, f"program{next(_numbers)}")(nb_types)
     return numba.njit(lambda *given: copy(*given))
 
 

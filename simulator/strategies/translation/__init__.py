@@ -5,7 +5,7 @@
     ../capture.py           copy the function with all the helpers and constants that it refers to
     definite_assignment.py  make a read of an unassigned variable raise
     evaluation_order.py     refuse code whose side effects desugaring would reorder
-    desugaring.py           turn comprehensions, `min(key=...)` and the like into loops; `strict_desugaring.py` refines it
+    desugaring.py           turn comprehensions and `min(key=...)` into loops, with `strict_desugaring.py`
     constants.py            turn global lists, dicts, sets and dataclasses into read-only values
     (Numba)                 infer machine types; `jit/typed_ir.py` records the typed instructions
     inference/              infer each value's class in Python, and check each instruction against `allowlist.py`

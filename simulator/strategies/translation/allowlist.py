@@ -1,6 +1,6 @@
 """The operations that users' code may compile, each known to mean what it means in Python, given its guards.
 
-Whatever is not listed here runs as plain Python. `type_flow.py` holds code to this list.
+Whatever is not listed here runs as plain Python. `inference/` checks code against this list.
 """
 
 import math

@@ -15,7 +15,7 @@ import numpy as np
 from simulator.jit.constant_dicts import ConstantDict
 from simulator.jit.shared_data import shared, symbol_of
 from simulator.jit.user_code import add_methods
-from simulator.strategies.digests import is_cardsims, is_written_out
+from simulator.strategies.digests import is_cardsims, is_user_defined
 
 _LONGEST_TUPLE = 64  # a longer one is slow to compile
 _MOST_OBJECTS = 512
@@ -24,7 +24,7 @@ _SMALL_ARRAY = 4096  # bytes; so little is faster inside the machine code
 
 
 def as_number(value: Any) -> Any:
-    """Numba's enums mix badly with numbers, so a Rank becomes the number that it is."""
+    """Return an IntEnum's member as a plain number, and its class as a named tuple: Numba's enums mix badly."""
     if isinstance(value, int) and not isinstance(value, bool):
         return int(value)
     if isinstance(value, type) and issubclass(value, enum.IntEnum):
@@ -35,14 +35,14 @@ def as_number(value: Any) -> Any:
 
 
 def as_data(array: np.ndarray) -> np.ndarray:
-    """An array that later changes to this one do not reach."""
+    """Return a copy of an array that later changes do not reach. A large one is passed by address."""
     if symbol_of(array):
         return array
     return shared(array) if array.nbytes > _SMALL_ARRAY and not array.dtype.hasobject else array.copy()
 
 
 class Constants:
-    """`compile_method` gives the compiled copy of a dataclass's method."""
+    """Makes the read-only forms of constants. `compile_method` returns the dispatcher of a dataclass's method."""
 
     def __init__(self, compile_method: Callable[[Any], Any]) -> None:
         self._compile_method = compile_method
@@ -50,7 +50,7 @@ class Constants:
         self._unfinished: set[int] = set()
 
     def frozen(self, value: Any) -> Any:
-        """The value's read-only form, or the value itself if it has none."""
+        """Return the value's read-only form, or the value itself if it has none."""
         if id(value) in self._unfinished:  # it holds itself
             return value
         self._unfinished.add(id(value))
@@ -66,34 +66,34 @@ class Constants:
             items = map(self.frozen, value)
             return value._make(items) if hasattr(value, "_make") else tuple(items)
         if type(value) in (list, set, frozenset, range):
-            alike = _alike([self.frozen(item) for item in value]) if len(value) <= _MOST_NUMBERS else value
-            if isinstance(alike, np.ndarray):
-                return tuple(alike.tolist()) if len(value) <= _LONGEST_TUPLE else as_data(alike)
-            return alike if len(value) <= _MOST_OBJECTS else value
+            unified = _unified([self.frozen(item) for item in value]) if len(value) <= _MOST_NUMBERS else value
+            if isinstance(unified, np.ndarray):
+                return tuple(unified.tolist()) if len(value) <= _LONGEST_TUPLE else as_data(unified)
+            return unified if len(value) <= _MOST_OBJECTS else value
         if isinstance(value, Mapping) and not hasattr(value, "__missing__") and len(value):
             keys, values = [self.frozen(key) for key in value], [self.frozen(item) for item in value.values()]
             is_light = len(value) <= _MOST_OBJECTS or (_are_numbers(keys) and _are_numbers(values))
-            return ConstantDict.of(keys, values, _alike(values)) if is_light else value
-        if _is_plain_dataclass(kind := value if isinstance(value, type) else type(value)):
-            as_tuple = self._tuple_class(kind)
-            return as_tuple if value is kind else as_tuple(*(self.frozen(getattr(value, n)) for n in as_tuple._fields))
+            return ConstantDict.of(keys, values, _unified(values)) if is_light else value
+        if _is_plain_dataclass(cls := value if isinstance(value, type) else type(value)):
+            as_tuple = self._tuple_class(cls)
+            return as_tuple if value is cls else as_tuple(*(self.frozen(getattr(value, n)) for n in as_tuple._fields))
         return as_number(value)
 
-    def _tuple_class(self, kind: Any) -> Any:
-        if kind not in self._tuple_classes:
-            fields = dataclasses.fields(kind)
+    def _tuple_class(self, cls: Any) -> Any:
+        if cls not in self._tuple_classes:
+            fields = dataclasses.fields(cls)
             defaults = [self.frozen(field.default) for field in fields if field.default is not dataclasses.MISSING]
             are_last = all(field.default is not dataclasses.MISSING for field in fields[len(fields) - len(defaults) :])
             names = [field.name for field in fields]
-            as_tuple = collections.namedtuple(kind.__name__, names, defaults=defaults if are_last else None)  # type: ignore[misc]
-            self._tuple_classes[kind] = as_tuple
-            self._add_methods(kind, as_tuple)
-        return self._tuple_classes[kind]
+            as_tuple = collections.namedtuple(cls.__name__, names, defaults=defaults if are_last else None)  # type: ignore[misc]
+            self._tuple_classes[cls] = as_tuple
+            self._add_methods(cls, as_tuple)
+        return self._tuple_classes[cls]
 
-    def _add_methods(self, kind: Any, as_tuple: Any) -> None:
+    def _add_methods(self, cls: Any, as_tuple: Any) -> None:
         methods = {
             name: member
-            for base in reversed(kind.__mro__)
+            for base in reversed(cls.__mro__)
             for name, member in vars(base).items()
             if (inspect.isfunction(member) or isinstance(member, property)) and not name.startswith("__")
         }
@@ -101,23 +101,21 @@ class Constants:
             add_methods(as_tuple, methods, self._compile_method)
 
 
-def _is_plain_dataclass(kind: type) -> bool:
-    """Whether a named tuple can stand for it. One with a hook such as __post_init__ cannot be made as one."""
-    if not dataclasses.is_dataclass(kind) or is_cardsims(kind):
+def _is_plain_dataclass(cls: type) -> bool:
+    """Return whether a named tuple can stand for a class: a dataclass without a hook such as __post_init__."""
+    if not dataclasses.is_dataclass(cls) or is_cardsims(cls):
         return False
-    members = [(base, name, member) for base in kind.__mro__ for name, member in vars(base).items()]
-    hooks = {name for base, name, each in members if name.startswith("__") and is_written_out(base, name, each)}
-    return hooks <= {"__repr__", "__str__"} and not any(
-        field.name.startswith("_") for field in dataclasses.fields(kind)
-    )
+    members = [(base, name, member) for base in cls.__mro__ for name, member in vars(base).items()]
+    hooks = {name for base, name, each in members if name.startswith("__") and is_user_defined(base, name, each)}
+    return hooks <= {"__repr__", "__str__"} and not any(field.name.startswith("_") for field in dataclasses.fields(cls))
 
 
 def _are_numbers(items: Sequence[Any]) -> bool:
     return len(items) > 0 and all(isinstance(item, int | float | np.number) for item in items)
 
 
-def _alike(items: Sequence[Any]) -> Any:
-    """The items in one type, so that a variable can choose among them: numbers as an array, and others as a tuple."""
+def _unified(items: Sequence[Any]) -> Any:
+    """Return the items in one type, so that a variable can index them: numbers as an array, and others as a tuple."""
     if _are_numbers(items):
         return np.array(items)
     are_rows = len(items) > 0 and all(type(item) in (tuple, np.ndarray) and _are_numbers(item) for item in items)
@@ -125,6 +123,6 @@ def _alike(items: Sequence[Any]) -> Any:
         number = np.concatenate(items).dtype
         return tuple(np.array(item, number) for item in items)
     if are_rows and (len(items) > _LONGEST_TUPLE or len({tuple(map(type, item)) for item in items}) > 1):
-        table = np.array(items)
-        return table if len(items) > _LONGEST_TUPLE else tuple(map(tuple, table.tolist()))
+        matrix = np.array(items)
+        return matrix if len(items) > _LONGEST_TUPLE else tuple(map(tuple, matrix.tolist()))
     return tuple(items)

@@ -1,19 +1,19 @@
-"""Compiled code reads a variable that was never set as 0. Here such a read is made to raise, as it does in Python."""
+"""Definite assignment analysis. Numba reads an unassigned variable as 0, so this pass makes such a read raise."""
 
 import ast
 
 from simulator.strategies.syntax import expression, names_bound, statements
 
 
-def guard_unset_names(tree: ast.FunctionDef) -> None:
-    """Give each variable that may be read too early a flag, and test that at each doubtful read."""
-    flow = _Flow(_plainly_assigned(tree.body) - names_bound(tree.args) - _bound_otherwise(tree))
+def guard_unassigned_reads(tree: ast.FunctionDef) -> None:
+    """Give each variable that may be read before it is assigned a flag, and test that at each such read."""
+    flow = _Analysis(_plainly_assigned(tree.body) - names_bound(tree.args) - _bound_otherwise(tree))
     flow.follow(tree.body, set())
-    doubtful = set(flow.doubtful.values())
+    flagged = set(flow.unsafe_reads.values())
 
     class Guard(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> ast.expr:
-            if node in flow.doubtful and isinstance(node.ctx, ast.Load):
+            if node in flow.unsafe_reads and isinstance(node.ctx, ast.Load):
                 return expression(f"{node.id} if _cardsim_check_assigned(_set_{node.id}) else {node.id}", node)
             return node
 
@@ -21,7 +21,7 @@ def guard_unset_names(tree: ast.FunctionDef) -> None:
             return self.generic_visit(node) if node is tree else node
 
         def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
-            name = flow.doubtful.get(node.target)
+            name = flow.unsafe_reads.get(node.target)
             return [
                 *statements(f"_cardsim_check_assigned(_set_{name})" if name else "", node),
                 self.generic_visit(node),
@@ -38,10 +38,10 @@ def guard_unset_names(tree: ast.FunctionDef) -> None:
             return node
 
     def flags(names: set[str], at: ast.AST, value: bool) -> list[ast.stmt]:
-        return statements("\n".join(f"_set_{name} = {value}" for name in sorted(names & doubtful)), at)
+        return statements("\n".join(f"_set_{name} = {value}" for name in sorted(names & flagged)), at)
 
     Guard().visit(tree)
-    tree.body[:0] = flags(doubtful, tree.body[0], False)
+    tree.body[:0] = flags(flagged, tree.body[0], False)
 
 
 def _assigned_by(node: ast.AST) -> set[str]:
@@ -73,35 +73,35 @@ def _bound_otherwise(tree: ast.FunctionDef) -> set[str]:
     return names
 
 
-class _Flow:
+class _Analysis:
     """Finds the reads of `names` that some path reaches before any assignment."""
 
     def __init__(self, names: set[str]) -> None:
         self._names = names
-        self.doubtful: dict[ast.AST, str] = {}
+        self.unsafe_reads: dict[ast.AST, str] = {}
 
-    def follow(self, body: list[ast.stmt], known: set[str]) -> set[str]:
-        """The names that surely have a value after `body`."""
+    def follow(self, body: list[ast.stmt], assigned: set[str]) -> set[str]:
+        """Note the unsafe reads in `body`, and return the names that are definitely assigned after it."""
         for node in body:
             if isinstance(node, ast.If):
-                self._read(node.test, known)
-                known = self.follow(node.body, known) & self.follow(node.orelse, known)
+                self._read(node.test, assigned)
+                assigned = self.follow(node.body, assigned) & self.follow(node.orelse, assigned)
             elif isinstance(node, ast.For | ast.While):
-                self._read(node.iter if isinstance(node, ast.For) else node.test, known)
-                self.follow(node.body, known | _assigned_by(node))
-                self.follow(node.orelse, known)
+                self._read(node.iter if isinstance(node, ast.For) else node.test, assigned)
+                self.follow(node.body, assigned | _assigned_by(node))
+                self.follow(node.orelse, assigned)
             elif not isinstance(node, ast.FunctionDef):
-                self._read(node, known)
+                self._read(node, assigned)
                 leaves = isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue)
-                known = self._names if leaves else known | _assigned_by(node)
-        return known
+                assigned = self._names if leaves else assigned | _assigned_by(node)
+        return assigned
 
-    def _read(self, node: ast.AST, known: set[str]) -> None:
+    def _read(self, node: ast.AST, assigned: set[str]) -> None:
         if isinstance(node, ast.Lambda) or hasattr(node, "generators"):
-            known = known | names_bound(node)
+            assigned = assigned | names_bound(node)
         read = node.target if isinstance(node, ast.AugAssign) else node
         is_read = isinstance(read, ast.Name) and (read is not node or isinstance(read.ctx, ast.Load))
-        if isinstance(read, ast.Name) and is_read and read.id in self._names - known:
-            self.doubtful[read] = read.id
+        if isinstance(read, ast.Name) and is_read and read.id in self._names - assigned:
+            self.unsafe_reads[read] = read.id
         for child in ast.iter_child_nodes(node):
-            self._read(child, known)
+            self._read(child, assigned)

@@ -1,7 +1,7 @@
-"""Everyday Python that Numba refuses, such as `min(..., key=...)`, rewritten as the loops that it stands for.
+"""Desugaring: everyday Python that Numba refuses, such as `min(..., key=...)`, rewritten as loops.
 
 Each such expression becomes a call of a small function defined just before its statement, which Numba inlines.
-Runs stored by version 1.1 replay with exactly this, so a change of meaning goes in `exact_desugaring.py`.
+Runs stored by version 1.1 replay with exactly this, so a change of meaning goes in `strict_desugaring.py`.
 """
 
 import ast
@@ -44,7 +44,9 @@ _NONE_FOUND = "raise ValueError('there is nothing to choose from')"
 _COMPREHENSIONS = ast.GeneratorExp | ast.ListComp
 
 
-class Rewriter(ast.NodeTransformer):
+class Desugarer(ast.NodeTransformer):
+    """Rewrites a function's tree in place. The result needs the names of `runtime.RUNTIME` as globals."""
+
     _EQUALITY_IF_NONE = "ONE is not None and ONE == OTHER"
 
     def __init__(self, scope: Scope, tree: ast.FunctionDef) -> None:
@@ -69,7 +71,7 @@ class Rewriter(ast.NodeTransformer):
         self._definitions += finished
 
     def _loop(self, loop: Loop, source: ast.expr, at: ast.AST, **parts: ast.expr) -> ast.expr:
-        """A call of a new function that runs through `source`."""
+        """Define a function that runs this loop over `source`, and return a call of it."""
         if not isinstance(source, _COMPREHENSIONS):
             source = expression("(_each for _each in SOURCE)", at, SOURCE=source)
         assert isinstance(source, _COMPREHENSIONS)
@@ -126,12 +128,12 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def _known(self, node: ast.expr) -> ast.expr:
-        """Numba cannot order tuples that may hold None."""
+        """Return a tuple's item unwrapped if it may be None, since Numba cannot order such tuples."""
         may_be_none = getattr(node, "id", None) in self._start_as_none
         return expression("_cardsim_unwrap(VALUE)", node, VALUE=node) if may_be_none else node
 
     def _tested(self, node: ast.expr) -> ast.expr:
-        """A condition. Numba cannot test the truth of a variable that may be None, as in `if best:`."""
+        """Return a condition in which a variable's truth is tested by a call: Numba cannot test one that may be None."""
         if isinstance(node, ast.BoolOp):
             node.values = [self._tested(value) for value in node.values]
         elif isinstance(node, ast.Name) and node.id in self._scope.local_names and not node.id.startswith("_"):
@@ -155,7 +157,7 @@ class Rewriter(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        """Numba cannot index a tuple that may be None, as in `best[0]`."""
+        """Unwrap a tuple that may be None, as in `best[0]`, since Numba cannot index it."""
         self.generic_visit(node)
         is_local = getattr(node.value, "id", None) in self._scope.local_names
         if self._mentions_none and is_local and isinstance(node.slice, ast.Constant) and isinstance(node.ctx, ast.Load):
@@ -182,23 +184,25 @@ class Rewriter(ast.NodeTransformer):
         is_plain = "None" not in keywords and not any(isinstance(each, ast.Starred) for each in node.args)
         return (is_plain and self._call(node, node.args, keywords)) or self.generic_visit(node)
 
-    def _call(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr | None:
-        """What replaces the call, if anything does."""
+    def _call(self, node: ast.Call, arguments: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr | None:
+        """Return the expression that replaces a call, or None if it stays."""
         callee = self._scope.resolve(node.func)
         if isinstance(node.func, ast.Attribute) and node.func.attr in ("dot", "argsort") and callee is None:
-            callee, given = getattr(np, node.func.attr), [node.func.value, *given]
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "index" and len(given) == 1 and not keywords:
-            items, item = self.visit(node.func.value), self.visit(given[0])
+            callee, arguments = getattr(np, node.func.attr), [node.func.value, *arguments]
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "index" and len(arguments) == 1 and not keywords:
+            items, item = self.visit(node.func.value), self.visit(arguments[0])
             return expression("_cardsim_index_of(ITEMS, ITEM)", node, ITEMS=items, ITEM=item)
-        if not given or not callable(callee):
+        if not arguments or not callable(callee):
             return None
-        source, count, options = given[0], len(given), set(keywords)
+        source, count, options = arguments[0], len(arguments), set(keywords)
         if (callee is min or callee is max) and options <= {"key", "default"} and (count == 1 or "key" in options):
-            return self._best(node, given, keywords, "<" if callee is min else ">")
+            return self._best(node, arguments, keywords, "<" if callee is min else ">")
         if callee is sorted and count == 1 and options <= {"key", "reverse"}:
-            return self._sorted(node, given, keywords)
+            return self._sorted(node, arguments, keywords)
         if (callee is sum or callee is math.prod) and count <= 2 and options <= {"start"}:
-            start = given[1] if count == 2 else keywords.get("start", expression("0" if callee is sum else "1", node))
+            start = (
+                arguments[1] if count == 2 else keywords.get("start", expression("0" if callee is sum else "1", node))
+            )
             return self._loop(_SUM if callee is sum else _PRODUCT, source, node, START=start)
         if callee is np.argsort and count == 1 and options <= {"kind"}:
             is_stable = getattr(keywords.get("kind"), "value", None) in ("stable", "mergesort")
@@ -208,16 +212,16 @@ class Rewriter(ast.NodeTransformer):
             for place in range(count if callee is zip else 1):
                 node.args[place] = expression("_cardsim_iterable(ITEMS)", node, ITEMS=node.args[place])
             return node
-        return None if options else self._call_without_keywords(node, callee, given)
+        return None if options else self._call_without_keywords(node, callee, arguments)
 
-    def _call_without_keywords(self, node: ast.Call, callee: Any, given: list[ast.expr]) -> ast.expr | None:
-        source, count = given[0], len(given)
+    def _call_without_keywords(self, node: ast.Call, callee: Any, arguments: list[ast.expr]) -> ast.expr | None:
+        source, count = arguments[0], len(arguments)
         if (callee is any or callee is all) and count == 1:
             items = self.visit(source) if isinstance(source, ast.ListComp) else source  # a list is made in full
             return self._loop(_ANY if callee is any else _ALL, items, node)
         if callee is next and isinstance(source, ast.GeneratorExp) and count <= 2:
             ending = "return DEFAULT" if count == 2 else _NONE_FOUND
-            return self._loop(("", "return ITEM", ending), source, node, DEFAULT=given[-1])
+            return self._loop(("", "return ITEM", ending), source, node, DEFAULT=arguments[-1])
         if (callee is list or (callee is tuple and isinstance(source, _COMPREHENSIONS))) and count == 1:
             return self._loop(_LIST_OF_UNKNOWN_LENGTH, source, node)
         if (callee is set or callee is reversed) and count == 1:
@@ -225,16 +229,18 @@ class Rewriter(ast.NodeTransformer):
             return expression("set(ITEMS)" if callee is set else "ITEMS[::-1]", node, ITEMS=items)
         if (callee is map or callee is filter) and count == 2:
             template = "[CALL for _item in ITEMS]" if callee is map else "[_item for _item in ITEMS if CALL]"
-            return self.visit(expression(template, node, CALL=self._key(source, node), ITEMS=given[1]))
+            return self.visit(expression(template, node, CALL=self._key(source, node), ITEMS=arguments[1]))
         if isinstance(callee, type) and issubclass(callee, enum.IntEnum) and count == 1:
             values = tuple(member.value for member in callee)
             return expression(f"_cardsim_enum_member(NUMBER, {values})", node, NUMBER=self.visit(source))
         if (callee is np.dot or callee is np.matmul) and count == 2:
-            return expression("_cardsim_dot(LEFT, RIGHT)", node, LEFT=self.visit(source), RIGHT=self.visit(given[1]))
+            return expression(
+                "_cardsim_dot(LEFT, RIGHT)", node, LEFT=self.visit(source), RIGHT=self.visit(arguments[1])
+            )
         return None
 
     def _key(self, key: ast.expr | None, at: ast.AST) -> ast.expr:
-        """The call of a key function on `_item`."""
+        """Return the call of a key function on `_item`."""
         match key:
             case None | ast.Constant(None):
                 return expression("_item", at)
@@ -246,8 +252,8 @@ class Rewriter(ast.NodeTransformer):
                 return expression("_cardsim_unwrap(KEY(_item))", at, KEY=key)
         return expression("KEY(_item)", at, KEY=self.visit(key))
 
-    def _best(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr], better: str) -> ast.expr:
-        source = given[0] if len(given) == 1 else ast.copy_location(ast.Tuple(given, ast.Load()), node)
+    def _best(self, node: ast.Call, arguments: list[ast.expr], keywords: dict[str, ast.expr], better: str) -> ast.expr:
+        source = arguments[0] if len(arguments) == 1 else ast.copy_location(ast.Tuple(arguments, ast.Load()), node)
         if "default" not in keywords:
             source = self._narrowed(source, keywords.get("key"), "min" if better == "<" else "max")
         ending = f"if not _found: {'return DEFAULT' if 'default' in keywords else _NONE_FOUND}\n"
@@ -258,10 +264,10 @@ class Rewriter(ast.NodeTransformer):
         )
 
     def _narrowed(self, source: ast.expr, key: ast.expr | None, end: str) -> ast.expr:
-        """Where the key is a method of a view, that view may know the best of a set without a search."""
+        """Return `source`, narrowed by the view if the key is a method of one, which may know the best at once."""
         match key:
-            case ast.Lambda(ast.arguments(args=[given]), ast.Call(method, [ast.Name(passed)], [])):
-                key = method if passed == given.arg and passed not in names_in(method) else None
+            case ast.Lambda(ast.arguments(args=[parameter]), ast.Call(method, [ast.Name(passed)], [])):
+                key = method if passed == parameter.arg and passed not in names_in(method) else None
         match source:
             case ast.Call(_, [members], []) if self._scope.calls(source, bits.each):
                 source = members
@@ -272,9 +278,9 @@ class Rewriter(ast.NodeTransformer):
         template = f"_cardsim_narrowed(OWNER, '_only_{end}_{key.attr}', SOURCE)"
         return expression(template, source, OWNER=key.value, SOURCE=source)
 
-    def _sorted(self, node: ast.expr, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr:
+    def _sorted(self, node: ast.expr, arguments: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr:
         key, reverse = self._sort_key(keywords.get("key"), node), keywords.get("reverse", expression("False", node))
-        return self._loop(_SORTED, given[0], node, KEY=key, REVERSE=reverse)
+        return self._loop(_SORTED, arguments[0], node, KEY=key, REVERSE=reverse)
 
     def _sort_key(self, key: ast.expr | None, at: ast.AST) -> ast.expr:
         return self._key(key, at)

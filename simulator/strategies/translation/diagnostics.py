@@ -1,4 +1,4 @@
-"""Numba's pages of complaint, cut down to the cause and the user's line."""
+"""Diagnostics: why code is not compiled, as a cause, the user's line and advice."""
 
 import difflib
 import dis
@@ -18,7 +18,13 @@ _PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from
 
 
 class CompileError(BadInput):
-    """Code that is not compiled. `is_suspect` if it looks wrong as Python too, and `is_wrong` if it surely is."""
+    """A strategy is not compiled.
+
+    Attributes:
+        would_differ: Numba takes the code, but it might not mean what it means in Python.
+        is_suspect: The code looks wrong as Python too.
+        is_wrong: The code is surely wrong as Python too.
+    """
 
     would_differ = is_suspect = is_wrong = False
 
@@ -32,7 +38,7 @@ class NotAllowed(Exception):
 
 
 def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> CompileError:
-    """Why Numba would not compile the first of `functions`, which calls the others."""
+    """Return the error for the user, given the one from compiling the first of `functions`, which calls the rest."""
     if isinstance(error, NotAllowed):
         refusal = CompileError(str(error))
         refusal.would_differ = True
@@ -45,7 +51,7 @@ def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> C
         refusal.would_differ = True
         return refusal
     cause = _cause(report)
-    missing = re.match(rf"Unknown attribute '(\w+)' of type {view.__name__}", cause)
+    missing = re.match(rf"Unsupported attribute '(\w+)' of type {view.__name__}", cause)
     is_wrong = missing is not None and missing[1] not in (*dir(view), *view.__annotations__)
     advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
     refusal = CompileError(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
@@ -73,16 +79,24 @@ def _advice(cause: str) -> str:
 
 
 def _place(report: str, functions: Sequence[Any]) -> tuple[str, int]:
-    """The first line of the user's that the report names, or else that of the step it blames, or else the last."""
+    """Return the user's first line that Numba's report names, or else that of the blamed instruction, or the last."""
     files = {Path(each.__code__.co_filename).resolve(): each.__code__.co_filename for each in functions}
     for groups in _PLACES.findall(report):
         name, line = filter(None, groups)
         if file := files.get(Path(name).resolve()):
             return file, int(line)
     code, cause = functions[0].__code__, _cause(report)
-    steps = [step for step in dis.get_instructions(code) if step.positions and step.positions.lineno]
-    blamed = (step for step in steps if step.opname in cause or f"lowering {step.argval} = " in cause)
-    return code.co_filename, next(blamed, steps[-1]).positions.lineno  # type: ignore[union-attr, return-value]
+    instructions = [
+        instruction
+        for instruction in dis.get_instructions(code)
+        if instruction.positions and instruction.positions.lineno
+    ]
+    blamed = (
+        instruction
+        for instruction in instructions
+        if instruction.opname in cause or f"lowering {instruction.argval} = " in cause
+    )
+    return code.co_filename, next(blamed, instructions[-1]).positions.lineno  # type: ignore[union-attr, return-value]
 
 
 def _cause(report: str) -> str:

@@ -1,4 +1,4 @@
-"""From a strategy's function to an address that an engine can call."""
+"""The compiler's driver: from a strategy's function to machine code that an engine can call, cached by digest."""
 
 import functools
 import secrets
@@ -37,7 +37,7 @@ def adapter({leading}):
 
 
 def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, release: str = "") -> Routine:
-    """The machine code with which `strategy` makes `decision`, or observes. Raises a Refusal if there can be none.
+    """Return the machine code with which `strategy` makes `decision`, or observes. Raise CompileError if it has none.
 
     The code reads its parameters from its seat's entrant. `release` names an older release whose meaning it keeps.
     """
@@ -85,7 +85,7 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, r
 
 @functools.cache
 def _answer_check(decision: Decision) -> Callable[[Any], Any]:
-    """A function that passes an answer on, and fails to compile if its type is wrong."""
+    """Return an identity function that fails to compile if its argument cannot be the decision's answer."""
 
     def checked(answer: Any) -> Any:
         return answer
@@ -94,9 +94,9 @@ def _answer_check(decision: Decision) -> Callable[[Any], Any]:
     def check_type(answer: Any) -> Any:
         if decision.name == OBSERVE:
             return lambda answer: 0
-        kind, wanted = present(answer), numba_type(decision.answer)  # None raises when it is returned
-        if not (is_whole(kind) if wanted == types.int64 else kind == wanted or wanted.is_spelt_by(kind)):
-            raise wrong_type(f"it must return {decision.wanted}", kind)
+        nb_type, wanted = present(answer), numba_type(decision.answer)  # None raises when it is returned
+        if not (is_whole(nb_type) if wanted == types.int64 else nb_type == wanted or wanted.is_spelt_by(nb_type)):
+            raise wrong_type(f"it must return {decision.wanted}", nb_type)
         return checked
 
     return checked

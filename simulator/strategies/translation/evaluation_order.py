@@ -135,7 +135,7 @@ class _Checker(SideEffects):
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
                 roots = {root for each in getattr(node.value, "elts", [node.value]) if (root := root_of(each))}
                 aliases.append(names_bound(node) | roots if roots else set())
-        names = {name for each in objects for name in ([root] if (root := root_of(each)) else names_in(each))}
+        names = set().union(*({root} if (root := root_of(each)) else names_in(each) for each in objects))
         for _ in aliases:
             names = names.union(*(group for group in aliases if group & names))
         return bool(names & self._read_by(lazy))
@@ -163,8 +163,10 @@ def _is_change(node: ast.AST) -> bool:
 
 
 def _may_change(code: CodeType) -> bool:
-    steps = dis.get_instructions(code)
-    is_direct = bool(_CHANGING_METHODS & set(code.co_names)) or any(step.opname in _CHANGING_OPCODES for step in steps)
+    instructions = dis.get_instructions(code)
+    is_direct = bool(_CHANGING_METHODS & set(code.co_names)) or any(
+        each.opname in _CHANGING_OPCODES for each in instructions
+    )
     return is_direct or any(map(_may_change, filter(inspect.iscode, code.co_consts)))
 
 

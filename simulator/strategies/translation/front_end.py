@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.jit.guards import GuardFailure, guarded
 from simulator.jit.recursion import with_depth_guard
-from simulator.jit.typed_ir import Instruction, Treatment, TypedFunction, supervised
+from simulator.jit.typed_ir import Instruction, Instrumentation, TypedFunction, instrumented
 from simulator.jit.user_code import base_pipeline, jitted
 from simulator.kernel.bits import Members
 from simulator.strategies.capture import Adapter, Capture
@@ -17,12 +17,12 @@ from simulator.strategies.digests import is_cardsims
 from simulator.strategies.syntax import Scope, code_of, tree_of
 from simulator.strategies.translation import guards
 from simulator.strategies.translation.constants import Constants, as_data, as_number
-from simulator.strategies.translation.definite_assignment import guard_unset_names
+from simulator.strategies.translation.definite_assignment import guard_unassigned_reads
 from simulator.strategies.translation.desugaring import Desugarer
 from simulator.strategies.translation.diagnostics import NotAllowed
 from simulator.strategies.translation.evaluation_order import check_evaluation_order
-from simulator.strategies.translation.inference.data_flow import Program, hold_to_allowlist
-from simulator.strategies.translation.inference.operation import Extras
+from simulator.strategies.translation.inference.data_flow import Program, infer_and_check
+from simulator.strategies.translation.inference.operation import InferredGuards
 from simulator.strategies.translation.runtime import RUNTIME
 from simulator.strategies.translation.strict_desugaring import StrictDesugarer
 
@@ -37,12 +37,12 @@ class Passes:
 
 
 class FrontEnd(Adapter):
-    """Translates one function. It also serves as the `Supervisor` of Numba's pipeline."""
+    """Translates one function. It also serves as the `Instrumenter` of Numba's pipeline."""
 
     inexact_conversion = guards.INEXACT
 
-    def __init__(self, passes: Passes, is_recursive: bool = False, inferred: Extras | None = None) -> None:
-        self._passes, self._is_recursive, self._inferred = passes, is_recursive, inferred or Extras()
+    def __init__(self, passes: Passes, is_recursive: bool = False, inferred: InferredGuards | None = None) -> None:
+        self._passes, self._is_recursive, self._inferred = passes, is_recursive, inferred or InferredGuards()
         self._dispatchers: dict[Any, Any] = {}  # by original function
         self._constants = Constants(self._dispatchers.__getitem__)
         self._program = Program()
@@ -61,7 +61,7 @@ class FrontEnd(Adapter):
         def check(argument_types: Sequence[Any]) -> Any:
             if self._passes.allowlist:
                 dispatcher.compile(tuple(argument_types))
-                inferred = hold_to_allowlist(self._program, function)
+                inferred = infer_and_check(self._program, function)
                 if inferred.change_the_code:  # a helper is compiled before its arguments' classes are known
                     again = FrontEnd(self._passes, self._is_recursive, inferred)
                     return Capture(function, again, f"again{salt}").function
@@ -73,7 +73,7 @@ class FrontEnd(Adapter):
         """Return the function's code after the passes on its syntax tree, or None if its source is lost."""
         if (tree := tree_of(function.__code__)) is None:
             return None
-        guard_unset_names(tree)
+        guard_unassigned_reads(tree)
         scope = Scope(function, tree)
         try:
             if self._passes.allowlist:
@@ -90,7 +90,7 @@ class FrontEnd(Adapter):
         self._program.originals[copy] = original
         pipeline = base_pipeline(self._is_recursive)
         if self._passes.guards and not is_cardsims(original):
-            pipeline = supervised(pipeline, self) if self._passes.allowlist else guarded(pipeline)
+            pipeline = instrumented(pipeline, self) if self._passes.allowlist else guarded(pipeline)
             if self._passes.desugaring and (code := self._desugared(original)):
                 copy.__code__ = code
                 copy.__globals__.update(RUNTIME)
@@ -126,11 +126,11 @@ class FrontEnd(Adapter):
         """Treat a function that is defined in `outer`, and is not inlined, as users' code too."""
         self._program.originals[inner], self._places[inner] = inner, self._places[outer]
 
-    def treatment(self, function: Any, instruction: Instruction, kinds: Mapping[str, Any]) -> Treatment:
+    def instrumentation(self, function: Any, instruction: Instruction, nb_types: Mapping[str, Any]) -> Instrumentation:
         """Return the guards of an instruction, given the Numba types of the function's variables."""
-        treatment = guards.treatment_by_type(instruction, kinds)
-        self._inferred.add_to(treatment, function, instruction)
-        return treatment
+        instrumentation = guards.guards_by_type(instruction, nb_types)
+        self._inferred.add_to(instrumentation, function, instruction)
+        return instrumentation
 
     def exception(self, function: Any, line: int, cause: str) -> tuple[type, tuple[Any, ...]]:
         """Return the class and the arguments of the exception that a guard on this line raises."""

@@ -11,7 +11,7 @@ from numba import types
 
 from simulator.jit.guards import TOO_LARGE
 from simulator.jit.structs import present
-from simulator.jit.typed_ir import LARGEST_EXACT, RESULT, Bounds, Instruction, Treatment, c_power
+from simulator.jit.typed_ir import LARGEST_EXACT, RESULT, Bounds, Instruction, Instrumentation, c_power
 from simulator.strategies.translation import numerics
 from simulator.strategies.translation.allowlist import (
     ARITHMETIC,
@@ -46,51 +46,57 @@ _LOOKUPS = {operator.getitem, operator.setitem, operator.delitem, operator.conta
 _INDEXING = (operator.getitem, operator.setitem)
 
 
-def treatment_by_type(instruction: Instruction, kinds: Mapping[str, Any]) -> Treatment:
+def guards_by_type(instruction: Instruction, nb_types: Mapping[str, Any]) -> Instrumentation:
     """Return the guards that Numba's types call for. Those against overflow are in `guards.py`."""
-    operation, treatment = instruction.operation, Treatment()
-    operands = [present(getattr(kinds[name], "this", kinds[name])) for name in instruction.operands]
+    operation, instrumentation = instruction.operation, Instrumentation()
+    operands = [present(getattr(nb_types[name], "this", nb_types[name])) for name in instruction.operands]
     if not operands:
-        return treatment
-    first, numbers = operands[0], [number for kind in operands for number in numbers_in(kind)]
-    has_float = any(isinstance(kind, types.Float) for kind in numbers)
-    has_array = any(isinstance(kind, types.Array) for kind in operands)
-    treatment.may_round = operation in MATH_ON_FLOATS or operation is float or (operation in ARITHMETIC and has_float)
+        return instrumentation
+    first, numbers = operands[0], [number for nb_type in operands for number in numbers_in(nb_type)]
+    has_float = any(isinstance(nb_type, types.Float) for nb_type in numbers)
+    has_array = any(isinstance(nb_type, types.Array) for nb_type in operands)
+    instrumentation.may_round = (
+        operation in MATH_ON_FLOATS or operation is float or (operation in ARITHMETIC and has_float)
+    )
     if operation in _ALWAYS_GUARDED:
-        treatment.bounds.append(_ALWAYS_GUARDED[operation])
+        instrumentation.bounds.append(_ALWAYS_GUARDED[operation])
     if (operation is int or operation in ROUNDINGS) and len(operands) == 1:
-        treatment.bounds.append(Bounds(-(2**63), 2**63 - 1, TOO_LARGE, among=types.Float))
+        instrumentation.bounds.append(Bounds(-(2**63), 2**63 - 1, TOO_LARGE, among=types.Float))
     if operation in (abs, math.gcd) and isinstance(first, types.Integer):
-        treatment.bounds.append(Bounds(first.minval + 1, first.maxval, TOO_LARGE, 0))
+        instrumentation.bounds.append(Bounds(first.minval + 1, first.maxval, TOO_LARGE, 0))
     if has_float and (operation in _SEARCHES or (operation in COMPARISONS and isinstance(first, types.BaseTuple))):
-        treatment.bounds.append(_NO_NAN)  # within a container, Python takes a NaN to equal itself
+        instrumentation.bounds.append(_NO_NAN)  # within a container, Python takes a NaN to equal itself
     if has_float and (operation in _SEARCHES or operation in COMPARISONS or operation in (min, max)):
-        holds_whole = operation in _SEARCHES and any(isinstance(kind, types.Integer) for kind in numbers_in(first))
-        treatment.bounds.append(EXACT if holds_whole else _EXACT_IF_WHOLE)
+        holds_whole = operation in _SEARCHES and any(
+            isinstance(nb_type, types.Integer) for nb_type in numbers_in(first)
+        )
+        instrumentation.bounds.append(EXACT if holds_whole else _EXACT_IF_WHOLE)
     if operation in _LOOKUPS and isinstance(first, types.DictType | types.Set):  # these convert out of our sight
-        treatment.bounds += [_range_of(kind) for kind in set(numbers_in(first)) - {types.int64, types.boolean}]
+        instrumentation.bounds += [
+            _range_of(nb_type) for nb_type in set(numbers_in(first)) - {types.int64, types.boolean}
+        ]
     if operation is math.pow or (operation is operator.pow and has_float and not has_array):
-        treatment.replacement = c_power
-        treatment.bounds.append(_FINITE_POWER)
+        instrumentation.replacement = c_power
+        instrumentation.bounds.append(_FINITE_POWER)
     elif operation is operator.pow and not has_float:
-        treatment.bounds.append(_USUAL_EXPONENT)
+        instrumentation.bounds.append(_USUAL_EXPONENT)
     elif operation is round and len(operands) == 2:
-        treatment.replacement = numerics.round_to_digits
+        instrumentation.replacement = numerics.round_to_digits
     elif operation == ".sort" and has_float and not has_array:
-        treatment.checks.append(numerics.check_no_nan)
+        instrumentation.checks.append(numerics.check_no_nan)
     elif isinstance(first, types.Array):
-        _treat_array(operation, operands, treatment)
-    return treatment
+        _guard_array(operation, operands, instrumentation)
+    return instrumentation
 
 
-def _treat_array(operation: Any, operands: list[Any], treatment: Treatment) -> None:
+def _guard_array(operation: Any, operands: list[Any], instrumentation: Instrumentation) -> None:
     array, *others = operands
     if operation in SUMS and isinstance(array.dtype, types.Float) and can_sum_in_order(array, others):
-        treatment.replacement = numerics.float_sum
+        instrumentation.replacement = numerics.float_sum
     elif operation in MEANS and not others:
-        treatment.replacement = numerics.mean
+        instrumentation.replacement = numerics.mean
     elif operation in _INDEXING and others and isinstance(others[0], types.Array) and others[0].ndim == 1:
-        treatment.checks.append(numerics.check_index_array)
+        instrumentation.checks.append(numerics.check_index_array)
 
 
 def can_sum_in_order(array: Any, others: list[Any]) -> bool:
@@ -100,22 +106,22 @@ def can_sum_in_order(array: Any, others: list[Any]) -> bool:
     return len(others) == 1 and isinstance(others[0], types.Integer) and array.ndim == 2 and array.layout == "C"
 
 
-def _range_of(kind: Any) -> Bounds:
-    is_whole = isinstance(kind, types.Integer)
-    return Bounds(kind.minval, kind.maxval, INEXACT, among=types.Integer) if is_whole else _EXACT_IF_WHOLE
+def _range_of(nb_type: Any) -> Bounds:
+    is_whole = isinstance(nb_type, types.Integer)
+    return Bounds(nb_type.minval, nb_type.maxval, INEXACT, among=types.Integer) if is_whole else _EXACT_IF_WHOLE
 
 
-def numbers_in(kind: Any) -> Iterator[Any]:
+def numbers_in(nb_type: Any) -> Iterator[Any]:
     """Yield the Numba types of the numbers that a value of this type is or holds."""
-    kind = present(kind)
-    if isinstance(kind, types.Number | types.Boolean):
-        yield types.unliteral(kind)
-    elif isinstance(kind, types.BaseTuple):
-        for item in set(kind):
+    nb_type = present(nb_type)
+    if isinstance(nb_type, types.Number | types.Boolean):
+        yield types.unliteral(nb_type)
+    elif isinstance(nb_type, types.BaseTuple):
+        for item in set(nb_type):
             yield from numbers_in(item)
-    elif isinstance(kind, types.DictType):
-        yield from numbers_in(kind.keyvalue_type)
-    elif isinstance(kind, types.List | types.Set | types.Array):
-        yield from numbers_in(kind.dtype)
-    elif hasattr(kind, "parts"):  # a constant dict
-        yield from numbers_in(kind.parts["all_keys"])
+    elif isinstance(nb_type, types.DictType):
+        yield from numbers_in(nb_type.keyvalue_type)
+    elif isinstance(nb_type, types.List | types.Set | types.Array):
+        yield from numbers_in(nb_type.dtype)
+    elif hasattr(nb_type, "parts"):  # a constant dict
+        yield from numbers_in(nb_type.parts["all_keys"])

@@ -1,4 +1,4 @@
-"""Compiled versions of library functions that Numba lacks, and the helpers that rewritten code calls."""
+"""The run-time library: the functions that desugared code calls, and those of `math` that Numba lacks."""
 
 import math
 from collections.abc import Callable
@@ -22,6 +22,7 @@ _TIES = 'np.argsort met equal values, whose order it leaves open. Write np.argso
 
 @compiled
 def check_assigned(flag: bool) -> bool:
+    """Raise as Python does unless a variable's flag says that it has been assigned."""
     if not flag:
         raise UnboundLocalError
     return True
@@ -35,11 +36,13 @@ def _emit_same(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 @primitive(lambda value: value(value), _emit_same)
 def identity(value: Any) -> Any:
+    """Return the value, through a call that Numba's rewrites cannot see through."""
     return value
 
 
 @primitive(lambda value: None if value == types.none else present(value)(present(value)), _emit_same)
 def unwrap(value: Any) -> Any:
+    """Return a value that may be None in a type that may not. Compiled code raises if it is None."""
     return value
 
 
@@ -74,6 +77,7 @@ def as_tuple(items: Any) -> Any:
 
 
 def truth(value: Any) -> bool:
+    """Return bool(value), also for a value that may be None."""
     return bool(value)
 
 
@@ -88,12 +92,14 @@ def _truth_by_type(value: Any) -> Callable[[Any], bool]:
 
 @compiled
 def enum_member(number: int, values: tuple[int, ...]) -> int:
+    """Return the number, or raise as an IntEnum with these values does."""
     if number not in values:
         raise ValueError("that is no member of the enum")
     return number
 
 
 def iterable(items: Any) -> Any:
+    """Return the items in a form that `zip` and `enumerate` take, which a bit set is not."""
     return items
 
 
@@ -103,12 +109,13 @@ def _items_to_zip(items: Any) -> Callable[[Any], Any]:
 
 
 def narrowed(owner: Any, method: str, items: Any) -> Any:
+    """Return the items, or the part of them that the owner's method of this name picks, if it has one."""
     return items
 
 
 @overload(narrowed, prefer_literal=True, jit_options=ALLOCATING, strict=False)
 def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
-    """A struct's method `_only_min_cost` gives the part of a set in which the least by `cost` lies, and so on."""
+    """Call a method such as `_only_min_cost`, which returns the part of a set that holds the least by `cost`."""
     if not isinstance(method, types.StringLiteral):
         return None
     if isinstance(items, types.Integer) and hasattr(getattr(owner, "python_class", None), method.literal_value):
@@ -118,6 +125,7 @@ def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
 
 @register_jitable(**ALLOCATING)
 def index_of(items: Any, wanted: Any) -> int:
+    """Return the position of the first item that equals `wanted`."""
     for place, item in enumerate(items):
         if item == wanted:
             return place
@@ -126,7 +134,7 @@ def index_of(items: Any, wanted: Any) -> int:
 
 @register_jitable(_nrt=True)
 def sorted_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
-    """By insertion, which keeps equals in their order, and is the fastest way for a hand of cards."""
+    """Sort the items by their keys and return them. Insertion sort is stable, and fastest for a hand of cards."""
     for last in range(1, len(items)):
         item, key, place = items[last], keys[last], last
         while place and (keys[place - 1] < key if reverse else key < keys[place - 1]):
@@ -138,6 +146,7 @@ def sorted_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
 
 @register_jitable(_nrt=True)
 def argsort(given: Any, is_stable: bool) -> np.ndarray:
+    """Return np.argsort of the values. A guard fails at a NaN, or at a tie unless the sort is stable."""
     keys = np.asarray(given)
     order = np.empty(len(keys), np.int64)
     for last in range(len(keys)):
@@ -152,12 +161,13 @@ def argsort(given: Any, is_stable: bool) -> np.ndarray:
 
 
 def dot(left: Any, right: Any) -> Any:
+    """Return the product of vectors or matrices."""
     return np.dot(left, right)
 
 
 @overload(dot, jit_options=ALLOCATING, strict=False)
 def _dot_by_loops(left: Any, right: Any) -> Callable[[Any, Any], Any] | None:
-    """Numba's own needs SciPy, and floats of one width on both sides."""
+    """Multiply by loops, since Numba's own product needs SciPy, and floats of one width on both sides."""
     if not all(isinstance(side, types.Array) for side in (left, right)):
         return lambda left, right: dot(np.asarray(left), np.asarray(right))
     number = np.result_type(str(left.dtype), str(right.dtype)).type

@@ -41,28 +41,28 @@ class StrictDesugarer(Desugarer):
             raise NotAllowed(f"compiled loops use the name {name.id} too", "Rename it", self._scope.file, name.lineno)
         return super()._loop(loop, source, at, **parts)
 
-    def _call(self, node: ast.Call, given: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr | None:
-        calls, is_unary = self._scope.calls, len(given) == 1 and not keywords
+    def _call(self, node: ast.Call, arguments: list[ast.expr], keywords: dict[str, ast.expr]) -> ast.expr | None:
+        calls, is_unary = self._scope.calls, len(arguments) == 1 and not keywords
         for each in node.keywords:
             each.value = self._as_dtype(each.value) if each.arg == "dtype" else each.value
         if getattr(node.func, "attr", "") == "astype":
             node.args = [*map(self._as_dtype, node.args)]
-        if calls(node, pow) and len(given) == 2 and not keywords:
-            return self.visit(expression("BASE ** EXPONENT", node, BASE=given[0], EXPONENT=given[1]))
+        if calls(node, pow) and len(arguments) == 2 and not keywords:
+            return self.visit(expression("BASE ** EXPONENT", node, BASE=arguments[0], EXPONENT=arguments[1]))
         if calls(node, int, float) and is_unary:
-            return expression("CLASS(_cardsim_widened(NUMBER))", node, CLASS=node.func, NUMBER=self.visit(given[0]))
-        if calls(node, tuple) and is_unary and (items := super()._call(node, given, keywords)):
+            return expression("CLASS(_cardsim_widened(NUMBER))", node, CLASS=node.func, NUMBER=self.visit(arguments[0]))
+        if calls(node, tuple) and is_unary and (items := super()._call(node, arguments, keywords)):
             return expression("_cardsim_as_tuple(ITEMS)", node, ITEMS=items)
-        if calls(node, min, max, sorted, sum, set, any, all) and len(given) == 1 and "key" not in keywords:
-            source = given[0]
+        if calls(node, min, max, sorted, sum, set, any, all) and len(arguments) == 1 and "key" not in keywords:
+            source = arguments[0]
             if not isinstance(source, _COMPREHENSIONS):
-                given = [self._in_any_order(source)]
+                arguments = [self._in_any_order(source)]
             elif calls(node, any, all, set) and not self._effects.occur_in([source]):
                 source.generators[0].iter = self._in_any_order(source.generators[0].iter)
-        if calls(node, sum) and sys.version_info >= (3, 12) and 1 <= len(given) <= 2 and set(keywords) <= {"start"}:
-            start = given[1] if len(given) == 2 else keywords.get("start", expression("0", node))
-            return self._loop(_COMPENSATED_SUM, given[0], node, START=start)
-        return super()._call(node, given, keywords)
+        if calls(node, sum) and sys.version_info >= (3, 12) and 1 <= len(arguments) <= 2 and set(keywords) <= {"start"}:
+            start = arguments[1] if len(arguments) == 2 else keywords.get("start", expression("0", node))
+            return self._loop(_COMPENSATED_SUM, arguments[0], node, START=start)
+        return super()._call(node, arguments, keywords)
 
     def _as_dtype(self, node: ast.expr) -> ast.expr:
         """Return NumPy's class for `int`, `float` or `bool`, which Numba does not take for a dtype."""

@@ -1,4 +1,4 @@
-"""Holds a strategy's typed functions to the allowlist, by following the origins of its values through all of them."""
+"""The data-flow analysis that infers Python's types through all of a program's functions, and checks each instruction."""
 
 import inspect
 from collections import defaultdict
@@ -19,29 +19,29 @@ from simulator.strategies.digests import is_cardsims
 from simulator.strategies.translation import allowlist
 from simulator.strategies.translation.diagnostics import TRY_CATCHES_GUARDS, NotAllowed
 from simulator.strategies.translation.inference.number_rules import title_of
-from simulator.strategies.translation.inference.operation import Extras, Operation
+from simulator.strategies.translation.inference.operation import InferredGuards, Operation
 from simulator.strategies.translation.inference.python_types import (
     BIT_SETS,
     NUMBERS,
     Container,
-    Origins,
-    Unknown,
+    PyTypes,
+    Unsupported,
     check_fit,
     check_tuple_class,
     containers,
     numpy_class,
-    origins_of,
+    py_types_of,
 )
 from simulator.strategies.translation.inference.rules import rule_for
 
 _RESULT = "return"  # the name of no variable
-_WITHOUT_ORIGIN = (types.Callable, types.Module, types.DType)
+_NOT_VALUES = (types.Callable, types.Module, types.DType)
 _ASK_FOR_CLASSES = (isinstance, type)  # Numba answers these from its own types, and drops the call
 
 
 @dataclass
 class Program:
-    """What was seen while a strategy was compiled."""
+    """The typed functions and the constants that were recorded while a strategy was compiled."""
 
     functions: list[TypedFunction] = field(default_factory=list)
     originals: dict[Any, Any] = field(default_factory=dict)  # the function behind each copy
@@ -49,9 +49,11 @@ class Program:
     bit_sets: set[int] = field(default_factory=set)  # the constants that serve `for` in Python
 
     def original(self, function: Any) -> Any:
+        """Return the function of which this is a copy, or None."""
         return self.originals.get(function)
 
     def original_constant(self, value: Any) -> Any:
+        """Return the user's value of which this is the read-only form."""
         if type(value) is int:
             return bits.Members(value) if value in self.bit_sets else value
         if id(value) in self.constants:
@@ -59,127 +61,129 @@ class Program:
         return tuple(map(self.original_constant, value)) if type(value) is tuple else value
 
 
-def hold_to_allowlist(program: Program, main: Any) -> Extras:
-    """Return the guards that the origins of values call for. Raise NotAllowed at the first line that is not known."""
+def infer_and_check(program: Program, main: Any) -> InferredGuards:
+    """Return the guards that the inferred types call for. Raise NotAllowed at the first line off the allowlist."""
     flow = _Flow(program)
     flow.enter_from_outside(main)
     return flow.solve()
 
 
 class _Flow:
-    """A points-to analysis: origins only ever grow, so the instructions are repeated until none does."""
+    """A points-to analysis. Sets of types only grow, so the rules are applied until they reach a fixed point."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
         self._reached: list[TypedFunction] = []
-        self._origins: dict[tuple[TypedFunction, object], Origins] = defaultdict(set)
+        self._py_types: dict[tuple[TypedFunction, object], PyTypes] = defaultdict(set)
         self._made: dict[object, Container] = {}
-        self._constants: dict[object, Origins] = {}
+        self._constants: dict[object, PyTypes] = {}
 
-    def solve(self) -> Extras:
+    def solve(self) -> InferredGuards:
         size = -1
         while size != (size := self._size()):
-            for each in self._operations(Extras()):
-                with suppress(Unknown):  # origins that are still incomplete can look wrong
+            for each in self._operations(InferredGuards()):
+                with suppress(Unsupported):  # types that are still incomplete can look wrong
                     self._follow(each)
-        extras = Extras()
+        inferred = InferredGuards()
         for check in (self._follow, self._check_result, self._check_is_followed):
-            for each in self._operations(extras):
+            for each in self._operations(inferred):
                 try:
                     check(each)
-                except Unknown as unknown:
+                except Unsupported as unknown:
                     file = each.function.function.__code__.co_filename
                     cause, advice, *_ = *unknown.args, ""
                     raise NotAllowed(cause, advice, file, each.instruction.line) from None
         for function in self._reached:
             _refuse_early_reads(function)
-        return extras
+        return inferred
 
     def _size(self) -> int:
         held = (len(each.contents) + len(each.keys) + len(each.bases) for each in self._made.values())
         placed = (len(part) for each in self._made.values() for part in each.fields or ())
-        return len(self._reached) + sum(map(len, self._origins.values())) + sum(held) + sum(placed)
+        return len(self._reached) + sum(map(len, self._py_types.values())) + sum(held) + sum(placed)
 
-    def _operations(self, extras: Extras) -> Iterator[Operation]:
+    def _operations(self, inferred: InferredGuards) -> Iterator[Operation]:
         for function in self._reached:
             for instruction in function.instructions:
-                operands = [self._origins[function, name] for name in instruction.operands]
-                kinds = [function.types[name] for name in instruction.operands]
-                result = self._origins[function, instruction.target] if instruction.target else set()
-                yield Operation(function, instruction, operands, kinds, result, self._made, extras, self._has_transpose)
+                operands = [self._py_types[function, name] for name in instruction.operands]
+                nb_types = [function.types[name] for name in instruction.operands]
+                result = self._py_types[function, instruction.target] if instruction.target else set()
+                yield Operation(
+                    function, instruction, operands, nb_types, result, self._made, inferred, self._has_transpose
+                )
 
     def _has_transpose(self) -> bool:
         constants = (original for _, original in self._program.constants.values())
-        kinds = (kind for function in self._reached for kind in function.types.values())
+        nb_types = (nb_type for function in self._reached for nb_type in function.types.values())
         steps = (each for function in self._reached for each in function.instructions)
         return (
             any(isinstance(each, np.ndarray) and each.ndim > 1 and not each.flags.c_contiguous for each in constants)
-            or any(isinstance(kind, types.Array) and kind.layout == "F" for kind in kinds)
+            or any(isinstance(nb_type, types.Array) and nb_type.layout == "F" for nb_type in nb_types)
             or any(each.operation in (np.transpose, ".transpose") or str(each.detail) == "T" for each in steps)
         )
 
-    def _check_result(self, step: Operation) -> None:
+    def _check_result(self, op: Operation) -> None:
         """Check what an instruction gives, or stores, against the type that holds it."""
-        if step.instruction.target:
-            check_fit(step.result, step.result_kind)
+        if op.instruction.target:
+            check_fit(op.result, op.result_nb_type)
 
-    def _check_is_followed(self, step: Operation) -> None:
-        """A number without an origin would pass every rule."""
-        is_number = isinstance(step.result_kind, types.Number | types.Boolean)
-        if is_number and not step.result and step.instruction.operation != "copy":
-            raise Unknown("cardsim cannot tell what kind of number this is")
+    def _check_is_followed(self, op: Operation) -> None:
+        """Refuse a number for which no type was inferred, since it would pass every rule."""
+        is_number = isinstance(op.result_nb_type, types.Number | types.Boolean)
+        if is_number and not op.result and op.instruction.operation != "copy":
+            raise Unsupported("cardsim cannot tell what kind of number this is")
 
-    def _follow(self, step: Operation) -> None:
-        instruction, operation = step.instruction, step.instruction.operation
+    def _follow(self, op: Operation) -> None:
+        instruction, operation = op.instruction, op.instruction.operation
         if instruction.starred:
-            self._spread(step)
+            self._spread(op)
         if operation == "constant":
-            step.result |= self._constant(step, instruction.detail)
+            op.result |= self._constant(op, instruction.detail)
         elif operation == "argument":
-            given = step.function.argument_types[instruction.detail]
+            given = op.function.argument_types[instruction.detail]
             if isinstance(given, types.Omitted):
-                step.result |= self._constant(step, given.value)
-            step.result |= self._origins[step.function, instruction.detail]
+                op.result |= self._constant(op, given.value)
+            op.result |= self._py_types[op.function, instruction.detail]
         elif operation == "return":
-            self._origins[step.function, _RESULT] |= step.operands[0]
-        elif operation == "attribute" and isinstance(step.kinds[0], types.Module):
-            step.result |= self._constant(step, getattr(step.kinds[0].pymod, instruction.detail))
-        elif operation == "attribute" and isinstance(step.result_kind, types.BoundFunction):
-            step.result |= step.operands[0]
+            self._py_types[op.function, _RESULT] |= op.operands[0]
+        elif operation == "attribute" and isinstance(op.nb_types[0], types.Module):
+            op.result |= self._constant(op, getattr(op.nb_types[0].pymod, instruction.detail))
+        elif operation == "attribute" and isinstance(op.result_nb_type, types.BoundFunction):
+            op.result |= op.operands[0]
         elif isinstance(operation, types.RecursiveCall):
-            self._call_dispatcher(step, operation.dispatcher_type.dispatcher)
+            self._call_dispatcher(op, operation.dispatcher_type.dispatcher)
         elif isinstance(operation, types.Dispatcher):
-            self._call_dispatcher(step, operation.dispatcher)
+            self._call_dispatcher(op, operation.dispatcher)
         elif isinstance(operation, types.NamedTupleClass):
-            self._make_named_tuple(step, operation.instance_class)
-        elif (operation == "attribute" or step.method) and (member := self._member(step)) is not None:
-            self._call_member(step, member)
-        elif rule := rule_for(step):
-            rule(step)
+            self._make_named_tuple(op, operation.instance_class)
+        elif (operation == "attribute" or op.method) and (member := self._member(op)) is not None:
+            self._call_member(op, member)
+        elif rule := rule_for(op):
+            rule(op)
         elif isinstance(operation, type) and is_declared(operation):
-            self._make_struct(step, operation)
+            self._make_struct(op, operation)
         elif inspect.isfunction(operation) and is_known(operation):
-            self._call_trusted(step, operation)
+            self._call_trusted(op, operation)
         else:
             raise _unknown_operation(operation)
 
-    def _spread(self, step: Operation) -> None:
-        name = str(step.instruction.starred)
-        kind, tuples = step.function.types[name], self._origins[step.function, name]
-        if step.instruction.keywords or not all(each.is_tuple and each.fields for each in containers(tuples)):
-            raise Unknown("* spreads something other than a plain tuple", "Pass the items one by one")
-        for place, item_kind in enumerate(present(kind)):
-            step.operands.append(set().union(*((each.fields or [])[place] for each in containers(tuples))))
-            step.kinds.append(item_kind)
+    def _spread(self, op: Operation) -> None:
+        name = str(op.instruction.starred)
+        nb_type, tuples = op.function.types[name], self._py_types[op.function, name]
+        if op.instruction.keywords or not all(each.is_tuple and each.fields for each in containers(tuples)):
+            raise Unsupported("* spreads something other than a plain tuple", "Pass the items one by one")
+        for place, item_type in enumerate(present(nb_type)):
+            op.operands.append(set().union(*((each.fields or [])[place] for each in containers(tuples))))
+            op.nb_types.append(item_type)
 
-    def _constant(self, step: Operation, value: Any) -> Origins:
+    def _constant(self, op: Operation, value: Any) -> PyTypes:
         if any(value is each for each in _ASK_FOR_CLASSES):
-            raise Unknown(f"{value.__name__} would see Numba's types, and not Python's")
-        if isinstance(step.result_kind, _WITHOUT_ORIGIN) or inspect.ismodule(value) or inspect.iscode(value):
+            raise Unsupported(f"{value.__name__} would see Numba's types, and not Python's")
+        if isinstance(op.result_nb_type, _NOT_VALUES) or inspect.ismodule(value) or inspect.iscode(value):
             return set()
-        if step.instruction not in self._constants:
-            self._constants[step.instruction] = origins_of(self._program.original_constant(value))
-        return self._constants[step.instruction]
+        if op.instruction not in self._constants:
+            self._constants[op.instruction] = py_types_of(self._program.original_constant(value))
+        return self._constants[op.instruction]
 
     # Calls of the user's own functions.
 
@@ -187,8 +191,8 @@ class _Flow:
         """Follow a function that cardsim calls, with views and plain numbers."""
         for function in self._versions_of(original):
             self._reach(function)
-            for place, kind in enumerate(function.argument_types):
-                self._origins[function, place] |= self._trusted_origins(kind, None, (function, place))
+            for place, nb_type in enumerate(function.argument_types):
+                self._py_types[function, place] |= self._trusted_py_types(nb_type, None, (function, place))
 
     def _versions_of(self, original: Any) -> list[TypedFunction]:
         return [each for each in self._program.functions if self._program.original(each.function) is original]
@@ -197,143 +201,147 @@ class _Flow:
         if function not in self._reached:
             self._reached.append(function)
 
-    def _call_dispatcher(self, step: Operation, dispatcher: Any) -> None:
+    def _call_dispatcher(self, op: Operation, dispatcher: Any) -> None:
         original = self._program.original(dispatcher.py_func)
         if original is None:
             raise _unknown_operation(dispatcher)
         is_engine = is_known(original) and any(
-            isinstance(kind, types.Record) for each in self._versions_of(original) for kind in each.types.values()
+            isinstance(nb_type, types.Record) for each in self._versions_of(original) for nb_type in each.types.values()
         )
         if is_engine or (not self._versions_of(original) and is_cardsims(original)):
-            self._call_trusted(step, original)
+            self._call_trusted(op, original)
         else:
-            self._call_own(step, original)
+            self._call_own(op, original)
 
-    def _call_own(self, step: Operation, original: Any) -> None:
-        code, keywords = original.__code__, step.instruction.keywords
+    def _call_own(self, op: Operation, original: Any) -> None:
+        code, keywords = original.__code__, op.instruction.keywords
         if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
-            raise Unknown(f"{original.__name__} takes any number of arguments", "Give it plain parameters")
-        places = [*range(len(step.operands) - len(keywords)), *map(code.co_varnames.index, keywords)]
+            raise Unsupported(f"{original.__name__} takes any number of arguments", "Give it plain parameters")
+        places = [*range(len(op.operands) - len(keywords)), *map(code.co_varnames.index, keywords)]
         versions = self._versions_of(original)
         # Numba also compiles versions for types that it then finds to be too narrow, and never calls those.
         called = [
             each
             for each in versions
-            if all(_same_type(each.argument_types[at], kind) for at, kind in zip(places, step.kinds, strict=True))
+            if all(
+                _same_type(each.argument_types[at], nb_type) for at, nb_type in zip(places, op.nb_types, strict=True)
+            )
         ]
         for function in called or versions:
             self._reach(function)
-            for place, origins in zip(places, step.operands, strict=True):
-                self._origins[function, place] |= origins
-            step.result |= self._origins[function, _RESULT]
+            for place, py_types in zip(places, op.operands, strict=True):
+                self._py_types[function, place] |= py_types
+            op.result |= self._py_types[function, _RESULT]
 
-    def _make_named_tuple(self, step: Operation, as_tuple: Any) -> None:
+    def _make_named_tuple(self, op: Operation, as_tuple: Any) -> None:
         check_tuple_class(as_tuple)
-        made = self._fill_fields(step, self._program.original_constant(as_tuple), as_tuple._fields)
+        made = self._fill_fields(op, self._program.original_constant(as_tuple), as_tuple._fields)
         for name, default in as_tuple._field_defaults.items():
             default = self._program.original_constant(default)
-            if (key := (step.instruction, name)) not in self._constants:
-                self._constants[key] = origins_of(default)
+            if (key := (op.instruction, name)) not in self._constants:
+                self._constants[key] = py_types_of(default)
             place = as_tuple._fields.index(name)
-            if name not in step.instruction.keywords and place >= len(step.positional):
+            if name not in op.instruction.keywords and place >= len(op.positional):
                 made[place] |= self._constants[key]
 
-    def _make_struct(self, step: Operation, kind: Any) -> None:
-        self._fill_fields(step, kind, tuple(inspect.signature(kind).parameters))
+    def _make_struct(self, op: Operation, cls: Any) -> None:
+        self._fill_fields(op, cls, tuple(inspect.signature(cls).parameters))
 
-    def _fill_fields(self, step: Operation, kind: Any, names: Sequence[str]) -> list[Origins]:
-        fields = step.give(kind, fields=[set() for _ in names], names=tuple(names)).fields or []
-        places = [*range(len(step.positional)), *map(names.index, step.instruction.keywords)]
-        for place, origins in zip(places, step.operands, strict=True):
-            fields[place] |= origins
+    def _fill_fields(self, op: Operation, cls: Any, names: Sequence[str]) -> list[PyTypes]:
+        fields = op.give(cls, fields=[set() for _ in names], names=tuple(names)).fields or []
+        places = [*range(len(op.positional)), *map(names.index, op.instruction.keywords)]
+        for place, py_types in zip(places, op.operands, strict=True):
+            fields[place] |= py_types
         return fields
 
     # Members of views, of moves and of dataclasses.
 
-    def _member(self, step: Operation) -> Any:
+    def _member(self, op: Operation) -> Any:
         """Return the method, property or annotation that a struct or a dataclass has under this name, if any."""
-        name, owner = step.method or step.instruction.detail, step.kind_of(0)
-        kinds = {each.kind for each in containers(step.operands[0])}
+        name, owner = op.method or op.instruction.detail, op.nb_type_of(0)
+        classes = {each.cls for each in containers(op.operands[0])}
         if isinstance(owner, StructType):
-            if kinds - {owner.python_class}:
-                raise Unknown(f"a plain tuple has no {name}", f"Make it a {owner.python_class.__name__}")
+            if classes - {owner.python_class}:
+                raise Unsupported(f"a plain tuple has no {name}", f"Make it a {owner.python_class.__name__}")
             return getattr(owner.python_class, name, None) or vars(owner.python_class)["__dataclass_fields__"][name]
-        if isinstance(owner, types.BaseNamedTuple) and name not in owner.fields and len(kinds) == 1:
-            member = getattr(kinds.pop(), name, None)
+        if isinstance(owner, types.BaseNamedTuple) and name not in owner.fields and len(classes) == 1:
+            member = getattr(classes.pop(), name, None)
             return member if isinstance(member, property) or inspect.isfunction(member) else None
         return None
 
-    def _call_member(self, step: Operation, member: Any) -> None:
+    def _call_member(self, op: Operation, member: Any) -> None:
         member = getattr(member, "fget", member)
-        if not isinstance(step.kind_of(0), StructType):
-            return self._call_own(step, member)
+        if not isinstance(op.nb_type_of(0), StructType):
+            return self._call_own(op, member)
         if inspect.isfunction(member):
-            return self._call_trusted(step, member)
-        for each in containers(step.operands[0]):
-            if step.instruction.detail in each.names:
-                step.result |= (each.fields or [])[each.names.index(step.instruction.detail)]
-            step.result |= each.items
-            if not (each.names and step.result):
-                step.result |= self._trusted_origins(step.result_kind, getattr(member, "type", None), step.instruction)
+            return self._call_trusted(op, member)
+        for each in containers(op.operands[0]):
+            if op.instruction.detail in each.names:
+                op.result |= (each.fields or [])[each.names.index(op.instruction.detail)]
+            op.result |= each.items
+            if not (each.names and op.result):
+                op.result |= self._trusted_py_types(op.result_nb_type, getattr(member, "type", None), op.instruction)
         return None
 
     # The functions of cardsim and of a game's engine, whose tests compare their two meanings.
 
-    def _call_trusted(self, step: Operation, function: Any) -> None:
-        for kind in step.kinds:
-            if isinstance(kind, types.Dispatcher):
-                original = self._program.original(kind.dispatcher.py_func)
+    def _call_trusted(self, op: Operation, function: Any) -> None:
+        for nb_type in op.nb_types:
+            if isinstance(nb_type, types.Dispatcher):
+                original = self._program.original(nb_type.dispatcher.py_func)
                 if original is None:
-                    raise _unknown_operation(kind.dispatcher)
+                    raise _unknown_operation(nb_type.dispatcher)
                 self.enter_from_outside(original)
         annotation = bits.BitSet if function in allowlist.GIVE_BIT_SETS else function.__annotations__.get("return")
-        origins = self._trusted_origins(step.result_kind, annotation, function)
-        for each in containers(origins) if isinstance(step.result_kind, StructType) else ():
-            each.items |= {number for given in step.operands for number in given & NUMBERS if _is_numpys(number)}
-        step.result |= origins
+        py_types = self._trusted_py_types(op.result_nb_type, annotation, function)
+        for each in containers(py_types) if isinstance(op.result_nb_type, StructType) else ():
+            each.items |= {number for given in op.operands for number in given & NUMBERS if _is_numpys(number)}
+        op.result |= py_types
 
-    def _trusted_origins(self, kind: Any, annotation: Any, place: object) -> Origins:
-        if isinstance(kind, types.Optional):
-            return {NoneType} | self._trusted_origins(kind.type, annotation, place)
-        if isinstance(kind, types.Integer):
+    def _trusted_py_types(self, nb_type: Any, annotation: Any, place: object) -> PyTypes:
+        if isinstance(nb_type, types.Optional):
+            return {NoneType} | self._trusted_py_types(nb_type.type, annotation, place)
+        if isinstance(nb_type, types.Integer):
             return (BIT_SETS & {each for each in get_args(annotation)[1:] if isinstance(each, type)}) or {int}
-        if isinstance(kind, types.Boolean | types.Float | types.NoneType):
-            return {bool if isinstance(kind, types.Boolean) else float if isinstance(kind, types.Float) else NoneType}
-        if isinstance(kind, types.Omitted):
+        if isinstance(nb_type, types.Boolean | types.Float | types.NoneType):
+            return {
+                bool if isinstance(nb_type, types.Boolean) else float if isinstance(nb_type, types.Float) else NoneType
+            }
+        if isinstance(nb_type, types.Omitted):
             return set()
-        if isinstance(kind, StructType):
-            made = Container(kind.python_class)
-        elif isinstance(kind, types.Array) and not isinstance(kind, types.NestedArray):
-            made = Container(np.ndarray, {numpy_class(kind.dtype)}, dimensions=kind.ndim)
-        elif isinstance(kind, types.BaseTuple):
-            made = Container(tuple, fields=[self._trusted_origins(each, None, (place, kind)) for each in kind])
-        elif isinstance(kind, types.IteratorType):
-            made = Container(Iterator, self._trusted_origins(kind.yield_type, None, place))
+        if isinstance(nb_type, StructType):
+            made = Container(nb_type.python_class)
+        elif isinstance(nb_type, types.Array) and not isinstance(nb_type, types.NestedArray):
+            made = Container(np.ndarray, {numpy_class(nb_type.dtype)}, dimensions=nb_type.ndim)
+        elif isinstance(nb_type, types.BaseTuple):
+            made = Container(tuple, fields=[self._trusted_py_types(each, None, (place, nb_type)) for each in nb_type])
+        elif isinstance(nb_type, types.IteratorType):
+            made = Container(Iterator, self._trusted_py_types(nb_type.yield_type, None, place))
         else:
-            raise Unknown("it reads the inside of a game's state", "Read it through the view")
-        return {self._made.setdefault((place, kind), made)}
+            raise Unsupported("it reads the inside of a game's state", "Read it through the view")
+        return {self._made.setdefault((place, nb_type), made)}
 
 
-def _is_numpys(kind: type) -> bool:
-    return issubclass(kind, np.integer)
+def _is_numpys(cls: type) -> bool:
+    return issubclass(cls, np.integer)
 
 
 def _same_type(declared: Any, given: Any) -> bool:
     return bool(types.unliteral(present(declared)) == types.unliteral(present(getattr(given, "this", given))))
 
 
-def _unknown_operation(operation: Any) -> Unknown:
+def _unknown_operation(operation: Any) -> Unsupported:
     if operation in ("TryRaise", "StaticTryRaise") or getattr(operation, "__module__", "") == "numba.core.unsafe.eh":
-        return Unknown(*TRY_CATCHES_GUARDS)
+        return Unsupported(*TRY_CATCHES_GUARDS)
     if operation == "Yield":
-        return Unknown("it is a generator", "Return a list")
+        return Unsupported("it is a generator", "Return a list")
     if type(operation).__module__.startswith("numba.") and hasattr(operation, "__name__"):
-        return Unknown(f"{operation.__name__} is compiled by Numba with its own meaning", "Leave out its decorator")
-    return Unknown(f"{title_of(operation)} is not among the operations that compile for these values")
+        return Unsupported(f"{operation.__name__} is compiled by Numba with its own meaning", "Leave out its decorator")
+    return Unsupported(f"{title_of(operation)} is not among the operations that compile for these values")
 
 
 def _refuse_early_reads(function: TypedFunction) -> None:
-    """Compiled code reads a variable that was never set as 0. `unset_names.py` has given most of them a guard."""
+    """Refuse a read that may precede the variable's assignment, unless `definite_assignment.py` has guarded it."""
     code = function.function.__code__
     for name, line in function.read_before_set.items():
         if f"_set_{name}" not in (*code.co_varnames, *code.co_cellvars):

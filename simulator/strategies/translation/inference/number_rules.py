@@ -1,6 +1,6 @@
-"""Whether an allowed operation on numbers or arrays gives in Numba's types what it gives on these origins.
+"""The typing rules for numbers: whether an operation gives in Numba's types what it gives in Python's.
 
-Python and NumPy are asked, by running the operation on an example of each origin.
+Python and NumPy are asked, by running the operation on an example of each type.
 """
 
 import dataclasses
@@ -25,8 +25,8 @@ from simulator.strategies.translation.inference.python_types import (
     NUMBERS,
     WHOLE,
     Container,
-    Origins,
-    Unknown,
+    PyTypes,
+    Unsupported,
     Zero,
     containers,
     examples_of,
@@ -50,7 +50,7 @@ def title_of(operation: Any) -> str:
 
 
 def results_of(operation: Any, function: Callable[..., Any], examples: Sequence[Sequence[Any]]) -> list[Any]:
-    """Return what `function` gives for each choice of examples, or raise Unknown if it does not take one."""
+    """Return what `function` gives for each choice of examples, or raise Unsupported if it does not take one."""
     results = []
     for given in itertools.product(*examples):
         try:
@@ -60,11 +60,11 @@ def results_of(operation: Any, function: Callable[..., Any], examples: Sequence[
             results.append(1.0)
         except Exception:
             classes = " and ".join(name_of(type(each)) for each in given)
-            raise Unknown(f"Python does not take {classes} for {title_of(operation)}") from None
+            raise Unsupported(f"Python does not take {classes} for {title_of(operation)}") from None
     return results
 
 
-def classes_of_result(operation: Any, operands: Sequence[Origins]) -> Origins:
+def classes_of_result(operation: Any, operands: Sequence[PyTypes]) -> PyTypes:
     """Return the classes that an operation on single numbers may give. Of divmod, those of its two parts."""
     if operation is operator.add and all(each == {Zero} for each in operands):
         return {Zero}
@@ -77,31 +77,35 @@ def classes_of_result(operation: Any, operands: Sequence[Origins]) -> Origins:
 
 
 def guards_for_numbers(
-    operation: Any, operands: Sequence[Origins], kinds: Sequence[Any], classes: Origins, result: Any
+    operation: Any, operands: Sequence[PyTypes], nb_types: Sequence[Any], classes: PyTypes, result: Any
 ) -> list[Bounds]:
-    """Return the guards that these origins call for, or raise Unknown if none would do."""
+    """Return the guards that operands of these types call for, or raise Unsupported if none would do."""
     if np.bool_ in classes and operation in allowlist.ARITHMETIC - {operator.mul}:
-        raise Unknown("NumPy adds two of its truth values as `or`, so that True + True is True", "Put each in int()")
+        raise Unsupported(
+            "NumPy adds two of its truth values as `or`, so that True + True is True", "Put each in int()"
+        )
     if operation is operator.invert and (
-        bool in operands[0] or (np.bool_ in operands[0] and kinds[0] != types.boolean)
+        bool in operands[0] or (np.bool_ in operands[0] and nb_types[0] != types.boolean)
     ):
-        raise Unknown("~True is -2 in Python", "Write `not`")
-    if operation is round and len(operands) == 2 and (kinds[0] != types.float64 or np.float32 in operands[0]):
-        raise Unknown("only a float is rounded to digits as Python does it", AS_DOUBLES)
-    is_single = classes == {np.float32} and set(kinds) <= {types.float32, types.boolean} and result == types.float32
+        raise Unsupported("~True is -2 in Python", "Write `not`")
+    if operation is round and len(operands) == 2 and (nb_types[0] != types.float64 or np.float32 in operands[0]):
+        raise Unsupported("only a float is rounded to digits as Python does it", AS_DOUBLES)
+    is_single = classes == {np.float32} and set(nb_types) <= {types.float32, types.boolean} and result == types.float32
     if np.float32 in classes and (not is_single or operation is operator.pow):
-        raise Unknown("NumPy would work this out in float32, and Numba in float64", AS_DOUBLES)
+        raise Unsupported("NumPy would work this out in float32, and Numba in float64", AS_DOUBLES)
     if not classes <= NUMBERS:
-        raise Unknown(f"NumPy would work this out in {name_of(min(classes - NUMBERS, key=str))}", AS_DOUBLES)
+        raise Unsupported(f"NumPy would work this out in {name_of(min(classes - NUMBERS, key=str))}", AS_DOUBLES)
     bounds = [Bounds(np.iinfo(each).min, np.iinfo(each).max, _WRAPS) for each in sorted(classes & NARROW, key=str)]
-    is_held_as_float = any(isinstance(kind, types.Float) for kind in kinds) and operation in allowlist.ARITHMETIC
+    is_held_as_float = (
+        any(isinstance(nb_type, types.Float) for nb_type in nb_types) and operation in allowlist.ARITHMETIC
+    )
     if is_held_as_float and all(each & WHOLE - {Zero} - BOOLS for each in operands):
         bounds.append(guards.EXACT)  # Python may be working on whole numbers here, and so without rounding
     return [*bounds, *(replace(each, position=RESULT) for each in bounds)]
 
 
-def guards_for_comparison(left: Origins, right: Origins, is_ordering: bool, is_nested: bool = False) -> list[Bounds]:
-    """Return the guards with which Numba compares these as Python does, or raise Unknown."""
+def guards_for_comparison(left: PyTypes, right: PyTypes, is_ordering: bool, is_nested: bool = False) -> list[Bounds]:
+    """Return the guards with which Numba compares these as Python does, or raise Unsupported."""
     bounds = []
     for one, other in itertools.product(left - {NoneType}, right - {NoneType}):
         if isinstance(one, Container) and isinstance(other, Container):
@@ -109,50 +113,51 @@ def guards_for_comparison(left: Origins, right: Origins, is_ordering: bool, is_n
         elif one in NUMBERS and other in NUMBERS:
             if np.float32 in (one, other) and {one, other} & {float, int}:
                 if is_nested:
-                    raise Unknown(*_SINGLE.split(". "))
+                    raise Unsupported(*_SINGLE.split(". "))
                 bounds = [FITS_SINGLE]
         elif one is not other or not (one is str or (isinstance(one, enum.EnumType) and not is_ordering)):
-            raise Unknown(f"it compares {name_of(one)} with {name_of(other)}", "Compare values of one kind")
+            raise Unsupported(f"it compares {name_of(one)} with {name_of(other)}", "Compare values of one kind")
     return bounds
 
 
 def _check_containers_compare(one: Container, other: Container, is_ordering: bool) -> None:
-    if dataclasses.is_dataclass(one.kind) and one.kind is other.kind:
-        options: Any = vars(one.kind).get("__dataclass_params__")
+    if dataclasses.is_dataclass(one.cls) and one.cls is other.cls:
+        options: Any = vars(one.cls).get("__dataclass_params__")
         is_known = options and (options.order if is_ordering else options.eq)
-        is_known = is_known and all(each.compare for each in dataclasses.fields(one.kind))
-    elif one.kind is other.kind is list:
+        is_known = is_known and all(each.compare for each in dataclasses.fields(one.cls))
+    elif one.cls is other.cls is list:
         is_known = not leaves({one, other}) & FLOATS
     else:
-        is_known = (one.is_tuple and other.is_tuple) or one.kind is other.kind is set
+        is_known = (one.is_tuple and other.is_tuple) or one.cls is other.cls is set
     if not is_known:
-        raise Unknown(f"it compares {name_of(one)} with {name_of(other)}", "Compare numbers, or tuples of them")
-    if one.fields is None or other.fields is None or one.kind is list:
+        raise Unsupported(f"it compares {name_of(one)} with {name_of(other)}", "Compare numbers, or tuples of them")
+    if one.fields is None or other.fields is None or one.cls is list:
         guards_for_comparison(one.contents, other.contents, is_ordering, is_nested=True)
     else:
         for pair in zip(one.fields, other.fields, strict=False):
             guards_for_comparison(*pair, is_ordering, is_nested=True)
 
 
-def check_dtypes(operation: Any, classes: Origins, kinds: Sequence[Any], result: Any) -> None:
+def check_dtypes(operation: Any, classes: PyTypes, nb_types: Sequence[Any], result: Any) -> None:
     """Refuse a NumPy operation unless Numba works in NumPy's dtype. `classes` are those in NumPy's result."""
-    for kind in guards.numbers_in(result):
-        held = numpy_class(kind)
-        expected: Origins = {np.dtype(each).type for each in classes}
+    for nb_type in guards.numbers_in(result):
+        held = numpy_class(nb_type)
+        expected: PyTypes = {np.dtype(each).type for each in classes}
         if held is np.float64 and held in expected:
             expected -= {np.int64}  # whole numbers that a variable holds as floats
         is_wider = held in NARROW and expected == {np.int64}  # a view's count, which Python shows as an int
-        if expected - {held} and not (is_wider and (operation in allowlist.CONSTRUCTORS or result == kind)):
+        if expected - {held} and not (is_wider and (operation in allowlist.CONSTRUCTORS or result == nb_type)):
             names = " or ".join(sorted(each.__name__ for each in expected))
-            raise Unknown(
+            raise Unsupported(
                 f"NumPy works out {title_of(operation)} in {names}, and Numba in {held.__name__}",
                 "Give the arrays one dtype, int or float",
             )
         computes = operation in allowlist.ELEMENTWISE or operation in (np.add, np.subtract, np.multiply, np.divide)
-        given = {number for each in kinds for number in guards.numbers_in(each)}
-        if computes and held in NARROW | {np.float32} and given - {kind, types.boolean}:
-            raise Unknown(f"NumPy works this out in {held.__name__}", "Give the arrays the dtype int or float")
+        given = {number for each in nb_types for number in guards.numbers_in(each)}
+        if computes and held in NARROW | {np.float32} and given - {nb_type, types.boolean}:
+            raise Unsupported(f"NumPy works this out in {held.__name__}", "Give the arrays the dtype int or float")
 
 
-def has_array(origins: Origins) -> bool:
-    return any(each.kind is np.ndarray for each in containers(origins))
+def has_array(py_types: PyTypes) -> bool:
+    """Return whether a value of these types may be an array."""
+    return any(each.cls is np.ndarray for each in containers(py_types))

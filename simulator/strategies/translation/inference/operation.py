@@ -11,14 +11,14 @@ import numpy as np
 from numba import types
 
 from simulator.jit.structs import present
-from simulator.jit.typed_ir import RESULT, Bounds, Instruction, Treatment, TypedFunction
+from simulator.jit.typed_ir import RESULT, Bounds, Instruction, Instrumentation, TypedFunction
 from simulator.strategies.translation import numerics
 from simulator.strategies.translation.inference.number_rules import title_of
 from simulator.strategies.translation.inference.python_types import (
     BIT_SETS,
     Container,
-    Origins,
-    Unknown,
+    PyTypes,
+    Unsupported,
     Zero,
     containers,
     name_of,
@@ -30,130 +30,142 @@ SEQUENCES = (list, tuple, range)
 
 
 @dataclass
-class Extras:
-    """The treatment that origins call for, beyond that which types do. It goes by function, line and operation."""
+class InferredGuards:
+    """The guards that Python's types call for, beyond those that Numba's do, by file, line and operation."""
 
     bounds: dict[object, list[Bounds]] = field(default_factory=lambda: defaultdict(list))
     compensates: dict[object, set[bool | None]] = field(default_factory=lambda: defaultdict(set))  # None: it varies
 
     @property
     def change_the_code(self) -> bool:
+        """Whether the code must be compiled again with them."""
         return any(self.bounds.values()) or any(each != {True} for each in self.compensates.values())
 
-    def add_to(self, treatment: Treatment, function: Any, instruction: Instruction) -> None:
+    def add_to(self, instrumentation: Instrumentation, function: Any, instruction: Instruction) -> None:
+        """Add an instruction's inferred guards to its instrumentation."""
         place = place_of(function, instruction)
-        treatment.bounds += self.bounds.get(place, [])
+        instrumentation.bounds += self.bounds.get(place, [])
         ways = self.compensates.get(place, {True})
         if ways == {False}:
-            treatment.replacement = numerics.no_rounding_error
+            instrumentation.replacement = numerics.no_rounding_error
         elif ways != {True}:
-            treatment.bounds.append(Bounds(0, 0, _MIXED_SUM, RESULT))
+            instrumentation.bounds.append(Bounds(0, 0, _MIXED_SUM, RESULT))
 
 
 def place_of(function: Any, instruction: Instruction) -> object:
+    """Return a key for an instruction that is the same in each compilation."""
     return function.__code__.co_filename, instruction.line, instruction.operation
 
 
 @dataclass
 class Operation:
-    """An instruction with the origins and types of its operands. A rule adds to `result`, or raises Unknown."""
+    """An instruction with both types of its operands. A rule adds to `result`, or raises Unsupported."""
 
     function: TypedFunction
     instruction: Instruction
-    operands: list[Origins]
-    kinds: list[Any]
-    result: Origins
+    operands: list[PyTypes]
+    nb_types: list[Any]
+    result: PyTypes
     made: dict[object, Container]
-    extras: Extras
+    inferred: InferredGuards
     has_transpose: Callable[[], bool]
 
     @property
     def name(self) -> Any:
+        """The function, method name or word that says what the instruction does."""
         return self.instruction.operation
 
     @property
     def method(self) -> str:
+        """The name of the method that it calls, or an empty string."""
         return self.name[1:] if isinstance(self.name, str) and self.name.startswith(".") else ""
 
     @property
-    def positional(self) -> list[Origins]:
+    def positional(self) -> list[PyTypes]:
+        """The Python types of the operands that are not given by keyword."""
         return self.operands[: len(self.operands) - len(self.instruction.keywords)]
 
     @property
-    def result_kind(self) -> Any:
+    def result_nb_type(self) -> Any:
+        """The Numba type of the result, if there is one."""
         return self.function.types.get(self.instruction.target or "")
 
-    def kind_of(self, place: int) -> Any:
-        return types.unliteral(present(getattr(self.kinds[place], "this", self.kinds[place])))
+    def nb_type_of(self, place: int) -> Any:
+        """Return an operand's Numba type, without None or a literal value. For a method, it is the owner's."""
+        return types.unliteral(present(getattr(self.nb_types[place], "this", self.nb_types[place])))
 
-    def new(self, kind: Any, **parts: Any) -> Container:
+    def new(self, cls: Any, **parts: Any) -> Container:
         """Return the container of this class that the instruction makes."""
         key = (
             self.instruction,
-            kind,
+            cls,
             parts.get("dimensions"),
             bool(parts.get("stands_for_tuple")),
             len(parts.get("fields", ())),
         )
-        return self.made.setdefault(key, Container(kind, **parts))
+        return self.made.setdefault(key, Container(cls, **parts))
 
-    def give(self, kind: Any, items: Origins | None = None, **parts: Any) -> Container:
+    def give(self, cls: Any, items: PyTypes | None = None, **parts: Any) -> Container:
         """Add a new container with these items to the result."""
-        made = self.new(kind, **parts)
+        made = self.new(cls, **parts)
         made.items |= items or set()
         self.result.add(made)
         return made
 
-    def new_tuple(self, fields: Sequence[Origins], kind: type = tuple) -> Container:
-        made = self.new(kind, fields=[set() for _ in fields])
+    def new_tuple(self, fields: Sequence[PyTypes], cls: type = tuple) -> Container:
+        """Return the tuple or list that the instruction makes, with these types at its positions."""
+        made = self.new(cls, fields=[set() for _ in fields])
         for held, given in zip(made.fields or (), fields, strict=True):
             held |= given
         return made
 
     def guard(self, bounds: Sequence[Bounds]) -> None:
-        known = self.extras.bounds[place_of(self.function.function, self.instruction)]
+        """Ask for these guards on the instruction."""
+        known = self.inferred.bounds[place_of(self.function.function, self.instruction)]
         known += [each for each in bounds if each not in known]
 
-    def refuse(self, origin: Any) -> Unknown:
-        return Unknown(f"{title_of(self.name)} of {name_of(origin)} is not among the operations that compile")
+    def refuse(self, py_type: Any) -> Unsupported:
+        """Return the error for an operand of a type on which the operation is not allowed."""
+        return Unsupported(f"{title_of(self.name)} of {name_of(py_type)} is not among the operations that compile")
 
     def scalars(self, place: int, allowed: set[Any]) -> None:
         """Refuse an operand that is not of these classes. Compiled code raises if it is None."""
-        for origin in self.operands[place] - allowed - {NoneType}:
-            raise self.refuse(origin)
+        for py_type in self.operands[place] - allowed - {NoneType}:
+            raise self.refuse(py_type)
 
-    def owners(self, *kinds: Any, place: int = 0) -> list[Container]:
+    def owners(self, *classes: Any, place: int = 0) -> list[Container]:
         """Return the containers that an operand may be, which must be of these classes."""
-        for origin in self.operands[place] - {NoneType}:
-            if not isinstance(origin, Container) or not issubclass(origin.kind, kinds):
-                raise self.refuse(origin)
+        for py_type in self.operands[place] - {NoneType}:
+            if not isinstance(py_type, Container) or not issubclass(py_type.cls, classes):
+                raise self.refuse(py_type)
         return containers(self.operands[place])
 
-    def items(self, place: int, in_order: bool = True) -> Origins:
+    def items(self, place: int, in_order: bool = True) -> PyTypes:
         """Return what a loop over an operand gives."""
-        origins = self.operands[place] - {NoneType}
-        items: Origins = set()
-        if Zero in origins and origins & BIT_SETS:
+        py_types = self.operands[place] - {NoneType}
+        items: PyTypes = set()
+        if Zero in py_types and py_types & BIT_SETS:
             self.guard([Bounds(1, np.inf, _PLAIN_ZERO, place)])
-            origins.remove(Zero)
-        for origin in origins:
-            if origin in BIT_SETS:
+            py_types.remove(Zero)
+        for py_type in py_types:
+            if py_type in BIT_SETS:
                 items.add(int)
-            elif not isinstance(origin, Container):
-                raise Unknown(f"Python cannot run through a plain {name_of(origin)}", "For a set, write each(...)")
-            elif origin.kind is set and in_order:
-                raise Unknown("it depends on the order of a set", "Write sorted(...), or use a list")
-            elif origin.kind is np.ndarray and origin.dimensions > 1:
-                items.add(self.view_of(origin, origin.dimensions - 1))
-            elif issubclass(origin.kind, (*SEQUENCES, np.ndarray, set, frozenset, Iterator, enum.EnumType)):
-                items |= origin.contents
-            elif origin.kind is dict:
-                items |= origin.keys
+            elif not isinstance(py_type, Container):
+                raise Unsupported(f"Python cannot run through a plain {name_of(py_type)}", "For a set, write each(...)")
+            elif py_type.cls is set and in_order:
+                raise Unsupported("it depends on the order of a set", "Write sorted(...), or use a list")
+            elif py_type.cls is np.ndarray and py_type.dimensions > 1:
+                items.add(self.view_of(py_type, py_type.dimensions - 1))
+            elif issubclass(py_type.cls, (*SEQUENCES, np.ndarray, set, frozenset, Iterator, enum.EnumType)):
+                items |= py_type.contents
+            elif py_type.cls is dict:
+                items |= py_type.keys
             else:
-                raise self.refuse(origin)
+                raise self.refuse(py_type)
         return items
 
     def view_of(self, array: Container, dimensions: int) -> Container:
+        """Return an array of these dimensions that shares the memory of `array`."""
         view = self.new(np.ndarray, dimensions=dimensions)
         view.items |= array.items
         view.bases |= {array} | array.bases
@@ -161,10 +173,12 @@ class Operation:
 
     def require_own_form(self) -> None:
         """Refuse a global list or set, which Numba holds as a tuple or an array, where that would show."""
-        for place, origins in enumerate(self.operands):
-            for each in containers(origins):
-                if not isinstance(self.kind_of(place), _FORMS.get(tuple if each.is_tuple else each.kind, types.Type)):
-                    raise Unknown(f"a global {name_of(each)} can only be indexed, searched and run through", _COPY_IT)
+        for place, py_types in enumerate(self.operands):
+            for each in containers(py_types):
+                if not isinstance(self.nb_type_of(place), _FORMS.get(tuple if each.is_tuple else each.cls, types.Type)):
+                    raise Unsupported(
+                        f"a global {name_of(each)} can only be indexed, searched and run through", _COPY_IT
+                    )
 
 
 _FORMS = {list: types.List, tuple: types.BaseTuple, set: types.Set, frozenset: (), range: types.RangeType}

@@ -1,7 +1,7 @@
-"""What a value would be in plain Python, which Numba's type does not tell.
+"""The types that a value may have in plain Python, which its Numba type does not tell.
 
 Numba has one type for `bool` and `np.bool_`, holds an int in a float, and gets a global list as a tuple or an array.
-So each variable has a set of origins: the classes of the scalars, and the containers, that it may hold in Python.
+So beside its `nb_type`, each variable has a set of `py_types`: the classes of scalars, and `Container`s.
 """
 
 import dataclasses
@@ -24,7 +24,7 @@ class Zero(int):
     """The constant 0, with which sums start. It is the one int that is as good as a float."""
 
 
-Origins = set[Any]
+PyTypes = set[Any]
 
 BOOLS = {bool, np.bool_}
 BIT_SETS = {Members, _Hand}
@@ -38,18 +38,18 @@ _MOST_EXAMPLES = 64
 _TUPLE_METHODS = {"__repr__", "__str__", "__getnewargs__", "__replace__", "__class_getitem__"}
 
 
-class Unknown(Exception):
+class Unsupported(Exception):
     """An operation or a value is not on the allowlist. The arguments are the cause, and perhaps advice."""
 
 
 @dataclass(eq=False)
 class Container:
-    """All the containers that one place in the code makes, or one constant. `kind` is their class in Python."""
+    """The type of all containers from one allocation site, or of one constant. `cls` is their class in Python."""
 
-    kind: Any
-    items: Origins = field(default_factory=set)  # of a dict, its values
-    keys: Origins = field(default_factory=set)
-    fields: list[Origins] | None = None  # what each position holds, where that is known
+    cls: Any
+    items: PyTypes = field(default_factory=set)  # of a dict, its values
+    keys: PyTypes = field(default_factory=set)
+    fields: list[PyTypes] | None = None  # what each position holds, where that is known
     names: tuple[str, ...] = ()  # of the fields
     dimensions: int = 0  # of an array
     bases: set["Container"] = field(default_factory=set)  # the arrays whose memory it may share
@@ -57,84 +57,87 @@ class Container:
     filled_through: str | None = None  # if it stands for np.array([... for ...]): the variable that Numba fills
 
     @property
-    def contents(self) -> Origins:
+    def contents(self) -> PyTypes:
+        """The types of all that it holds, but for a dict's keys."""
         return self.items.union(*self.fields or ())
 
     @property
     def is_tuple(self) -> bool:
-        return issubclass(self.kind, tuple)
+        """Whether it is a tuple, named or not."""
+        return issubclass(self.cls, tuple)
 
 
-def containers(origins: Origins) -> list[Container]:
-    return [each for each in origins if isinstance(each, Container)]
+def containers(py_types: PyTypes) -> list[Container]:
+    """Return the containers among these types."""
+    return [each for each in py_types if isinstance(each, Container)]
 
 
-def leaves(origins: Origins, depth: int = 8) -> Origins:
-    """Return the classes of the scalars among these origins, and within them."""
-    inner = (leaves(each.contents, depth - 1) for each in containers(origins) if depth)
-    return {each for each in origins if not isinstance(each, Container)}.union(*inner)
+def leaves(py_types: PyTypes, depth: int = 8) -> PyTypes:
+    """Return the classes of the scalars among these types, and within them."""
+    inner = (leaves(each.contents, depth - 1) for each in containers(py_types) if depth)
+    return {each for each in py_types if not isinstance(each, Container)}.union(*inner)
 
 
-def name_of(origin: Any) -> str:
-    """Return what a message calls a value of this origin."""
-    kind = origin.kind if isinstance(origin, Container) else int if origin is Zero or origin in BIT_SETS else origin
-    return f"np.{kind.__name__}" if kind.__module__ == "numpy" else str(kind.__name__)
+def name_of(py_type: Any) -> str:
+    """Return what a message calls a value of this type."""
+    cls = py_type.cls if isinstance(py_type, Container) else int if py_type is Zero or py_type in BIT_SETS else py_type
+    return f"np.{cls.__name__}" if cls.__module__ == "numpy" else str(cls.__name__)
 
 
-def numpy_class(kind: Any) -> Any:
+def numpy_class(nb_type: Any) -> Any:
     """Return NumPy's scalar class for one of Numba's number types."""
-    return np.dtype(str(types.unliteral(kind))).type
+    return np.dtype(str(types.unliteral(nb_type))).type
 
 
-def origins_of(value: Any) -> Origins:
-    """Return the origin of a constant, or raise Unknown."""
-    kind = type(value)
+def py_types_of(value: Any) -> PyTypes:
+    """Return the type of a constant, or raise Unsupported."""
+    cls = type(value)
     if isinstance(value, enum.Flag):
-        raise Unknown("the operators of a Flag are not those of numbers", "Use plain numbers")
-    if kind in (int, *BIT_SETS) or isinstance(value, enum.IntEnum):
+        raise Unsupported("the operators of a Flag are not those of numbers", "Use plain numbers")
+    if cls in (int, *BIT_SETS) or isinstance(value, enum.IntEnum):
         if not -(2**63) <= value < 2**63:
-            raise Unknown("a whole number needs more than 64 bits", "Keep it below 2 ** 63, or use a float")
-        return {kind if kind in BIT_SETS else int if value else Zero}
-    if kind in NUMBERS or kind in (str, NoneType, slice) or isinstance(value, enum.Enum):
-        return {kind}
-    if kind is np.ndarray and value.dtype.type in NUMBERS:
-        return {Container(kind, {value.dtype.type}, dimensions=value.ndim)}
+            raise Unsupported("a whole number needs more than 64 bits", "Keep it below 2 ** 63, or use a float")
+        return {cls if cls in BIT_SETS else int if value else Zero}
+    if cls in NUMBERS or cls in (str, NoneType, slice) or isinstance(value, enum.Enum):
+        return {cls}
+    if cls is np.ndarray and value.dtype.type in NUMBERS:
+        return {Container(cls, {value.dtype.type}, dimensions=value.ndim)}
     if is_declared(value):
-        return {Container(kind)}
+        return {Container(cls)}
     if isinstance(value, enum.EnumType) and len(value) == len(value.__members__):
         members: Mapping[str, Any] = value.__members__
-        return {Container(enum.EnumType, fields=[*map(origins_of, members.values())], names=tuple(members))}
+        return {Container(enum.EnumType, fields=[*map(py_types_of, members.values())], names=tuple(members))}
     if isinstance(value, tuple):
-        check_tuple_class(kind)
-        return {Container(kind, fields=[*map(origins_of, value)], names=getattr(value, "_fields", ()))}
-    if dataclasses.is_dataclass(kind):
-        names = tuple(each.name for each in dataclasses.fields(kind))
-        return {Container(kind, fields=[origins_of(getattr(value, name)) for name in names], names=names)}
+        check_tuple_class(cls)
+        return {Container(cls, fields=[*map(py_types_of, value)], names=getattr(value, "_fields", ()))}
+    if dataclasses.is_dataclass(cls):
+        names = tuple(each.name for each in dataclasses.fields(cls))
+        return {Container(cls, fields=[py_types_of(getattr(value, name)) for name in names], names=names)}
     if isinstance(value, Mapping):
         names = tuple(value) if all(isinstance(key, str) for key in value) else ()  # each such value keeps its own type
-        fields = [origins_of(value[name]) for name in names]
-        return {Container(dict, _origins_of_all(value.values()), _origins_of_all(value), fields or None, names)}
-    if kind in (set, frozenset):  # Python's own order is kept, but only that of numbers is the same in every process
-        items = _origins_of_all(value)
+        fields = [py_types_of(value[name]) for name in names]
+        return {Container(dict, _py_types_of_all(value.values()), _py_types_of_all(value), fields or None, names)}
+    if cls in (set, frozenset):  # Python's own order is kept, but only that of numbers is the same in every process
+        items = _py_types_of_all(value)
         return {Container(frozenset if leaves(items) <= NUMBERS else set, items)}
-    if kind in (list, range):
-        return {Container(kind, _origins_of_all(value))}
-    raise Unknown(f"it uses a value of the class {getattr(value, 'dtype', kind.__name__)}")
+    if cls in (list, range):
+        return {Container(cls, _py_types_of_all(value))}
+    raise Unsupported(f"it uses a value of the class {getattr(value, 'dtype', cls.__name__)}")
 
 
-def _origins_of_all(values: Iterable[Any]) -> Origins:
+def _py_types_of_all(values: Iterable[Any]) -> PyTypes:
     values = list(values)
-    origins = set().union(*map(origins_of, values))
-    if leaves(origins) & FLOATS and any(map(_holds_large_number, values)):
-        raise Unknown("a constant mixes floats with whole numbers that no float holds", "Keep them apart")
-    merged: dict[object, Container] = {}  # a thousand like rows are one origin
-    for each in containers(origins):
+    py_types = set().union(*map(py_types_of, values))
+    if leaves(py_types) & FLOATS and any(map(_holds_large_number, values)):
+        raise Unsupported("a constant mixes floats with whole numbers that no float holds", "Keep them apart")
+    merged: dict[object, Container] = {}  # a thousand like rows have one type
+    for each in containers(py_types):
         if not containers(each.contents | each.keys):
             fields = each.fields and tuple(map(frozenset, each.fields))
-            shape = each.kind, each.dimensions, frozenset(each.items), frozenset(each.keys), fields or None, each.names
+            shape = each.cls, each.dimensions, frozenset(each.items), frozenset(each.keys), fields or None, each.names
             if merged.setdefault(shape, each) is not each:
-                origins.remove(each)
-    return origins
+                py_types.remove(each)
+    return py_types
 
 
 def _holds_large_number(value: Any) -> bool:
@@ -143,59 +146,59 @@ def _holds_large_number(value: Any) -> bool:
     return isinstance(value, int | np.integer) and abs(int(value)) > LARGEST_EXACT
 
 
-def check_tuple_class(kind: Any) -> None:
+def check_tuple_class(cls: Any) -> None:
     """Refuse a named tuple with special methods of its own, which Numba would pass over."""
-    for base in kind.__mro__[: kind.__mro__.index(tuple)]:
+    for base in cls.__mro__[: cls.__mro__.index(tuple)]:
         allowed = _TUPLE_METHODS | ({"__new__"} if "_fields" in vars(base) else set())
         own = [name for name, member in vars(base).items() if name.startswith("__") and name not in allowed]
         for name in own:
             if name == "__bool__" or (hasattr(tuple, name) and callable(getattr(base, name))):
-                raise Unknown(f"{kind.__name__} has its own {name}")
+                raise Unsupported(f"{cls.__name__} has its own {name}")
 
 
-def examples_of(origins: Origins, depth: int = 4) -> list[Any]:
-    """Return a Python value for each origin, on which Python and NumPy can show what an operation gives."""
-    found = [example for each in origins - {NoneType} for example in _examples(each, depth)]
+def examples_of(py_types: PyTypes, depth: int = 4) -> list[Any]:
+    """Return a value of each type, on which Python and NumPy can show what an operation gives."""
+    found = [example for each in py_types - {NoneType} for example in _examples(each, depth)]
     if len(found) > _MOST_EXAMPLES or not depth:
-        raise Unknown("a value may be of too many kinds", "Give each variable one kind of value")
+        raise Unsupported("a value may be of too many kinds", "Give each variable one kind of value")
     return found
 
 
-def _examples(origin: Any, depth: int) -> Iterator[Any]:
-    if not isinstance(origin, Container):
-        yield 1 if origin is Zero else origin(1)
-    elif origin.kind is np.ndarray:
-        yield from (np.ones((1,) * origin.dimensions, each) for each in origin.items)
-    elif origin.is_tuple and origin.fields is not None and len(origin.fields) <= 3:
-        yield from itertools.product(*(examples_of(each, depth - 1) for each in origin.fields))
-    elif origin.is_tuple or origin.kind in (list, range):
+def _examples(py_type: Any, depth: int) -> Iterator[Any]:
+    if not isinstance(py_type, Container):
+        yield 1 if py_type is Zero else py_type(1)
+    elif py_type.cls is np.ndarray:
+        yield from (np.ones((1,) * py_type.dimensions, each) for each in py_type.items)
+    elif py_type.is_tuple and py_type.fields is not None and len(py_type.fields) <= 3:
+        yield from itertools.product(*(examples_of(each, depth - 1) for each in py_type.fields))
+    elif py_type.is_tuple or py_type.cls in (list, range):
         # NumPy takes the widest class among the items, so one that is surely there counts in every example.
-        certain = [each for each in origin.fields or () if each and (each <= FLOATS or each <= WHOLE - BOOLS)]
+        certain = [each for each in py_type.fields or () if each and (each <= FLOATS or each <= WHOLE - BOOLS)]
         least = [min(examples_of(each), key=lambda number: np.asarray(number).itemsize) for each in certain]
-        yield from ([each, *least] for each in examples_of(origin.contents, depth - 1))
+        yield from ([each, *least] for each in examples_of(py_type.contents, depth - 1))
     else:
-        raise Unknown(f"NumPy is given a {name_of(origin)}", "Give it a list or an array")
+        raise Unsupported(f"NumPy is given a {name_of(py_type)}", "Give it a list or an array")
 
 
-def check_fit(origins: Origins, kind: Any, depth: int = 4) -> None:
+def check_fit(py_types: PyTypes, nb_type: Any, depth: int = 4) -> None:
     """Refuse values that Numba's type would not hold unchanged."""
-    kind = present(kind)
-    if isinstance(kind, types.Number | types.Boolean):
-        held = numpy_class(kind)
+    nb_type = present(nb_type)
+    if isinstance(nb_type, types.Number | types.Boolean):
+        held = numpy_class(nb_type)
         if held not in NUMBERS:
-            raise Unknown(f"Numba works it out as {held.__name__}", "Turn unsigned numbers into ints with int()")
+            raise Unsupported(f"Numba works it out as {held.__name__}", "Turn unsigned numbers into ints with int()")
         fitting = {np.bool_: BOOLS, np.float32: BOOLS | {np.float32}, np.float64: NUMBERS}.get(held, WHOLE)
-        for origin in origins & NUMBERS - fitting:
-            raise Unknown(
-                f"a list, dict or variable that starts with {kind} values would cut the {name_of(origin)} stored in it",
-                "Start it with floats, as in [0.0] * 15" if origin in FLOATS else "Start it with whole numbers",
+        for py_type in py_types & NUMBERS - fitting:
+            raise Unsupported(
+                f"a list, dict or variable that starts with {nb_type} values would cut the {name_of(py_type)} stored in it",
+                "Start it with floats, as in [0.0] * 15" if py_type in FLOATS else "Start it with whole numbers",
             )
-    for each in containers(origins) if depth else ():
-        if isinstance(kind, types.BaseTuple) and each.fields is not None and len(each.fields) == len(kind):
-            for part, part_kind in zip(each.fields, kind, strict=True):
-                check_fit(part, part_kind, depth - 1)
-        elif isinstance(kind, types.DictType):
-            check_fit(each.keys, kind.key_type, depth - 1)
-            check_fit(each.items, kind.value_type, depth - 1)
-        elif isinstance(kind, types.List | types.Set | types.Array):
-            check_fit(each.contents, kind.dtype, depth - 1)
+    for each in containers(py_types) if depth else ():
+        if isinstance(nb_type, types.BaseTuple) and each.fields is not None and len(each.fields) == len(nb_type):
+            for part, part_type in zip(each.fields, nb_type, strict=True):
+                check_fit(part, part_type, depth - 1)
+        elif isinstance(nb_type, types.DictType):
+            check_fit(each.keys, nb_type.key_type, depth - 1)
+            check_fit(each.items, nb_type.value_type, depth - 1)
+        elif isinstance(nb_type, types.List | types.Set | types.Array):
+            check_fit(each.contents, nb_type.dtype, depth - 1)

@@ -1,4 +1,4 @@
-"""For each operation on the allowlist: which operands it may have, and from where the origins of its result come."""
+"""The typing rules: which operands each operation on the allowlist may have, and the types of its result."""
 
 import enum
 import operator
@@ -29,8 +29,8 @@ from simulator.strategies.translation.inference.python_types import (
     NUMBERS,
     WHOLE,
     Container,
-    Origins,
-    Unknown,
+    PyTypes,
+    Unsupported,
     Zero,
     check_fit,
     containers,
@@ -40,426 +40,426 @@ from simulator.strategies.translation.inference.python_types import (
 )
 
 
-def rule_for(step: Operation) -> Rule | None:
+def rule_for(op: Operation) -> Rule | None:
     """Return the rule for an instruction, or None if its operation is not on the allowlist for such operands."""
-    name = step.name
-    on_array = any(map(has_array, step.operands[:1] if step.method else step.operands))
-    if step.instruction.starred:  # guards see only the operands that are written out
+    name = op.name
+    on_array = any(map(has_array, op.operands[:1] if op.method else op.operands))
+    if op.instruction.starred:  # guards see only the operands that are written out
         return None
     if isinstance(name, types.NumberClass):
         return _convert
     if isinstance(name, types.ExceptionClass):
-        return lambda step: None
-    if (name in allowlist.ELEMENTWISE and on_array) or (name in allowlist.ON_ARRAYS and (on_array or not step.method)):
+        return lambda op: None
+    if (name in allowlist.ELEMENTWISE and on_array) or (name in allowlist.ON_ARRAYS and (on_array or not op.method)):
         return on_arrays
-    if step.method:
+    if op.method:
         return _method
-    if step.instruction.keywords and name is not enumerate:
+    if op.instruction.keywords and name is not enumerate:
         return None
     if name in allowlist.COMPARISONS:
         return _compare
     if name in allowlist.ON_NUMBERS:
-        return _on_numbers if all(each - {NoneType} <= NUMBERS for each in step.operands) else _on_sequences
+        return _on_numbers if all(each - {NoneType} <= NUMBERS for each in op.operands) else _on_sequences
     return _RULES.get(name) or _NUMBAS_OWN.get((getattr(name, "__module__", ""), getattr(name, "__name__", "")))
 
 
 # Numbers.
 
 
-def _on_numbers(step: Operation) -> None:
-    operands = [each - {NoneType} for each in step.operands]
-    classes = number_rules.classes_of_result(step.name, operands)
-    if step.name is operator.pow and isinstance(present(step.result_kind), types.Float) and classes:
+def _on_numbers(op: Operation) -> None:
+    operands = [each - {NoneType} for each in op.operands]
+    classes = number_rules.classes_of_result(op.name, operands)
+    if op.name is operator.pow and isinstance(present(op.result_nb_type), types.Float) and classes:
         classes.add(float)  # of a whole number to a negative power
-    step.result |= {step.new_tuple([classes] * 2)} if step.name is divmod else classes
-    kinds = [step.kind_of(place) for place in range(len(operands))]
-    step.guard(number_rules.guards_for_numbers(step.name, operands, kinds, classes, step.result_kind))
+    op.result |= {op.new_tuple([classes] * 2)} if op.name is divmod else classes
+    nb_types = [op.nb_type_of(place) for place in range(len(operands))]
+    op.guard(number_rules.guards_for_numbers(op.name, operands, nb_types, classes, op.result_nb_type))
 
 
-def _convert(step: Operation) -> None:
-    step.scalars(0, NUMBERS)
-    step.result.add(numpy_class(step.name.instance_type))
+def _convert(op: Operation) -> None:
+    op.scalars(0, NUMBERS)
+    op.result.add(numpy_class(op.name.instance_type))
 
 
-def _compare(step: Operation) -> None:
-    for one in step.operands[0]:
-        for other in step.operands[1]:
+def _compare(op: Operation) -> None:
+    for one in op.operands[0]:
+        for other in op.operands[1]:
             are_numpys = [isinstance(each, type) and issubclass(each, np.generic) for each in (one, other)]
-            step.result.add(np.bool_ if any(are_numpys) else bool)
-    step.result |= BOOLS if any(map(containers, step.operands)) else set()
-    step.require_own_form()
-    step.guard(guards_for_comparison(step.operands[0], step.operands[1], step.name in allowlist.ORDERINGS))
+            op.result.add(np.bool_ if any(are_numpys) else bool)
+    op.result |= BOOLS if any(map(containers, op.operands)) else set()
+    op.require_own_form()
+    op.guard(guards_for_comparison(op.operands[0], op.operands[1], op.name in allowlist.ORDERINGS))
 
 
-def _rounding_error(step: Operation) -> None:
-    total, item, _ = step.operands
-    is_float = step.kind_of(2) == types.float64
-    step.result.add(float if is_float else Zero)
+def _rounding_error(op: Operation) -> None:
+    total, item, _ = op.operands
+    is_float = op.nb_type_of(2) == types.float64
+    op.result.add(float if is_float else Zero)
     if is_float:
         way = True if total | item <= {float, Zero} else False if item <= {np.float64, np.float32, np.int64} else None
-        step.extras.compensates[place_of(step.function.function, step.instruction)].add(way)
+        op.inferred.compensates[place_of(op.function.function, op.instruction)].add(way)
 
 
 # Containers.
 
 
-def _copy(step: Operation) -> None:
-    step.result.update(*step.operands)
+def _copy(op: Operation) -> None:
+    op.result.update(*op.operands)
 
 
-def _first_operand(step: Operation) -> None:
-    step.result |= step.operands[0]
+def _first_operand(op: Operation) -> None:
+    op.result |= op.operands[0]
 
 
-def _giving(kind: type) -> Rule:
-    return lambda step: step.result.add(kind)
+def _giving(cls: type) -> Rule:
+    return lambda op: op.result.add(cls)
 
 
-def _truth(step: Operation) -> None:
-    step.result.add(bool)
-    for each in containers(step.operands[0]) if step.operands else ():
-        if each.kind is np.ndarray or each.kind is Iterator or isinstance(step.kind_of(0), types.Array):
-            raise Unknown(f"it tests the truth of {name_of(each)}", "Test its len(), or use .any()")
-    if any(isinstance(each, enum.EnumType) for operand in step.operands for each in operand):
-        raise Unknown("it tests the truth of an enum's member", "Compare it")
+def _truth(op: Operation) -> None:
+    op.result.add(bool)
+    for each in containers(op.operands[0]) if op.operands else ():
+        if each.cls is np.ndarray or each.cls is Iterator or isinstance(op.nb_type_of(0), types.Array):
+            raise Unsupported(f"it tests the truth of {name_of(each)}", "Test its len(), or use .any()")
+    if any(isinstance(each, enum.EnumType) for operand in op.operands for each in operand):
+        raise Unsupported("it tests the truth of an enum's member", "Compare it")
 
 
-def _identity(step: Operation) -> None:
-    step.result.add(bool)
-    origins = step.operands[0] | step.operands[1]
-    are_bools = origins <= {bool} and step.kind_of(0) == step.kind_of(1) == types.boolean
-    if not (types.none in step.kinds or are_bools or all(isinstance(each, enum.EnumType) for each in origins)):
-        raise Unknown("`is` asks whether two values are one object", "Write ==")
+def _identity(op: Operation) -> None:
+    op.result.add(bool)
+    py_types = op.operands[0] | op.operands[1]
+    are_bools = py_types <= {bool} and op.nb_type_of(0) == op.nb_type_of(1) == types.boolean
+    if not (types.none in op.nb_types or are_bools or all(isinstance(each, enum.EnumType) for each in py_types)):
+        raise Unsupported("`is` asks whether two values are one object", "Write ==")
 
 
-def _on_sequences(step: Operation) -> None:
-    name, everything = step.name, set().union(*step.operands)
+def _on_sequences(op: Operation) -> None:
+    name, everything = op.name, set().union(*op.operands)
     if everything <= {str} and name is operator.add:
-        return step.result.add(str)
-    step.require_own_form()
-    place = 0 if containers(step.operands[0]) else len(step.operands) - 1
+        return op.result.add(str)
+    op.require_own_form()
+    place = 0 if containers(op.operands[0]) else len(op.operands) - 1
     if name in allowlist.SET_OPERATORS:
-        owners, added = step.owners(set), step.owners(set, place=1)
-        check_fit(step.operands[1], step.kind_of(0))
+        owners, added = op.owners(set), op.owners(set, place=1)
+        check_fit(op.operands[1], op.nb_type_of(0))
     elif name is operator.add:
-        owners, added = step.owners(list, tuple), step.owners(list, tuple, place=1)
+        owners, added = op.owners(list, tuple), op.owners(list, tuple, place=1)
         if len({each.is_tuple for each in owners + added}) > 1:
-            raise Unknown("it joins a list and a tuple", "Make both lists")
+            raise Unsupported("it joins a list and a tuple", "Make both lists")
     elif name is operator.mul:
-        owners, added = step.owners(list, place=place), []
-        step.scalars(1 - place, INDEXES)
+        owners, added = op.owners(list, place=place), []
+        op.scalars(1 - place, INDEXES)
     else:
-        raise step.refuse(min(everything - NUMBERS - {NoneType}, key=name_of))
+        raise op.refuse(min(everything - NUMBERS - {NoneType}, key=name_of))
     items = set().union(*(each.contents for each in added))
     for each in owners:
         if each.is_tuple:
             if each.fields is None or any(other.fields is None for other in added):
-                raise step.refuse(each)
-            step.result |= {step.new_tuple([*each.fields, *(other.fields or ())]) for other in added}
-        elif step.instruction.is_in_place and place == 0:
+                raise op.refuse(each)
+            op.result |= {op.new_tuple([*each.fields, *(other.fields or ())]) for other in added}
+        elif op.instruction.is_in_place and place == 0:
             if each.stands_for_tuple:
-                raise Unknown("a tuple from a comprehension would be changed in place", "Make it a list")
+                raise Unsupported("a tuple from a comprehension would be changed in place", "Make it a list")
             each.items |= items
-            step.result.add(each)
+            op.result.add(each)
         else:
-            step.give(each.kind, each.contents | items, stands_for_tuple=each.stands_for_tuple)
+            op.give(each.cls, each.contents | items, stands_for_tuple=each.stands_for_tuple)
     return None
 
 
-def _build_sequence(kind: type) -> Rule:
-    return lambda step: step.result.add(step.new_tuple(step.operands, kind))
+def _build_sequence(cls: type) -> Rule:
+    return lambda op: op.result.add(op.new_tuple(op.operands, cls))
 
 
-def _build_set(step: Operation) -> None:
-    _check_keys(step, step.give(set, set().union(*step.operands)).items)
+def _build_set(op: Operation) -> None:
+    _check_keys(op, op.give(set, set().union(*op.operands)).items)
 
 
-def _build_map(step: Operation) -> None:
-    made = step.give(dict, set().union(*step.operands[1::2]))
-    made.keys.update(*step.operands[::2])
-    _check_keys(step, made.keys)
+def _build_map(op: Operation) -> None:
+    made = op.give(dict, set().union(*op.operands[1::2]))
+    made.keys.update(*op.operands[::2])
+    _check_keys(op, made.keys)
 
 
-def _check_keys(step: Operation, keys: Origins) -> None:
-    for origin in leaves(keys) - WHOLE - {str}:
-        raise Unknown(f"a key of a dict, or a member of a set, is a {name_of(origin)}", "Use whole numbers")
+def _check_keys(op: Operation, keys: PyTypes) -> None:
+    for py_type in leaves(keys) - WHOLE - {str}:
+        raise Unsupported(f"a key of a dict, or a member of a set, is a {name_of(py_type)}", "Use whole numbers")
 
 
-def _collect(kind: type) -> Rule:
-    def rule(step: Operation) -> None:
-        made = step.give(kind, step.items(0, in_order=kind is not set) if step.operands else set())
-        _check_keys(step, made.items if kind is set else set())
+def _collect(cls: type) -> Rule:
+    def rule(op: Operation) -> None:
+        made = op.give(cls, op.items(0, in_order=cls is not set) if op.operands else set())
+        _check_keys(op, made.items if cls is set else set())
 
     return rule
 
 
-def _empty_dict(step: Operation) -> None:
-    if step.operands:
-        raise Unknown("dict() compiles only without arguments", "Write a comprehension")
-    step.give(dict)
+def _empty_dict(op: Operation) -> None:
+    if op.operands:
+        raise Unsupported("dict() compiles only without arguments", "Write a comprehension")
+    op.give(dict)
 
 
-def _range(step: Operation) -> None:
-    step.give(range, {int})
-    for place in range(len(step.operands)):
-        step.scalars(place, INDEXES)
+def _range(op: Operation) -> None:
+    op.give(range, {int})
+    for place in range(len(op.operands)):
+        op.scalars(place, INDEXES)
 
 
-def _slice(step: Operation) -> None:
-    step.result.add(slice)
-    for place in range(len(step.operands)):
-        step.scalars(place, INDEXES)
+def _slice(op: Operation) -> None:
+    op.result.add(slice)
+    for place in range(len(op.operands)):
+        op.scalars(place, INDEXES)
 
 
-def _iterate(step: Operation) -> None:
-    step.give(Iterator, step.items(0))
+def _iterate(op: Operation) -> None:
+    op.give(Iterator, op.items(0))
 
 
-def _next(step: Operation) -> None:
-    step.result.update(*(each.items for each in step.owners(Iterator)))
+def _next(op: Operation) -> None:
+    op.result.update(*(each.items for each in op.owners(Iterator)))
 
 
-def _zip(step: Operation) -> None:
-    step.give(Iterator, {step.new_tuple([step.items(place) for place in range(len(step.operands))])})
+def _zip(op: Operation) -> None:
+    op.give(Iterator, {op.new_tuple([op.items(place) for place in range(len(op.operands))])})
 
 
-def _enumerate(step: Operation) -> None:
-    step.give(Iterator, {step.new_tuple([{int}, step.items(0)])})
+def _enumerate(op: Operation) -> None:
+    op.give(Iterator, {op.new_tuple([{int}, op.items(0)])})
 
 
-def _unpack(step: Operation) -> None:
-    for each in step.operands[0]:
+def _unpack(op: Operation) -> None:
+    for each in op.operands[0]:
         if isinstance(each, Container) and each.is_tuple:
-            step.result.add(each)
-    if any(not (isinstance(each, Container) and each.is_tuple) for each in step.operands[0] - {NoneType}):
-        step.result.add(step.new_tuple([step.items(0)] * len(step.result_kind)))
+            op.result.add(each)
+    if any(not (isinstance(each, Container) and each.is_tuple) for each in op.operands[0] - {NoneType}):
+        op.result.add(op.new_tuple([op.items(0)] * len(op.result_nb_type)))
 
 
-def _in_any_order(step: Operation) -> None:
-    sets = [each for each in containers(step.operands[0]) if each.kind is set]
-    step.result |= step.operands[0] - set(sets)
+def _in_any_order(op: Operation) -> None:
+    sets = [each for each in containers(op.operands[0]) if each.cls is set]
+    op.result |= op.operands[0] - set(sets)
     for each in sets:
-        step.give(frozenset, each.items)
+        op.give(frozenset, each.items)
 
 
-def _as_tuple(step: Operation) -> None:
-    step.give(list, step.items(0), stands_for_tuple=True)
+def _as_tuple(op: Operation) -> None:
+    op.give(list, op.items(0), stands_for_tuple=True)
 
 
-def _length(step: Operation) -> None:
-    step.result.add(int)
-    for each in step.operands[0] - {NoneType, str}:
-        if each in BIT_SETS - {Members} or getattr(each, "kind", None) is Iterator:
-            raise step.refuse(each)
-    if str not in step.operands[0]:
-        step.items(0, in_order=False)
+def _length(op: Operation) -> None:
+    op.result.add(int)
+    for each in op.operands[0] - {NoneType, str}:
+        if each in BIT_SETS - {Members} or getattr(each, "cls", None) is Iterator:
+            raise op.refuse(each)
+    if str not in op.operands[0]:
+        op.items(0, in_order=False)
 
 
-def _contains(step: Operation) -> None:
-    step.result.add(bool)
-    if step.operands[0] | step.operands[1] <= {str}:
+def _contains(op: Operation) -> None:
+    op.result.add(bool)
+    if op.operands[0] | op.operands[1] <= {str}:
         return
-    _check_search(step, step.items(0, in_order=False))
-    for each in containers(step.operands[0]):
-        if each.kind in (enum.EnumType, Iterator):
-            raise step.refuse(each)
-        if each.kind is range:
-            step.scalars(1, WHOLE)
+    _check_search(op, op.items(0, in_order=False))
+    for each in containers(op.operands[0]):
+        if each.cls in (enum.EnumType, Iterator):
+            raise op.refuse(each)
+        if each.cls is range:
+            op.scalars(1, WHOLE)
 
 
-def _check_search(step: Operation, among: Origins) -> None:
+def _check_search(op: Operation, among: PyTypes) -> None:
     """Check that the second operand is looked for, among the items of the first, as Python does it."""
-    guards_for_comparison(among, step.operands[1], is_ordering=False, is_nested=True)
-    owner = step.kind_of(0)
+    guards_for_comparison(among, op.operands[1], is_ordering=False, is_nested=True)
+    owner = op.nb_type_of(0)
     if isinstance(owner, types.DictType | types.Set):
-        check_fit(step.operands[1], owner.key_type if isinstance(owner, types.DictType) else owner.dtype)
-    if any(each.kind is list for each in containers(among)) and not isinstance(owner, types.List):
-        raise Unknown("it searches a global list of lists", "Make its rows tuples")
+        check_fit(op.operands[1], owner.key_type if isinstance(owner, types.DictType) else owner.dtype)
+    if any(each.cls is list for each in containers(among)) and not isinstance(owner, types.List):
+        raise Unsupported("it searches a global list of lists", "Make its rows tuples")
     if containers(among) and isinstance(owner, types.Array):
-        raise Unknown("it searches a long table for a row", "Use a dict")
+        raise Unsupported("it searches a long global list for a row", "Use a dict")
 
 
-def _index_of(step: Operation) -> None:
-    step.result.add(int)
-    step.owners(*SEQUENCES)
-    _check_search(step, step.items(0))
+def _index_of(op: Operation) -> None:
+    op.result.add(int)
+    op.owners(*SEQUENCES)
+    _check_search(op, op.items(0))
 
 
-def _least_or_greatest(step: Operation) -> None:
-    candidates = set().union(*step.operands) if len(step.operands) > 1 else _whole_items(step)
-    step.result |= candidates
-    if len(step.operands) > 1:
-        step.require_own_form()
+def _least_or_greatest(op: Operation) -> None:
+    candidates = set().union(*op.operands) if len(op.operands) > 1 else _whole_items(op)
+    op.result |= candidates
+    if len(op.operands) > 1:
+        op.require_own_form()
     guards_for_comparison(candidates, candidates, is_ordering=True, is_nested=True)
 
 
-def _whole_items(step: Operation) -> Origins:
-    """Return the items for a function that is not rewritten, since the source is lost."""
-    items = step.items(0, in_order=False)
-    for origin in items - WHOLE:
-        raise step.refuse(origin)
+def _whole_items(op: Operation) -> PyTypes:
+    """Return the integer items given to a built-in that was not desugared, since the source is lost."""
+    items = op.items(0, in_order=False)
+    for py_type in items - WHOLE:
+        raise op.refuse(py_type)
     return items
 
 
-def _sort_key(step: Operation) -> None:
-    step.result |= step.operands[0]
-    step.require_own_form()
-    guards_for_comparison(step.operands[0], step.operands[0], is_ordering=True, is_nested=True)
+def _sort_key(op: Operation) -> None:
+    op.result |= op.operands[0]
+    op.require_own_form()
+    guards_for_comparison(op.operands[0], op.operands[0], is_ordering=True, is_nested=True)
 
 
-def _argsort(step: Operation) -> None:
-    step.give(np.ndarray, {np.int64}, dimensions=1)
-    for origin in step.items(0) - NUMBERS:
-        raise step.refuse(origin)
+def _argsort(op: Operation) -> None:
+    op.give(np.ndarray, {np.int64}, dimensions=1)
+    for py_type in op.items(0) - NUMBERS:
+        raise op.refuse(py_type)
 
 
-def _get_item(step: Operation) -> None:
-    if len(step.operands) == 1:  # the index is only known as a constant
-        step.operands.append({slice if isinstance(step.instruction.detail, slice) else int})
-        step.kinds.append(types.int64)
-    index = step.instruction.detail
-    index = getattr(step.kinds[1], "literal_value", None) if index is None else index
-    for each in step.owners(*SEQUENCES, dict, np.ndarray):
-        if each.kind is np.ndarray:
-            check_array_index(step, each)
-            dimensions = getattr(present(step.result_kind), "ndim", 0)
-            step.result |= {step.view_of(each, dimensions)} if dimensions else each.items
-        elif each.kind is dict:
-            step.result |= (each.fields or [])[each.names.index(index)] if index in each.names else each.items
-            _check_search(step, each.keys)
+def _get_item(op: Operation) -> None:
+    if len(op.operands) == 1:  # the index is only known as a constant
+        op.operands.append({slice if isinstance(op.instruction.detail, slice) else int})
+        op.nb_types.append(types.int64)
+    index = op.instruction.detail
+    index = getattr(op.nb_types[1], "literal_value", None) if index is None else index
+    for each in op.owners(*SEQUENCES, dict, np.ndarray):
+        if each.cls is np.ndarray:
+            check_array_index(op, each)
+            dimensions = getattr(present(op.result_nb_type), "ndim", 0)
+            op.result |= {op.view_of(each, dimensions)} if dimensions else each.items
+        elif each.cls is dict:
+            op.result |= (each.fields or [])[each.names.index(index)] if index in each.names else each.items
+            _check_search(op, each.keys)
         elif each.is_tuple and each.fields is not None and isinstance(index, int | slice):
             if isinstance(index, slice):
-                step.result.add(step.new_tuple(each.fields[index]))
+                op.result.add(op.new_tuple(each.fields[index]))
             elif -len(each.fields) <= index < len(each.fields):
-                step.result |= each.fields[index]
-        elif step.operands[1] == {slice}:
-            step.give(tuple if each.is_tuple else each.kind, each.contents, stands_for_tuple=each.stands_for_tuple)
+                op.result |= each.fields[index]
+        elif op.operands[1] == {slice}:
+            op.give(tuple if each.is_tuple else each.cls, each.contents, stands_for_tuple=each.stands_for_tuple)
         else:
-            step.result |= each.contents
-            step.scalars(1, INDEXES)
+            op.result |= each.contents
+            op.scalars(1, INDEXES)
 
 
-def _set_item(step: Operation) -> None:
-    key, value = step.operands[1:]
-    for each in step.owners(list, dict, np.ndarray):
-        if filled := array_being_filled(step, each):
+def _set_item(op: Operation) -> None:
+    key, value = op.operands[1:]
+    for each in op.owners(list, dict, np.ndarray):
+        if filled := array_being_filled(op, each):
             filled.items |= {np.dtype(int if one is Zero or one in BIT_SETS else one).type for one in leaves(value)}
-        elif each.kind is np.ndarray:
-            check_array_index(step, each)
-            check_writable(step)
-            check_stored_in_array(step, value)
-        elif each.kind is dict:
-            _store(step, each, value, key)
+        elif each.cls is np.ndarray:
+            check_array_index(op, each)
+            check_writable(op)
+            check_stored_in_array(op, value)
+        elif each.cls is dict:
+            _store(op, each, value, key)
         elif key == {slice}:
-            _store(step, each, step.items(2))
+            _store(op, each, op.items(2))
         else:
-            step.scalars(1, INDEXES)
-            _store(step, each, value)
+            op.scalars(1, INDEXES)
+            _store(op, each, value)
 
 
-def _store(step: Operation, owner: Container, items: Origins, keys: Origins | None = None) -> None:
+def _store(op: Operation, owner: Container, items: PyTypes, keys: PyTypes | None = None) -> None:
     owner.items |= items
     owner.keys |= keys or set()
-    _check_keys(step, owner.items if owner.kind is set else owner.keys)
-    held = Container(owner.kind, items, keys or set())  # so that the line that is blamed is the one that stores
-    check_fit({held}, step.kind_of(0))
+    _check_keys(op, owner.items if owner.cls is set else owner.keys)
+    held = Container(owner.cls, items, keys or set())  # so that the line that is blamed is the one that stores
+    check_fit({held}, op.nb_type_of(0))
 
 
-def _delete_item(step: Operation) -> None:
-    for each in step.owners(list, dict):
-        if each.kind is dict:
-            _check_search(step, each.keys)
+def _delete_item(op: Operation) -> None:
+    for each in op.owners(list, dict):
+        if each.cls is dict:
+            _check_search(op, each.keys)
         else:
-            step.scalars(1, INDEXES | {slice})
+            op.scalars(1, INDEXES | {slice})
 
 
-def _method(step: Operation) -> None:
-    if step.instruction.keywords:
-        raise Unknown(f"{step.name} does not compile with {step.instruction.keywords[0]}=")
-    for each in step.owners(*allowlist.METHODS):
-        kind = tuple if each.is_tuple else each.kind
-        if step.name not in allowlist.METHODS[kind]:
-            raise step.refuse(each)
-        {dict: _dict_method, set: _set_method}.get(kind, _list_method)(step, each)
-    if step.result_kind == types.none:
-        step.result.add(NoneType)
+def _method(op: Operation) -> None:
+    if op.instruction.keywords:
+        raise Unsupported(f"{op.name} does not compile with {op.instruction.keywords[0]}=")
+    for each in op.owners(*allowlist.METHODS):
+        cls = tuple if each.is_tuple else each.cls
+        if op.name not in allowlist.METHODS[cls]:
+            raise op.refuse(each)
+        {dict: _dict_method, set: _set_method}.get(cls, _list_method)(op, each)
+    if op.result_nb_type == types.none:
+        op.result.add(NoneType)
 
 
-def _list_method(step: Operation, owner: Container) -> None:
-    if step.method in ("append", "insert", "extend"):
-        _store(step, owner, step.items(1) if step.method == "extend" else step.operands[-1])
-    elif step.method in ("index", "count", "remove"):
-        step.result |= set() if step.method == "remove" else {int}
-        _check_search(step, owner.contents)
-    elif step.method == "pop":
-        step.result |= owner.contents
-    elif step.method == "copy":
-        step.give(list, owner.contents)
-    elif step.method == "sort":
+def _list_method(op: Operation, owner: Container) -> None:
+    if op.method in ("append", "insert", "extend"):
+        _store(op, owner, op.items(1) if op.method == "extend" else op.operands[-1])
+    elif op.method in ("index", "count", "remove"):
+        op.result |= set() if op.method == "remove" else {int}
+        _check_search(op, owner.contents)
+    elif op.method == "pop":
+        op.result |= owner.contents
+    elif op.method == "copy":
+        op.give(list, owner.contents)
+    elif op.method == "sort":
         guards_for_comparison(owner.contents, owner.contents, is_ordering=True, is_nested=True)
-    if step.method == "insert" or (step.method == "pop" and len(step.operands) > 1):
-        step.scalars(1, INDEXES)
-    if step.method in ("pop", "remove", "clear") and owner.fields:  # no item is certain to be there any more
+    if op.method == "insert" or (op.method == "pop" and len(op.operands) > 1):
+        op.scalars(1, INDEXES)
+    if op.method in ("pop", "remove", "clear") and owner.fields:  # no item is certain to be there any more
         for held in owner.fields:
             held |= owner.contents
 
 
-def _dict_method(step: Operation, owner: Container) -> None:
-    if step.method in ("get", "pop", "setdefault"):
-        default = step.operands[2] if len(step.operands) > 2 else {NoneType}
-        step.result |= owner.items | default
-        if step.method == "setdefault":
-            _store(step, owner, default, step.operands[1])
-        _check_search(step, owner.keys)
-        if isinstance(step.kind_of(0), types.DictType):
-            check_fit(default, step.kind_of(0).value_type)
-    elif step.method == "copy":
-        step.give(dict, owner.items).keys.update(owner.keys)
-    elif step.method != "clear":
-        pairs = {step.new_tuple([owner.keys, owner.items])}
+def _dict_method(op: Operation, owner: Container) -> None:
+    if op.method in ("get", "pop", "setdefault"):
+        default = op.operands[2] if len(op.operands) > 2 else {NoneType}
+        op.result |= owner.items | default
+        if op.method == "setdefault":
+            _store(op, owner, default, op.operands[1])
+        _check_search(op, owner.keys)
+        if isinstance(op.nb_type_of(0), types.DictType):
+            check_fit(default, op.nb_type_of(0).value_type)
+    elif op.method == "copy":
+        op.give(dict, owner.items).keys.update(owner.keys)
+    elif op.method != "clear":
+        pairs = {op.new_tuple([owner.keys, owner.items])}
         # A view of a dict can be measured, searched and run through, as a frozenset can, but not indexed.
-        step.give(frozenset, {"keys": owner.keys, "values": owner.items, "items": pairs}[step.method])
+        op.give(frozenset, {"keys": owner.keys, "values": owner.items, "items": pairs}[op.method])
 
 
-def _set_method(step: Operation, owner: Container) -> None:
-    if step.method in ("add", "update"):
-        _store(step, owner, step.operands[1] if step.method == "add" else step.items(1, in_order=False))
-    elif step.method in ("discard", "remove"):
-        _check_search(step, owner.items)
-    elif step.method != "clear":
-        others = step.items(1, in_order=False) if len(step.operands) > 1 else set()
-        check_fit(others, step.kind_of(0).dtype)
-        if step.result_kind == types.boolean:
-            step.result.add(bool)
+def _set_method(op: Operation, owner: Container) -> None:
+    if op.method in ("add", "update"):
+        _store(op, owner, op.operands[1] if op.method == "add" else op.items(1, in_order=False))
+    elif op.method in ("discard", "remove"):
+        _check_search(op, owner.items)
+    elif op.method != "clear":
+        others = op.items(1, in_order=False) if len(op.operands) > 1 else set()
+        check_fit(others, op.nb_type_of(0).dtype)
+        if op.result_nb_type == types.boolean:
+            op.result.add(bool)
         else:
-            step.give(set, owner.items | others)
+            op.give(set, owner.items | others)
 
 
-def _attribute(step: Operation) -> None:
-    name = step.instruction.detail
-    for each in step.operands[0] - {NoneType}:
+def _attribute(op: Operation) -> None:
+    name = op.instruction.detail
+    for each in op.operands[0] - {NoneType}:
         if name == "value" and each in (int, Zero):  # of a Rank, which compiled code holds as its number
-            step.result.add(int)
+            op.result.add(int)
         elif isinstance(each, Container) and name in each.names:
-            step.result |= (each.fields or [])[each.names.index(name)]
-        elif isinstance(each, Container) and each.kind is np.ndarray and name in allowlist.ARRAY_ATTRIBUTES:
-            shape, transposed = step.new_tuple([{int}] * each.dimensions), step.view_of(each, each.dimensions)
-            step.result |= {"shape": {shape}, "T": {transposed}, "dtype": set()}.get(name, {int})
+            op.result |= (each.fields or [])[each.names.index(name)]
+        elif isinstance(each, Container) and each.cls is np.ndarray and name in allowlist.ARRAY_ATTRIBUTES:
+            shape, transposed = op.new_tuple([{int}] * each.dimensions), op.view_of(each, each.dimensions)
+            op.result |= {"shape": {shape}, "T": {transposed}, "dtype": set()}.get(name, {int})
         else:
-            raise Unknown(f".{name} of {name_of(each)} is not among the operations that compile")
-    if isinstance(step.kind_of(0), types.EnumClass):
-        step.result.add(step.kind_of(0).instance_class)
+            raise Unsupported(f".{name} of {name_of(each)} is not among the operations that compile")
+    if isinstance(op.nb_type_of(0), types.EnumClass):
+        op.result.add(op.nb_type_of(0).instance_class)
 
 
-def _text(step: Operation) -> None:
-    step.result.add(str)
-    step.scalars(0, WHOLE - BOOLS | {str})
-    if isinstance(step.kind_of(0), types.Float):
-        raise step.refuse(float)
+def _text(op: Operation) -> None:
+    op.result.add(str)
+    op.scalars(0, WHOLE - BOOLS | {str})
+    if isinstance(op.nb_type_of(0), types.Float):
+        raise op.refuse(float)
 
 
-def _array_from_loop(step: Operation) -> None:
-    step.give(np.ndarray, dimensions=step.result_kind.ndim, filled_through=step.instruction.target)
+def _array_from_loop(op: Operation) -> None:
+    op.give(np.ndarray, dimensions=op.result_nb_type.ndim, filled_through=op.instruction.target)
 
 
 _RULES: dict[Any, Rule] = {
@@ -490,19 +490,19 @@ _RULES: dict[Any, Rule] = {
     enumerate: _enumerate,
     min: _least_or_greatest,
     max: _least_or_greatest,
-    sorted: lambda step: step.give(list, _whole_items(step)),  # type: ignore[dict-item]
+    sorted: lambda op: op.give(list, _whole_items(op)),  # type: ignore[dict-item]
     list: _collect(list),
     set: _collect(set),
     dict: _empty_dict,
     str: _text,
-    # What rewritten code calls.
+    # What desugared code calls.
     runtime.check_assigned: _giving(bool),
     runtime.identity: _copy,
     runtime.unwrap: _copy,
     runtime.truth: _truth,
     runtime.enum_member: _giving(int),
     runtime.iterable: _copy,
-    runtime.narrowed: lambda step: step.result.update(step.operands[2]),
+    runtime.narrowed: lambda op: op.result.update(op.operands[2]),
     runtime.index_of: _index_of,
     runtime.sorted_by: _first_operand,
     runtime.argsort: _argsort,
