@@ -133,7 +133,7 @@ class Desugarer(ast.NodeTransformer):
         return expression("_cardsim_unwrap(VALUE)", node, VALUE=node) if may_be_none else node
 
     def _tested(self, node: ast.expr) -> ast.expr:
-        """Return a condition in which a variable's truth is tested by a call: Numba cannot test one that may be None."""
+        """Return a condition that tests a variable's truth by a call: Numba cannot test one that may be None."""
         if isinstance(node, ast.BoolOp):
             node.values = [self._tested(value) for value in node.values]
         elif isinstance(node, ast.Name) and node.id in self._scope.local_names and not node.id.startswith("_"):

@@ -1,4 +1,4 @@
-"""The data-flow analysis that infers Python's types through all of a program's functions, and checks each instruction."""
+"""The data-flow analysis that infers Python's types through all of a program, and checks each instruction."""
 
 import inspect
 from collections import defaultdict

@@ -190,7 +190,8 @@ def check_fit(py_types: PyTypes, nb_type: Any, depth: int = 4) -> None:
         fitting = {np.bool_: BOOLS, np.float32: BOOLS | {np.float32}, np.float64: NUMBERS}.get(held, WHOLE)
         for py_type in py_types & NUMBERS - fitting:
             raise Unsupported(
-                f"a list, dict or variable that starts with {nb_type} values would cut the {name_of(py_type)} stored in it",
+                f"a list, dict or variable that starts with {nb_type} values would cut "
+                f"the {name_of(py_type)} stored in it",
                 "Start it with floats, as in [0.0] * 15" if py_type in FLOATS else "Start it with whole numbers",
             )
     for each in containers(py_types) if depth else ():
