@@ -77,7 +77,8 @@ def are_valid(tensors: Quantised, rows: int) -> bool:
     template = _zero_weights(rows)
     return all(
         (tensor := tensors.get(name)) is not None
-        and (tensor.shape, tensor.dtype) == (template[where].shape, dtype)
+        and tensor.shape == template[where].shape
+        and tensor.dtype == dtype
         and -limit <= int(tensor.min()) <= int(tensor.max()) <= limit
         for name, (where, dtype, _, limit) in _TENSORS.items()
     )
