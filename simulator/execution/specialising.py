@@ -13,13 +13,14 @@ from typing import Any
 
 from simulator.execution.driver import play_deals
 from simulator.games.game import Game, TableConfig, new_state
-from simulator.jit.cache import digest_of
+from simulator.jit.cache import Sources, digest_of
 from simulator.jit.compiling import Routine
-from simulator.jit.linking import Linked, Linker
+from simulator.jit.linking import Linked, Linker, Switch
 from simulator.jit.structs import field_classes
 from simulator.kernel.match import Agent, LinkedCode, Match, Seat
 
 _MOST_LINES = 5_000  # of IR: a larger strategy takes seconds to optimise again, and its call costs next to nothing
+_SOURCES = Sources("execution/specialising.py")  # `link` decides what goes into the code
 
 _lock = threading.Lock()
 
@@ -38,7 +39,7 @@ class _Table:
     def digest(self) -> str:
         code = [[(place, routine and routine.digest) for place, routine in each] for each in self.deciders]
         parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.is_heard else [])]
-        return digest_of([each.digest for each in parts], self.image.hex(), code)
+        return digest_of([each.digest for each in parts], self.image.hex(), code, _SOURCES.digest)
 
 
 def specialised(game: Game, config: TableConfig, match: Match, routines: Mapping[int, Routine]) -> Linked:
@@ -64,12 +65,10 @@ def _linked(table: _Table) -> Linked:
 
 def link(table: _Table) -> tuple[Linker, bytes]:
     game, linker = table.game, Linker(play_deals())
-    functions_at, glue = {}, []
     parts = {"engine": (game.engine_code, 0)} | ({"listener": (game.listener_code, 4)} if table.is_heard else {})
     for name, (part, numbers) in parts.items():
         if linker.add(part, name):
-            functions_at[Match.linked.offset + getattr(LinkedCode, name).offset] = name
-            glue.append(f"declare i32 @{name}({_parameters(numbers)})")
+            linker.bind(Match.linked.offset + getattr(LinkedCode, name).offset, name, numbers)
     for slot, (decision, deciders) in enumerate(zip(game.decisions, table.deciders, strict=True)):
         places_by_routine: dict[Any, list[int]] = defaultdict(list)
         for place, routine in deciders:
@@ -80,35 +79,13 @@ def link(table: _Table) -> tuple[Linker, bytes]:
             if game.steps and routine and linker.add(routine, f"strategy_{slot}_{number}", _MOST_LINES)
         }
         if cases:
-            functions_at[Match.linked.offset + LinkedCode.code.offset + 8 * slot] = f"ask_{slot}"
+            by_entrant = Switch(
+                stride=ctypes.sizeof(Seat),  # a view's first number is its seat
+                key_offset=Match.seats.offset + Seat.entrant.offset,
+                address_offset=Match.seats.offset + Agent.code.offset + 8 * slot,
+                cases=cases,
+                is_exhaustive=len(cases) == len(places_by_routine),
+            )
             numbers = len(field_classes(decision.view)) - 1
-            glue.append(_asking_ir(slot, numbers, cases, covers_all=len(cases) == len(places_by_routine)))
-    return linker, linker.finish(table.image, functions_at, glue)
-
-
-def _parameters(numbers: int) -> str:
-    """Numba's calling convention, for a function of a state and so many whole numbers. A view's first is its seat."""
-    return ", ".join(["ptr %answer", "ptr %exception", "ptr %state", *(f"i64 %n{place}" for place in range(numbers))])
-
-
-def _asking_ir(slot: int, numbers: int, cases: Mapping[str, list[int]], covers_all: bool) -> str:
-    """A function that calls the strategy of a view's seat: directly if it is among the cases, or else by address."""
-    parameters = _parameters(numbers)
-    labels = " ".join(f"i64 {place}, label %{name}" for name, places in cases.items() for place in places)
-    calls = "\n".join(f"{name}: %{name}.r = call i32 @{name}({parameters})\n ret i32 %{name}.r" for name in cases)
-    declarations = "\n".join(f"declare i32 @{name}({parameters})" for name in cases)
-    return f"""
-        {declarations}
-        define i32 @ask_{slot}({parameters}) alwaysinline {{
-            %seat = getelementptr inbounds [{ctypes.sizeof(Seat)} x i8], ptr %state, i64 %n0
-            %entrant.at = getelementptr inbounds i8, ptr %seat, i64 {Match.seats.offset + Seat.entrant.offset}
-            %entrant = load i64, ptr %entrant.at
-            switch i64 %entrant, label %{next(iter(cases)) if covers_all else "by_address"} [{labels}]
-        {calls}
-        by_address:
-            %code.at = getelementptr inbounds i8, ptr %seat, i64 {Match.seats.offset + Agent.code.offset + 8 * slot}
-            %code = load ptr, ptr %code.at
-            %result = call i32 %code({parameters})
-            ret i32 %result
-        }}
-    """
+            linker.bind_switch(Match.linked.offset + LinkedCode.code.offset + 8 * slot, by_entrant, numbers)
+    return linker, linker.finish(table.image)

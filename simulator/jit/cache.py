@@ -28,39 +28,49 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from simulator.errors import BadInput
+from simulator.jit.assumptions import require_attributes
+from simulator.jit.scope import compiling
+
+require_attributes(CompileResult, "_reduce", "_rebuild")
+require_attributes(config, "BOUNDSCHECK", "DISABLE_JIT")
 
 PACKAGE = Path(__file__).parent.parent
 _SETTINGS_WITHOUT_EFFECT = {"CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_DEFAULT_NUM_THREADS"}
-MOST_ENTRIES = 2_000
+MAX_ENTRIES = 2_000
 UNUSED_SECONDS = 30 * 24 * 3600
 _CHECKSUM_BYTES = 16
 
+# What to call when the cache misses, before anything is compiled.
 on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
 
 
 def digest_of(*parts: object) -> str:
-    """A short name that changes if any part does."""
+    """Return a short hash of the `repr` of these parts."""
     return hashlib.blake2b(repr(parts).encode(errors="backslashreplace"), digest_size=16).hexdigest()
 
 
-def digest_of_files(paths: Iterable[Path]) -> str:
-    """A digest of these files' text, whatever their line ends."""
-    return digest_of(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(paths)))
-
-
-# Taken at import, so that it describes the code in memory even if the files are edited later.
-PACKAGE_DIGEST = digest_of_files(PACKAGE.rglob("*.py"))
+@functools.cache
+def package_digest() -> str:
+    """Return a digest of all source files of the package, whatever their line ends, as they were at the first call."""
+    return digest_of(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sorted(PACKAGE.rglob("*.py"))))
 
 
 class Sources:
-    """Files of this package that turn functions into machine code, read at once so that a later edit does not count."""
+    """The files of the package that match some glob patterns, and that turn functions into machine code.
+
+    They are read at once, so that the digest describes the code in memory even if they are edited later.
+    """
 
     def __init__(self, *patterns: str) -> None:
-        self._texts = [path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern))]
+        self._texts: list[bytes] = []
+        for pattern in patterns:
+            if not (paths := sorted(PACKAGE.glob(pattern))):
+                raise FileNotFoundError(f"No file in {PACKAGE} matches {pattern}, so the cache would miss its edits.")
+            self._texts += [path.read_bytes() for path in paths]
 
     @functools.cached_property
     def digest(self) -> str:
-        """A digest of the code without its comments and docstrings. It is kept on disk, since parsing is slow."""
+        """The digest of the code without its comments and docstrings. It is kept on disk, since parsing is slow."""
         folder = cache_folder()
         path = folder and folder / f"routine_sources_{digest_of(self._texts, sys.version)}.code"
         if path and (stored := _load(path, bytes.decode)):
@@ -79,12 +89,12 @@ def _bare_syntax(source: bytes) -> str:
     return ast.dump(tree)
 
 
-_COMPILER = Sources("jit/*.py", "kernel/bits.py", "execution/specialising.py")
+_COMPILER = Sources("jit/**/*.py")
 
 
 @functools.cache
 def cache_folder() -> Path | None:
-    """The first folder that can be written, or None: then everything is compiled in every process."""
+    """Return the cache's folder, or None if none can be written: then every process compiles everything."""
     for folder in _candidate_folders():
         with contextlib.suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
@@ -113,7 +123,7 @@ def require_jit() -> None:
 
 @contextlib.contextmanager
 def _keeping_bounds_checks() -> Iterator[None]:
-    """Ignore NUMBA_BOUNDSCHECK=0 for a while: it would let a strategy read outside an array, where Python raises."""
+    """Ignore NUMBA_BOUNDSCHECK=0, which would let a strategy read outside an array, where Python raises."""
     config.reload_config()
     setting, config.BOUNDSCHECK = config.BOUNDSCHECK, config.BOUNDSCHECK or None
     try:
@@ -142,13 +152,13 @@ def _entry_for(digest: str) -> tuple[str, Path | None]:
 
 @global_compiler_lock
 def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
-    """Numba's compile result for `digest`. On a miss `compile_now` makes it, given a unique name."""
+    """Return Numba's compile result for `digest`. On a miss `compile_now` makes it, given a unique name."""
     require_jit()
     name, path = _entry_for(digest)
     if path and (stored := _load(path, _rebuild)):
         return stored
     on_compile.get()()
-    with _keeping_bounds_checks():
+    with _keeping_bounds_checks(), compiling():
         result = compile_now(name)
     if path and not result.library.has_dynamic_globals:
         _store(path, lambda: serialize.dumps(result._reduce()))
@@ -157,7 +167,7 @@ def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
 
 @global_compiler_lock
 def load_or_make(digest: str, make: Callable[[], bytes]) -> bytes:
-    """The object code for `digest`."""
+    """Return the object code for `digest`. On a miss `make` makes it."""
     _, path = _entry_for(digest)
     if path and (stored := _load(path, bytes)):
         return stored
@@ -169,8 +179,9 @@ def load_or_make(digest: str, make: Callable[[], bytes]) -> bytes:
 
 
 def new_target_machine() -> Any:
-    """LLVM's description of the processor that Numba compiles for."""
+    """Return LLVM's description of the processor that Numba compiles for."""
     codegen = cpu_target.target_context.codegen()
+    require_attributes(codegen, "_customize_tm_options")
     options = {"opt": 3}
     codegen._customize_tm_options(options)
     return Target.from_triple(get_process_triple()).create_target_machine(**options)
@@ -181,9 +192,9 @@ def _rebuild(content: bytes) -> Any:
     return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(content))
 
 
-def _load(path: Path, revive: Callable[[bytes], Any]) -> Any:
+def _load(path: Path, decode: Callable[[bytes], Any]) -> Any:
     try:
-        result = revive(_unsealed(path))
+        result = decode(_read_verified(path))
     except Exception:  # a missing or damaged entry is only a miss
         return None
     with contextlib.suppress(OSError):
@@ -192,31 +203,31 @@ def _load(path: Path, revive: Callable[[bytes], Any]) -> Any:
 
 
 def _store(path: Path, content: Callable[[], bytes]) -> None:
-    draft = path.with_suffix(f".{os.getpid()}.code")
+    temporary = path.with_suffix(f".{os.getpid()}.code")
     with contextlib.suppress(OSError, pickle.PicklingError):  # without an entry the next start is only slower
         try:
-            draft.write_bytes(_sealed(path, content()))
-            draft.replace(path)
+            temporary.write_bytes(_with_checksum(path, content()))
+            temporary.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
         prune(path.parent)
 
 
-def _sealed(path: Path, content: bytes) -> bytes:
-    """Damaged machine code may run, and give wrong numbers. The checksum also ties an entry to its name."""
+def _with_checksum(path: Path, content: bytes) -> bytes:
+    """Return an entry with a checksum of its name and content, since damaged code may run and give wrong numbers."""
     return hashlib.blake2b(path.name.encode() + content, digest_size=_CHECKSUM_BYTES).digest() + content
 
 
-def _unsealed(path: Path) -> bytes:
+def _read_verified(path: Path) -> bytes:
     entry = path.read_bytes()
-    if _sealed(path, entry[_CHECKSUM_BYTES:]) != entry:
+    if _with_checksum(path, entry[_CHECKSUM_BYTES:]) != entry:
         raise ValueError(f"{path} is damaged")
     return entry[_CHECKSUM_BYTES:]
 
 
 def prune(folder: Path) -> None:
-    """Delete entries that have not been used for a month, and the oldest of too many."""
+    """Delete entries that have not been used for a month, and the oldest beyond `MAX_ENTRIES`."""
     newest_first = sorted(((path.stat().st_mtime, path) for path in folder.glob("routine_*.code")), reverse=True)
-    for place, (used, path) in enumerate(newest_first):
-        if place >= MOST_ENTRIES or used < time.time() - UNUSED_SECONDS:
+    for position, (used, path) in enumerate(newest_first):
+        if position >= MAX_ENTRIES or used < time.time() - UNUSED_SECONDS:
             path.unlink(missing_ok=True)

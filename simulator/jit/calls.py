@@ -16,6 +16,7 @@ from simulator.jit.structs import field_classes
 Answer = TypeVar("Answer")
 
 _RETURNED, _RAISED = 0, 1  # the status that a function in Numba's calling convention gives
+_EXPECT = cgutils.ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
 
 
 def _emit_attempt(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
@@ -31,9 +32,6 @@ def _emit_attempt(context: Any, builder: Any, signature: Any, arguments: Sequenc
     )
 
 
-_EXPECT = cgutils.ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
-
-
 def _type_attempt(address: Any, argument: Any, example: Any) -> Any:
     answer = types.unliteral(example)
     return types.Tuple([types.boolean, answer])(types.int64, argument, answer)
@@ -41,49 +39,63 @@ def _type_attempt(address: Any, argument: Any, example: Any) -> Any:
 
 @primitive(_type_attempt, _emit_attempt)
 def attempt(address: int, argument: Any, example: Answer) -> tuple[bool, Answer]:
-    """Call the code at `address`. Gives whether it returned, and if so its answer, which has the type of `example`.
+    """Call the code at `address`, and return whether it did not raise, and its answer in the type of `example`.
 
-    A tuple stands for several arguments.
+    A tuple as `argument` stands for several arguments.
     """
     raise TypeError("Only compiled code can call an address.")
 
 
 @compiled
 def call(address: int, argument: Any, fallback: Answer) -> Answer:
-    """Call the code at `address`. It answers in the type of `fallback`, which is the answer if it raises."""
+    """Call the machine code at an address, such as a strategy's. Only compiled code can do this.
+
+    Args:
+        address: Where the code lies.
+        argument: Its argument, or a tuple of several.
+        fallback: A value of the type that the code returns.
+
+    Returns:
+        The code's answer, or `fallback` if it raises.
+    """
     returned, answer = attempt(address, argument, fallback)
     return answer if returned else fallback
 
 
 class Callback:
-    """A Python function that compiled code can `call`. It takes structs, and gives a struct or an integer."""
+    """A Python function that compiled code can `call`. It takes structs, and returns a struct or an integer.
+
+    Attributes:
+        address: What to give `call`.
+        error: The last exception that the function raised.
+    """
 
     def __init__(self, function: Callable[..., Any], *argument_classes: type) -> None:
         self.error: BaseException | None = None
-        revive = functools.lru_cache(maxsize=64)(lambda kind, address: kind.from_address(address))
+        record_at = functools.lru_cache(maxsize=64)(lambda record, address: record.from_address(address))
         shapes = [(each, list(field_classes(each).values())) for each in argument_classes]
 
         def enter(answer: Any, _exception: int, *fields: int) -> int:
             try:
                 left = iter(fields)
                 arguments = [
-                    make(*[next(left) if issubclass(kind, int) else revive(kind, next(left)) for kind in kinds])
-                    for make, kinds in shapes
+                    make(*[next(left) if issubclass(each, int) else record_at(each, next(left)) for each in classes])
+                    for make, classes in shapes
                 ]
-                for place, number in enumerate(words_of(function(*arguments))):
-                    answer[place] = number
+                for position, number in enumerate(words_of(function(*arguments))):
+                    answer[position] = number
             except BaseException as error:  # nothing may unwind through machine code
                 self.error = error
                 return _RAISED
             return _RETURNED
 
-        words = [ctypes.c_int64] * sum(len(kinds) for _, kinds in shapes)
+        words = [ctypes.c_int64] * sum(len(classes) for _, classes in shapes)
         self._code = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_int64), ctypes.c_void_p, *words)(enter)
         self.address = ctypes.cast(self._code, ctypes.c_void_p).value or 0
 
 
 def words_of(answer: Any) -> list[int]:
-    """The whole numbers that make up a struct or a tuple, or the number itself."""
+    """Return the integers that make up a struct or a tuple, or a list of the one integer."""
     if dataclasses.is_dataclass(answer):
         answer = tuple(vars(answer).values())
     return [operator.index(number) for number in (answer if isinstance(answer, tuple) else [answer])]

@@ -17,14 +17,18 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core.typing.templates import Signature, builtin_registry
+from numba.core.typing.templates import Signature, builtin_registry, make_overload_template
 
 from simulator.errors import BadInput
+from simulator.jit.assumptions import require_attributes
 from simulator.jit.cache import digest_of
+
+require_attributes(builtin_registry, "globals", "attributes")
+require_attributes(make_overload_template(len, len, {}, False, "never"), "_overload_func")
 
 # Their versions are part of every cache key, so their functions and classes are known by name.
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
-_MACHINERY = ("__", "_abc_")  # prefixes of the attributes that Python itself gives a class
+_SPECIAL = ("__", "_abc_")  # prefixes of the attributes that Python itself gives a class
 _LOADS_OF_FIRST_CONSTANT = [bytes([opcode, 0]) for opcode in dis.hasconst if opcode < 256]
 
 # What Numba compiles for a call of each function that was declared to it.
@@ -93,7 +97,7 @@ def _reached(start: _Summary, summarise: Callable[[Any], _Summary]) -> dict[Any,
 @functools.lru_cache(maxsize=1)
 def _foreign_overloads(functions: int, attributes: int) -> list[Any]:
     """List the overloads that a plug-in gave Numba directly. They apply by type, so no function refers to them."""
-    templates = [each for _, kind in builtin_registry.globals[:functions] for each in getattr(kind, "templates", ())]
+    templates = [each for _, typed in builtin_registry.globals[:functions] for each in getattr(typed, "templates", ())]
     overloads = (getattr(each, "_overload_func", None) for each in templates + builtin_registry.attributes[:attributes])
     homes = ((each, getattr(each, "__globals__", {}).get("__name__", "numba")) for each in overloads)
     return [each for each, home in homes if home.partition(".")[0] not in ("numba", "simulator")]
@@ -112,15 +116,15 @@ def _summarise(node: Any) -> _Summary:
     return _Describer(names).summary([others, code, read, enclosed, node.__defaults__, node.__kwdefaults__])
 
 
-def _parts_of_class(kind: Any) -> Iterator[Any]:
-    if issubclass(kind, ctypes.Structure):
-        yield [(name, getattr(kind, name).offset, field) for name, field, *_ in kind._fields_]
-    elif issubclass(kind, enum.Enum):
-        yield {name: member.value for name, member in kind.__members__.items()}
+def _parts_of_class(cls: Any) -> Iterator[Any]:
+    if issubclass(cls, ctypes.Structure):
+        yield [(name, getattr(cls, name).offset, field) for name, field, *_ in cls._fields_]
+    elif issubclass(cls, enum.Enum):
+        yield {name: member.value for name, member in cls.__members__.items()}
     else:
-        bases = [base for base in kind.__mro__ if not _is_librarys(base)]
-        yield [{name: part for name, part in vars(base).items() if not name.startswith(_MACHINERY)} for base in bases]
-        yield [(each.name, each.type) for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else None
+        bases = [base for base in cls.__mro__ if not _is_from_library(base)]
+        yield [{name: part for name, part in vars(base).items() if not name.startswith(_SPECIAL)} for base in bases]
+        yield [(each.name, each.type) for each in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else None
 
 
 def _contents_of(cell: Any) -> Any:
@@ -142,7 +146,7 @@ def _describe_code(code: CodeType) -> tuple[str, list[str]]:
     return digest_of(code.co_code, code.co_names, shape, values, inner), names
 
 
-def _is_librarys(value: Any) -> bool:
+def _is_from_library(value: Any) -> bool:
     if inspect.isfunction(value):  # a wrapper takes the name and the module of the function that it wraps
         name = value.__globals__.get("__name__", "")
         return name.partition(".")[0] in _LIBRARIES and not hasattr(value, "__wrapped__")
@@ -151,7 +155,7 @@ def _is_librarys(value: Any) -> bool:
 
 
 class _Describer:
-    """Turns values into plain data. Of a module or an object, it takes the attributes that `names` has."""
+    """A converter of values to plain data. Of a module or an object, it takes the attributes in `names`."""
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         self._names = names
@@ -159,6 +163,7 @@ class _Describer:
         self._open: set[int] = set()
 
     def summary(self, value: Any) -> _Summary:
+        """Return the digest of a value, with the functions and classes that it refers to."""
         return _Summary(digest_of(self._describe(value)), self._references)
 
     def _describe(self, value: Any) -> object:
@@ -178,7 +183,7 @@ class _Describer:
         if isinstance(value, type) and issubclass(value, ctypes.Array):
             return self._all(value._length_, value._type_)
         if isinstance(value, type) or inspect.isfunction(value):
-            if _is_librarys(value):
+            if _is_from_library(value):
                 return value.__module__, value.__qualname__
             self._references.append(value)
             return ("reference",)
@@ -201,14 +206,14 @@ class _Describer:
         if isinstance(value, functools.partial):
             return self._all(value.func, value.args, value.keywords)
         if inspect.ismodule(value):
-            return value.__name__ if _is_librarys(value) else self._attributes_of(value)
+            return value.__name__ if _is_from_library(value) else self._attributes_of(value)
         if hasattr(value, "__wrapped__"):  # it is under a cache, or under one of Numba's decorators
             return self._all(value.__wrapped__, getattr(value, "targetoptions", None), getattr(value, "locals", None))
         if isinstance(value, int | float):
             return self._all(type(value), value.real)
         if dataclasses.is_dataclass(value):
             return self._all(type(value), *(getattr(value, each.name) for each in dataclasses.fields(value)))
-        if _is_librarys(type(value)):
+        if _is_from_library(type(value)):
             return str(value) if type(value).__module__.startswith("llvmlite") else repr(value)
         return self._all(type(value)), self._attributes_of(value)
 

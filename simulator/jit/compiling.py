@@ -1,4 +1,8 @@
-"""The three ways in which Python becomes machine code here: inlined functions, primitives and routines."""
+"""The three ways in which Python becomes machine code here.
+
+A compiled function is inlined into its callers. A primitive is replaced by LLVM instructions. A routine has machine
+code and an address of its own, and is kept in the cache.
+"""
 
 import ctypes
 import functools
@@ -20,27 +24,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without Numba's runtime nothing is allocated, so no reference is ever counted.
 INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy", "pipeline_class": PartCompiler}
 
-OUR_COMPLAINT = ", but this is "
+OUR_COMPLAINT = ", but this is "  # marks the messages of `wrong_type` among those of Numba
 
 
 def compiled(function: Function) -> Function:
-    """Let compiled code call `function`, inlined. From Python it stays a plain function."""
+    """Let compiled code call `function`, inlined, and return it. From Python it stays a plain function."""
     register_jitable(**INLINED)(function)
     return _declared(function, function)
 
 
 def compiled_with_arrays(function: Function) -> Function:
-    """As `compiled`, but with Numba's runtime, without which no function may make or return an array."""
+    """Declare `function` as `compiled` does, but with Numba's runtime, so that it may make or return an array."""
     register_jitable(**INLINED | {"_nrt": True})(function)
     return _declared(function, function, "allocates")
 
 
-def compiled_as(twin: Callable[..., Any], allocates: bool = False) -> Callable[[Function], Function]:
-    """Compile `twin` for calls of the decorated function, whose own body is then only for plain Python."""
+def compiled_as(implementation: Callable[..., Any], allocates: bool = False) -> Callable[[Function], Function]:
+    """Return a decorator that compiles `implementation` for calls of a function. Python still runs its body."""
 
     def register(function: Function) -> Function:
-        overload(function, jit_options=INLINED | {"_nrt": allocates}, strict=False)(lambda *arguments: twin)
-        return _declared(function, twin, allocates)
+        overload(function, jit_options=INLINED | {"_nrt": allocates}, strict=False)(lambda *arguments: implementation)
+        return _declared(function, implementation, allocates)
 
     return register
 
@@ -52,14 +56,16 @@ def _declared(function: Function, *definition: Any) -> Function:
 
 
 def is_known(function: Callable[..., Any]) -> bool:
-    """Whether Numba has been told how to compile calls of `function`."""
+    """Return whether Numba has been told how to compile calls of `function`."""
     return function in definitions
 
 
 def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Replace calls of the decorated function, in compiled code, by the LLVM instructions from `emit`.
+    """Return a decorator that replaces calls of a function, in compiled code, by LLVM instructions.
 
-    `signature_for` gets the types of the arguments, and gives a signature or None.
+    Args:
+        signature_for: Takes the types of the arguments, and returns a signature, or None to refuse them.
+        emit: Takes Numba's context, LLVM's builder, the signature and the arguments, and returns the result.
     """
 
     def register(function: Function) -> Function:
@@ -78,18 +84,18 @@ def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Ca
     return register
 
 
-def wrong_type(complaint: str, found: Any) -> Exception:
-    """An error that stops the compiler with a message meant for the user."""
-    return TypingError(f"{complaint}{OUR_COMPLAINT}{found}")
+def wrong_type(expected: str, found: Any) -> Exception:
+    """Return an error that stops the compiler, and tells the user what was expected and which type was `found`."""
+    return TypingError(f"{expected}{OUR_COMPLAINT}{found}")
 
 
 def is_whole(numba_type: Any) -> bool:
-    """Whether values of this type are whole numbers. Numba would cut a float to one in silence."""
+    """Return whether values of this type are whole numbers. Numba would silently truncate a float to one."""
     return isinstance(numba_type, types.Integer | types.IntEnumMember | types.Boolean)
 
 
 def integer_primitive(emit: Callable[..., Any], result: Any = types.int64) -> Callable[[Function], Function]:
-    """A primitive on 64-bit integers. `emit` gets LLVM's builder and the arguments."""
+    """Return a decorator for a primitive on 64-bit integers. `emit` takes LLVM's builder and the arguments."""
     return primitive(
         lambda *arguments: result(*[types.int64] * len(arguments)) if all(map(is_whole, arguments)) else None,
         lambda context, builder, signature, arguments: emit(builder, *arguments),
@@ -98,7 +104,7 @@ def integer_primitive(emit: Callable[..., Any], result: Any = types.int64) -> Ca
 
 @functools.cache
 def record_type(record: type[ctypes.Structure]) -> Any:
-    """Numba's type for a record. Compiled code passes it as a bare pointer."""
+    """Return Numba's type for a record, which compiled code passes as a bare pointer."""
     return from_dtype(np.dtype(record))
 
 
@@ -124,6 +130,7 @@ class Routine:
 
     @property
     def symbol(self) -> str:
+        """The name of its function in `module`."""
         return self._result.fndesc.llvm_func_name
 
     @property
@@ -153,7 +160,7 @@ def routine_of(function: Callable[..., Any], signature: Any, **options: Any) -> 
 
 
 def routine(*argument_types: Any) -> Callable[[Callable[..., int]], Callable[[], Routine]]:
-    """Declare a function of this package that Python calls, without the GIL. Calling the result gives the Routine."""
+    """Return a decorator for a function that Python calls without the GIL. Call the result to get its Routine."""
 
     def declare(function: Callable[..., int]) -> Callable[[], Routine]:
         signature = types.int64(*argument_types)

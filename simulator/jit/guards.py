@@ -16,7 +16,11 @@ from numba.core.errors import TypingError
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
+from simulator.jit.assumptions import require, require_attributes
 from simulator.jit.structs import present
+
+require_attributes(NativeLowering, "lowering_class")
+require_attributes(Lower, "lower_inst", "lower_binop", "lower_call")
 
 _WORD = llvm.IntType(64)
 _IN_PLACE = {
@@ -182,8 +186,8 @@ class _GuardedLowering(NativeLowering):
 def replace_passes(pipelines: list[Any], changes: Mapping[type, Sequence[type]]) -> list[Any]:
     """Put other passes in place of some of Numba's, and return the pipelines."""
     for pipeline in pipelines:
-        if not changes.keys() <= {each for each, _ in pipeline.passes}:
-            raise RuntimeError("This version of Numba lacks a pass that cardsim builds on.")
+        for old in changes:
+            require(old in dict(pipeline.passes), f"the pipeline has the pass {old.__name__}")
         pipeline.passes = [(new, name) for old, name in pipeline.passes for new in changes.get(old, [old])]
         pipeline.finalize()
     return pipelines

@@ -1,28 +1,40 @@
-"""Two changes to Numba's way of compiling, which put off optimising until a whole routine is known.
+"""Compiler pipelines for Numba that put off optimising until a whole routine is known.
 
 Numba optimises each helper and makes machine code of it, before any caller inlines it. That takes most of the time,
 and leaves IR whose loops are already unrolled for bounds that may yet turn out to be constants.
 """
 
+import functools
 from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding as llvm
+from llvmlite.binding.newpassmanagers import NewPassManager
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from simulator.jit.assumptions import require_attributes
+from simulator.jit.scope import compiling
+from simulator.jit.shared_data import emit_constant_array
+
+require_attributes(NewPassManager, "_dispose")
+require_attributes(Compiler, "compile_extra", "define_pipelines")
+require_attributes(
+    JITCodeLibrary, "_optimize_functions", "_optimize_final_module", "_finalize_final_module", "_get_module_for_linking"
+)
+
 # Globals that Numba fills in at run time, for printing, recursion and addresses of this process.
-_TIED_TO_NUMBA = ("NumbaEnv", "numba.unresolved", "numba.dynamic.globals")
+_NUMBA_GLOBALS = ("NumbaEnv", "numba.unresolved", "numba.dynamic.globals")
 
 
-def is_tied_to_numba(module: Any) -> bool:
-    """Whether the code uses something that only Numba's own linker can supply."""
+def needs_numba_linker(module: Any) -> bool:
+    """Return whether an LLVM module uses something that only Numba's own linker can supply."""
     text = "".join(map(str, module.functions))
-    return any(tie in text for tie in _TIED_TO_NUMBA)
+    return any(name in text for name in _NUMBA_GLOBALS)
 
 
-def inline_and_tidy(module: Any, machine: Any) -> None:
-    """The cheap passes, which shrink the IR and lose nothing."""
+def inline_and_simplify(module: Any, machine: Any) -> None:
+    """Run the cheap passes on an LLVM module, which shrink its IR and hinder no later optimisation."""
     passes = llvm.create_new_module_pass_manager()
     passes.add_always_inliner_pass()
     passes.add_sroa_pass()
@@ -35,24 +47,29 @@ def inline_and_tidy(module: Any, machine: Any) -> None:
 def run_once(passes: Any, module: Any, builder: Any) -> None:
     """Run a pass manager and free it. llvmlite never frees one, and the passes of -O3 hold a megabyte."""
     passes.run(module, builder)
-    llvm.newpassmanagers.NewPassManager._dispose(passes)
+    NewPassManager._dispose(passes)
     passes.detach()
 
 
 class _RoutineLibrary(JITCodeLibrary):
-    """It keeps, for linking again, the IR as it was before optimising."""
+    """A library that keeps, for linking again, the IR as it was before optimising."""
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        require_attributes(self, "_codegen", "_final_module", "_shared_module", "_finalized")
+        require_attributes(codegen, "_data_layout", "_tm", "set_env")
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        inline_and_tidy(self._final_module, self._codegen._tm)
+        inline_and_simplify(self._final_module, self._codegen._tm)
         self._shared_module = self._final_module.clone()
         super()._optimize_final_module()
 
 
-class _PartLibrary(_RoutineLibrary):
-    """It is only ever inlined, so it needs no machine code of its own."""
+class _InlinedLibrary(_RoutineLibrary):
+    """A library that is only ever inlined, and so needs no machine code of its own."""
 
     _is_loaded = False
 
@@ -62,19 +79,26 @@ class _PartLibrary(_RoutineLibrary):
         return SimpleNamespace(set_env=lambda name, environment: None) if is_absent else self._codegen
 
     def _optimize_final_module(self) -> None:
-        inline_and_tidy(self._final_module, self._codegen._tm)
+        inline_and_simplify(self._final_module, self._codegen._tm)
 
     def _finalize_final_module(self) -> None:
-        self._is_loaded = is_tied_to_numba(self._final_module)
+        self._is_loaded = needs_numba_linker(self._final_module)
         if self._is_loaded:
             super()._finalize_final_module()
         self._finalized = True
 
 
 class RoutineCompiler(Compiler):
-    """For Numba's option `pipeline_class`, on a function that is called from Python or through its address."""
+    """Numba's `pipeline_class` for a function that is called from Python or through its address."""
 
     library_class: type = _RoutineLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        context = self.state.targetctx  # a copy, which serves this function alone
+        require_attributes(context, "make_constant_array")
+        context.make_constant_array = functools.partial(emit_constant_array, context)
+        with compiling():
+            return super().compile_extra(function)
 
     def define_pipelines(self) -> Any:
         state = self.state
@@ -84,6 +108,6 @@ class RoutineCompiler(Compiler):
 
 
 class PartCompiler(RoutineCompiler):
-    """For a function that only compiled code calls."""
+    """Numba's `pipeline_class` for a part of a routine: a function that only compiled code calls."""
 
-    library_class = _PartLibrary
+    library_class = _InlinedLibrary

@@ -1,7 +1,7 @@
-"""Primitives on records and structs, where Numba offers none."""
+"""Primitives on records (ctypes structures) and on structs, where Numba offers none."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.jit.calls import words_of
-from simulator.jit.compiling import is_whole, primitive, record_type
+from simulator.jit.compiling import Function, is_whole, primitive, record_type
 
 Record = TypeVar("Record", bound=ctypes.Structure)
 Value = TypeVar("Value")
@@ -27,7 +27,7 @@ def _emit_fixed(context: Any, builder: Any, signature: Any, arguments: Sequence[
 
 @primitive(lambda record: record(record), _emit_fixed)
 def fixed(record: Record) -> Record:
-    """A state, or its match, for reading what never changes at a table, such as the rules and the player count.
+    """Return `record`, a state or its match, for reading what never changes at a table, such as the rules.
 
     In code that is specialised to a table, whatever is read through this is a constant.
     """
@@ -35,13 +35,13 @@ def fixed(record: Record) -> Record:
 
 
 def emit_scratch(record: type[ctypes.Structure]) -> tuple[Any, Any]:
-    """What `primitive` needs for a function that gives an unset record, which lasts until its caller returns."""
+    """Return the arguments of `primitive` for a function that allocates an unset record on its caller's stack."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
         with builder.goto_entry_block():
-            room = builder.alloca(context.get_data_type(signature.return_type))
-        room.align = 32
-        return room
+            slot = builder.alloca(context.get_data_type(signature.return_type))
+        slot.align = 32
+        return slot
 
     return lambda: record_type(record)(), emit
 
@@ -53,14 +53,34 @@ def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[A
 
 @primitive(lambda into, source: types.none(into, source) if into == source else None, _emit_copy)
 def copy_record(into: Record, source: Record) -> None:
-    """Overwrite one record with another of its kind."""
+    """Overwrite the record `into` with `source`, which is of the same class."""
     ctypes.memmove(ctypes.addressof(into), ctypes.addressof(source), ctypes.sizeof(source))
 
 
-def copy_bytes(builder: Any, into: Any, source: Any, start: int, size: Any) -> None:
-    """Emit a copy of part of a record."""
-    ends = [builder.gep(builder.bitcast(each, _POINTER), [_WORD(start)]) for each in (into, source)]
-    cgutils.raw_memcpy(builder, *ends, size, 1)
+def _emit_offset(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    record, offset = arguments
+    return builder.bitcast(builder.gep(builder.bitcast(record, _POINTER), [offset], inbounds=True), record.type)
+
+
+# A decorator for a function (record, offset) that returns the record of the same class so many bytes further on.
+offset_record = primitive(lambda record, offset: record(record, types.int64), _emit_offset)
+
+
+def copy_ranges(ranges_of: Callable[[Any], Sequence[tuple[int, int, int]]]) -> Callable[[Function], Function]:
+    """Return a decorator for a function (into, source) that copies parts of a record, whose first field is a count.
+
+    `ranges_of` takes the record's Numba type. It returns each part's start, its size, and what each unit of the count
+    adds to that size, all in bytes.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+        count = builder.load(builder.bitcast(arguments[1], _WORD.as_pointer()))
+        for start, size, unit_size in ranges_of(signature.args[0]):
+            ends = [builder.gep(builder.bitcast(each, _POINTER), [_WORD(start)]) for each in arguments]
+            cgutils.raw_memcpy(builder, *ends, builder.add(_WORD(size), builder.mul(count, _WORD(unit_size))), 1)
+        return context.get_dummy_value()
+
+    return primitive(lambda into, source: types.none(into, source) if into == source else None, emit)
 
 
 @primitive(
@@ -68,7 +88,7 @@ def copy_bytes(builder: Any, into: Any, source: Any, start: int, size: Any) -> N
     lambda context, builder, signature, arguments: builder.inttoptr(arguments[0], arguments[1].type),
 )
 def record_at(address: int, example: Record) -> Record:
-    """The record at an address, which is of the kind of `example`."""
+    """Return the record at an address, which is of the class of `example`."""
     return type(example).from_address(address)
 
 
@@ -79,7 +99,7 @@ def record_at(address: int, example: Record) -> Record:
     ),
 )
 def address_of(field: Any) -> int:
-    """Where an array inside a record starts."""
+    """Return the address of an array inside a record."""
     return ctypes.addressof(field)
 
 
@@ -92,32 +112,34 @@ def _emit_floats(context: Any, builder: Any, signature: Any, arguments: Sequence
 
 @primitive(lambda address, size: types.float64[::1](types.int64, types.int64), _emit_floats)
 def floats_at(address: int, size: int) -> np.ndarray:
-    """The array of floats at an address."""
+    """Return the array of `size` floats at an address."""
     return np.ctypeslib.as_array((ctypes.c_double * size).from_address(address))
 
 
 def _emit_store(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    (words_type, kind), value = signature.args, arguments[1]
+    (words_type, value_type), value = signature.args, arguments[1]
     data = context.make_array(words_type)(context, builder, arguments[0]).data
-    words = [value] if value.type == _WORD else cgutils.unpack_tuple(builder, value, len(_field_types(kind)))
-    for place, (word, word_type) in enumerate(zip(words, _field_types(kind), strict=True)):
-        builder.store(context.cast(builder, word, word_type, types.int64), builder.gep(data, [_WORD(place)]))
+    words = [value] if value.type == _WORD else cgutils.unpack_tuple(builder, value, len(_field_types(value_type)))
+    for position, (word, word_type) in enumerate(zip(words, _field_types(value_type), strict=True)):
+        builder.store(context.cast(builder, word, word_type, types.int64), builder.gep(data, [_WORD(position)]))
     return _WORD(len(words))
 
 
-def _field_types(kind: Any) -> list[Any]:
-    return list(kind.fields.values() if hasattr(kind, "python_class") else getattr(kind, "types", [kind]))
+def _field_types(value_type: Any) -> list[Any]:
+    if hasattr(value_type, "python_class"):
+        return list(value_type.fields.values())
+    return list(getattr(value_type, "types", [value_type]))
 
 
 def _type_store(words: Any, value: Any) -> Any:
-    kinds = _field_types(value)
-    fits = len(kinds) <= words.shape[0] and all(map(is_whole, kinds))
+    field_types = _field_types(value)
+    fits = len(field_types) <= words.shape[0] and all(map(is_whole, field_types))
     return types.int64(words, types.int64 if is_whole(value) else value) if fits else None
 
 
 @primitive(_type_store, _emit_store)
 def store_words(words: Any, value: Any) -> int:
-    """Write a number, or a struct or tuple of numbers, into an array in a record. Gives how many numbers those are."""
+    """Write a number, or a struct or tuple of numbers, into an array in a record. Return how many."""
     numbers = words_of(value)
     words[: len(numbers)] = numbers
     return len(numbers)
@@ -130,7 +152,7 @@ def _emit_load(context: Any, builder: Any, signature: Any, arguments: Sequence[A
 
 @primitive(lambda words, example: types.unliteral(example)(words, types.unliteral(example)), _emit_load)
 def load_words(words: Any, example: Value) -> Value:
-    """What `store_words` wrote, as a value of the kind of `example`."""
+    """Return what `store_words` wrote, as a value of the class of `example`."""
     return type(example)(*words[: len(words_of(example))])
 
 
@@ -139,5 +161,5 @@ def load_words(words: Any, example: Value) -> Value:
     lambda context, builder, signature, arguments: cgutils.pack_struct(builder, arguments[1:]),
 )
 def struct_like(example: Value, record: Any, number: int) -> Value:
-    """A struct of the class of `example`, whose fields are a record and a number."""
+    """Return a struct of the class of `example`, whose fields are a record and a number."""
     return type(example)(record, number)  # type: ignore[call-arg]

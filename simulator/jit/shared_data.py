@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from llvmlite import binding, ir
 from numba.core import cgutils
-from numba.core.cpu import CPUContext
 
 _ALIGNMENT = 64  # a cache line, and the widest vector
 
@@ -21,7 +20,7 @@ _lock = threading.Lock()
 
 
 def shared(array: np.ndarray) -> np.ndarray:
-    """A read-only copy in C order, for compiled code to read as a global or an enclosed name.
+    """Return a read-only copy of an array, in C order, for compiled code to read as a global or an enclosed name.
 
     Call this before loading any code that reads it, and put `symbol_of` it into that code's digest.
     """
@@ -38,30 +37,28 @@ def shared(array: np.ndarray) -> np.ndarray:
 
 
 def symbol_of(array: np.ndarray) -> str | None:
-    """The name, which changes with the content, of an array that `shared` gave. Of any other it is None."""
+    """Return the symbol, which changes with the content, of an array that `shared` gave, or else None."""
     return _symbols.get(id(array))
 
 
 def _aligned_copy(array: np.ndarray) -> np.ndarray:
-    room = np.empty(array.nbytes + _ALIGNMENT, np.uint8)
-    copy: np.ndarray = np.ndarray(array.shape, array.dtype, room, -room.ctypes.data % _ALIGNMENT)
+    buffer = np.empty(array.nbytes + _ALIGNMENT, np.uint8)
+    copy: np.ndarray = np.ndarray(array.shape, array.dtype, buffer, -buffer.ctypes.data % _ALIGNMENT)
     copy[...] = array
     copy.flags.writeable = False
     return copy
 
 
-_embed_array = CPUContext.make_constant_array
-
-
-def _constant_array(context: Any, builder: Any, kind: Any, array: np.ndarray) -> Any:
+def emit_constant_array(context: Any, builder: Any, array_type: Any, array: np.ndarray) -> Any:
+    """Emit a reference to a shared array, or any other array as Numba does. Our pipelines call this for constants."""
     symbol = symbol_of(array)
     if symbol is None:
-        return _embed_array(context, builder, kind, array)
+        return type(context).make_constant_array(context, builder, array_type, array)
     data = builder.module.globals.get(symbol)
     if data is None:
         data = ir.GlobalVariable(builder.module, ir.ArrayType(ir.IntType(8), array.nbytes), symbol)
         data.global_constant, data.align = True, _ALIGNMENT
-    result = context.make_array(kind)(context, builder)
+    result = context.make_array(array_type)(context, builder)
     context.populate_array(
         result,
         data=builder.bitcast(data, result.data.type),
@@ -71,7 +68,3 @@ def _constant_array(context: Any, builder: Any, kind: Any, array: np.ndarray) ->
         meminfo=None,
     )
     return result._getvalue()
-
-
-# Numba offers no hook for one value of a type that it already lowers. Other arrays are treated as before.
-CPUContext.make_constant_array = _constant_array

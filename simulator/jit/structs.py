@@ -43,12 +43,12 @@ class StructType(types.Type):
         return numba_type, (self.python_class,)
 
     def is_spelt_by(self, other: Any) -> bool:
-        """Whether `other` is a tuple with a whole number for each field, as (rank, count) is for a move."""
+        """Return whether `other` is a tuple with a whole number for each field, as (rank, count) is for a move."""
         fields = self.fields.values()
         return (
             isinstance(other, types.BaseTuple)
             and len(other) == len(fields)
-            and all(kind == types.int64 and is_whole(present(item)) for kind, item in zip(fields, other, strict=True))
+            and all(type_ == types.int64 and is_whole(present(item)) for type_, item in zip(fields, other, strict=True))
         )
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
@@ -58,19 +58,19 @@ class StructType(types.Type):
         return self if self.is_spelt_by(other) else None
 
 
-def present(kind: Any) -> Any:
-    """The type of a value that may also be None. Converting to it raises if the value is None."""
-    return kind.type if isinstance(kind, types.Optional) else kind
+def present(type_: Any) -> Any:
+    """Return a Numba type without its `Optional`. Converting a value to that raises if the value is None."""
+    return type_.type if isinstance(type_, types.Optional) else type_
 
 
 @lower_cast(types.BaseTuple, StructType)
 def _from_tuple(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     items = zip(cgutils.unpack_tuple(builder, value, len(source)), source, strict=True)
-    return cgutils.pack_struct(builder, [context.cast(builder, item, kind, types.int64) for item, kind in items])
+    return cgutils.pack_struct(builder, [context.cast(builder, item, type_, types.int64) for item, type_ in items])
 
 
 class _StructModel(models.StructModel):
-    """Returned as it is held. Numba's own model would copy the records that it points to."""
+    """A data model that returns a struct as it is held. Numba's own would copy the records that it points to."""
 
     def get_return_type(self) -> Any:
         return self.get_value_type()
@@ -83,44 +83,44 @@ class _StructModel(models.StructModel):
 
 
 def numba_type(python_class: type) -> Any:
-    """Numba's type for a struct class, or for `int`."""
+    """Return Numba's type for a struct class, or for `int`."""
     return types.int64 if python_class is int else _type_of_class[python_class]
 
 
 def is_declared(value: Any) -> bool:
-    """Whether a value is a compiled function, a struct class or a struct."""
-    kind = value if isinstance(value, type) else type(value)
-    return kind in _type_of_class or (inspect.isfunction(value) and is_known(value))
+    """Return whether a value is a compiled function, a struct class or a struct."""
+    type_ = value if isinstance(value, type) else type(value)
+    return type_ in _type_of_class or (inspect.isfunction(value) and is_known(value))
 
 
 @dataclass_transform(frozen_default=True)
 def struct(python_class: type[Class]) -> type[Class]:
-    """Make a frozen dataclass whose fields, properties and methods also work in compiled code.
+    """Return `python_class` as a frozen dataclass whose fields, properties and methods also work in compiled code.
 
-    A field is an integer or a record. Where a field or a result is `Annotated[int, Kind]`, Python shows it as a `Kind`.
+    A field is an integer or a record. Python shows a field or a result that is `Annotated[int, Class]` as a `Class`.
     """
     python_class = dataclasses.dataclass(frozen=True)(python_class)
-    fields = {name: _field_type(kind) for name, kind in field_classes(python_class).items()}
+    fields = {name: _field_type(type_) for name, type_ in field_classes(python_class).items()}
     type_class = type(f"{python_class.__name__}Type", (StructType,), {})
     struct_type = _type_of_class[python_class] = type_class(python_class, fields)
 
     typeof_impl.register(python_class)(lambda value, context: struct_type)
-    members = [(f"field_{name}", kind) for name, kind in fields.items()]  # Numba keeps a leading _ for itself
-    register_model(type_class)(lambda manager, kind: _StructModel(manager, kind, members))
+    members = [(f"field_{name}", type_) for name, type_ in fields.items()]  # Numba keeps a leading _ for itself
+    register_model(type_class)(lambda manager, type_: _StructModel(manager, type_, members))
     for name in fields:
         make_attribute_wrapper(type_class, f"field_{name}", name)
-    if "_table" in fields:  # the first release's name for a view's state
+    if "_table" in fields:  # what plug-in games for version 1.0 call a view's state
         python_class._state = property(lambda view: view._table)  # type: ignore[attr-defined]
     _add_constructor(struct_type)
     _add_members(struct_type)
     _adapt_for_python(python_class)
-    if all(kind == types.int64 for kind in fields.values()):
+    if all(type_ == types.int64 for type_ in fields.values()):
         _add_value_behaviour(struct_type)
     return python_class
 
 
 def field_classes(python_class: Any) -> dict[str, Any]:
-    """The class of each field of a struct, by name."""
+    """Return the class of each field of a struct, by name."""
     return {field.name: int if _shown_as(field.type) else field.type for field in dataclasses.fields(python_class)}
 
 
@@ -133,11 +133,11 @@ def _result_shown_as(function: Any) -> Any:
 
 
 def _adapt_for_python(python_class: Any) -> None:
-    """Show annotated members as they ask. The new __init__ is also twice as fast as a frozen dataclass's."""
-    kinds = {field.name: _shown_as(field.type) for field in dataclasses.fields(python_class)}
-    namespace = {f"shown_{name}": kind for name, kind in kinds.items()}
-    steps = (f"own[{name!r}] = " + (f"shown_{name}({name})" if kind else name) for name, kind in kinds.items())
-    exec(f"def __init__(self, {', '.join(kinds)}): own = self.__dict__; {'; '.join(steps)}", namespace)
+    """Convert `Annotated` members to their classes. The new __init__ is also twice as fast as a frozen dataclass's."""
+    classes = {field.name: _shown_as(field.type) for field in dataclasses.fields(python_class)}
+    namespace = {f"shown_{name}": type_ for name, type_ in classes.items()}
+    steps = (f"own[{name!r}] = " + (f"shown_{name}({name})" if type_ else name) for name, type_ in classes.items())
+    exec(f"def __init__(self, {', '.join(classes)}): own = self.__dict__; {'; '.join(steps)}", namespace)
     namespace["__init__"].__defaults__ = python_class.__init__.__defaults__
     python_class.__init__ = functools.wraps(python_class.__init__)(namespace["__init__"])
     for name, member in inspect.getmembers(python_class):
@@ -148,8 +148,8 @@ def _adapt_for_python(python_class: Any) -> None:
 
 
 def _converting(function: Any) -> Callable[..., Any]:
-    function, kind = inspect.unwrap(function), _result_shown_as(function)
-    return functools.wraps(function)(lambda *arguments, **keywords: kind(function(*arguments, **keywords)))
+    function, type_ = inspect.unwrap(function), _result_shown_as(function)
+    return functools.wraps(function)(lambda *arguments, **keywords: type_(function(*arguments, **keywords)))
 
 
 def _field_type(python_class: Any) -> Any:
@@ -162,9 +162,9 @@ def _add_constructor(struct_type: StructType) -> None:
 
     def type_call(*arguments: Any, **keywords: Any) -> Any:
         given = python_signature.bind(*arguments, **keywords).arguments
-        for name, kind in given.items():
-            if struct_type.fields[name] == types.int64 and not is_whole(present(kind)):
-                raise wrong_type(f"the {name} of a {struct_type.python_class.__name__} must be a whole number", kind)
+        for name, type_ in given.items():
+            if struct_type.fields[name] == types.int64 and not is_whole(present(type_)):
+                raise wrong_type(f"the {name} of a {struct_type.python_class.__name__} must be a whole number", type_)
         return signature(struct_type, *field_types)
 
     type_call.__signature__ = python_signature  # type: ignore[attr-defined]
@@ -179,18 +179,18 @@ def _add_members(struct_type: StructType) -> None:
         if isinstance(member, property) and member.fget:
             # Numba returns an array only with its runtime on. An array inside a record still has nothing to count.
             options = INLINED | {"_nrt": member.fget.__annotations__.get("return") is np.ndarray}
-            overload_attribute(type(struct_type), name, jit_options=options, strict=False)(_giving(member.fget))
+            overload_attribute(type(struct_type), name, jit_options=options, strict=False)(_overload_with(member.fget))
         elif inspect.isfunction(member) and not name.startswith("__"):
-            overload_method(type(struct_type), name, jit_options=INLINED, strict=False)(_giving(member))
+            overload_method(type(struct_type), name, jit_options=INLINED, strict=False)(_overload_with(member))
 
 
-def _giving(function: Callable[..., Any]) -> Callable[..., Any]:
+def _overload_with(function: Callable[..., Any]) -> Callable[..., Any]:
     function = inspect.unwrap(function) if _result_shown_as(function) else function
 
     @functools.wraps(function)
     def choose(*arguments: Any, **keywords: Any) -> Any:
-        # Turned down, Numba tries again with the types that the arguments have when they are not None.
-        return None if any(isinstance(kind, types.Optional) for kind in arguments) else function
+        # After a refusal, Numba tries again with the types that the arguments have when they are not None.
+        return None if any(isinstance(type_, types.Optional) for type_ in arguments) else function
 
     return choose
 
@@ -199,7 +199,7 @@ def _add_value_behaviour(struct_type: StructType) -> None:
     """Let a struct of integers be a constant, and be compared."""
 
     @lower_constant(type(struct_type))
-    def constant(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    def constant(context: Any, builder: Any, type_: Any, value: Any) -> Any:
         numbers = [context.get_constant(types.int64, int(number)) for number in dataclasses.astuple(value)]
         return cgutils.pack_struct(builder, numbers)
 
@@ -217,9 +217,12 @@ def _add_value_behaviour(struct_type: StructType) -> None:
 
 
 def showing(field: str, *names: str, kind: Any = None) -> Callable[[type[Class]], type[Class]]:
-    """Give a class a read-only property for each of `names` in the record that it holds in `field`.
+    """Return a class decorator that adds read-only properties for fields of a record that the class holds.
 
-    `kind` is their annotation.
+    Args:
+        field: The path from an instance to the record, such as "_state.rules".
+        *names: The record's fields to show, each under its own name.
+        kind: The annotation of the properties, such as `BitSet`.
     """
 
     def add_properties(python_class: type[Class]) -> type[Class]:

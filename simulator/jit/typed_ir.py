@@ -14,6 +14,7 @@ from numba.core.typed_passes import NativeLowering, NopythonRewrites, NopythonTy
 from numba.core.untyped_passes import MakeFunctionToJitFunction, ReconstructSSA
 from numba.extending import is_jitted
 
+from simulator.jit.assumptions import require_attributes
 from simulator.jit.compiling import primitive
 from simulator.jit.guards import GuardedLower, method_name, replace_passes
 
@@ -82,13 +83,20 @@ class Instrumenter(Protocol):
 
     inexact_conversion: str  # the cause to give when a conversion would change a number
 
-    def begin(self, function: Any) -> None: ...
-    def record(self, typed: TypedFunction) -> None: ...
-    def adopt(self, inner: Any, outer: Any) -> None: ...
-    def instrumentation(
-        self, function: Any, instruction: Instruction, nb_types: Mapping[str, Any]
-    ) -> Instrumentation: ...
-    def exception(self, function: Any, line: int, cause: str) -> tuple[type, tuple[Any, ...]]: ...
+    def begin(self, function: Any) -> None:
+        """Take note that Numba starts to compile a function."""
+
+    def record(self, typed: TypedFunction) -> None:
+        """Take note of a function whose types have been inferred."""
+
+    def adopt(self, inner: Any, outer: Any) -> None:
+        """Take note that `inner` is defined inside `outer`."""
+
+    def instrumentation(self, function: Any, instruction: Instruction, nb_types: Mapping[str, Any]) -> Instrumentation:
+        """Return how to compile an instruction, given the Numba type of each variable."""
+
+    def exception(self, function: Any, line: int, cause: str) -> tuple[type, tuple[Any, ...]]:
+        """Return the class and the arguments of the exception that a guard at this line raises."""
 
 
 def _instruction_of(statement: Any, nb_types: Mapping[str, Any]) -> Instruction | None:
@@ -179,6 +187,8 @@ class _InnerFunctions(MakeFunctionToJitFunction):
         has_changed = super().run_pass(state)
         for definition in definitions:
             if isinstance(definition.value, ir.Global) and is_jitted(inner := definition.value.value):
+                require_attributes(inner, "_compiler")
+                require_attributes(inner._compiler, "pipeline_class")
                 inner._compiler.pipeline_class = state.instrumented_class
                 inner.targetoptions.update(boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
                 state.instrumented_class.instrumenter.adopt(inner.py_func, state.func_id.func)

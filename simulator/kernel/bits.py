@@ -1,21 +1,15 @@
-"""Sets of up to 64 small numbers, such as ranks or seats, as the bits of one integer. The empty set is 0."""
+"""Bit sets: sets of numbers from 0 to 63, such as ranks or seats, as the bits of one integer. The empty set is 0."""
 
 import functools
-import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
-from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
-from simulator.jit.compiling import INLINED, compiled, integer_primitive, is_whole, primitive
+from simulator.jit import intrinsics
+from simulator.jit.compiling import compiled
 
 WORD = 2**64 - 1
-_I64 = ir.IntType(64)
 
 HAND_HAS_TWO_SIZES = (
     "len(view.hand) may mean ranks or cards. Write how_many(view.hand) for the number of ranks, "
@@ -24,7 +18,7 @@ HAND_HAS_TWO_SIZES = (
 
 
 class Members(int):
-    """A set in plain Python: an integer that also serves `for`, `in` and `len`."""
+    """A bit set in plain Python: an integer that also serves `for`, `in` and `len`."""
 
     __slots__ = ()
 
@@ -66,172 +60,28 @@ def _as_members(result: Any) -> Any:
 
 
 class _Hand(Members):
+    """A bit set of ranks that refuses `len`, which could be mistaken for its number of cards."""
+
     __slots__ = ()
 
     def __len__(self) -> int:
-        raise TypeError(HAND_HAS_TWO_SIZES)  # of this type, so that list() and sorted() do without a length
+        raise TypeError(HAND_HAS_TWO_SIZES)  # after a TypeError, list() and sorted() do without a length
 
 
-# A struct shows a member with one of these annotations as a set.
+# A struct shows a member with one of these annotations as a bit set.
 BitSet = Annotated[int, Members]
-HandSet = Annotated[int, _Hand]  # a set of ranks that could be taken for cards
+HandSet = Annotated[int, _Hand]
 
 
-@integer_primitive(lambda builder, members: members)
+@intrinsics.identity
 def as_set(members: int) -> int:
-    """The same number, which in plain Python then serves `for`, `in` and `len`."""
+    """Return the same number as a bit set, which in plain Python then serves `for`, `in` and `len`."""
     return Members(signed(members))
 
 
-@integer_primitive(lambda builder, members: builder.cttz(members, cgutils.false_bit))
-def lowest(members: int) -> int:
-    """The least member. Of the empty set it is 64."""
-    members = int(members) & WORD
-    return (members & -members).bit_length() - 1 if members else 64
-
-
-@integer_primitive(lambda builder, members: builder.sub(_I64(63), builder.ctlz(members, cgutils.false_bit)))
-def highest(members: int) -> int:
-    """The greatest member. Of the empty set it is -1."""
-    return (int(members) & WORD).bit_length() - 1
-
-
-@integer_primitive(lambda builder, members: builder.ctpop(members))
-def how_many(members: int) -> int:
-    """The number of members."""
-    return (int(members) & WORD).bit_count()
-
-
-@integer_primitive(lambda builder, member: builder.shl(_I64(1), builder.and_(member, _I64(63))))
-def bit(member: int) -> int:
-    """As `only`, without its check, for engines: the member must be from 0 to 63."""
-    return 1 << (member & 63)
-
-
-@compiled
-def has_bit(members: int, member: int) -> bool:
-    """As `has`, without its check."""
-    return members & bit(member) != 0
-
-
-def _emit_only(builder: Any, member: Any) -> Any:
-    return builder.select(builder.icmp_unsigned("<", member, _I64(64)), builder.shl(_I64(1), member), _I64(0))
-
-
-@integer_primitive(_emit_only)
-def only(member: int) -> int:
-    """The set of this one member, which is empty outside 0 to 63. Join sets with `|`, and intersect them with `&`."""
-    return Members((1 << int(member) if member < 63 else -(2**63)) if 0 <= member < 64 else 0)
-
-
-def _emit_has(builder: Any, members: Any, member: Any) -> Any:
-    return builder.icmp_unsigned("!=", builder.and_(members, _emit_only(builder, member)), _I64(0))
-
-
-@integer_primitive(_emit_has, types.boolean)
-def has(members: int, member: int) -> bool:
-    """Whether the set holds `member`."""
-    return int(members) >> int(member) & 1 == 1 if 0 <= member < 64 else False
-
-
-@compiled
-def without(members: int, member: int) -> int:
-    """The set less `member`."""
-    return ~only(member) & members
-
-
-@compiled
-def above(members: int, limit: int) -> int:
-    """The members greater than `limit`."""
-    return ~first(min(limit, 63) + 1) & members
-
-
-@compiled
-def below(members: int, limit: int) -> int:
-    """The members less than `limit`."""
-    return first(limit) & members
-
-
-@compiled
-def first(count: int) -> int:
-    """The set of 0 to `count` - 1."""
-    return as_set(wrapping_add(only(max(count, 0)), -1))
-
-
-@compiled
-def nth(members: int, place: int) -> int:
-    """The member at this place, counting upward from 0."""
-    for _ in range(place):
-        members &= ~bit(lowest(members))
-    return lowest(members)
-
-
-def signed(word: int) -> int:
-    """A Python integer as a 64-bit register would hold it."""
-    return (int(word) + 2**63 & WORD) - 2**63
-
-
-@integer_primitive(lambda builder, left, right: builder.add(left, right))
-def wrapping_add(left: int, right: int) -> int:
-    """The low 64 bits of the sum. In Numba a plain sum must not overflow."""
-    return signed(left + right)
-
-
-@integer_primitive(lambda builder, left, right: builder.mul(left, right))
-def wrapping_multiply(left: int, right: int) -> int:
-    """The low 64 bits of the product."""
-    return signed(left * right)
-
-
-def _emit_high_product(builder: Any, left: Any, right: Any) -> Any:
-    wide = ir.IntType(128)
-    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
-    return builder.trunc(builder.lshr(product, wide(64)), _I64)
-
-
-@integer_primitive(_emit_high_product)
-def high_product(left: int, right: int) -> int:
-    """The high 64 bits of the product, both factors taken as unsigned."""
-    return signed((left & WORD) * (right & WORD) >> 64)
-
-
-def _emit_index(builder: Any, number: Any) -> Any:
-    builder.assume(builder.icmp_signed(">=", number, _I64(0)))
-    return number
-
-
-@integer_primitive(_emit_index)
-def index(number: int) -> int:
-    """A number that is never negative. Saying so spares Numba's test for indexing from the end."""
-    return number
-
-
-def _emit_rarely(builder: Any, condition: Any) -> Any:
-    expect = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_I64, [_I64, _I64]), "llvm.expect.i64")
-    return builder.icmp_signed("!=", builder.call(expect, [condition, _I64(0)]), _I64(0))
-
-
-@integer_primitive(_emit_rarely, types.boolean)
-def rarely(condition: int) -> bool:
-    """The condition, with a hint to keep what it guards off the usual path."""
-    return bool(condition)
-
-
-class _MembersType(types.SimpleIteratorType):
-    def __init__(self) -> None:
-        super().__init__("members", types.int64)
-
-
-_MEMBERS = _MembersType()
-register_model(_MembersType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _I64.as_pointer()))
-
-
-@primitive(
-    lambda members: _MEMBERS(types.int64) if is_whole(members) else None,
-    lambda context, builder, signature, arguments: cgutils.alloca_once_value(builder, arguments[0]),
-)
+@intrinsics.iterate_bits
 def each(members: int) -> Iterator[int]:
-    """The members in rising order, for a `for` loop."""
+    """Return an iterator over the bit set `members`, in rising order, for a `for` loop."""
     return iter(_listed(int(members)))
 
 
@@ -240,31 +90,111 @@ def _listed(members: int) -> tuple[int, ...]:
     return tuple(member for member in range((members & WORD).bit_length()) if members >> member & 1)
 
 
-@lower_builtin("iternext", _MembersType)
-@iternext_impl(RefType.UNTRACKED)
-def _next_member(context: Any, builder: Any, signature: Any, arguments: Sequence[Any], result: Any) -> None:
-    members = builder.load(arguments[0])
-    result.set_valid(builder.icmp_unsigned("!=", members, _I64(0)))
-    result.yield_(builder.cttz(members, cgutils.false_bit))
-    builder.store(builder.and_(members, builder.sub(members, _I64(1))), arguments[0])
+@intrinsics.lowest_bit
+def lowest(members: int) -> int:
+    """Return the least member of the bit set `members`, or 64 if it is empty."""
+    members = int(members) & WORD
+    return (members & -members).bit_length() - 1 if members else 64
 
 
-# Compiled code has one type for sets and numbers, so there every integer serves `for`, `in` and `len`.
+@intrinsics.highest_bit
+def highest(members: int) -> int:
+    """Return the greatest member of the bit set `members`, or -1 if it is empty."""
+    return (int(members) & WORD).bit_length() - 1
 
 
-type_callable("getiter")(lambda context: lambda members: _MEMBERS if isinstance(members, types.Integer) else None)
+@intrinsics.popcount
+def how_many(members: int) -> int:
+    """Return the size of the bit set `members`."""
+    return (int(members) & WORD).bit_count()
 
 
-@lower_builtin("getiter", types.Integer)
-def _iterate(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    return cgutils.alloca_once_value(builder, context.cast(builder, arguments[0], signature.args[0], types.int64))
+@intrinsics.checked_bit
+def only(member: int) -> int:
+    """Return the bit set of just `member`, which is empty outside 0 to 63. Join sets with `|`, intersect with `&`."""
+    return Members((1 << int(member) if member < 63 else -(2**63)) if 0 <= member < 64 else 0)
 
 
-@overload(operator.contains, jit_options=INLINED, strict=False)
-def _contains(members: Any, member: Any) -> Any:
-    return (lambda members, member: has(members, member)) if isinstance(members, types.Integer) else None
+@intrinsics.test_bit
+def has(members: int, member: int) -> bool:
+    """Return whether the bit set `members` holds `member`."""
+    return int(members) >> int(member) & 1 == 1 if 0 <= member < 64 else False
 
 
-@overload(len, jit_options=INLINED, strict=False)
-def _length(members: Any) -> Any:
-    return (lambda members: how_many(members)) if isinstance(members, types.Integer) else None
+@intrinsics.unchecked_bit
+def bit(member: int) -> int:
+    """Return the bit set of just `member`, which must be from 0 to 63. Engines use it, since it checks nothing."""
+    return 1 << (member & 63)
+
+
+@compiled
+def has_bit(members: int, member: int) -> bool:
+    """Return whether a bit set holds `member`, which must be from 0 to 63."""
+    return members & bit(member) != 0
+
+
+@compiled
+def without(members: int, member: int) -> int:
+    """Return the bit set `members` less `member`."""
+    return ~only(member) & members
+
+
+@compiled
+def above(members: int, limit: int) -> int:
+    """Return the bit set of those `members` that are greater than `limit`."""
+    return ~first(min(limit, 63) + 1) & members
+
+
+@compiled
+def below(members: int, limit: int) -> int:
+    """Return the bit set of those `members` that are less than `limit`."""
+    return first(limit) & members
+
+
+@compiled
+def first(count: int) -> int:
+    """Return the bit set of 0 to `count` - 1."""
+    return as_set(wrapping_add(only(max(count, 0)), -1))
+
+
+@compiled
+def nth(members: int, place: int) -> int:
+    """Return the member of a bit set at this place, counting upward from 0."""
+    for _ in range(place):
+        members &= ~bit(lowest(members))
+    return lowest(members)
+
+
+def signed(word: int) -> int:
+    """Return a Python integer as a signed 64-bit register would hold it."""
+    return (int(word) + 2**63 & WORD) - 2**63
+
+
+@intrinsics.wrapping_add
+def wrapping_add(left: int, right: int) -> int:
+    """Return the low 64 bits of the sum. In Numba a plain sum must not overflow."""
+    return signed(left + right)
+
+
+@intrinsics.wrapping_multiply
+def wrapping_multiply(left: int, right: int) -> int:
+    """Return the low 64 bits of the product."""
+    return signed(left * right)
+
+
+@intrinsics.multiply_high
+def high_product(left: int, right: int) -> int:
+    """Return the high 64 bits of the product, with both factors taken as unsigned."""
+    return signed((left & WORD) * (right & WORD) >> 64)
+
+
+@intrinsics.assume_not_negative
+def index(number: int) -> int:
+    """Return `number`, and promise the compiler that it is not negative, which saves a test when indexing."""
+    return number
+
+
+@intrinsics.unlikely
+def rarely(condition: int) -> bool:
+    """Return whether `condition` is true, with a hint to the compiler that it seldom is."""
+    return bool(condition)

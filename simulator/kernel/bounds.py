@@ -1,24 +1,15 @@
-"""What engines tell the compiler about the size of a number."""
+"""The range of a number: testing it, and promising it to the compiler."""
 
-from typing import Any
-
-from numba import types
-
-from simulator.jit.compiling import integer_primitive
+from simulator.jit import intrinsics
 
 
-@integer_primitive(lambda builder, number, limit: builder.icmp_unsigned("<", number, limit), types.boolean)
+@intrinsics.unsigned_less
 def is_within(number: int, limit: int) -> bool:
-    """Whether a number is from 0 to `limit` - 1, in one comparison."""
+    """Return whether a number is from 0 to `limit` - 1, in one comparison."""
     return 0 <= number < limit
 
 
-def _emit_within(builder: Any, number: Any, limit: Any) -> Any:
-    builder.assume(builder.icmp_unsigned("<", number, limit))
-    return number
-
-
-@integer_primitive(_emit_within)
+@intrinsics.assume_within
 def within(number: int, limit: int) -> int:
-    """A number that is always from 0 to `limit` - 1, which nothing checks. Saying so spares later checks."""
+    """Return `number`, and promise the compiler that it is from 0 to `limit` - 1. Nothing checks the promise."""
     return number

@@ -15,55 +15,57 @@ _FRACTION_BITS = 2**53 - 1
 
 
 class Stream(Structure):
+    """A stream of random numbers."""
+
     _fields_ = [("state", c_int64)]
 
 
 def key_of(seed: int) -> int:
-    """The state that a seed stands for. Hashing it makes neighbouring seeds unrelated."""
+    """Return the state that a seed stands for. Hashing makes neighbouring seeds unrelated."""
     return int.from_bytes(hashlib.blake2b(str(seed).encode(), digest_size=8).digest(), "little", signed=True)
 
 
 @compiled
 def bits_at(state: int, steps: int) -> int:
-    """What a stream in this state gives at its `steps`-th draw."""
+    """Return the 64 bits that a stream in this state gives at its `steps`-th draw."""
     state = wrapping_add(state, wrapping_multiply(steps, _STEP))
     return high_product(state, state ^ _SCRAMBLE) ^ wrapping_multiply(state, state ^ _SCRAMBLE)
 
 
 @compiled
 def next_bits(stream: Stream) -> int:
-    """64 random bits."""
+    """Draw 64 random bits from `stream`."""
     stream.state = wrapping_add(stream.state, _STEP)
     return bits_at(stream.state, 0)
 
 
 @compiled
 def draw_below(stream: Stream, limit: int) -> int:
-    """A whole number from 0 to `limit` - 1. No value is favoured by more than `limit` in 2^64."""
+    """Draw a whole number from 0 to `limit` - 1 from `stream`. No value is favoured by more than `limit` in 2^64."""
     return index(high_product(next_bits(stream), limit))
 
 
 @compiled
 def draw_member(stream: Stream, members: int) -> int:
-    """One member of a bit set."""
+    """Draw one of the bit set `members` from `stream`, each with the same chance."""
     return nth(members, draw_below(stream, how_many(members)))
 
 
 @compiled
 def draw_uniform(stream: Stream) -> float:
-    """A number from 0 up to, but not including, 1."""
+    """Draw a number from 0 up to, but not including, 1 from `stream`."""
     return (next_bits(stream) & _FRACTION_BITS) * 2.0**-53
 
 
 @compiled
 def draw_normal(stream: Stream) -> float:
-    """A standard normal number, by the Box-Muller transform."""
+    """Draw a standard normal number from `stream`, by the Box-Muller transform."""
     radius = math.sqrt(2 * draw_exponential(stream))
     return radius * math.cos(2 * math.pi * draw_uniform(stream))
 
 
 def _ziggurat_edges() -> list[float]:
-    """The right edges of 256 strips of equal area under exp(-x), from the base up (Marsaglia and Tsang, 2000)."""
+    """Return the right edges of 256 strips of equal area under exp(-x), lowest first (Marsaglia and Tsang, 2000)."""
     tail = 7.69711747013104972
     area = (tail + 1) * math.exp(-tail)
     edges = [tail + 1, tail]
@@ -78,7 +80,7 @@ _HEIGHTS = np.exp(-_EDGES)
 
 @compiled
 def draw_exponential(stream: Stream) -> float:
-    """A standard exponential number. The ziggurat needs no logarithm, and 98 draws in 100 take one step."""
+    """Draw a standard exponential number from `stream`, by the ziggurat method, which needs no logarithm."""
     beyond = 0.0
     while True:
         bits = next_bits(stream)

@@ -23,7 +23,7 @@ MAX_COUNTERS = 12
 MAX_ANSWER_WORDS = 4
 MEMORY_SIZE = 8
 
-# What playing a game gives in place of a length.
+# What playing a game returns in place of a length.
 UNFINISHED = 0
 FAULT = -1
 
@@ -39,22 +39,26 @@ _CARDS, _TIMING, _SEATING, _FIRST_SEAT = 1, 2, 3, 4
 
 
 class Agent(Structure):
-    """What an entrant brings to a seat. An address of 0 means none."""
+    """The code and the settings of a strategy at a seat. An address of 0 means none."""
 
     _fields_ = [
         ("code", c_int64 * MAX_DECISIONS),  # an address for each of the game's decisions
         ("traits", c_double * MAX_TRAITS),
         ("data", c_int64),
         ("observer", c_int64),  # the address of code that takes a view and an Event
-        ("memory_size", c_int64),  # 0 for the usual
+        ("memory_size", c_int64),  # 0 stands for MEMORY_SIZE
     ]
 
 
 class CompiledEntrant(Structure):
+    """An entrant's agent, with the values of its parameters."""
+
     _fields_ = [("agent", Agent), ("parameters", c_double * MAX_PARAMETERS)]
 
 
 class Seat(Structure):
+    """What every game keeps for each player."""
+
     _fields_ = [
         ("agent", Agent),
         ("memory", c_double * MEMORY_SIZE),
@@ -67,43 +71,64 @@ class Seat(Structure):
 
 
 class Counts(Structure):
+    """One seat's value of each of the game's counters."""
+
     _fields_ = [("of", c_int64 * MAX_COUNTERS)]
 
 
 class LinkedCode(Structure):
-    """In specialised code, the functions that were linked in, which take the place of those behind addresses."""
+    """The functions that were linked into specialised code, in place of those that are called by address."""
 
     _fields_ = [("engine", c_int64), ("listener", c_int64), ("code", c_int64 * MAX_DECISIONS)]
 
 
 class Match(Structure):
+    """The part of a state that every game has, as its first field.
+
+    Attributes:
+        players: The number of seats.
+        highest_wins: Whether the highest score is the best, and not the lowest.
+        seat: The seat that is to decide.
+        decision: The position of the waiting decision among the game's, or a negative number if none is waiting.
+        length: The length of the game that has ended, or UNFINISHED.
+        winner: The seat that has won. NOBODY leaves the win to the best score.
+        losers: The bit set of the seats that lose an unfinished game. If there are any, `winner` wins it.
+        cards: The random stream for dealing and drawing.
+        timing: The random stream for reaction times.
+        seats: Each seat's `score`, strategy, memory and random stream.
+        watcher: The address of code that takes every Event, or 0.
+        games_begun: The number of games that have been started in this state.
+        counts: Each seat's counters.
+        entrants: Each entrant's code and parameters.
+    """
+
     _fields_ = [
         ("players", c_int64),
         ("highest_wins", c_int32),
         ("network", c_int32),  # the bundled network that the expert must use, from 1; 0 lets it choose by the table
-        ("seat", c_int64),  # who is to decide
-        ("decision", c_int64),  # its place among the game's
+        ("seat", c_int64),
+        ("decision", c_int64),
         ("length", c_int64),
-        ("winner", c_int64),  # NOBODY leaves the win to the best score
-        ("losers", c_int64),  # a set of seats, which stands even if the game is unfinished, as the winner then does
+        ("winner", c_int64),
+        ("losers", c_int64),
         ("at_fault", c_int64),
-        ("rollout_seat", c_int64),
+        ("rollout_seat", c_int64),  # the seat whose rollout this is, or NOBODY in a real game
         ("cards", Stream),
         ("timing", Stream),
         ("seating", Stream),
         ("seats", Seat * MAX_PLAYERS),
         # The rest ties a state to one process and one job, and is no part of a copy.
         ("listener", c_int64),  # the address of the game's code that passes events on, if anyone wants them
-        ("watcher", c_int64),  # the address of code that takes every Event
+        ("watcher", c_int64),
         ("is_observed", c_int64),
         ("is_counted", c_int64),
         ("games_begun", c_int64),
-        ("scratch_at", c_int64),  # the address of a state in which to imagine games
+        ("scratch_at", c_int64),  # the address of a state in which to play rollouts
         ("memory_at", c_int64),  # the address of a row for each seat, for memories too large for the seat itself
         ("memory_row", c_int64),
         ("answer", c_int64 * MAX_ANSWER_WORDS),  # a move on its way into or out of the engine
         ("linked", LinkedCode),
-        ("counter_memory", c_int64 * 8),  # for the game's counters to remember things in
+        ("counter_memory", c_int64 * 8),  # what the game's `count` keeps between events
         ("counts", Counts * MAX_PLAYERS),
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
     ]
@@ -111,7 +136,14 @@ class Match(Structure):
 
 @struct
 class Event:
-    """Something that happened to a seat. Each game gives `kind`, `what` and `amount` their meaning."""
+    """Something that happened to a seat.
+
+    Attributes:
+        kind: One of the game's own event types, from 0, or ASKED, ENDED or UNSEEN.
+        seat: The seat that it happened to, or NOBODY.
+        what: A number whose meaning the game gives, such as a rank.
+        amount: A second such number, such as a count of cards.
+    """
 
     kind: int
     seat: int
@@ -121,14 +153,23 @@ class Event:
 
 @compiled
 def tell(match: Match, kind: int, seat: int, what: int, amount: int) -> None:
-    """Report an event, if anyone is listening."""
+    """Report `Event(kind, seat, what, amount)` to the listeners of `match`, unless this is a rollout."""
     if rarely(fixed(match).listener) and match.rollout_seat == NOBODY:
         call(fixed(match).linked.listener or match.listener, (match, Event(kind, seat, what, amount)), 0)
 
 
 @compiled
 def decide(match: Match, seat: int, decision: int) -> int:
-    """Put a decision to a seat. `advance` must return the result."""
+    """Ask a seat for a decision.
+
+    Args:
+        match: The state's match.
+        seat: The seat that is to decide.
+        decision: The position of the decision among the game's.
+
+    Returns:
+        What the game's `advance` must return.
+    """
     match.seat = seat
     tell(match, ASKED, seat, decision, 0)
     return decision
@@ -136,7 +177,7 @@ def decide(match: Match, seat: int, decision: int) -> int:
 
 @compiled
 def finish(match: Match, length: int) -> int:
-    """End a game whose scores are set, with its length or UNFINISHED. `advance` must return the result."""
+    """End the game of `match`, whose scores are set, with its `length` or UNFINISHED. `advance` returns the result."""
     match.length = length
     tell(match, ENDED, NOBODY, 0, length)
     return OVER
@@ -144,7 +185,7 @@ def finish(match: Match, length: int) -> int:
 
 @compiled
 def fault(match: Match, seat: int) -> int:
-    """Blame a seat for an exception or an illegal move. A game's own `play` must return the result."""
+    """Blame `seat` in `match` for an exception or an illegal move. A game's own `play` must return the result."""
     match.at_fault = seat
     return FAULT
 
@@ -161,7 +202,7 @@ def reseed(match: Match, key: int) -> None:
 
 @compiled
 def start_streams(match: Match, deal_key: int) -> None:
-    """Make ready for a new deal, and wipe what the last game left."""
+    """Seed the streams for a new deal, and clear what the last game left."""
     reseed(match, deal_key)
     match.decision, match.losers = UNDEALT, 0
     match.winner = match.at_fault = match.rollout_seat = NOBODY
@@ -172,22 +213,22 @@ def start_streams(match: Match, deal_key: int) -> None:
         for slot in range(MEMORY_SIZE):
             place.memory[slot] = 0.0
     if rarely(fixed(match).memory_row):
-        _wipe(floats_at(match.memory_at, match.players * match.memory_row))
+        _clear(floats_at(match.memory_at, match.players * match.memory_row))
     if rarely(fixed(match).is_counted):
-        _wipe(match.counter_memory)
+        _clear(match.counter_memory)
         for seat in range(fixed(match).players):
-            _wipe(match.counts[index(seat)].of)
+            _clear(match.counts[index(seat)].of)
 
 
 @compiled
-def _wipe(numbers: Any) -> None:
+def _clear(numbers: Any) -> None:
     for place in range(len(numbers)):
         numbers[index(place)] = 0
 
 
 @compiled
 def winners_and_losers(match: Match, length: int) -> tuple[int, int]:
-    """Two sets of seats, for a game that has ended with this length."""
+    """Return the bit sets of the winners and of the losers of a game that has ended with this length."""
     if length == UNFINISHED:
         return only(match.winner) * (match.losers != 0), match.losers
     least = most = match.seats[0].score
@@ -203,5 +244,5 @@ def winners_and_losers(match: Match, length: int) -> tuple[int, int]:
 
 @compiled
 def share_of(seats: int, seat: int) -> float:
-    """A seat's share of a win or a loss that goes to this set of seats."""
+    """Return a seat's share of a win or a loss that goes to this bit set of seats."""
     return 1 / how_many(seats) if has(seats, seat) else 0.0

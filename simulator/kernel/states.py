@@ -1,46 +1,40 @@
-"""Copies of a state, and the room that compiled code gets beside one: spare states, and large memories.
+"""Copies of a state, and the buffers that compiled code gets beside one: scratch states, and large memories.
 
-Plain Python reaches that room through the state's own attributes, so a stale address is never followed.
+Plain Python reaches those buffers through the state's own attributes, so a stale address is never followed.
 """
 
 import ctypes
-from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import types
 
-from simulator.jit.compiling import compiled_as, primitive
-from simulator.jit.records import address_of, copy_bytes, floats_at, record_at
+from simulator.jit.compiling import compiled_as
+from simulator.jit.records import address_of, copy_ranges, floats_at, record_at
 from simulator.kernel.bits import index
 from simulator.kernel.match import MAX_PLAYERS, MEMORY_SIZE, Match, Seat
 
 State = TypeVar("State", bound=ctypes.Structure)
 
-MAX_DEPTH = 16  # of imagined games within imagined games
+MAX_DEPTH = 16  # of rollouts within rollouts
 
 
 def _parts(size: int, players_at: int, player_size: int) -> list[tuple[int, int, int]]:
-    """What a copy covers: each part's start, its size without any seats, and its size for each seat."""
+    """Return what a copy covers: each part's start, its size without any seats, and its size for each seat."""
     own, after_players = ctypes.sizeof(Match), players_at + MAX_PLAYERS * player_size
     seats = 0, Match.seats.offset, ctypes.sizeof(Seat)
     return [seats, (own, players_at - own, player_size), (after_players, size - after_players, 0)]
 
 
-def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    kind, (into, source) = signature.args[0], arguments
-    word = context.get_value_type(types.int64)
-    players = builder.load(builder.bitcast(source, word.as_pointer()))
-    by_seat, lookups = kind.fields.get("players"), kind.fields.get("lookups")
-    end = lookups.offset if lookups and lookups.offset + lookups.type.size == kind.size else kind.size
-    is_by_seat = by_seat and getattr(by_seat.type, "shape", ()) == (MAX_PLAYERS,)
-    layout = (by_seat.offset, by_seat.type.dtype.size) if is_by_seat else (end, 0)
-    for start, size, each in _parts(end, *layout):
-        copy_bytes(builder, into, source, start, builder.add(word(size), builder.mul(players, word(each))))
-    return context.get_dummy_value()
+def _changing_parts(state_type: Any) -> list[tuple[int, int, int]]:
+    """Return the parts of a state of this Numba type, without `lookups` and the unused seats of `players`."""
+    by_seat, lookups = state_type.fields.get("players"), state_type.fields.get("lookups")
+    end = lookups.offset if lookups and lookups.offset + lookups.type.size == state_type.size else state_type.size
+    if by_seat and getattr(by_seat.type, "shape", ()) == (MAX_PLAYERS,):
+        return _parts(end, by_seat.offset, by_seat.type.dtype.size)
+    return _parts(end, end, 0)
 
 
-@primitive(lambda into, source: types.none(into, source) if into == source else None, _emit_copy)
+@copy_ranges(_changing_parts)
 def copy_state(into: State, source: State) -> None:
     """Copy a game, without what ties it to a job, onto a state that is laid out for the same table.
 
@@ -51,20 +45,14 @@ def copy_state(into: State, source: State) -> None:
         ctypes.memmove(here + start, there + start, length + each * source.match.players)
 
 
-def _emit_copy_own(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    start, word = ctypes.sizeof(Match), context.get_value_type(types.int64)
-    copy_bytes(builder, arguments[0], arguments[1], start, word(signature.args[0].size - start))
-    return context.get_dummy_value()
-
-
-@primitive(lambda into, source: types.none(into, source), _emit_copy_own)
+@copy_ranges(lambda state_type: [(ctypes.sizeof(Match), state_type.size - ctypes.sizeof(Match), 0)])
 def copy_own_fields(into: State, source: State) -> None:
-    """Copy all that follows the match."""
+    """Copy all the fields that follow the match."""
     copy_state(into, source)
 
 
 def allocate_memory(state: Any, size: int) -> None:
-    """Make room for each seat to have a memory of this size. What they hold stays."""
+    """Give each seat a memory of at least this size, which keeps what it holds."""
     match = state.match
     if size > max(MEMORY_SIZE, match.memory_row):
         rows = np.zeros((match.players, size))
@@ -73,24 +61,24 @@ def allocate_memory(state: Any, size: int) -> None:
 
 
 def allocate_buffers(state: Any, memory_size: int = 0) -> None:
-    """Make a state ready for compiled strategies, which cannot allocate."""
+    """Give a state its scratch states and its memories, since compiled strategies cannot allocate."""
     rows = np.zeros((MAX_DEPTH, ctypes.sizeof(state)), np.uint8)  # pages that are never touched cost nothing
     state.scratch_states = [type(state).from_buffer(row) for row in rows]
-    for each, spare in zip([state, *state.scratch_states], [*state.scratch_states, None], strict=True):
+    for each, scratch in zip([state, *state.scratch_states], [*state.scratch_states, None], strict=True):
         each.match.players = state.match.players
-        each.match.scratch_at = ctypes.addressof(spare) if spare else 0
+        each.match.scratch_at = ctypes.addressof(scratch) if scratch else 0
         allocate_memory(each, memory_size)
 
 
 def snapshot(state: State) -> State:
-    """An independent copy."""
+    """Return an independent copy of a state."""
     copy = type(state)()
     copy_game(copy, state)
     return copy
 
 
 def copy_game(into: State, source: State) -> None:
-    """As `copy_state`, with large memories too."""
+    """Copy a game as `copy_state` does, and its large memories too."""
     copy_state(into, source)
     allocate_memory(into, source.match.memory_row)
     if into.match.memory_row:
@@ -107,6 +95,7 @@ def copy_seat(into: State, source: State, seat: int) -> None:
 
 
 def clear_memory(state: Any, seat: int) -> None:
+    """Clear what a seat's strategy has kept between decisions."""
     memory_of(state, seat)[:] = state.match.seats[seat].bot = 0
 
 
@@ -119,23 +108,23 @@ def _rows_of(state: Any) -> np.ndarray:
     return floats_at(match.memory_at, match.players * match.memory_row).reshape(match.players, match.memory_row)
 
 
-def _spare_by_address(state: Any) -> Any:
+def _scratch_by_address(state: Any) -> Any:
     if not state.match.scratch_at:
         raise RecursionError("imagined games go 16 deep at most")
-    spare = record_at(state.match.scratch_at, state)
-    if not spare.match.games_begun:  # its first use, so it lacks what `copy_state` leaves out
-        copy_own_fields(spare, state)
-    return spare
+    scratch = record_at(state.match.scratch_at, state)
+    if not scratch.match.games_begun:  # its first use, so it lacks what `copy_state` leaves out
+        copy_own_fields(scratch, state)
+    return scratch
 
 
-@compiled_as(_spare_by_address)
+@compiled_as(_scratch_by_address)
 def scratch_state_of(state: State) -> State:
-    """The one state in which games can be imagined from this one."""
-    if "spare" not in vars(state):
-        state.spare = type(state)()
-    state.spare.match.players = state.match.players
-    allocate_memory(state.spare, state.match.memory_row)
-    return state.spare
+    """Return the one state in which rollouts from this state are played."""
+    if "scratch" not in vars(state):
+        state.scratch = type(state)()
+    state.scratch.match.players = state.match.players
+    allocate_memory(state.scratch, state.match.memory_row)
+    return state.scratch
 
 
 def _memory_by_address(state: Any, seat: int) -> np.ndarray:
@@ -148,6 +137,7 @@ def _memory_by_address(state: Any, seat: int) -> np.ndarray:
 # Numba returns an array only with its runtime on. This one still has nothing to count.
 @compiled_as(_memory_by_address, allocates=True)
 def memory_of(state: Any, seat: int) -> np.ndarray:
+    """Return the floats that a seat's strategy keeps between decisions."""
     place = state.match.seats[seat]
     size = place.agent.memory_size or MEMORY_SIZE
     return (_rows_of(state)[seat] if size > MEMORY_SIZE else np.ctypeslib.as_array(place.memory))[:size]

@@ -12,7 +12,7 @@ from simulator.kernel.states import memory_of, snapshot
 
 
 class SeatView:
-    """A subclass is a struct whose first fields are `_state` and `seat`."""
+    """What one seat may see of a game. A subclass is a struct whose first fields are `_state` and `seat`."""
 
     if TYPE_CHECKING:
 
@@ -33,17 +33,17 @@ class SeatView:
         return memory_of(self._state, self.seat)
 
     def random(self) -> float:
-        """A number from 0 up to 1, from this seat's stream."""
+        """Draw a number from 0 up to 1, from this seat's stream."""
         return draw_uniform(self._state.match.seats[index(self.seat)].stream)
 
     def random_below(self, limit: int) -> int:
-        """A whole number from 0 to `limit` - 1, from this seat's stream."""
+        """Draw a whole number from 0 to `limit` - 1, from this seat's stream."""
         if limit < 1:
             raise ValueError("random_below needs a limit of 1 or more")
         return draw_below(self._state.match.seats[index(self.seat)].stream, limit)
 
     def random_member(self, members: int) -> int:
-        """One member of a set, such as `view.legal`, from this seat's stream."""
+        """Draw one of the bit set `members`, such as `view.legal`, from this seat's stream."""
         if not members:
             raise ValueError("random_member needs a set that is not empty")
         return draw_member(self._state.match.seats[index(self.seat)].stream, members)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from simulator.jit.compiling import compiled, primitive
-from simulator.jit.nnue import feature_indexing
 from simulator.jit.records import emit_scratch
-from simulator.jit.simd import LANES
+from simulator.jit.simd.float_vectors import LANES
+from simulator.jit.simd.nnue import feature_indexing
 from simulator.kernel.bits import index
 
 MAX_FEATURES = 55

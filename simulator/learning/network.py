@@ -9,7 +9,7 @@ from ctypes import Structure, c_int8, c_int16, c_int32, sizeof
 import numpy as np
 
 from simulator.jit.compiling import compiled
-from simulator.jit.nnue import accumulation, forward_pass
+from simulator.jit.simd.nnue import accumulation, forward_pass
 from simulator.kernel.bits import index
 from simulator.kernel.views import SeatView
 from simulator.learning.feature_buffer import WIDTH, Accumulator, ActiveFeatures, FeatureBuffer

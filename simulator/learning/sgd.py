@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from simulator.jit.compiling import compiled
-from simulator.jit.simd import (
+from simulator.jit.simd.float_vectors import (
     Vector,
     add_scaled,
     clipped_relu,

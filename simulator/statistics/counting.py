@@ -1,6 +1,6 @@
-"""From a chunk's rows to its tally.
+"""The tally of a chunk's rows.
 
-Its tables are `games` (), `lengths` (length), `scores` (entrant, score), `seats_played` (entrant), and `wins`,
+Its counts are `games` (), `lengths` (length), `scores` (entrant, score), `seats_played` (entrant), and `wins`,
 `losses`, `seat_wins` and `seat_losses`, each by (who, the number who tied). A comparison adds the sums of deal_sums.py.
 """
 
@@ -15,14 +15,14 @@ from simulator.statistics.tally import Tally
 
 ROW_TYPES = types.int8[:, ::1], types.int32[:, ::1], types.int64[:, ::1]
 
-_LINE, _GRID = types.int64[::1], types.int64[:, ::1]
+_VECTOR, _MATRIX = types.int64[::1], types.int64[:, ::1]
 
 
 def count_games(rows: Rows, entrants: int) -> Tally:
-    """Every count that `run` reports."""
+    """Return a tally of these rows, with every count that `run` reports."""
     players = rows.seated.shape[1]
     least, most = int(rows.scores.min()), int(rows.scores.max())
-    tables = {
+    arrays = {
         "lengths": np.zeros(int(rows.outcomes[:, LENGTH].max()) + 1, np.int64),
         "seats_played": np.zeros(entrants, np.int64),
         "scores": np.zeros((entrants, most - least + 1), np.int64),
@@ -31,15 +31,15 @@ def count_games(rows: Rows, entrants: int) -> Tally:
         "seat_wins": np.zeros((players, players + 1), np.int64),
         "seat_losses": np.zeros((players, players + 1), np.int64),
     }
-    count_rows()(rows.seated, rows.scores, rows.outcomes, least, *tables.values())
+    count_rows()(rows.seated, rows.scores, rows.outcomes, least, *arrays.values())
     tally = Tally()
     tally["games"][()] = len(rows)
-    for name, counts in tables.items():
+    for name, counts in arrays.items():
         tally.add_array(name, counts, least if name == "scores" else 0)
     return tally
 
 
-@routine(*ROW_TYPES, types.int64, _LINE, _LINE, _GRID, _GRID, _GRID, _GRID, _GRID)
+@routine(*ROW_TYPES, types.int64, _VECTOR, _VECTOR, _MATRIX, _MATRIX, _MATRIX, _MATRIX, _MATRIX)
 def count_rows(
     seated: ndarray,
     scores: ndarray,
@@ -53,6 +53,7 @@ def count_rows(
     seat_wins: ndarray,
     seat_losses: ndarray,
 ) -> int:
+    """Count the games of the first three arrays into the others, whose scores start at `least_score`."""
     for row in range(len(outcomes)):
         game = index(row)
         length, winners, losers = outcomes[game, LENGTH], outcomes[game, WINNERS], outcomes[game, LOSERS]

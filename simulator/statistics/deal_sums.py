@@ -1,6 +1,6 @@
-"""Sums of squares and products over deals, which give the variances of a comparison.
+"""Sums of squares and products over deals, which give the cluster-robust variances of a comparison.
 
-The rotations of one deal are not independent, so each deal is first added up, entrant by entrant.
+The rotations of one deal are not independent, so each deal is a cluster, and is first added up entrant by entrant.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ SHARE = 2**16  # a whole win or loss
 
 # What is added up for an entrant in a deal. Each rate is a ratio of two of them.
 WON, LOST, SEATS, SCORE, FINISHED_SEATS, PRESENT = range(6)
-# The table `own` holds the products of these pairs for each entrant. `crossed` holds, for two entrants, those of
+# The tally's `own` holds the products of these pairs for each entrant. `crossed` holds, for two entrants, those of
 # the measure that ranks them, of the other measure and of SEATS. `deal_lengths` holds those of a deal's length and
 # its finished games.
 OWN_PRODUCTS = (
@@ -39,6 +39,7 @@ MEASURES = {"win": WON, "loss": LOST}
 
 
 def add_deal_sums(tally: Tally, rows: Rows, entrants: int, by: str) -> None:
+    """Add the sums of these whole deals to a tally. `by` is the measure that ranks the entrants, "win" or "loss"."""
     players = rows.seated.shape[1]
     extreme_score = max(-int(rows.scores.min()), int(rows.scores.max()))
     largest = players * max(SHARE, players * extreme_score, int(rows.outcomes[:, LENGTH].max()))
@@ -46,14 +47,14 @@ def add_deal_sums(tally: Tally, rows: Rows, entrants: int, by: str) -> None:
     tally["crossed_both"][()] += len(rows)  # version 1.0 crossed games by the ranking measure only
     for start in range(0, len(rows), games_at_once):
         part = slice(start, start + games_at_once)
-        tables = {
+        arrays = {
             "own": np.zeros((entrants, len(OWN_PRODUCTS)), np.int64),
             "crossed": np.zeros((entrants, entrants, OTHER_BY_SEATS + 1), np.int64),
             "deal_lengths": np.zeros(3, np.int64),
         }
-        room = np.zeros((entrants, PRESENT + 1), np.int64)
-        sum_deals()(rows.seated[part], rows.scores[part], rows.outcomes[part], MEASURES[by], room, *tables.values())
-        for name, sums in tables.items():
+        scratch = np.zeros((entrants, PRESENT + 1), np.int64)
+        sum_deals()(rows.seated[part], rows.scores[part], rows.outcomes[part], MEASURES[by], scratch, *arrays.values())
+        for name, sums in arrays.items():
             tally.add_array(name, sums)
 
 
@@ -68,6 +69,7 @@ def sum_deals(
     crossed: ndarray,
     deal_lengths: ndarray,
 ) -> int:
+    """Add each deal's products to the last three arrays. `deal` is a buffer of zeros for one deal's totals."""
     players = seated.shape[1]
     for start in range(0, len(outcomes), players):
         present = length = finished = 0
@@ -87,7 +89,7 @@ def sum_deals(
 
 @compiled
 def _add_game(deal: ndarray, seated: ndarray, scores: ndarray, outcome: ndarray) -> int:
-    """Gives the set of entrants who played."""
+    """Add one game to its deal's totals, and return the bit set of the entrants who played."""
     present, finished = 0, outcome[LENGTH] > 0
     for seat in range(len(seated)):
         entrant = index(seated[index(seat)])

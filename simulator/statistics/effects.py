@@ -17,14 +17,18 @@ from simulator.statistics.intervals import CENSORING_LIMIT, UNKNOWN, Estimate
 from simulator.statistics.tally import Tally
 
 # Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
-_MOST_CORRELATION = 0.75
+_MAX_CORRELATION = 0.75
 
 
 class Measure(NamedTuple):
-    """`residuals` say how far each batch of deals lies from the estimate. Without them, nothing is assumed of that.
+    """One measured property of a game, such as its mean length.
 
-    `cut_off` is the share of the games that the measure misses, since they reached the limit on length. Had they been
-    played to their end, it could be up to `could_fall` lower or `could_rise` higher.
+    Attributes:
+        estimate: Its value and interval.
+        residuals: How far each batch of deals lies from the estimate. Without them, the worst correlation is assumed.
+        censored: The share of the games that it misses, since they reached the limit on length.
+        could_fall: How much lower it could be, had those been played to their end.
+        could_rise: How much higher it could be then.
     """
 
     estimate: Estimate
@@ -37,7 +41,7 @@ class Measure(NamedTuple):
 def measures_of_play(
     tally: Tally, alpha: float, players: int, lengths: Range, by: str, counters: Sequence[str]
 ) -> dict[str, Measure]:
-    """At a table where all play alike. `by` is the rate by which seats are judged."""
+    """Return the measures of a table where all play alike, by name. `by` is the rate by which seats are judged."""
     estimates, games, finished = IndependentEstimates(tally, alpha), _by_batch(tally, GAMES), _by_batch(tally, PLAYED)
     unfinished = [played - ended for played, ended in zip(games, finished, strict=True)]
     seats = [rate.value or 0.0 for rate in estimates.seat_rates(players, by)]
@@ -53,7 +57,7 @@ def measures_of_play(
 
 
 def skill(tally: Tally, alpha: float, players: int) -> Measure:
-    """The first entrant's win rate over par."""
+    """Return the first entrant's win rate less par."""
     estimates = IndependentEstimates(tally, alpha)
     edge = estimates.rate(0, "win").shifted(-1 / players)
     without_winner = float(1 - sum(estimates.exact_rate(entrant, "win") for entrant in range(players)))
@@ -90,14 +94,14 @@ def _ratio(estimate: Estimate, tops: Sequence[int], bottoms: Sequence[int]) -> M
 
 
 def _share(part: int, whole: int, alpha: float) -> Estimate:
-    """Wilson's interval would often miss a chance so small that one case is already many."""
+    """Return a share with a Poisson interval, since Wilson's often misses a chance of under one case in the sample."""
     rate = part / whole
     _, low, high = mean_count(rate, rate * (1 - rate) / whole, whole, alpha)
     return Estimate(rate, low, min(1.0, high or 1.0))
 
 
 def spread(rates: Sequence[float], games: int, alpha: float) -> Estimate:
-    """The highest of some seats' rates less the lowest.
+    """Return the highest of some seats' rates less the lowest.
 
     Whenever the intervals of all pairs of seats hold, so does this one. Chance alone spreads the rates, so the value
     is scaled down to the part of their variance that chance does not explain.
@@ -115,18 +119,18 @@ def spread(rates: Sequence[float], games: int, alpha: float) -> Estimate:
 
 
 def difference(one: Measure, other: Measure) -> Estimate:
-    """One less the other. Its interval is made from theirs and their correlation, by Zou and Donner's method."""
+    """Return one measure less the other, with an interval from theirs and their correlation, by Zou and Donner."""
     (value, low, high), (base, base_low, base_high) = one.estimate, other.estimate
     if value is None or low is None or high is None or base is None or base_low is None or base_high is None:
         return UNKNOWN
-    together = _correlation(one.residuals, other.residuals)
+    rho = _correlation(one.residuals, other.residuals)
 
-    def reach(first: float, second: float) -> float:
-        return math.sqrt(first**2 + second**2 - 2 * together * first * second)
+    def half_width(first: float, second: float) -> float:
+        return math.sqrt(first**2 + second**2 - 2 * rho * first * second)
 
     change = value - base
     return Estimate(
-        change, change - reach(value - low, base_high - base), change + reach(high - value, base - base_low)
+        change, change - half_width(value - low, base_high - base), change + half_width(high - value, base - base_low)
     )
 
 
@@ -141,15 +145,16 @@ def is_distorted(one: Measure, other: Measure) -> bool:
 
 
 def _correlation(one: Sequence[float], other: Sequence[float]) -> float:
-    """On the safe side: one standard error below what was seen."""
+    """Return a cautious correlation of two lists of residuals: one standard error below that of the sample."""
     if not one:
         return -1.0
     try:
         seen = correlation(one, other)
     except StatisticsError:  # one of them never varied
         seen = 0.0
-    return max(-1.0, min(_MOST_CORRELATION, seen - len(one) ** -0.5))
+    return max(-1.0, min(_MAX_CORRELATION, seen - len(one) ** -0.5))
 
 
 def direction_of(change: Estimate) -> str:
+    """Return "higher" or "lower" for a change whose interval excludes 0, or else "undecided"."""
     return "higher" if (change.low or 0) > 0 else "lower" if (change.high or 0) < 0 else "undecided"

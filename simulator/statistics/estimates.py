@@ -27,7 +27,7 @@ Range = tuple[int, int]
 Group = tuple[int, ...]  # entrants who are taken together
 
 
-def _shared(count_by_tied: Mapping[int, int]) -> Fraction:
+def _sum_of_shares(count_by_tied: Mapping[int, int]) -> Fraction:
     parts = math.lcm(*count_by_tied)
     return Fraction(sum(count * (parts // tied) for tied, count in count_by_tied.items()), parts)
 
@@ -37,12 +37,15 @@ def _moment(counts: Mapping[int, int], power: int) -> int:
 
 
 def ratio_variance(top: int, bottom: int, top_squares: int, products: int, bottom_squares: int) -> Fraction:
-    """The delta method, in exact arithmetic: the sum of (top - ratio x bottom)^2 over units, over bottom^2."""
+    """Return the variance of a ratio of sums by the delta method: the sum of (top - ratio x bottom)^2 / bottom^2."""
     return Fraction(top_squares * bottom**2 - 2 * top * bottom * products + top**2 * bottom_squares, bottom**4)
 
 
 class IndependentEstimates:
-    """Estimates from independent games, as those of `run` are. `error` is each interval's chance of missing."""
+    """Estimates from independent games, as those of `run` are.
+
+    `alpha` is each interval's chance of missing. In every method, `by` is "win" or "loss".
+    """
 
     def __init__(self, tally: Tally, alpha: float) -> None:
         self.tally, self.alpha = tally, alpha
@@ -53,44 +56,50 @@ class IndependentEstimates:
 
     @property
     def void(self) -> int:
-        """The unfinished games that nobody won or lost."""
-        return self.games - int(sum(map(_shared, self._shares["loss"].values())))
+        """The number of unfinished games that nobody won or lost."""
+        return self.games - int(sum(map(_sum_of_shares, self._shares["loss"].values())))
 
     @cached_property
     def score_counts(self) -> Mapping[int, dict[int, int]]:
+        """How often each entrant had each score in a finished game."""
         return self.tally.rows_of("scores")
 
     def seats_played(self, entrant: int) -> int:
+        """Return the number of seats that an entrant held, over all games."""
         return self.tally["seats_played"][entrant,]
 
     def exact_rate(self, entrant: int, by: str) -> Fraction:
-        """Wins or losses for each seat played."""
-        return _shared(self._shares[by][entrant]) / self.seats_played(entrant)
+        """Return an entrant's wins or losses for each seat played."""
+        return _sum_of_shares(self._shares[by][entrant]) / self.seats_played(entrant)
 
     def rate(self, entrant: int, by: str) -> Estimate:
+        """Return an entrant's win or loss rate, with its interval."""
         return intervals.wilson(float(self.exact_rate(entrant, by)), self.games, self.alpha)
 
     def pooled_rate(self, group: Group, by: str) -> Fraction | None:
-        """The same for some entrants together. None if they never had a seat."""
+        """Return the wins or losses of some entrants for each seat that they played, or None if they played none."""
         seats = sum(map(self.seats_played, group))
-        return sum((_shared(self._shares[by][each]) for each in group), Fraction()) / seats if seats else None
+        return sum((_sum_of_shares(self._shares[by][each]) for each in group), Fraction()) / seats if seats else None
 
     def seat_rates(self, players: int, by: str = "win") -> list[Estimate]:
+        """Return each seat's win or loss rate, with its interval."""
         shares = self.tally.rows_of("seat_wins" if by == "win" else "seat_losses")
-        rates = (float(_shared(shares[seat]) / self.games) for seat in range(players))
+        rates = (float(_sum_of_shares(shares[seat]) / self.games) for seat in range(players))
         return [intervals.wilson(rate, self.games, self.alpha) for rate in rates]
 
     def gap(self, one: Group, other: Group, by: str, pairs: int) -> RateDifference:
-        """One's rate less the other's, for an interval that holds together with those of `pairs` such pairs."""
+        """Return one group's rate less the other's, with Bonferroni's correction for `pairs` comparisons."""
         first, second = (self.pooled_rate(group, by) or Fraction() for group in (one, other))
         squares = first / len(one) + second / len(other)  # exact without ties, and too large with
-        variance, reach = (squares - (first - second) ** 2) / self.games, 1 / min(len(one), len(other))
-        return RateDifference(float(first - second), float(variance), self.games, reach, self.alpha / pairs)
+        variance, max_effect = (squares - (first - second) ** 2) / self.games, 1 / min(len(one), len(other))
+        return RateDifference(float(first - second), float(variance), self.games, max_effect, self.alpha / pairs)
 
     def mean_score(self, entrant: int, possible: Range) -> Estimate:
+        """Return an entrant's mean score in finished games, with an interval within the `possible` scores."""
         return self._mean(self.score_counts[entrant], possible)
 
     def mean_length(self, possible: Range) -> Estimate:
+        """Return the mean length of finished games, with an interval within the `possible` lengths."""
         return self._mean(self.length_counts, possible)
 
     def _mean(self, counts: Mapping[int, int], possible: Range) -> Estimate:
@@ -102,7 +111,7 @@ class IndependentEstimates:
 
 
 class ClusteredEstimates(IndependentEstimates):
-    """Estimates from deals played in every rotation, as those of `compare` are."""
+    """Estimates with cluster-robust variances, from deals played in every rotation, as those of `compare` are."""
 
     def __init__(self, tally: Tally, alpha: float, players: int, entrants: int, by: str = "win") -> None:
         super().__init__(tally, alpha)
@@ -173,7 +182,7 @@ class ClusteredEstimates(IndependentEstimates):
         if not number:
             return UNKNOWN
         variance = self._own_variance(entrant, SCORE, total, FINISHED_SEATS, number)
-        deals = number**2 // self._own(entrant, FINISHED_SEATS, FINISHED_SEATS)  # fewer, if they weigh unequally
+        deals = number**2 // self._own(entrant, FINISHED_SEATS, FINISHED_SEATS)  # Kish's effective sample size
         return intervals.mean(total / number, float(variance), deals, possible, self.alpha)
 
     def mean_length(self, possible: Range) -> Estimate:

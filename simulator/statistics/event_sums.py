@@ -1,6 +1,6 @@
-"""From the counts of each seat to a tally. Only finished games count, and a deal's games are first added up.
+"""The sums of each seat's counters, for a tally. Only finished games count, and a deal's games are first added up.
 
-`events` holds, by (entrant or whole game, kind of sum, counter), what a ratio's variance needs. The whole game comes
+`events` holds, by (entrant or whole game, moment, counter), what a ratio's variance needs. The whole game comes
 after the last entrant. Where a deal is one game, `batches` holds totals by its number modulo BATCHES, which show how
 far two jobs on the same deals move together.
 """
@@ -10,10 +10,11 @@ from numba import types
 from numpy import ndarray
 
 from simulator.jit.compiling import compiled, routine
+from simulator.jit.simd import byte_vectors
 from simulator.kernel.bits import each, has_bit, index, only
+from simulator.kernel.match import MAX_COUNTERS
 from simulator.statistics.rows import LENGTH, PLACE, WINNERS, Rows
 from simulator.statistics.tally import Tally
-from simulator.statistics.vector_sums import add_counts, add_squares
 
 BATCHES = 100
 
@@ -26,26 +27,28 @@ GAMES, LENGTHS, FIRST_WON = range(PLAYED + 1, PLAYED + 4)
 
 
 def add_event_sums(tally: Tally, rows: Rows, entrants: int, first_deal: int, per_deal: int) -> None:
-    """Where a deal is one game, each entrant must have one seat in it."""
+    """Add the counters of these rows to a tally. Where a deal is one game, each entrant must have one seat in it."""
     largest = max(1, int(rows.details.max())) * rows.seated.shape[1] * per_deal
     games_at_once = per_deal * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
     for start in range(0, len(rows), games_at_once):
         part = slice(start, start + games_at_once)
-        room = np.zeros((entrants + 1, PLAYED + 1), np.int64)
+        scratch = np.zeros((entrants + 1, PLAYED + 1), np.int64)
         sums = np.zeros((entrants + 1, BY_PLAYED + 1, PLAYED + 1), np.int64)
         batches = np.zeros((BATCHES, FIRST_WON + 1), np.int64)
         numbers = first_deal + start // per_deal, per_deal
-        sum_events()(rows.seated[part], rows.outcomes[part], rows.details[part], *numbers, room, sums, batches)
+        sum_events()(rows.seated[part], rows.outcomes[part], rows.details[part], *numbers, scratch, sums, batches)
         if per_deal == 1:
             sums[:, BY_PLAYED], sums[:, SQUARES, PLAYED] = sums[:, TOTAL], sums[:, TOTAL, PLAYED]
             tally.add_array("batches", batches)
         tally.add_array("events", sums)
 
 
-_GRID = types.int64[:, ::1]
+_MATRIX = types.int64[:, ::1]
 
 
-@routine(types.int8[:, ::1], _GRID, types.int32[:, :, ::1], *[types.int64] * 2, _GRID, types.int64[:, :, ::1], _GRID)
+@routine(
+    types.int8[:, ::1], _MATRIX, types.int32[:, :, ::1], *[types.int64] * 2, _MATRIX, types.int64[:, :, ::1], _MATRIX
+)
 def sum_events(
     seated: ndarray,
     outcomes: ndarray,
@@ -56,6 +59,7 @@ def sum_events(
     sums: ndarray,
     batches: ndarray,
 ) -> int:
+    """Add the counters of some games to `sums` and `batches`. `deal` is a buffer of zeros for one deal's totals."""
     if per_deal == 1:
         _sum_games(seated, outcomes, details, first_deal, deal[0], sums, batches)
     else:
@@ -67,7 +71,7 @@ def sum_events(
 def _sum_games(
     seated: ndarray, outcomes: ndarray, details: ndarray, first: int, in_game: ndarray, sums: ndarray, batches: ndarray
 ) -> None:
-    """A seat's counts need no adding up first. Products with PLAYED, always 1, are left out."""
+    """Add up games that are each a deal. Products with PLAYED, which is then always 1, are left out."""
     whole = index(len(sums) - 1)
     for row in range(len(outcomes)):
         game, batch = index(row), index((first + row) % BATCHES)
@@ -82,12 +86,12 @@ def _sum_games(
             batches[batch, FIRST_WON] += (entrant == 0) & has_bit(outcomes[game, WINNERS], seat)
             if is_finished:
                 counts = details[game, index(seat)]
-                add_counts(sums[entrant, TOTAL], counts)
-                add_squares(sums[entrant, SQUARES], counts)
-                add_counts(in_game, counts)
-        add_counts(sums[whole, TOTAL], in_game)
-        add_squares(sums[whole, SQUARES], in_game)
-        add_counts(batches[batch], in_game)
+                _add_counts(sums[entrant, TOTAL], counts)
+                _add_squares(sums[entrant, SQUARES], counts)
+                _add_counts(in_game, counts)
+        _add_counts(sums[whole, TOTAL], in_game)
+        _add_squares(sums[whole, SQUARES], in_game)
+        _add_counts(batches[batch], in_game)
         for counter in range(PLAYED):
             in_game[counter] = 0
 
@@ -107,11 +111,21 @@ def _sum_deals(
                     entrant = index(seated[game, index(seat)])
                     present |= only(entrant)
                     deal[entrant, PLAYED] += 1
-                    add_counts(deal[entrant], details[game, index(seat)])
+                    _add_counts(deal[entrant], details[game, index(seat)])
         for entrant in each(present):
-            add_counts(deal[whole], deal[entrant])
+            _add_counts(deal[whole], deal[entrant])
             _move_into_sums(deal, entrant, sums)
         _move_into_sums(deal, whole, sums)
+
+
+@byte_vectors.add_to_sums(MAX_COUNTERS)
+def _add_counts(sums: ndarray, counts: ndarray) -> None:
+    sums[:MAX_COUNTERS] += counts[:MAX_COUNTERS]
+
+
+@byte_vectors.add_to_sums(MAX_COUNTERS, square=True)
+def _add_squares(sums: ndarray, counts: ndarray) -> None:
+    sums[:MAX_COUNTERS] += counts[:MAX_COUNTERS].astype(sums.dtype) ** 2
 
 
 @compiled

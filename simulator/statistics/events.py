@@ -12,12 +12,12 @@ from simulator.statistics.tally import Tally
 def event_means(
     tally: Tally, alpha: float, names: Iterable[str], entrants: int, entrant: int | None = None
 ) -> dict[str, Estimate]:
-    """Each counter's mean over finished games: for a seat of one of so many entrants, or else for the whole game."""
+    """Return each counter's mean over finished games: for a seat of `entrant`, or without one for the whole game."""
     sums, who = tally["events"], entrants if entrant is None else entrant
     played, played_squares = sums[who, TOTAL, PLAYED], sums[who, SQUARES, PLAYED]
     if not played:
         return dict.fromkeys(names, UNKNOWN)
-    deals = played**2 // played_squares  # fewer, if they weigh unequally
+    deals = played**2 // played_squares  # Kish's effective sample size
     means = {}
     for counter, name in enumerate(names):
         total, squares, products = (sums[who, power, counter] for power in (TOTAL, SQUARES, BY_PLAYED))
@@ -27,19 +27,19 @@ def event_means(
 
 
 def mean_count(value: float, variance: float, units: int, alpha: float) -> Estimate:
-    """Poisson's interval for as many clumps of events as would give this variance. It leans upward for a rare count.
+    """Return a mean count with a quasi-Poisson interval, which leans upward for a rare count.
 
     `variance` is the mean's, without Bessel's correction.
     """
     if units < 2 or not value:
-        z, clump = normal_quantile(alpha), max(1.0, value) / units
+        z, scale = normal_quantile(alpha), max(1.0, value) / units
     else:
         z = student_quantile(alpha, units - 1)
-        clump = floored(variance * units / (units - 1), units, min(1.0, value), alpha) / value
-    clumps = value / clump
-    return Estimate(value, clump * _gamma_quantile(clumps, -z), clump * _gamma_quantile(clumps + 1, z))
+        scale = floored(variance * units / (units - 1), units, min(1.0, value), alpha) / value
+    events = value / scale
+    return Estimate(value, scale * _gamma_quantile(events, -z), scale * _gamma_quantile(events + 1, z))
 
 
 def _gamma_quantile(shape: float, z: float) -> float:
-    """By Wilson and Hilferty's cube."""
+    """Return a gamma distribution's quantile at the normal score `z`, by the Wilson-Hilferty approximation."""
     return shape and shape * max(0.0, 1 - 1 / (9 * shape) + z / (3 * math.sqrt(shape))) ** 3

@@ -1,4 +1,7 @@
-"""Interval formulas. docs/reference/statistics.md explains each."""
+"""Formulas for confidence intervals. docs/reference/statistics.md explains each.
+
+Throughout, `alpha` is an interval's chance of missing the true value, and a unit is an independent game or deal.
+"""
 
 import math
 from statistics import NormalDist
@@ -7,25 +10,29 @@ from typing import Any, NamedTuple
 CENSORING_LIMIT = 0.5  # from this share of unfinished games, the others say nothing of the game as a whole
 DEFAULT_MARGIN = 0.005  # two rates that are surely within this of each other count as even
 ALPHA = 0.05
-_FOR_GOOD_ODDS = 2  # twice the games at which an interval would just clear gives about four chances in five
+_POWER_FACTOR = 2  # twice the games at which an interval would just exclude 0 gives a power of about 80%
+# From so many degrees of freedom the Cornish-Fisher expansion is right to five digits, and spares SciPy's slow import.
+_LARGE_SAMPLE = 50
 
 
 class Estimate(NamedTuple):
-    """A figure and its interval. All three are None where there is nothing to go on."""
+    """A point estimate with its confidence interval. All three are None where there are no data."""
 
     value: float | None
     low: float | None
     high: float | None
 
     def fields(self, name: str) -> dict[str, Any]:
+        """Return the three numbers under the keys `name`, `name_low` and `name_high`."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     @classmethod
     def of(cls, holder: object, name: str) -> "Estimate":
-        """From the three attributes that `fields` names."""
+        """Return the estimate in the attributes `name`, `name_low` and `name_high` of `holder`."""
         return cls(*(getattr(holder, name + end) for end in ("", "_low", "_high")))
 
     def shifted(self, by: float) -> "Estimate":
+        """Return the estimate with a constant added."""
         return Estimate(*(None if each is None else each + by for each in self))
 
 
@@ -33,16 +40,16 @@ UNKNOWN = Estimate(None, None, None)
 
 
 def normal_quantile(alpha: float) -> float:
-    """The z that a two-sided interval with this chance of error needs."""
+    """Return the critical value of the standard normal distribution for a two-sided interval."""
     return -NormalDist().inv_cdf(alpha / 2)
 
 
-def student_quantile(alpha: float, freedom: int) -> float:
-    """The same for Student's t: exact for 1 and 2 degrees of freedom, then by Fisher's expansion."""
-    if freedom == 1:
-        return 1 / math.tan(math.pi * alpha / 2)
-    if freedom == 2:
-        return math.sqrt(2 / (alpha * (2 - alpha)) - 2)
+def student_quantile(alpha: float, degrees_of_freedom: int) -> float:
+    """Return the critical value of Student's t distribution for a two-sided interval."""
+    if degrees_of_freedom < _LARGE_SAMPLE:
+        from scipy.special import stdtrit
+
+        return -float(stdtrit(degrees_of_freedom, alpha / 2))
     z = normal_quantile(alpha)
     terms = (
         (z**3 + z) / 4,
@@ -50,11 +57,11 @@ def student_quantile(alpha: float, freedom: int) -> float:
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
-    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+    return z + sum(term / degrees_of_freedom**power for power, term in enumerate(terms, 1))
 
 
 def wilson(rate: float, trials: float, alpha: float) -> Estimate:
-    """Wilson's score interval. It never has zero width, and never leaves 0 to 1."""
+    """Return a rate with Wilson's score interval, which never has zero width, and never leaves 0 to 1."""
     z = normal_quantile(alpha)
     shrink = 1 + z * z / trials
     centre = (rate + z * z / (2 * trials)) / shrink
@@ -62,16 +69,16 @@ def wilson(rate: float, trials: float, alpha: float) -> Estimate:
     return Estimate(rate, max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half)))
 
 
-def floored(variance: float, units: int, reach: float, alpha: float) -> float:
-    """A variance no smaller than a sample of this size could be hiding.
+def floored(variance: float, units: int, max_effect: float, alpha: float) -> float:
+    """Return a variance, raised to the least that a sample of this size can vouch for.
 
-    An outcome absent from all units may still have a chance of z^2 / units, and move a unit's figure by `reach`.
+    An outcome absent from all units may still have a chance of z^2 / units, and move a unit's figure by `max_effect`.
     """
-    return max(variance, (normal_quantile(alpha) * reach / units) ** 2)
+    return max(variance, (normal_quantile(alpha) * max_effect / units) ** 2)
 
 
 def clustered_rate(rate: float, variance: float, deals: int, most: float, alpha: float) -> Estimate:
-    """Wilson's interval at the number of independent trials that would give this variance.
+    """Return a rate with Wilson's interval at the effective sample size that its cluster-robust variance implies.
 
     `most` is the highest rate possible within one deal.
     """
@@ -79,9 +86,9 @@ def clustered_rate(rate: float, variance: float, deals: int, most: float, alpha:
     return wilson(rate, max(deals, rate * (1 - rate) / variance), alpha)
 
 
-def difference(value: float, variance: float, units: int, reach: float, alpha: float) -> Estimate:
-    """The interval for a difference of two rates."""
-    half = normal_quantile(alpha) * math.sqrt(floored(variance, units, reach, alpha))
+def difference(value: float, variance: float, units: int, max_effect: float, alpha: float) -> Estimate:
+    """Return a difference of two rates with its Wald interval, whose variance is `floored`."""
+    half = normal_quantile(alpha) * math.sqrt(floored(variance, units, max_effect, alpha))
     return Estimate(value, max(-1.0, value - half), min(1.0, value + half))
 
 
@@ -91,37 +98,38 @@ class RateDifference(NamedTuple):
     value: float | None
     variance: float
     units: int
-    reach: float
+    max_effect: float
     alpha: float
 
     def estimate(self) -> Estimate:
+        """Return the difference with its interval."""
         if self.value is None:
             return Estimate(None, -1.0, 1.0)
-        return difference(self.value, self.variance, self.units, self.reach, self.alpha)
+        return difference(self.value, self.variance, self.units, self.max_effect, self.alpha)
 
 
 def verdict_on(gap: Estimate, margin: float) -> str:
-    """The gap is positive where the first of a pair is the better."""
+    """Return "better", "even" or "undecided" for a difference that is positive where the first of a pair is ahead."""
     assert gap.low is not None and gap.high is not None
     return "better" if gap.low > 0 else "even" if -margin <= gap.low and gap.high <= margin else "undecided"
 
 
 def games_to_settle(gap: RateDifference, games: int, margin: float) -> int | None:
-    """About how many games in all would decide an undecided pair, if its difference is as it seems.
+    """Return about how many games in all would decide a pair whose difference is as it seems, or None if decided.
 
     The sampled part of an interval shrinks with the root of the games, but its floor shrinks with the games themselves.
     """
     if gap.value is None or verdict_on(gap.estimate(), margin) != "undecided":
         return None
     z, wanted_width = normal_quantile(gap.alpha), max(gap.value, margin - gap.value)
-    sampled = _FOR_GOOD_ODDS * gap.variance * (z / wanted_width) ** 2
-    needed = max(games + 1, games * max(sampled, z * z * gap.reach / gap.units / wanted_width))
+    sampled = _POWER_FACTOR * gap.variance * (z / wanted_width) ** 2
+    needed = max(games + 1, games * max(sampled, z * z * gap.max_effect / gap.units / wanted_width))
     step = 10 ** max(0, int(math.log10(needed)) - 1)
     return math.ceil(needed / step) * step
 
 
 def mean(value: float, variance: float, units: int, possible: tuple[int, int], alpha: float) -> Estimate:
-    """Student's interval, within what is possible. `variance` is the mean's, without Bessel's correction."""
+    """Return a mean with Student's interval, cut to `possible`. `variance` is the mean's, without Bessel's factor."""
     least, most = min(possible[0], value), max(possible[1], value)
     if units < 2:
         return Estimate(value, least, most)

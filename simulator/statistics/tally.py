@@ -7,37 +7,40 @@ import numpy as np
 
 
 class Tally:
-    """Sparse tables of counts, by name. A key is a tuple of integers, such as (entrant, score)."""
+    """Sparse arrays of counts, by name. A key is a tuple of integers, such as (entrant, score)."""
 
     def __init__(self) -> None:
-        self._tables: defaultdict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
+        self._arrays: defaultdict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
 
     def __getitem__(self, name: str) -> Counter[tuple[int, ...]]:
-        return self._tables[name]
+        return self._arrays[name]
 
     def add(self, other: "Tally") -> None:
-        for name, table in other._tables.items():
-            self[name].update(table)
+        """Add all the counts of another tally."""
+        for name, counts in other._arrays.items():
+            self[name].update(counts)
 
     def add_array(self, name: str, counts: np.ndarray, last_axis_from: int = 0) -> None:
-        """Add the cells that are not 0. The last axis may stand for numbers that do not start at 0."""
-        places = np.nonzero(counts)
-        keys = zip(*(axis.tolist() for axis in (*places[:-1], places[-1] + last_axis_from)), strict=True)
-        self[name].update(dict(zip(keys, counts[places].tolist(), strict=True)))
+        """Add a dense array to the counts called `name`. The keys of its last axis start at `last_axis_from`."""
+        cells = np.nonzero(counts)
+        keys = zip(*(axis.tolist() for axis in (*cells[:-1], cells[-1] + last_axis_from)), strict=True)
+        self[name].update(dict(zip(keys, counts[cells].tolist(), strict=True)))
 
     def rows_of(self, name: str) -> defaultdict[int, dict[int, int]]:
-        """A table of two keys, as the counts by the second key, in rising order, for each first key."""
+        """Return counts that have two keys as a dict of dicts, in rising order."""
         rows: defaultdict[int, dict[int, int]] = defaultdict(dict)
         for (first, second), count in sorted(self[name].items()):
             rows[first][second] = count
         return rows
 
     def to_json(self) -> dict[str, list[list[int]]]:
-        return {name: [[*key, count] for key, count in table.items()] for name, table in self._tables.items()}
+        """Return the tally as JSON holds it: by name, a list of each key followed by its count."""
+        return {name: [[*key, count] for key, count in counts.items()] for name, counts in self._arrays.items()}
 
     @classmethod
-    def from_json(cls, tables: dict[str, Any]) -> "Tally":
+    def from_json(cls, arrays: dict[str, Any]) -> "Tally":
+        """Return the tally that `to_json` described."""
         tally = cls()
-        for name, cells in tables.items():
+        for name, cells in arrays.items():
             tally[name].update({tuple(map(int, key)): int(count) for *key, count in cells})
         return tally

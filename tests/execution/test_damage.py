@@ -6,12 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from numba import types
 
 import simulator
 from simulator.execution import runner
-from simulator.jit import cache
-from simulator.jit.compiling import Routine
 from simulator.storage import disk
 from tests.helpers import DATA, cli, contents, figures
 
@@ -134,22 +131,3 @@ def test_a_reader_that_holds_the_checkpoint_on_windows_stops_nothing(refusals, p
     simulator.run("shiesta", games=30, seed=1, chunk_size=10, out="out")
     assert next(left, None) != 0
     assert figures(simulator.resume("out")) == figures(simulator.run("shiesta", games=30, seed=1))
-
-
-def test_damaged_machine_code_is_compiled_again_and_never_run(monkeypatch):
-    monkeypatch.setattr(cache, "cache_folder", Path.cwd)
-    builds = []
-
-    def build():
-        builds.append(1)
-        return lambda number: number + 0x12345678
-
-    def answer():
-        return Routine(build, types.int64(types.int64), "adding")(0)
-
-    assert (answer(), answer(), len(builds)) == (0x12345678, 0x12345678, 1)
-    [entry] = Path().glob("*.code")
-    whole, constant = entry.read_bytes(), (0x12345678).to_bytes(4, "little")
-    assert constant in whole
-    entry.write_bytes(whole.replace(constant, (0x12345679).to_bytes(4, "little")))
-    assert (answer(), answer(), len(builds)) == (0x12345678, 0x12345678, 2)

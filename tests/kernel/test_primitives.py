@@ -8,7 +8,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from simulator.kernel import bags, bits, chance
+from simulator.jit.scope import compiling
+from simulator.kernel import bags, bits, chance, floats
 from simulator.kernel.bags import Bag
 from simulator.kernel.chance import Stream
 
@@ -40,7 +41,19 @@ def bag_steps(bag, other, rank, count):
     bags.take(other, rank, count)
     bags.take_all(bag, other)
     bags.put_all(other, bag)
-    return bags.ranks_in(bag), bags.size_of(other), bags.copies(other, rank)
+    return (
+        bags.ranks_in(bag),
+        bags.size_of(other),
+        bags.copies(other, rank),
+        bags.pairs_in(bag),
+        bags.count_in(other, 0x5A5A),
+    )
+
+
+def add_floats(row, bag, other, ranks):
+    floats.add_bag(row, 1, bag)
+    floats.subtract_bag(row, 2, other)
+    floats.add_set(row, 0, ranks)
 
 
 def draws(stream):
@@ -59,7 +72,13 @@ def exponentials_and_normals(stream, count):
     return values
 
 
-compiled = {function: numba.njit(function) for function in (set_facts, bag_steps, draws, exponentials_and_normals)}
+compiled = {
+    function: numba.njit(function) for function in (set_facts, bag_steps, add_floats, draws, exponentials_and_normals)
+}
+
+
+with compiling():  # only cardsim's own code takes an integer for a set
+    compiled[set_facts].compile("int64, int64")
 
 
 def as_record(record):
@@ -104,6 +123,14 @@ def test_bags(first, second, rank, count):
     records = [as_record(bag) for bag in plain]
     assert compiled[bag_steps](*records, rank, count) == bag_steps(*plain, rank, count)
     assert [record["count"].tolist() for record in records] == [bag.count[:] for bag in plain]
+
+
+@given(counts, counts, words)
+def test_floats(first, second, ranks):
+    plain, (one, other) = (Bag(tuple(first)), Bag(tuple(second))), np.ones((2, 18), np.float32)
+    add_floats(one, *plain, ranks)
+    compiled[add_floats](other, *map(as_record, plain), ranks)
+    assert one.tolist() == other.tolist()
 
 
 @given(words)

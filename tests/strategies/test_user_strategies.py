@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,6 @@ import pytest
 import simulator
 from simulator import BadInput, StrategyFailed
 from simulator.games.shiesta import GAME, Lay, Rank, between, cheapest, highest, lay_cheapest, lowest, strategy, without
-from simulator.jit import cache
 from tests.helpers import cli, cli_json, figures, process, write, write_strategy
 
 LOW, HIGH = "return Lay(lowest(view.legal), 1)", "return Lay(highest(view.legal), 1)"
@@ -142,16 +140,6 @@ def test_helpers_under_numbas_own_decorators_keep_their_meaning_and_follow_edits
         assert lengths("mine.py") == lengths(expected)
 
 
-def test_an_edit_between_processes_is_not_hidden_by_the_cache():
-    outputs = []
-    for limit in (0, 99, 0):
-        write("helper.py", f"LIMIT = {limit:2}")
-        write_strategy("mine.py", f"if view.turn < helper.LIMIT:\n    {HIGH}\n{LOW}", "import helper")
-        outputs.append(process("run", "shiesta", "-s", "mine.py", "--games", 99, "--seed", 1, "--no-save"))
-    assert outputs[0].stdout == outputs[2].stdout != outputs[1].stdout
-    assert "Compiling" not in outputs[2].stderr
-
-
 def test_a_constant_changed_in_a_notebook_is_compiled_afresh():
     limits = np.zeros(1)
 
@@ -274,38 +262,6 @@ def test_what_numba_cannot_compile_runs_as_plain_python(monkeypatch):
     assert figures(simulator.run("shiesta", games=9, seed=1, no_jit=True)) == figures(
         simulator.run("shiesta", games=9, seed=1)
     )
-
-
-def test_a_damaged_cache_entry_is_compiled_again_and_old_ones_are_pruned(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    folder = tmp_path / "cache" / "cardsim"
-    folder.mkdir(parents=True)
-    expected = lengths(write_strategy("mine.py", LOW))
-    for path in cache.cache_folder().glob("routine_*.code"):
-        content = path.read_bytes() if path.exists() else b""
-        (folder / path.name).write_bytes(content[:100] if b"strategy_code" in content else content)
-    stale = folder / "routine_old.code"
-    stale.touch()
-    os.utime(stale, (time.time() - 2 * cache.UNUSED_SECONDS,) * 2)
-    words = [
-        "run",
-        "shiesta",
-        "-s",
-        "mine.py",
-        "-s",
-        "lowest",
-        "--players",
-        3,
-        "--games",
-        200,
-        "--seed",
-        1,
-        "--out",
-        "out",
-    ]
-    assert "Compiling" in process(*words, env=environment).stderr
-    assert simulator.load("out").length_counts == expected
-    assert not stale.exists()
 
 
 def test_a_folder_of_the_first_release_replays_with_the_compiled_meaning():

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from simulator.execution.jobs import Lineup
-from simulator.jit.cache import PACKAGE_DIGEST, cache_folder, digest_of
+from simulator.jit.cache import cache_folder, digest_of, package_digest
 from simulator.strategies.capture import captures_of
 from simulator.strategies.strategy import Strategy
 
@@ -30,7 +30,7 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
         )
         for lineup in lineups
     ]
-    key = digest_of(tables, method, PACKAGE_DIGEST, numba.__version__, np.__version__, sys.version)
+    key = digest_of(tables, method, package_digest(), numba.__version__, np.__version__, sys.version)
     if key not in _outcomes:
         _outcomes[key] = _load(key) or _store(key, json.dumps(check()))
     return json.loads(_outcomes[key])

@@ -18,7 +18,7 @@ from simulator.execution.executors.spawning import overriding, spawning_quietly
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault
 from simulator.execution.threads import POLL_SECONDS, in_background
-from simulator.jit.cache import PACKAGE_DIGEST
+from simulator.jit.cache import package_digest
 from simulator.strategies.pickling import pack, unpack
 from simulator.version import __version__
 
@@ -38,7 +38,7 @@ theirs = importlib.import_module("simulator").__version__
 if theirs != version:
     raise ImportError(f"it has cardsim {theirs}, and this is {version}. Install the same version on all.")
 module = importlib.import_module("simulator.execution.executors.cluster")
-if module.PACKAGE_DIGEST != digest:
+if module.package_digest() != digest:
     raise ImportError(f"its cardsim {version} has other source code than this one. Install the same on all.")
 answer = getattr(module, name)(*arguments)
 """
@@ -178,7 +178,7 @@ def _start_local_cluster(workers: int) -> Any:
 
 def _remote_call(name: str, *arguments: Any) -> Callable[[], Any]:
     """Return a call of this module's function `name`, which first checks that the worker can be used."""
-    scope = {"ours": (sys.version_info[:2], __version__, PACKAGE_DIGEST), "name": name, "arguments": arguments}
+    scope = {"ours": (sys.version_info[:2], __version__, package_digest()), "name": name, "arguments": arguments}
     return functools.partial(eval, "exec(source, scope) or scope['answer']", {"source": _REMOTE_SOURCE, "scope": scope})
 
 

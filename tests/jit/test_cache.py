@@ -5,15 +5,18 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import simulator
+from simulator.jit import cache
 from tests.helpers import ROOT, figures, process, write, write_strategy
 
 pytestmark = pytest.mark.slow
 
+LOW, HIGH = "return Lay(lowest(view.legal), 1)", "return Lay(highest(view.legal), 1)"
 RUN = "result = simulator.run('shiesta', games=300, seed=1, out='out'); print(result.to_json())"
 A_MOVE_TAKES_LONG = """
 import dataclasses
@@ -45,6 +48,15 @@ forwards = engine.after
 @compiled
 def backwards(state, seat):
     return forwards(state, forwards(state, forwards(state, seat)))
+"""
+A_DRAW = """
+from numba import types
+from simulator.jit.cache import on_compile
+from simulator.jit.compiling import routine_of
+from simulator.kernel.chance import bits_at
+
+on_compile.set(lambda: print("miss"))
+routine_of(lambda key: bits_at(key, 1), types.int64(types.int64))
 """
 
 
@@ -89,12 +101,49 @@ def test_editing_a_report_a_command_or_a_comment_compiles_nothing(published):
     shutil.copytree(ROOT / "simulator", "simulator", ignore=shutil.ignore_patterns("__pycache__"))
     for path in Path("simulator").rglob("*.py"):
         text = path.read_text().replace('    """Return', '    """Give')
-        has_no_machine_code = path.parts[1] in ("reporting", "cli", "api", "commands")
+        has_no_machine_code = path.parts[1] in ("reporting", "cli.py", "commands", "storage")
         path.write_text(f"# A new first line.\n{text}" + "\nUNUSED = 1\n" * has_no_machine_code)
-    from simulator.jit.cache import cache_folder
 
-    done = python(f"import simulator; {RUN}", env=os.environ | {"NUMBA_CACHE_DIR": str(cache_folder().parent)})
+    done = python(f"import simulator; {RUN}", env=os.environ | {"NUMBA_CACHE_DIR": str(cache.cache_folder().parent)})
     assert ("Compiling" in done.stderr, figures(json.loads(done.stdout))) == (False, figures(published))
+
+
+@pytest.mark.parametrize("module", ["jit/intrinsics.py", "jit/pipelines.py", "kernel/chance.py"])
+def test_editing_an_emitter_a_pipeline_or_a_definition_compiles_again(module):
+    shutil.copytree(ROOT / "simulator", "simulator", ignore=shutil.ignore_patterns("__pycache__"))
+    environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
+    assert ["miss" in python(A_DRAW, env=environment).stdout for _ in range(2)] == [True, False]
+    path = Path("simulator", module)
+    edited = path.read_text().replace("_I128(64)", "_I128(63)").replace("level=1", "level=2").replace("0xA07", "0xA08")
+    path.write_text(edited)
+    assert "miss" in python(A_DRAW, env=environment).stdout
+
+
+def test_an_edit_between_processes_is_not_hidden_by_the_cache():
+    outputs = []
+    for limit in (0, 99, 0):
+        write("helper.py", f"LIMIT = {limit:2}")
+        write_strategy("mine.py", f"if view.turn < helper.LIMIT:\n    {HIGH}\n{LOW}", "import helper")
+        outputs.append(process("run", "shiesta", "-s", "mine.py", "--games", 99, "--seed", 1, "--no-save"))
+    assert outputs[0].stdout == outputs[2].stdout != outputs[1].stdout
+    assert "Compiling" not in outputs[2].stderr
+
+
+def test_a_damaged_entry_is_compiled_again_and_old_ones_are_pruned():
+    folder = Path("cache", "cardsim")
+    folder.mkdir(parents=True)
+    specs = [write_strategy("mine.py", LOW), "lowest"]
+    expected = simulator.run("shiesta", specs, players=3, games=200, seed=1).length_counts
+    for path in cache.cache_folder().glob("routine_*.code"):
+        content = path.read_bytes() if path.exists() else b""
+        (folder / path.name).write_bytes(content[:100] if b"simulator.strategies" in content else content)
+    stale = folder / "routine_old.code"
+    stale.touch()
+    os.utime(stale, (time.time() - 2 * cache.UNUSED_SECONDS,) * 2)
+    command = "run shiesta -s mine.py -s lowest --players 3 --games 200 --seed 1 --out out"
+    assert "Compiling" in process(*command.split(), env=os.environ | {"NUMBA_CACHE_DIR": "cache"}).stderr
+    assert simulator.load("out").length_counts == expected
+    assert not stale.exists()
 
 
 def test_indexes_are_checked_whatever_numba_is_told():

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.jit.compiling import Function, primitive
-from simulator.jit.simd import LANES, emit_shuffle
+from simulator.jit.simd.float_vectors import LANES, emit_shuffle
 
 _BYTE, _HALF, _INT, _WORD = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 _ACCUMULATOR = ir.VectorType(_HALF, LANES)

@@ -1,0 +1,33 @@
+"""The entries of the cache, and the sources that their keys cover."""
+
+from pathlib import Path
+
+import pytest
+from numba import types
+
+from simulator.jit import cache
+from simulator.jit.compiling import Routine
+
+
+def test_damaged_machine_code_is_compiled_again_and_never_run(monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", Path.cwd)
+    builds = []
+
+    def build():
+        builds.append(1)
+        return lambda number: number + 0x12345678
+
+    def answer():
+        return Routine(build, types.int64(types.int64), "adding")(0)
+
+    assert (answer(), answer(), len(builds)) == (0x12345678, 0x12345678, 1)
+    [entry] = Path().glob("*.code")
+    whole, constant = entry.read_bytes(), (0x12345678).to_bytes(4, "little")
+    assert constant in whole
+    entry.write_bytes(whole.replace(constant, (0x12345679).to_bytes(4, "little")))
+    assert (answer(), answer(), len(builds)) == (0x12345678, 0x12345678, 2)
+
+
+def test_a_pattern_of_sources_that_matches_nothing_is_refused():
+    with pytest.raises(FileNotFoundError, match="moved/"):
+        cache.Sources("jit/*.py", "moved/*.py")
