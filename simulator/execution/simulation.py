@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals, play_deals_at
 from simulator.execution.jobs import Lineup
-from simulator.execution.specialising import specialised
+from simulator.execution.specialising import specialisation_of, specialised
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
 from simulator.games.listeners import watch
@@ -50,7 +50,8 @@ class Simulation:
     def _specialise_for(self, deal: int) -> None:
         lineup = self.lineup
         if not self._specialised and lineup.specialise_from is not None and deal >= lineup.specialise_from:
-            self._specialised = specialised(lineup.game, lineup.config, self.state.match, self.agents.routines)
+            wanted = specialisation_of(lineup.game, lineup.config, self.state.match, self.agents.routines)
+            self._specialised = specialised(wanted)
             play_deals_at()
 
     def watch(self, on_event: Callable[[Any, Event], None]) -> None:

@@ -1,4 +1,4 @@
-"""Code for one table: the driver, the engine, the listener and the strategies as one function, with constant rules.
+"""Specialised code: the driver, the engine, the listener and the strategies as one function, with constant rules.
 
 It comes from the same IR as the general code, so it plays the same games.
 """
@@ -26,52 +26,69 @@ _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class _Table:
-    """All that the code depends on. A seed, parameters and traits are not among it."""
+class Specialisation:
+    """All that specialised code depends on. The seed and the entrants' parameters and traits are not among it.
+
+    Attributes:
+        image: The bytes of a state with the rules in it, from which the linker reads constants.
+        routines: By decision, the place of each entrant that makes it, with its routine or None for plain Python.
+    """
 
     game: Game
     image: bytes
-    is_heard: bool
-    # By decision, for each entrant that has a function for it: its routine, or None for plain Python.
-    deciders: tuple[tuple[tuple[int, Routine | None], ...], ...]
+    has_listener: bool
+    routines: tuple[tuple[tuple[int, Routine | None], ...], ...]
 
     @property
     def digest(self) -> str:
-        code = [[(place, routine and routine.digest) for place, routine in each] for each in self.deciders]
-        parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.is_heard else [])]
+        """The key of its machine code in the cache."""
+        code = [[(place, routine and routine.digest) for place, routine in each] for each in self.routines]
+        parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.has_listener else [])]
         return digest_of([each.digest for each in parts], self.image.hex(), code, _SOURCES.digest)
 
 
-def specialised(game: Game, config: TableConfig, match: Match, routines: Mapping[int, Routine]) -> Linked:
-    """`play_deals`, for the entrants and listeners that `match` has. `routines` are theirs, by address."""
+def specialisation_of(
+    game: Game, config: TableConfig, match: Match, by_address: Mapping[int, Routine]
+) -> Specialisation:
+    """Return the specialisation for the entrants and listener of `match`. `by_address` holds their routines."""
     image = new_state(game, config)
     for name in ("is_counted", "is_observed", "memory_row"):
         setattr(image.match, name, getattr(match, name))
     image.match.listener = bool(match.listener)
-    deciders = tuple(
+    routines = tuple(
         tuple(
-            (place, routines.get(code)) for place, each in enumerate(match.entrants) if (code := each.agent.code[slot])
+            (place, by_address.get(code))
+            for place, each in enumerate(match.entrants)
+            if (code := each.agent.code[slot])
         )
         for slot in range(len(game.decisions))
     )
+    return Specialisation(game, bytes(image), bool(match.listener), routines)
+
+
+def specialised(specialisation: Specialisation) -> Linked:
+    """Return the specialised `play_deals`, from the cache if it is there."""
     with _lock:  # threads that want the same code wait for the first
-        return _linked(_Table(game, bytes(image), bool(match.listener), deciders))
+        return _linked(specialisation)
 
 
 @functools.lru_cache(maxsize=32)
-def _linked(table: _Table) -> Linked:
-    return Linked(table.digest, lambda: link(table)[1])
+def _linked(specialisation: Specialisation) -> Linked:
+    return Linked(specialisation.digest, lambda: link(specialisation)[1])
 
 
-def link(table: _Table) -> tuple[Linker, bytes]:
-    game, linker = table.game, Linker(play_deals())
-    parts = {"engine": (game.engine_code, 0)} | ({"listener": (game.listener_code, 4)} if table.is_heard else {})
-    for name, (part, numbers) in parts.items():
+def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
+    """Link the specialised `play_deals`. Return the linker, which holds its IR, and the object code."""
+    game, linker = specialisation.game, Linker(play_deals())
+    parts = {"engine": (game.engine_code, 0)} | (
+        {"listener": (game.listener_code, 4)} if specialisation.has_listener else {}
+    )
+    for name, (part, integer_arguments) in parts.items():
         if linker.add(part, name):
-            linker.bind(Match.linked.offset + getattr(LinkedCode, name).offset, name, numbers)
-    for slot, (decision, deciders) in enumerate(zip(game.decisions, table.deciders, strict=True)):
+            linker.bind(Match.linked.offset + getattr(LinkedCode, name).offset, name, integer_arguments)
+    for slot, (decision, routines) in enumerate(zip(game.decisions, specialisation.routines, strict=True)):
         places_by_routine: dict[Any, list[int]] = defaultdict(list)
-        for place, routine in deciders:
+        for place, routine in routines:
             places_by_routine[routine].append(place)
         cases = {
             f"strategy_{slot}_{number}": places
@@ -86,6 +103,6 @@ def link(table: _Table) -> tuple[Linker, bytes]:
                 cases=cases,
                 is_exhaustive=len(cases) == len(places_by_routine),
             )
-            numbers = len(field_classes(decision.view)) - 1
-            linker.bind_switch(Match.linked.offset + LinkedCode.code.offset + 8 * slot, by_entrant, numbers)
-    return linker, linker.finish(table.image)
+            integer_arguments = len(field_classes(decision.view)) - 1
+            linker.bind_switch(Match.linked.offset + LinkedCode.code.offset + 8 * slot, by_entrant, integer_arguments)
+    return linker, linker.finish(specialisation.image)

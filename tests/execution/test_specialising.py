@@ -45,7 +45,7 @@ def test_both_play_the_same_games(name, data):
 
 def test_nothing_is_left_to_call_but_plain_python(monkeypatch):
     modules = []
-    monkeypatch.setattr(specialising, "_linked", lambda table: modules.append(specialising.link(table)[0].module))
+    monkeypatch.setattr(simulation, "specialised", lambda wanted: modules.append(specialising.link(wanted)[0].module))
     lineup = replace(lineup_of("saver", "highest", "random"), specialise_from=1, counts_events=True)
     for in_python in ((), (2,)):
         Simulation(replace(lineup, in_python=frozenset(in_python)))

@@ -299,6 +299,6 @@ def test_the_check_is_made_once_and_bounded_by_work(monkeypatch):
     sample = sampling.Sample
     monkeypatch.setattr(sampling, "Sample", lambda *given: samples.append(sample(*given)) or samples[-1])
     assert notice(ponders) == ""
-    check_cache._outcomes.clear()
+    check_cache.outcomes_in_memory.clear()
     assert notice(ponders) == ""
     assert [sample.decisions for sample in samples] == [0]

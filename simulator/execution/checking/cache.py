@@ -15,7 +15,7 @@ from simulator.jit.cache import cache_folder, digest_of, package_digest
 from simulator.strategies.capture import captures_of
 from simulator.strategies.strategy import Strategy
 
-_outcomes: dict[str, str] = {}
+outcomes_in_memory: dict[str, str] = {}  # as JSON, by key; they serve also where no cache can be written
 
 
 def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[], Any]) -> Any:
@@ -31,9 +31,9 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
         for lineup in lineups
     ]
     key = digest_of(tables, method, package_digest(), numba.__version__, np.__version__, sys.version)
-    if key not in _outcomes:
-        _outcomes[key] = _load(key) or _store(key, json.dumps(check()))
-    return json.loads(_outcomes[key])
+    if key not in outcomes_in_memory:
+        outcomes_in_memory[key] = _load(key) or _store(key, json.dumps(check()))
+    return json.loads(outcomes_in_memory[key])
 
 
 def _code_of(strategy: Strategy) -> str:
