@@ -150,7 +150,7 @@ class Routine:
 
 def routine_of(function: Callable[..., Any], signature: Any, **options: Any) -> Routine:
     """Load or compile a function that calls only declared functions. `options` are Numba's."""
-    roots = function, signature, options
+    roots = function, signature, options | {"pipeline_class": None}  # the cache's key covers the pipelines
 
     def build() -> Callable[..., Any]:
         refuse_changed_code(*roots)  # or new code would be stored under the digest of the old

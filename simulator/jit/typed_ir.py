@@ -251,6 +251,8 @@ class _FuseOnlyDoubles(NopythonRewrites):
 class _InstrumentedLower(GuardedLower):
     """Lowers each instruction with its instrumentation, and guards every implicit conversion."""
 
+    context: Any
+
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         self._instrumenter: Instrumenter = self.metadata["instrumenter"]

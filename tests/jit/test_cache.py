@@ -52,11 +52,11 @@ def backwards(state, seat):
 A_DRAW = """
 from numba import types
 from simulator.jit.cache import on_compile
-from simulator.jit.compiling import routine_of
+from simulator.jit.compiling import INLINED, routine_of
 from simulator.kernel.chance import bits_at
 
 on_compile.set(lambda: print("miss"))
-routine_of(lambda key: bits_at(key, 1), types.int64(types.int64))
+routine_of(lambda key: bits_at(key, 1), types.int64(types.int64), **INLINED)
 """
 
 
