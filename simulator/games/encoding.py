@@ -1,4 +1,4 @@
-"""A game in numbers, for learning: each view as a row of floats, and each move as an action's number."""
+"""A game's encoding for reinforcement learning: each view as a row of floats, and each move as an action number."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -11,18 +11,30 @@ from simulator.jit.compiling import compiled_with_arrays
 from simulator.jit.records import store_words
 from simulator.kernel.bits import index
 
-LARGEST_VALUE = 2**24  # in an observation. A float32 holds every whole number up to here.
+LARGEST_VALUE = 2**24  # the limit of an observation's values: a float32 holds every whole number up to here
 
 
 class Encoding:
-    """A game's compiled functions for its environments, and the generic ones that are made from them.
+    """A game's observations and action numbers. The functions given are compiled, except for `upper_bounds`.
 
-    `sizes(view)` gives the length of an observation and the number of actions, which are fixed at a table. The others
-    go by the decision's name. `observe(view, row)` writes into a row of zeros, and the first decision's also serves a
-    seat that is only looking on. `move_of(action)` gives an answer, an illegal one for another decision's action.
-    `mask(view, flags)`, where it is given, sets the legal actions' flags more quickly than trying each would.
-    `upper_bounds(state)`, in plain Python, gives the most that each value of an observation can be at the state's
-    table, in any deal. Without it, every bound is LARGEST_VALUE. No value is below 0.
+    Args:
+        steps: The game's state machine.
+        sizes: Takes a view, and returns an observation's length and the number of actions. Both are fixed at a table.
+        observe: By decision name, a function that writes a view's observation into a row of zeros. The first decision's
+            also serves a seat that is not deciding. No value may be below 0.
+        move_of: By decision name, a function from an action to its answer. Another decision's action must give an
+            illegal answer.
+        mask: By decision name, a function that takes a view and sets the flags of its legal actions. Without one, every
+            action is tried with `is_legal`.
+        upper_bounds: Takes a state, and returns the most that each value of an observation can be in any deal at its
+            table. Without it, every bound is LARGEST_VALUE.
+
+    Attributes:
+        observation: Takes a view, and returns its observation. Strategies may call it.
+        action_mask: Takes a view, and returns whether each action is legal. Strategies may call it.
+        write_observation: Takes a state, a seat and a row of zeros, and writes the seat's observation there.
+        write_mask: Takes a state, a seat and a row of False, and sets the seat's legal actions there.
+        store_move: Takes a state, a decision's index and an action, and stores the move in `match.answer`.
     """
 
     def __init__(
@@ -40,20 +52,20 @@ class Encoding:
             raise BadInput(f"An Encoding needs observe and move_of for each decision: {', '.join(names)}.")
         self.steps, self.sizes, self.observe, self.move_of = steps, sizes, observe, move_of
         self._mask, self.upper_bounds = mask or {}, upper_bounds
-        self.store_move = steps.by_decision(self._storing)
-        self.write_observation, self.write_mask = self._writers()
-        self.observation, self.action_mask = self._for_strategies()
+        self.store_move = steps.by_decision(self._make_store)
+        self.write_observation, self.write_mask = self._make_writers()
+        self.observation, self.action_mask = self._make_view_functions()
 
-    def _storing(self, place: int, step: Step) -> Callable[..., int]:
+    def _make_store(self, place: int, step: Step) -> Callable[..., int]:
         move_of = self.move_of[step.name]
 
         def store_move(state: Any, action: int) -> int:
-            """Leave an action's move in `match.answer`, and give its number of words."""
+            """Store an action's move in `match.answer`, and return its number of fields."""
             return store_words(state.match.answer, move_of(action))
 
         return store_move
 
-    def _observing(self, place: int, step: Step) -> Callable[..., None]:
+    def _make_observe(self, place: int, step: Step) -> Callable[..., None]:
         look, observe = step.look, self.observe[step.name]
 
         def observe_decider(state: Any, row: np.ndarray) -> None:
@@ -61,7 +73,7 @@ class Encoding:
 
         return observe_decider
 
-    def _masking(self, place: int, step: Step) -> Callable[..., None]:
+    def _make_mask(self, place: int, step: Step) -> Callable[..., None]:
         look, is_legal, move_of = step.look, step.is_legal, self.move_of[step.name]
         own_mask = self._mask.get(step.name)
 
@@ -75,9 +87,9 @@ class Encoding:
 
         return mask_directly if own_mask else mask_decider
 
-    def _writers(self) -> tuple[Callable[..., None], Callable[..., None]]:
+    def _make_writers(self) -> tuple[Callable[..., None], Callable[..., None]]:
         steps = self.steps
-        observe_decider, mask_decider = steps.by_decision(self._observing), steps.by_decision(self._masking)
+        observe_decider, mask_decider = steps.by_decision(self._make_observe), steps.by_decision(self._make_mask)
         observe, onlook = self.observe[steps.decisions[0].name], steps.onlook
 
         def write_observation(state: Any, seat: int, row: np.ndarray) -> None:
@@ -92,17 +104,17 @@ class Encoding:
 
         return steps.compiled(write_observation), steps.compiled(write_mask)
 
-    def _for_strategies(self) -> tuple[Callable[[Any], np.ndarray], Callable[[Any], np.ndarray]]:
+    def _make_view_functions(self) -> tuple[Callable[[Any], np.ndarray], Callable[[Any], np.ndarray]]:
         sizes, write_observation, write_mask = self.sizes, self.write_observation, self.write_mask
 
         def observation(view: Any) -> np.ndarray:
-            """What an environment shows this seat."""
+            """Return the observation that an environment would give the seat of `view`."""
             row = np.zeros(sizes(view)[0], np.float32)
             write_observation(view._state, view.seat, row)
             return row
 
         def action_mask(view: Any) -> np.ndarray:
-            """For each action, whether it is legal."""
+            """Return, for each action, whether it is legal in `view`."""
             mask = np.zeros(sizes(view)[1], np.bool_)
             write_mask(view._state, view.seat, mask)
             return mask

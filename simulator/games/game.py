@@ -1,4 +1,4 @@
-"""What the rest of the program needs to know about a game."""
+"""The `Game` class, through which generic code learns all that it needs about a game."""
 
 import functools
 import sys
@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from numba import types
 
+from simulator.compat.game_state import StateAsTable
 from simulator.compat.names import IMPLIED_EXPERT
 from simulator.errors import BadInput
 from simulator.games.base_coach import Coach
@@ -28,10 +29,15 @@ from simulator.strategies.strategy import Decision, Strategy
 
 @dataclass(frozen=True)
 class TableConfig:
-    """A table that can be played, with a value for every rule. `notes` tell the user what they might not expect.
+    """A checked table: its players, its decks and a value for every rule.
 
-    `rule_notes` name the powers that the user's rules bring along unasked. `network` names the bundled network that
-    the expert must play by, in place of the one that it would choose for this table.
+    Attributes:
+        players: The number of seats.
+        decks: The number of decks.
+        rules: Every rule's value, by name.
+        notes: Sentences on what users might not expect at this table.
+        rule_notes: Sentences on the side effects of the rules that the user gave.
+        network: The bundled network that the expert must use, or None to let it choose by the table.
     """
 
     players: int
@@ -44,90 +50,129 @@ class TableConfig:
 
 @dataclass(frozen=True)
 class Preset:
-    """A named set of rules."""
+    """A named set of rules.
+
+    Attributes:
+        rules: The rules that differ from their defaults, by name.
+        meaning: A sentence that describes the preset to users.
+    """
 
     rules: Mapping[str, Value]
     meaning: str
 
 
-class Game(ABC):
-    """One game. The best score wins, unless the engine names a winner, and the worst loses.
+class Game(StateAsTable, ABC):
+    """The base class of every game. The best score wins, unless the engine names a winner, and the worst loses.
 
-    It gives its `steps`. A game that gives `table`, `play` and `decisions` instead can only be played to its end.
+    A subclass gives `name`, `engine`, `steps` and `strategies`. One that gives `state`, `play` and `decisions` in place
+    of `steps` can only be played to its end. Wherever a method takes `conditions`, that is the `TableConfig`.
+
+    Attributes:
+        name: The name by which users choose the game.
+        engine: The engine's version. Raise it whenever a seed's games change.
+        steps: The rules as a state machine. `state`, `play` and `decisions` follow from it.
+        state: The class of the state: a record whose first field is `match`.
+        play: A compiled static method that plays one game in a state, and returns its length.
+        decisions: The decisions that a strategy makes, the main one first.
+        strategies: The built-in strategies, the best baseline first.
+        rules: The options that `--rule` sets, by name.
+        traits: The parameters of a player that go with any strategy, by name.
+        presets: Named sets of rules.
+        left_out_of_compare: The strategies that `compare` plays only if they are named.
+        strong_but_slow: Those of them that a default comparison recommends.
+        features: What a network sees of each move. `train` needs it.
+        encoding: The observations and action numbers. The environments need it.
+        default_games: The number of games that a command plays by default.
+        length_unit: What a game's length counts, in the plural.
+        score_unit: What a score counts, in the plural.
+        template: The strategy file that `new` copies.
+        highlights: The names of the events by which `replay` sums up a round.
+        fewest_players: The smallest number of players.
+        most_players: The largest number of players.
+        highest_wins: Whether the best score is the highest.
+        counters: The name and meaning of each count in `match.counts`.
+        count: A compiled static method that takes the state and each `Event`, and updates those counts.
     """
 
     name: ClassVar[str]
-    engine: ClassVar[int]  # raised whenever a seed's games change
+    engine: ClassVar[int]
     steps: ClassVar[Steps | None] = None
-    state: ClassVar[type[Structure]]  # a record whose first field is `match`
-    table: ClassVar[type[Structure]]  # the same, by its name in the first release
-    play: ClassVar[Callable[..., int]]  # a compiled static method: plays one game, and gives its length
-    decisions: ClassVar[Sequence[Decision]]  # in the order of an agent's `code`
+    state: ClassVar[type[Structure]]
+    play: ClassVar[Callable[..., int]]
+    decisions: ClassVar[Sequence[Decision]]
     strategies: ClassVar[Sequence[Strategy]]
 
     rules: ClassVar[Mapping[str, Option]] = {}
-    traits: ClassVar[Mapping[str, Option]] = {}  # parameters of the player, which go with any strategy
+    traits: ClassVar[Mapping[str, Option]] = {}
     presets: ClassVar[Mapping[str, Preset]] = {}
     left_out_of_compare: ClassVar[Sequence[str]] = ()
-    strong_but_slow: ClassVar[Sequence[str]] = ()  # those of them that a comparison of the default field points to
-    features: ClassVar[Any] = None  # what a network sees of a move, for `train`
-    encoding: ClassVar[Encoding | None] = None  # observations and action numbers, for the environments
+    strong_but_slow: ClassVar[Sequence[str]] = ()
+    features: ClassVar[Any] = None
+    encoding: ClassVar[Encoding | None] = None
     default_games: ClassVar[int] = 100_000
     length_unit: ClassVar[str] = "turns"
     score_unit: ClassVar[str] = "points"
-    template: ClassVar[Path | None] = None  # what `new` writes
-    highlights: ClassVar[Sequence[str]] = ()  # the events by which `replay` sums up each `round` of its moves
+    template: ClassVar[Path | None] = None
+    highlights: ClassVar[Sequence[str]] = ()
     fewest_players: ClassVar[int] = 2
     most_players: ClassVar[int] = MAX_PLAYERS
     highest_wins: ClassVar[bool] = False
-    counters: ClassVar[Mapping[str, str]] = {}  # the name and meaning of each count in `match.counts`
-    count: ClassVar[Callable[..., None]] = staticmethod(count_nothing)  # compiled: takes the state and each Event
+    counters: ClassVar[Mapping[str, str]] = {}
+    count: ClassVar[Callable[..., None]] = staticmethod(count_nothing)
 
     def __init_subclass__(cls) -> None:
         if steps := vars(cls).get("steps"):
             cls.state, cls.decisions, cls.play = steps.state, steps.decisions, staticmethod(steps.play)
-        if record := vars(cls).get("state") or vars(cls).get("table"):
-            cls.state = cls.table = record
+        super().__init_subclass__()
 
     @property
     def default_lineup(self) -> list[str]:
-        """Who plays when nobody is named: the best baseline, then the one that it meets."""
+        """The strategies that play when none is named: the best baseline, then its opponent."""
         return [strategy.name for strategy in self.strategies[:2]]
 
     @functools.cached_property
     def expert(self) -> str | None:
-        """The name of its strongest strategy that is quick enough for rollouts, if it has a strong one."""
+        """The name of the strongest strategy that is quick enough for rollouts, or None if none is strong."""
         return IMPLIED_EXPERT if self.strategy(IMPLIED_EXPERT) else None
 
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
-        """Fill in what depends on the table, or raise BadInput if it cannot be played."""
+        """Return the table config, with every default that depends on the table filled in.
+
+        Args:
+            players: The number of seats.
+            decks: The number of decks, or None for the default.
+            rules: Every rule's value. One whose default depends on the table may be None.
+
+        Raises:
+            BadInput: The game cannot be played at this table.
+        """
         return TableConfig(players, decks or 1, rules)
 
-    def check_rules(self, rules: Mapping[str, Any]) -> None:  # noqa: B027 - most games have no conflicts
-        """Raise BadInput if these rules conflict at any table."""
+    def check_rules(self, rules: Mapping[str, Any]) -> None:
+        """Raise BadInput if `rules`, which has every rule's value, cannot be played at any table."""
 
     def side_effects(self, given: Mapping[str, Any]) -> Sequence[str]:
-        """Return a notice for each power that these rules bring along unasked. The others are at their defaults."""
+        """Return a notice for each effect that the `given` rules have through another rule's default."""
         return ()
 
     @abstractmethod
     def lay_out(self, table: Any, conditions: TableConfig) -> None:
-        """Write the rules into a fresh state, whose `match` is already set."""
+        """Initialise `table`, a fresh state whose `match` is set, with the rules and decks of `conditions`."""
 
     @abstractmethod
     def score_range(self, conditions: TableConfig) -> tuple[int, int]:
-        """No score lies outside this range. It bounds the intervals of small samples."""
+        """Return the lowest and the highest score under `conditions`. They bound small samples' intervals."""
 
     @abstractmethod
     def length_range(self, conditions: TableConfig) -> tuple[int, int]:
-        """No finished game's length lies outside this range."""
+        """Return the shortest and the longest length of a finished game under `conditions`."""
 
     def losses_matter(self, conditions: TableConfig) -> bool:
-        """Whether players care about not coming last."""
+        """Return whether players care about not coming last under `conditions`."""
         return False
 
     def narrate(self, table: Any, event: Event) -> dict[str, Any]:
-        """An event for `replay`: its `text`, and any fields for programs."""
+        """Return the `text` of an `event` for `replay`, and any further JSON fields. `table` is the state."""
         return {"event": event.kind, "text": f"event {event.kind}: {event.what}, {event.amount}"}
 
     def coach(self) -> Coach:
@@ -135,22 +180,22 @@ class Game(ABC):
         return Coach(self)
 
     def describe(self, state: Any) -> str:
-        """A state in a player's words, with every card showing."""
+        """Return `state` in a player's words, with every card showing."""
         return f"A game of {self.name}. Scores: {[seat.score for seat in state.match.seats[: state.match.players]]}"
 
     def rules_text(self, conditions: TableConfig) -> str:
-        """This table's rules, in words that a group could play by. Each line is a paragraph or an item of a list."""
+        """Return the rules of `conditions` in words to play by. Each line is a paragraph or a list item."""
         options = (
             f"- {name}={format_value(conditions.rules[name])}: {each.meaning}" for name, each in self.rules.items()
         )
         return "\n".join([f"For {conditions.players} players.", *options])
 
     def fault_hint(self, conditions: TableConfig) -> str:
-        """What about this table a strategy that fails at it may have overlooked."""
+        """Return what a strategy that fails under `conditions` may have overlooked, or an empty string."""
         return ""
 
     def strategy(self, name: str) -> Strategy | None:
-        """The built-in strategy of this name."""
+        """Return the built-in strategy called `name`, or None."""
         return next((strategy for strategy in self.strategies if strategy.name == name), None)
 
     @functools.cached_property
@@ -160,16 +205,22 @@ class Game(ABC):
 
     @functools.cached_property
     def engine_code(self) -> Routine:
-        """`play`, in machine code."""
+        """The machine code of `play`."""
         return self.routine("play", lambda: type(self).play)
 
     @functools.cached_property
     def listener_code(self) -> Routine:
-        """What passes each event on to those who want it."""
+        """The machine code that passes each event on to counters, observers and a watcher."""
         return self.routine("listen", lambda: listener_for(type(self).count, self.steps), numba_type(Event))
 
     def routine(self, name: str, build: Callable[[], Callable[..., int]], *more_types: Any) -> Routine:
-        """A function of this game's state, and of any further arguments, in machine code. It releases the GIL."""
+        """Return a function of this game's state as machine code that releases the GIL.
+
+        Args:
+            name: What the function is for.
+            build: Returns the compiled function, whose result is an integer.
+            more_types: Numba's types of its arguments after the state.
+        """
         signature = types.int64(record_type(self.state), *more_types)
         return routine_of(build(), signature, nogil=True, **INLINED)
 
@@ -179,13 +230,14 @@ class Game(ABC):
 
 
 def steps_of(game: Game) -> Steps:
+    """Return a game's state machine, or raise BadInput if it has none."""
     if game.steps is None:
         raise BadInput(f"{game.name} can only be played to its end, since it gives `play` and no `steps`.")
     return game.steps
 
 
 def new_state(game: Game, config: TableConfig) -> Any:
-    """A state under these conditions, before any deal."""
+    """Return a state for this table config, before any deal."""
     state = game.state()
     state.match.players, state.match.highest_wins = config.players, game.highest_wins
     if config.network:

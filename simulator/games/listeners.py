@@ -1,4 +1,4 @@
-"""Events are told to one listener, which passes them on to a game's counters, its seats' observers and a watcher."""
+"""A game's event listener, which passes each event on to its counters, its seats' observers and a watcher."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,17 +13,19 @@ from simulator.kernel.match import NOBODY, UNSEEN, Event
 
 @compiled
 def count_nothing(state: Any, event: Event) -> None:
+    """Ignore an event. This is the `count` of a game without counters."""
     return
 
 
 def listener_for(count: Callable[[Any, Event], None], steps: Steps | None) -> Callable[[Any, Event], int]:
-    show_to_seats = _showing(steps) if steps else count_nothing
+    """Return the listener of a game with this counting function and state machine."""
+    notify_observers = _make_notifier(steps) if steps else count_nothing
 
     def listen(state: Any, event: Event) -> int:
         if fixed(state).match.is_counted:
             count(state, event)
         if rarely(fixed(state).match.is_observed) and event.kind >= 0:
-            show_to_seats(state, event)
+            notify_observers(state, event)
         if rarely(fixed(state).match.watcher) and event.kind >= 0:
             call(state.match.watcher, event, 0)
         return 0
@@ -31,11 +33,11 @@ def listener_for(count: Callable[[Any, Event], None], steps: Steps | None) -> Ca
     return listen
 
 
-def _showing(steps: Steps) -> Callable[[Any, Event], None]:
+def _make_notifier(steps: Steps) -> Callable[[Any, Event], None]:
     onlook, conceal = steps.onlook, steps.conceal
 
-    def show_to_seats(state: Any, event: Event) -> None:
-        """An observer that raises is blamed, and hears no more. The fault is reported when the game ends."""
+    def notify_observers(state: Any, event: Event) -> None:
+        """Call each seat's observer. After one raises, none is called, and the game ends with that seat's fault."""
         match = state.match
         for seat in range(fixed(match).players):
             observer = match.seats[index(seat)].agent.observer
@@ -44,11 +46,11 @@ def _showing(steps: Steps) -> Callable[[Any, Event], None]:
                 if seen.kind != UNSEEN and not attempt(observer, (onlook(state, index(seat)), seen), 0)[0]:
                     match.at_fault = seat
 
-    return steps.compiled(show_to_seats)
+    return steps.compiled(notify_observers)
 
 
 def watch(state: Any, listener: Routine, on_event: Callable[[Any, Event], None]) -> Callback:
-    """Have each event shown to `on_event`, with the state as it then is. Keep the result for as long as that lasts."""
+    """Call `on_event` with the state and each event. The caller must keep the result alive while the game is played."""
 
     def pass_on(event: Event) -> int:
         on_event(state, event)

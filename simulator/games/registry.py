@@ -1,4 +1,4 @@
-"""Finding a game by its name."""
+"""The registry of games: built-in ones, those that a program registers, and installed plug-ins."""
 
 import importlib
 import traceback
@@ -9,14 +9,14 @@ from simulator.games.game import Game
 from simulator.inputs.text import normalised
 from simulator.kernel.match import MAX_DECISIONS, MAX_TRAITS, Match
 
-_BUILT_IN = ("shiesta", "abroasta")
+_BUILT_IN = ("shiesta", "abroasta")  # in the order shown to users; no other generic code names a game
 _PLUGIN_GROUP = "cardsim.games"
 
 _games: dict[str, Game] = {}
 
 
 def register_game(game: Game) -> None:
-    """Make a game known to every command. It replaces one of the same name."""
+    """Make `game` known to every command. It replaces a game of the same name."""
     if tuple(game.state._fields_[0]) != ("match", Match):
         raise BadInput(f"The first field of {game.name}'s state must be ('match', Match).")
     if len(game.decisions) > MAX_DECISIONS or len(game.traits) > MAX_TRAITS:
@@ -25,7 +25,7 @@ def register_game(game: Game) -> None:
 
 
 def find_game(name: object) -> Game:
-    """The game of this name. Its module is imported on first use."""
+    """Return the game called `name`, importing its module on first use. Raise BadInput if there is none."""
     key = normalised(name)
     if key not in _games:
         if key in _BUILT_IN:
@@ -44,12 +44,12 @@ def replacement_of(game: Game) -> str | None:
 
 
 def game_names() -> list[str]:
-    """Every game that `find_game` knows."""
+    """Return the name of every game that `find_game` knows."""
     return list(dict.fromkeys([*_BUILT_IN, *_games, *_plugins()]))
 
 
 def usable_games() -> list[Game]:
-    """Every game but those of broken plug-ins, which are reported to whoever asks for them by name."""
+    """Return every game but those of broken plug-ins, which are reported only when asked for by name."""
     games = []
     for name in game_names():
         with suppress(BadInput):
@@ -58,7 +58,7 @@ def usable_games() -> list[Game]:
 
 
 def other_games(game: Game) -> list[Game]:
-    """Where to look for a rule or a strategy that `game` lacks."""
+    """Return the usable games other than this one, in which to look for a rule or a strategy that it lacks."""
     return [other for other in usable_games() if other.name != game.name]
 
 

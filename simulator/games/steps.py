@@ -1,6 +1,6 @@
 """A game as a state machine, and the one loop that plays any such game.
 
-reset  ->  advance  ->  look  ->  ask  ->  is_legal  ->  apply  ->  advance  ->  ...  ->  finish
+reset -> advance -> look -> ask -> is_legal -> apply -> advance -> ... -> finish
 """
 
 import dataclasses
@@ -19,26 +19,36 @@ from simulator.strategies.strategy import Decision
 
 @dataclass(frozen=True)
 class Step(Decision):
-    """A decision, with the compiled functions by which a game puts it and carries it out."""
+    """A `Decision`, with the functions by which a game asks for it and carries it out. The first three are compiled.
 
-    legal: Callable[[Any], str] = None  # type: ignore[assignment]  # by default, the legal moves are listed
+    Attributes:
+        look: Takes a state, and returns the view of the seat that is to decide.
+        is_legal: Takes a view and an answer, which may hold any numbers at all, and returns whether it is legal.
+        apply: Takes a state and a legal answer, and makes the move.
+        moves: Takes a view, and returns every answer that might be legal at its table. It is plain Python.
+        usual: The default policy, compiled. It answers for a strategy that has no function for this decision.
+        legal: Takes a view, and returns its legal answers in words. By default it lists them.
+    """
+
+    legal: Callable[[Any], str] = None  # type: ignore[assignment]
     _: dataclasses.KW_ONLY
-    look: Callable[[Any], Any]  # the view of the seat that is to decide
-    is_legal: Callable[[Any, Any], bool]  # whether a view allows an answer, which may hold any numbers at all
-    apply: Callable[[Any, Any], None]  # makes a legal move in a state
-    moves: Callable[[Any], Sequence[Any]]  # in plain Python: every answer that might be legal at a view's table
-    usual: Callable[[Any], Any] | None = None  # answers for a strategy that has no function for this decision
+    look: Callable[[Any], Any]
+    is_legal: Callable[[Any, Any], bool]
+    apply: Callable[[Any, Any], None]
+    moves: Callable[[Any], Sequence[Any]]
+    usual: Callable[[Any], Any] | None = None
 
     def __post_init__(self) -> None:
         if self.legal is None:
             object.__setattr__(self, "legal", lambda view: ", ".join(map(self.show, self.legal_moves(view))))
 
     def legal_moves(self, view: Any) -> list[Any]:
+        """Return the answers that are legal in `view`."""
         return [move for move in self.moves(view) if self.is_legal(view, move)]
 
     @property
     def example(self) -> Any:
-        """Any value of the answer's type."""
+        """A value of the answer's type, from which compiled code takes that type."""
         return 0 if self.answer is int else self.answer(*[0] * len(dataclasses.fields(self.answer)))
 
 
@@ -48,16 +58,27 @@ def _conceal_nothing(state: Any, seat: int, event: Event) -> Event:
 
 
 @compiled
-def _take_nothing(state: Any, decision: int, _: int) -> bool:
+def _no_other_decision(state: Any, decision: int, _: int) -> bool:
     return False
 
 
 class Steps:
-    """A game's compiled functions, and the generic ones that are made from them.
+    """A game's rules as a state machine of compiled functions. Each argument is also an attribute.
 
-    `reset(state)` deals. `advance(state)` plays whatever needs no choice, and returns `decide(...)` or `finish(...)`.
-    `determinize(state, seat)` draws afresh, from `match.cards`, all that a seat cannot know.
-    `onlook(state, seat)` is any seat's view at any time, and `conceal(state, seat, event)` an event as it sees that.
+    Args:
+        state: The class of the state: a record whose first field is `match`.
+        decisions: The game's decisions, the main one first. A decision is known by its index here.
+        reset: Takes a state, and deals.
+        advance: Takes a state, plays whatever needs no choice, and returns `decide(...)` or `finish(...)`.
+        determinize: Takes a state and a seat, and draws afresh, from `match.cards`, all that the seat cannot know.
+        onlook: Takes a state and any seat, and returns that seat's observation: a view without legal moves.
+        conceal: Takes a state, a seat and an event, and returns the event as that seat observes it. The kind `UNSEEN`
+            hides it altogether. By default all events are public.
+
+    Attributes:
+        ask: `ask(state, decision, 0)` stores the strategy's move in `match.answer`, and returns whether it is legal.
+        apply: `apply(state, decision, words)` makes the move in `match.answer`, and returns whether it was legal.
+        play: `play(state)` plays to the end, and returns the game's length or FAULT.
     """
 
     def __init__(
@@ -74,17 +95,25 @@ class Steps:
         self.state, self.decisions = state, tuple(decisions)
         self.reset, self.advance, self.determinize = reset, advance, determinize
         self.onlook, self.conceal = onlook, conceal
-        self.ask = self.by_decision(self._asking)
-        self.apply = self.by_decision(self._applying)
-        self.play = self._playing()
+        self.ask = self.by_decision(self._make_ask)
+        self.apply = self.by_decision(self._make_apply)
+        self.play = self._make_play()
 
     def compiled(self, function: Function, detail: object = "") -> Function:
-        """Compile a function made for this game. Numba names its code after it, so the name must be its own."""
+        """Return `function` compiled under a name of its own, made from this game's module and from `detail`.
+
+        Numba names machine code after the function, so two closures with one name would clash.
+        """
         function.__qualname__ = f"{self.state.__module__}.{function.__qualname__}{detail}".replace(".", "_")
         return compiled(function)
 
     def by_decision(self, make: Callable[[int, Step], Callable[..., Any]], place: int = 0) -> Callable[..., Any]:
-        """A function of a state, a decision's place and one more value, which calls what `make` gives for that."""
+        """Return a compiled function of a state, a decision's index and a value, which dispatches on that index.
+
+        Args:
+            make: Takes a decision's index and its `Step`, and returns the function of the state and the value to call.
+            place: The index of the first decision to handle.
+        """
         this = self.compiled(make(place, self.decisions[place]), place)
         later = self.by_decision(make, place + 1) if place + 1 < len(self.decisions) else None
 
@@ -96,7 +125,7 @@ class Steps:
 
         return self.compiled(either if later else last, f"{make.__name__}{place}")
 
-    def _answering(self, place: int, step: Step) -> Callable[[Any], tuple[bool, Any]]:
+    def _make_answer(self, place: int, step: Step) -> Callable[[Any], tuple[bool, Any]]:
         usual, example = step.usual, step.example
 
         def answer(view: Any) -> tuple[bool, Any]:
@@ -113,8 +142,8 @@ class Steps:
 
         return self.compiled(answer_or_usual, place) if usual else asked
 
-    def _taking(self, place: int, step: Step) -> Callable[..., bool]:
-        look, answer, is_legal, apply = step.look, self._answering(place, step), step.is_legal, step.apply
+    def _make_take(self, place: int, step: Step) -> Callable[..., bool]:
+        look, answer, is_legal, apply = step.look, self._make_answer(place, step), step.is_legal, step.apply
 
         def take(state: Any, _: int) -> bool:
             view = look(state)
@@ -126,11 +155,11 @@ class Steps:
 
         return take
 
-    def _asking(self, place: int, step: Step) -> Callable[..., bool]:
-        look, answer, is_legal = step.look, self._answering(place, step), step.is_legal
+    def _make_ask(self, place: int, step: Step) -> Callable[..., bool]:
+        look, answer, is_legal = step.look, self._make_answer(place, step), step.is_legal
 
         def ask(state: Any, _: int) -> bool:
-            """Leave the seat's move in `match.answer`. False if it raised, or the move is illegal."""
+            """Store the seat's move in `match.answer`. Return False if its strategy raised or the move is illegal."""
             view = look(state)
             returned, move = answer(view)
             store_words(state.match.answer, move)
@@ -138,12 +167,12 @@ class Steps:
 
         return ask
 
-    def _applying(self, place: int, step: Step) -> Callable[..., bool]:
+    def _make_apply(self, place: int, step: Step) -> Callable[..., bool]:
         look, is_legal, apply, example = step.look, step.is_legal, step.apply, step.example
         size = len(words_of(example))
 
         def apply_answer(state: Any, words: int) -> bool:
-            """Make the move of so many words in `match.answer`, if it is legal."""
+            """Make the move in `match.answer`, which has `words` fields, if it is legal. Return whether it was."""
             move = load_words(state.match.answer, example)
             if words != size or not is_legal(look(state), move):
                 return False
@@ -153,12 +182,12 @@ class Steps:
 
         return apply_answer
 
-    def _playing(self) -> Callable[[Any], int]:
-        reset, advance, main = self.reset, self.advance, self.compiled(self._taking(0, self.decisions[0]))
-        other = self.by_decision(self._taking, 1) if len(self.decisions) > 1 else _take_nothing
+    def _make_play(self) -> Callable[[Any], int]:
+        reset, advance, main = self.reset, self.advance, self.compiled(self._make_take(0, self.decisions[0]))
+        other = self.by_decision(self._make_take, 1) if len(self.decisions) > 1 else _no_other_decision
 
         def play(state: Any) -> int:
-            """Play to the end, from the deal or from wherever the game stands. Gives its length, or a fault."""
+            """Play to the end, from the deal or from wherever the game stands. Return its length, or FAULT."""
             match = state.match
             decision = UNDEALT if fixed(match).linked.engine else match.decision  # a job only plays whole games
             if decision == UNDEALT:

@@ -1,4 +1,4 @@
-"""From the options that describe a table to checked `TableConfig`."""
+"""Reading a table's players, decks, rules and preset into a checked `TableConfig`."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ MAX_CHAIN = 20
 
 
 def read_rules(game: Game, given: object) -> dict[str, Value]:
-    """The rules that were given, as a mapping or a KEY=VALUE text, or as a list of those."""
+    """Return the checked rules that were given as a mapping, as a KEY=VALUE text, or as a list of those."""
     example = f"{next(iter(game.rules), 'rule')}=3"
     pairs = [pair for part in as_list(given) for pair in read_pairs("rule", part, example)]
     refuse_foreign_rules(game, (key for key, _ in pairs))
@@ -27,7 +27,7 @@ def read_rules(game: Game, given: object) -> dict[str, Value]:
 
 
 def refuse_foreign_rules(game: Game, keys: Iterable[str]) -> None:
-    """Say where a key belongs, if it is no rule of this game but means something elsewhere."""
+    """Raise BadInput, saying where a key belongs, if it is no rule of this game but means something elsewhere."""
     for key in keys:
         if key in game.rules:
             continue
@@ -43,12 +43,12 @@ def refuse_foreign_rules(game: Game, keys: Iterable[str]) -> None:
 
 
 def preset_name(given: object) -> str:
-    """A preset as it is shown: a tidied name, or a file as it was typed."""
+    """Return a preset's name as it is shown: normalised, or for a file as it was typed."""
     return str(given).strip() if _is_file(given) else normalised(given)
 
 
 def read_preset(game: Game, given: object, folder: Path, named_by: Sequence[Path] = ()) -> dict[str, Value]:
-    """The rules of a named preset, or of a TOML file. `named_by` are the files that led to it."""
+    """Return the rules of a named preset or of a TOML file. `named_by` are the files that led to it."""
     if given is None:
         return {}
     name = preset_name(given)
@@ -68,8 +68,8 @@ def read_preset(game: Game, given: object, folder: Path, named_by: Sequence[Path
 
 
 def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]) -> dict[str, Value]:
-    """Its rules stand at the top or under `rules`, and override those of the `preset` that it starts from."""
-    table = read_toml(path)
+    """Return a file's rules, from its top level or its `rules` section, on top of those of its `preset`."""
+    content = read_toml(path)
     for place, earlier in enumerate(named_by):
         if path.samefile(earlier):
             circle = ", which starts from ".join(each.name for each in (*named_by[place + 1 :], path))
@@ -80,8 +80,8 @@ def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]
     if len(named_by) >= MAX_CHAIN:
         raise BadInput(f"At most {MAX_CHAIN} rules files may start from one another.")
     with located(name):
-        under = None if "rules" in game.rules else table.pop("rules", None)
-        parts = [table, *(with_normalised_keys(part) if isinstance(part, dict) else part for part in as_list(under))]
+        under = None if "rules" in game.rules else content.pop("rules", None)
+        parts = [content, *(with_normalised_keys(part) if isinstance(part, dict) else part for part in as_list(under))]
         if not any(parts):
             raise BadInput("It holds no rules. Write one on each line, as in: equal = true")
         starts = [part.pop("preset") for part in parts if isinstance(part, dict) and "preset" in part]
@@ -96,7 +96,7 @@ def _is_file(given: object) -> bool:
 
 
 def make_config(game: Game, players: int, decks: int | None, rules: dict[str, Value]) -> TableConfig:
-    """A playable table, with the default for every rule not given."""
+    """Return the table config, with the default for every rule not given. Raise BadInput if it cannot be played."""
     if not game.fewest_players <= players <= game.most_players:
         raise BadInput(
             f"{game.name} is for {game.fewest_players} to {game.most_players} players, not {players}. Set --players."
@@ -121,18 +121,19 @@ def ignores_decks(game: Game, config: TableConfig) -> bool:
 
 
 def decks_have_no_effect(game: Game) -> BadInput:
+    """Return the error for a deck count that a game ignores."""
     return BadInput(f"--decks has no effect: {game.name} plays the same games with any deck count. Leave it out.")
 
 
 def usual_players(game: Game, named: int = 0, preferred: int | None = None) -> int:
-    """The table's size if none is given: the preferred one, a seat for each of several strategies named, or 4."""
+    """Return the default number of players: `preferred`, or a seat for each of several named strategies, or 4."""
     if preferred is None and named >= 2:
         return max(named, game.fewest_players)
     return min(max(preferred or PLAYERS.default, game.fewest_players), game.most_players)
 
 
 def read_config(game: Game, players: object, decks: object, rules: object, preset: object) -> TableConfig:
-    """One table, from its options as they were given."""
+    """Return the table config for these options, as the user gave them."""
     chosen = read_preset(game, preset, Path()) | read_rules(game, rules)
     return make_config(
         game, PLAYERS.read("players", players), None if decks is None else DECKS.read("decks", decks), chosen
@@ -140,7 +141,7 @@ def read_config(game: Game, players: object, decks: object, rules: object, prese
 
 
 def changed_rules(game: Game, config: TableConfig) -> dict[str, Value]:
-    """The rules that differ from the published game's at this table."""
+    """Return the rules that differ from the published game's at this table."""
     published = {name: option.default for name, option in game.rules.items()}
     open_ended = {name: None for name, default in published.items() if default is None}
     published |= {

@@ -19,32 +19,32 @@ from simulator.games import (
 )
 
 
-class Table(Structure):
+class State(Structure):
     _fields_ = [("match", Match), ("rounds", c_int64)]
 
 
 @struct
 class View(SeatView):
-    _table: Table
+    _state: State
     seat: int
     card: int
 
 
 @compiled
-def play(table):
-    match = table.match
-    for _ in range(table.rounds):
+def play(state):
+    match = state.match
+    for _ in range(state.rounds):
         loser, least = 0, 99.0
         for seat in range(match.players):
             card, spare = draw_below(match.cards, 13), draw_below(match.cards, 13)
-            redraws = call(match.seats[seat].agent.code[0], View(table, seat, card), -1)
+            redraws = call(match.seats[seat].agent.code[0], View(state, seat, card), -1)
             if redraws not in (0, 1):
                 return fault(match, seat)
             height = (spare if redraws else card) + draw_below(match.cards, 10**6) / 10**6  # a fair tie-break
             if height < least:
                 loser, least = seat, height
         match.seats[loser].score += 1
-    return table.rounds
+    return state.rounds
 
 
 def picky(view, limit=between(0, 13, default=6)):
@@ -60,15 +60,15 @@ def content(view):
 class HighCard(Game):
     name = "highcard"
     engine = 1
-    table = Table
+    state = State
     play = staticmethod(play)
     decisions = (Decision("redraw", View, int, "True or False", legal=lambda view: "True, False"),)
     strategies = (Strategy(name, {"redraw": picky}), Strategy(name, {"redraw": content}))
     rules = {"rounds": Whole(low=1, high=100, default=5, meaning="Rounds in a game.")}
     length_unit = "rounds"
 
-    def lay_out(self, table, conditions):
-        table.rounds = conditions.rules["rounds"]
+    def lay_out(self, state, conditions):
+        state.rounds = conditions.rules["rounds"]
 
     def score_range(self, conditions):
         return 0, conditions.rules["rounds"]

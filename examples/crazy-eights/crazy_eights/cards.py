@@ -13,23 +13,27 @@ EIGHTS = _ACES << EIGHT
 
 @compiled
 def of_suit(suit: int) -> int:
+    """Return the set of a suit's cards."""
     return (2**13 - 1) << 13 * suit
 
 
 @compiled
 def of_rank(rank: int) -> int:
+    """Return the set of a rank's cards."""
     return _ACES << rank
 
 
 @compiled
 def points(card: int) -> int:
-    """An eight counts 50, a court card 10, and any other its pips."""
+    """Return a card's points: 50 for an eight, 10 for a court card, and otherwise its pips."""
     return 50 if card % 13 == EIGHT else min(card % 13 + 1, 10)
 
 
 def name_of(card: int) -> str:
+    """Return a card's name, such as 8S."""
     return RANKS[card % 13] + SUITS[card // 13] if 0 <= card < 52 else f"card {card}"
 
 
 def names_of(cards: int) -> list[str]:
+    """Return the names of a set's cards."""
     return [name_of(card) for card in each(cards)]

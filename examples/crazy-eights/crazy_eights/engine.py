@@ -25,12 +25,12 @@ from simulator.games import (
     without,
 )
 
-LAY, NAME_SUIT = 0, 1  # the places of the decisions in STEPS
+LAY, NAME_SUIT = 0, 1  # the indexes of the decisions in STEPS
 HIDDEN = -1
 
 
 class EventKind(IntEnum):
-    """An event's `what` is a card, or the suit that was named."""
+    """The kinds of event. An event's `what` is a card, or the suit that was named."""
 
     DEALT = 0
     LAID = 1
@@ -41,6 +41,7 @@ class EventKind(IntEnum):
 
 @compiled
 def reset(state: State) -> None:
+    """Turn up a card that is no eight, and deal the hands."""
     match = state.match
     state.top = draw_member(match.cards, DECK & ~EIGHTS)
     state.suit, state.pile, state.stock = state.top // 13, only(state.top), without(DECK, state.top)
@@ -54,6 +55,7 @@ def reset(state: State) -> None:
 
 @compiled
 def take_from_stock(state: State, count: int) -> int:
+    """Remove random cards from the stock, and return them as a set."""
     cards = 0
     for _ in range(count):
         cards |= only(draw_member(state.match.cards, state.stock & ~cards))
@@ -63,7 +65,7 @@ def take_from_stock(state: State, count: int) -> int:
 
 @compiled
 def advance(state: State) -> int:
-    """Draw and pass until somebody has a choice."""
+    """Draw and pass until a seat has a decision to make, or the game is over."""
     match = state.match
     while state.hands[match.seat] and state.passes < match.players:
         if state.is_naming:
@@ -83,11 +85,13 @@ def advance(state: State) -> int:
 
 @compiled
 def playable(state: State, seat: int) -> int:
+    """Return the set of cards that a seat may lay."""
     return state.hands[seat] & (EIGHTS | of_suit(state.suit) | of_rank(state.top % 13))
 
 
 @compiled
 def draw(state: State) -> None:
+    """Give the seat at turn a card from the stock."""
     card = draw_member(state.match.cards, state.stock)
     state.stock = without(state.stock, card)
     state.hands[state.match.seat] |= only(card)
@@ -97,6 +101,7 @@ def draw(state: State) -> None:
 
 @compiled
 def next_turn(state: State) -> None:
+    """Pass the turn to the next seat."""
     state.match.seat = (state.match.seat + 1) % state.match.players
     state.turn += 1
     state.drawn = 0
@@ -104,21 +109,25 @@ def next_turn(state: State) -> None:
 
 @compiled
 def look_at_hand(state: State) -> View:
+    """Return the view of the seat that is to lay."""
     return View(state, state.match.seat, playable(state, state.match.seat))
 
 
 @compiled
 def look_at_suits(state: State) -> View:
+    """Return the view of the seat that is to name a suit."""
     return View(state, state.match.seat, first(4))
 
 
 @compiled
 def is_offered(view: View, answer: int) -> bool:
+    """Return whether an answer, which may be any number, is legal."""
     return has(view.legal, answer)
 
 
 @compiled
 def lay(state: State, card: int) -> None:
+    """Lay a card for the seat at turn. After an eight, that seat names a suit."""
     seat = state.match.seat
     state.hands[seat] = without(state.hands[seat], card)
     state.pile |= only(card)
@@ -131,6 +140,7 @@ def lay(state: State, card: int) -> None:
 
 @compiled
 def name_suit(state: State, suit: int) -> None:
+    """Set the suit to follow, and end the turn."""
     state.suit, state.is_naming = suit, False
     tell(state.match, EventKind.NAMED, state.match.seat, suit, 0)
     next_turn(state)
@@ -138,7 +148,7 @@ def name_suit(state: State, suit: int) -> None:
 
 @compiled
 def longest_suit(view: View) -> int:
-    """The suit of which you hold most, eights aside."""
+    """Return the suit of which you hold most, eights aside."""
     best, others = 0, view.hand & ~EIGHTS
     for suit in range(1, 4):
         if how_many(others & of_suit(suit)) > how_many(others & of_suit(best)):
@@ -148,6 +158,7 @@ def longest_suit(view: View) -> int:
 
 @compiled
 def score(state: State) -> None:
+    """Give the hand with the fewest points what each other hand has above it."""
     players, total, least = state.match.players, 0, points_in(DECK)
     for seat in range(players):
         total += points_in(state.hands[seat])
@@ -158,6 +169,7 @@ def score(state: State) -> None:
 
 @compiled
 def points_in(cards: int) -> int:
+    """Return the points in a set of cards."""
     total = 0
     for card in each(cards):
         total += points(card)
@@ -179,11 +191,13 @@ def determinize(state: State, me: int) -> None:
 
 @compiled
 def onlook(state: State, seat: int) -> View:
+    """Return the view of a seat that is not deciding."""
     return View(state, seat, 0)
 
 
 @compiled
 def conceal(state: State, seat: int, event: Event) -> Event:
+    """Return an event as a seat observes it: another seat's drawn card is hidden."""
     is_secret = event.kind == EventKind.DREW and event.seat != seat
     return Event(event.kind, event.seat, HIDDEN, event.amount) if is_secret else event
 

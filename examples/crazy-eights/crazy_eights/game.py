@@ -1,4 +1,4 @@
-"""Crazy Eights, as cardsim meets it."""
+"""The `Game` class of Crazy Eights."""
 
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ CARDS_DRAWN, EIGHTS_LAID = range(2)
 
 @compiled
 def count(state: State, event: Event) -> None:
+    """Update the counts with one event."""
     if event.kind == EventKind.DREW:
         state.match.counts[event.seat].of[CARDS_DRAWN] += 1
     elif event.kind == EventKind.LAID:
@@ -24,6 +25,8 @@ def count(state: State, event: Event) -> None:
 
 
 class CrazyEights(Game):
+    """Crazy Eights with one deck, for 2 to 7 players."""
+
     name = "eights"
     engine = 1
     steps = STEPS

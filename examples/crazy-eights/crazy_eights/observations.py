@@ -1,4 +1,4 @@
-"""The game in numbers, for the environments. Actions 0 to 51 lay a card, and 52 to 55 name a suit."""
+"""Observations and action numbers, for the environments. Actions 0 to 51 lay a card, and 52 to 55 name a suit."""
 
 import numpy as np
 
@@ -11,11 +11,13 @@ HAND, PILE, TOP, SUIT, IS_NAMING, STOCK_SIZE, HAND_SIZES = 0, 52, 104, 117, 121,
 
 @compiled
 def sizes(view: View) -> tuple[int, int]:
+    """Return an observation's length and the number of actions."""
     return HAND_SIZES + view.players, 52 + 4
 
 
 @compiled
 def observe(view: View, row: np.ndarray) -> None:
+    """Write a view's observation into a row of zeros."""
     for card in each(view.hand):
         row[HAND + card] = 1
     for card in each(view.pile):
@@ -28,6 +30,7 @@ def observe(view: View, row: np.ndarray) -> None:
 
 @compiled
 def observe_naming(view: View, row: np.ndarray) -> None:
+    """Write the observation of a seat that is to name a suit."""
     observe(view, row)
     row[IS_NAMING] = 1
 
@@ -42,11 +45,13 @@ def upper_bounds(state: State) -> list[int]:
 
 @compiled
 def card_of(action: int) -> int:
+    """Return the card that an action lays."""
     return action
 
 
 @compiled
 def suit_of(action: int) -> int:
+    """Return the suit that an action names."""
     return action - 52
 
 

@@ -9,6 +9,8 @@ MOST_PLAYERS = 7
 
 
 class State(Structure):
+    """A whole game at one moment. Hands, the stock and the pile are sets of cards."""
+
     _fields_ = [
         ("match", Match),
         ("hand_size", c_int64),
@@ -35,6 +37,7 @@ class View(SeatView):
 
     @property
     def hand(self) -> BitSet:
+        """The set of your cards."""
         return self._state.hands[self.seat]
 
     @property
@@ -49,6 +52,7 @@ class View(SeatView):
 
     @property
     def top(self) -> int:
+        """The card laid last."""
         return self._state.top
 
     @property
@@ -58,9 +62,11 @@ class View(SeatView):
 
     @property
     def stock_size(self) -> int:
+        """The number of cards left to draw."""
         return how_many(self._state.stock)
 
     def hand_size(self, seat: int) -> int:
+        """Return the number of cards in the hand of `seat`."""
         if not 0 <= seat < self.players:
             raise IndexError("there is no such seat")
         return how_many(self._state.hands[seat])

@@ -1,13 +1,9 @@
 """The built-in strategies, for other strategies to call, as in `built_in.tactician(view)`."""
 
-from typing import TYPE_CHECKING
+from simulator.games.abroasta.strategies.baselines import highest, hoarder, lowest, random
+from simulator.games.abroasta.strategies.master import master
+from simulator.games.abroasta.strategies.tactician import tactician
+from simulator.games.abroasta.strategies.veteran import veteran
 
-from simulator.games.abroasta.strategies import catalogue as _catalogue
-
-if TYPE_CHECKING:
-    from simulator.strategies.strategy import Strategy
-
-    def __getattr__(name: str) -> Strategy: ...
-
-
-globals().update({each.name: each for each in _catalogue.STRATEGIES})
+# In the order of `Game.strategies`: the best baseline comes first.
+__all__ = ["hoarder", "lowest", "highest", "random", "tactician", "veteran", "master"]  # noqa: RUF022

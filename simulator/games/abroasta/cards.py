@@ -16,20 +16,20 @@ _OTHER_MOVES = bit(KING + 1) - 1 & ~_ACE_MOVES
 
 @compiled
 def clear_centre(centre: Centre, players: int) -> None:
-    """No piles yet, and a starter place for each player, given to the suits in turn."""
+    """Remove all piles, and give each player's starter place to the suits in turn."""
     centre.piles, centre.wanted, centre.free_suits = 0, bit(OPEN), 0
     for suit in range(4):
         centre.free_places[suit] = players + 3 - suit >> 2
         centre.free_suits |= bit(suit) * (suit < players)
     for rank in range(KING + 1):
         centre.wanting[rank] = 0
-    for kind in range(CARD_TYPES):
-        centre.laid[kind] = 0
+    for card in range(CARD_TYPES):
+        centre.laid[card] = 0
 
 
 @compiled
 def deal(state: State) -> None:
-    """Each round starts one seat further on, and the first seats dealt hold any odd cards.
+    """Deal a round. Each round starts one seat further on, and the first seats dealt hold any odd cards.
 
     A shuffled deck dealt hand by hand gives the same chances as one dealt card by card.
     """
@@ -46,35 +46,35 @@ def deal(state: State) -> None:
 
 @compiled
 def deal_hand(state: State, player: Player, left: int) -> int:
-    """Give a player a new hand of the same size, from the first `left` cards of the deck. Gives how many remain."""
+    """Give a player a new hand of the same size, from the deck's first `left` cards. Return how many remain."""
     held = 0
-    for kind in range(CARD_TYPES):
-        player.count[kind] = 0
+    for card in range(CARD_TYPES):
+        player.count[card] = 0
     for _ in range(player.size):
         place = draw_below(state.match.cards, left)
-        kind = index(state.deck[place])
+        card = index(state.deck[place])
         left -= 1
         state.deck[place] = state.deck[index(left)]
-        player.count[kind] += 1
-        held |= bit(kind)
+        player.count[card] += 1
+        held |= bit(card)
     sort_hand(player, held, state.centre)
     return left
 
 
 @compiled
-def sort_hand(player: Player, kinds_held: int, centre: Centre) -> None:
+def sort_hand(player: Player, types_held: int, centre: Centre) -> None:
     """Count aces and the 4 of clubs under their ranks too, and find the moves that the hand could make."""
     for suit in range(4):
         player.count[ACE] += player.count[FIRST_ACE + suit]
     player.count[FOUR] += player.count[CLUB_FOUR]
-    player.ace_suits = kinds_held >> FIRST_ACE
-    player.moves = kinds_held & _OTHER_MOVES | bit(FOUR) * (player.count[FOUR] > 0)
+    player.ace_suits = types_held >> FIRST_ACE
+    player.moves = types_held & _OTHER_MOVES | bit(FOUR) * (player.count[FOUR] > 0)
     update_ace_moves(player, centre)
 
 
 @compiled
 def update_ace_moves(player: Player, centre: Centre) -> None:
-    """An ace opens if its suit has a free place, and only otherwise builds on a king."""
+    """Update a player's moves with aces. One opens if its suit has a free place, and only otherwise builds."""
     opens = player.ace_suits & centre.free_suits != 0
     builds = player.ace_suits & ~centre.free_suits != 0
     player.moves = player.moves & _OTHER_MOVES | bit(OPEN) * opens | bit(ACE) * builds
@@ -82,6 +82,7 @@ def update_ace_moves(player: Player, centre: Centre) -> None:
 
 @compiled
 def legal_moves(state: State, seat: int) -> int:
+    """Return the set of moves that a seat can make now."""
     return state.players[seat].moves & state.centre.wanted
 
 
@@ -90,32 +91,33 @@ def lay(state: State, seat: int, move: int, which: int) -> None:
     """Make a legal move."""
     player, centre = state.players[seat], state.centre
     if move > ACE:
-        kind = CLUB_FOUR if (move == FOUR) & (player.count[CLUB_FOUR] > 0) else move
-        _release(player, centre, move, kind)
+        card = CLUB_FOUR if (move == FOUR) & (player.count[CLUB_FOUR] > 0) else move
+        _release(player, centre, move, card)
         player.moves ^= bit(move) * (player.count[index(move)] == 0)
         pile = _build(centre, move, which)
     else:
         suit = lowest(player.ace_suits & (centre.free_suits if move == OPEN else ~centre.free_suits))
-        kind = FIRST_ACE + suit
-        _release(player, centre, ACE, kind)
-        player.ace_suits ^= bit(suit) * (player.count[kind] == 0)
+        card = FIRST_ACE + suit
+        _release(player, centre, ACE, card)
+        player.ace_suits ^= bit(suit) * (player.count[card] == 0)
         pile = _open(state, suit) if move == OPEN else _build(centre, ACE, which)
         update_ace_moves(player, centre)
-    tell(state.match, EventKind.LAID, seat, kind, pile)
+    tell(state.match, EventKind.LAID, seat, card, pile)
 
 
 @compiled
-def _release(player: Player, centre: Centre, rank: int, kind: int) -> None:
-    """A card leaves the hand. One that is counted under a kind of its own leaves that count too."""
+def _release(player: Player, centre: Centre, rank: int, card: int) -> None:
+    """Take a card out of a hand's counts, by rank and by card type, and count it as laid."""
     player.size -= 1
     player.count[index(rank)] -= 1
     centre.laid[index(rank)] += 1
-    player.count[index(kind)] -= kind != rank
-    centre.laid[index(kind)] += kind != rank
+    player.count[index(card)] -= card != rank
+    centre.laid[index(card)] += card != rank
 
 
 @compiled
 def _open(state: State, suit: int) -> int:
+    """Fill a free starter place of this suit, and return the new pile."""
     centre = state.centre
     centre.free_places[suit] -= 1
     if not centre.free_places[suit]:
@@ -131,6 +133,7 @@ def _open(state: State, suit: int) -> int:
 
 @compiled
 def _build(centre: Centre, rank: int, which: int) -> int:
+    """Lay a card on the SMALLEST or the LARGEST pile that takes it, and return that pile."""
     fitting = centre.wanting[index(rank)]
     others = fitting & fitting - 1
     pile = _preferred(centre, lowest(fitting), lowest(others or fitting), which)  # two are common, and need no loop
@@ -149,6 +152,7 @@ def _preferred(centre: Centre, pile: int, other: int, which: int) -> int:
 
 @compiled
 def add_to_pile(centre: Centre, pile: int, rank: int) -> None:
+    """Put a card on a pile, and record the rank that the pile takes next."""
     following = ACE if rank == KING else rank + 1
     centre.pile_size[pile] += 1
     centre.wanting[index(following)] |= bit(pile)

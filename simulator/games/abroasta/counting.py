@@ -1,4 +1,4 @@
-"""What is counted in a game of Abroasta. docs/reference/events.md defines each count."""
+"""Abroasta's event counters. docs/reference/events.md defines each count."""
 
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.state import State
@@ -19,11 +19,12 @@ COUNTERS = {
 }
 MISSES, WAITS, FINISHES, LOST_SLAPS, PENALTIES, LEAD_CHANGES, COMEBACKS = range(len(COUNTERS))
 
-WERE_LAST = 0  # a note: the set of seats that have been last alone
+WERE_LAST = 0  # the slot of `match.counter_memory` for the set of seats that have been last alone
 
 
 @compiled
 def count(state: State, event: Event) -> None:
+    """Update the counts with one event."""
     match, kind, seat = state.match, event.kind, event.seat
     if kind == EventKind.MISSED:
         add_count(match, seat, MISSES, 1)

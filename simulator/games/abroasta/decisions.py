@@ -1,4 +1,4 @@
-"""The two questions that Abroasta puts to a strategy, and the decorator that makes one."""
+"""Abroasta's state machine, with its two decisions, and its `@strategy` decorator."""
 
 from simulator.games.abroasta.determinization import determinize
 from simulator.games.abroasta.engine import (

@@ -20,6 +20,7 @@ from simulator.kernel.match import NOBODY, decide, finish, tell
 
 @compiled
 def reset(state: State) -> None:
+    """Reset the state for a new game. `advance` deals each round."""
     state.centre.round = 0
     state.progress.phase = BETWEEN_ROUNDS
 
@@ -32,12 +33,12 @@ def advance(state: State) -> int:
         if not rarely(progress.phase != REACH):
             if progress.to_ask:
                 return decide(match, lowest(progress.to_ask), REACH)
-            race_on(state)
+            advance_race(state)
         elif progress.phase == SLAP:
             if progress.to_ask:
                 perceive_piles(state, lowest(progress.to_ask))
                 return decide(match, lowest(progress.to_ask), SLAP)
-            slap_on(state)
+            advance_slap(state)
         elif highest_total(state) < fixed(state).rules.target:
             begin_round(state)
         else:
@@ -46,6 +47,7 @@ def advance(state: State) -> int:
 
 @compiled
 def begin_round(state: State) -> None:
+    """Deal the next round, and start its race."""
     progress, players = state.progress, fixed(state).match.players
     state.centre.round += 1
     clear_centre(state.centre, players)
@@ -58,8 +60,8 @@ def begin_round(state: State) -> None:
 
 
 @compiled
-def race_on(state: State) -> None:
-    """Everyone idle has been asked. The earliest reach lands, or else somebody is made to move."""
+def advance_race(state: State) -> None:
+    """Land the earliest reach, once every idle seat has been asked. If nobody is reaching, force a seat to move."""
     match, progress = state.match, state.progress
     if rarely(not progress.reaching):
         waiting = seats_with_a_move(state)
@@ -85,6 +87,7 @@ def race_on(state: State) -> None:
 
 @compiled
 def seats_with_a_move(state: State) -> int:
+    """Return the set of seats that have a legal move."""
     seats = 0
     for seat in range(fixed(state).match.players):
         seats |= bit(seat) * (legal_moves(state, index(seat)) != 0)
@@ -93,12 +96,14 @@ def seats_with_a_move(state: State) -> int:
 
 @compiled
 def look_at_race(state: State) -> View:
+    """Return the view of the seat that is asked to reach."""
     seat = index(state.match.seat)
     return View(state, seat, legal_moves(state, seat), state.progress.must_move)
 
 
 @compiled
 def may_reach(view: View, reach: Reach) -> bool:
+    """Return whether a reach, which may hold any numbers at all, is legal."""
     if 0 <= reach.move <= KING and has_bit(view.legal, reach.move):
         return SMALLEST <= reach.pile <= LARGEST
     return reach == WAIT and not view.must_move
@@ -106,6 +111,7 @@ def may_reach(view: View, reach: Reach) -> bool:
 
 @compiled
 def start_reach(state: State, reach: Reach) -> None:
+    """Start the deciding seat's reach, or let it wait."""
     seat, progress = index(state.match.seat), state.progress
     progress.to_ask &= ~bit(seat)
     progress.must_move = False
@@ -119,7 +125,7 @@ def start_reach(state: State, reach: Reach) -> None:
 
 @compiled
 def begin_slap(state: State, finisher: int) -> None:
-    """Each starter place still free counts as a pile of one card. The finisher chooses first, unopposed."""
+    """Start the slap. A starter place still free counts as a pile of one card, and the finisher chooses first."""
     progress, players = state.progress, fixed(state).match.players
     restart_clock(state)
     for place in range(state.centre.piles, players):
@@ -130,7 +136,7 @@ def begin_slap(state: State, finisher: int) -> None:
 
 @compiled
 def perceive_piles(state: State, seat: int) -> None:
-    """Shuffle the free piles, since older ones are larger, and judge their sizes."""
+    """Draw the sizes that a seat sees in the free piles, and shuffle those, since older ones are larger."""
     seen, eye, piles = state.perceived, state.match.seats[seat].agent.traits[EYE], 0
     for pile in each(state.progress.free_piles):
         looks = 1.0 * state.centre.pile_size[pile]
@@ -145,16 +151,19 @@ def perceive_piles(state: State, seat: int) -> None:
 
 @compiled
 def look_at_slap(state: State) -> SlapView:
+    """Return the view of the seat that is asked to aim."""
     return SlapView(state, index(state.match.seat), state.perceived.piles)
 
 
 @compiled
 def may_aim(view: SlapView, choice: int) -> bool:
+    """Return whether a number names a free pile."""
     return 0 <= choice < view.piles
 
 
 @compiled
 def aim(state: State, choice: int) -> None:
+    """Send the deciding seat's hand towards a pile. The finisher takes it at once."""
     seat, progress = index(state.match.seat), state.progress
     state.players[seat].reach_pile = state.perceived.pile[index(choice)]
     tell(state.match, EventKind.AIMED, seat, state.players[seat].reach_pile, 0)
@@ -167,8 +176,8 @@ def aim(state: State, choice: int) -> None:
 
 
 @compiled
-def slap_on(state: State) -> None:
-    """The earliest hand lands. On a pile that is taken, it aims again."""
+def advance_slap(state: State) -> None:
+    """Land the earliest hand. If its pile is taken, it aims again."""
     progress, seat = state.progress, land_next(state)
     if not has_bit(progress.free_piles, state.players[seat].reach_pile):
         tell(state.match, EventKind.TOO_LATE, seat, state.players[seat].reach_pile, 0)
@@ -182,12 +191,14 @@ def slap_on(state: State) -> None:
 
 @compiled
 def take_pile(state: State, seat: int) -> None:
+    """Give a seat the pile that it aimed at."""
     state.progress.free_piles &= ~bit(state.players[seat].reach_pile)
     tell(state.match, EventKind.TOOK, seat, state.players[seat].reach_pile, 0)
 
 
 @compiled
 def score(state: State) -> None:
+    """Add each seat's pile and penalty to its total."""
     for seat in range(fixed(state).match.players):
         player = state.players[index(seat)]
         cards = state.centre.pile_size[index(player.reach_pile)]
@@ -198,6 +209,7 @@ def score(state: State) -> None:
 
 @compiled
 def highest_total(state: State) -> int:
+    """Return the highest of the seats' totals."""
     total = 0
     for seat in range(fixed(state).match.players):
         total = max(total, state.match.seats[index(seat)].score)
@@ -206,4 +218,5 @@ def highest_total(state: State) -> int:
 
 @compiled
 def onlook(state: State, seat: int) -> View:
+    """Return the view of a seat that is not deciding."""
     return View(state, seat, 0, False)

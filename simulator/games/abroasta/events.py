@@ -1,4 +1,4 @@
-"""What the Abroasta engine reports."""
+"""The events that the Abroasta engine reports."""
 
 from enum import IntEnum
 
@@ -8,14 +8,14 @@ from simulator.kernel.match import UNSEEN, Event
 
 
 class EventKind(IntEnum):
-    """Beside each, what the event's `what` and `amount` hold."""
+    """The kinds of event. The comments say what an event's `what` and `amount` hold."""
 
     DEALT = 0
     REACHED = 1  # the move, and SMALLEST or LARGEST
     WAITED = 2
     WAS_FORCED = 3
     MISSED = 4  # the move
-    LAID = 5  # the kind of card, and the pile
+    LAID = 5  # the card type, and the pile
     FINISHED = 6
     BLOCKED = 7
     AIMED = 8  # the pile
@@ -26,7 +26,7 @@ class EventKind(IntEnum):
 
 @compiled
 def conceal(state: State, seat: int, event: Event) -> Event:
-    """Nobody sees what another reaches or aims for until the hand lands, nor the card of a miss."""
+    """Return an event as a seat observes it. Another's intent is hidden until it lands, and so is a miss's card."""
     kind = event.kind
     if event.seat == seat:
         return event

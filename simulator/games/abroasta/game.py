@@ -1,8 +1,9 @@
-"""Abroasta, as the rest of the program meets it."""
+"""Abroasta's `Game` class."""
 
 from pathlib import Path
 from typing import Any
 
+from simulator.games.abroasta import built_in
 from simulator.games.abroasta.coach import AbroastaCoach
 from simulator.games.abroasta.counting import COUNTERS, count
 from simulator.games.abroasta.decisions import STEPS
@@ -11,18 +12,20 @@ from simulator.games.abroasta.observations import ENCODING
 from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
 from simulator.games.abroasta.rules_text import rules_text
 from simulator.games.abroasta.state import State
-from simulator.games.abroasta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
+from simulator.games.abroasta.strategies.master import FEATURES
 from simulator.games.game import Game, TableConfig
 from simulator.kernel.match import Event
 
 
 class Abroasta(Game):
+    """Abroasta, in which a game is a whole match of rounds."""
+
     name = "abroasta"
     engine = 1
     steps = STEPS
     encoding = ENCODING
-    strategies = STRATEGIES
-    left_out_of_compare = LEFT_OUT_OF_COMPARE
+    strategies = tuple(getattr(built_in, name) for name in built_in.__all__)
+    left_out_of_compare = ("veteran", "master")
     strong_but_slow = ("master",)
     expert = "master"
     features = FEATURES

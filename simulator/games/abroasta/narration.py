@@ -5,7 +5,6 @@ from typing import Any
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, MOVE_NAMES, OPEN, SUIT_LETTERS
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, SLAP, Player, State
-from simulator.games.abroasta.view import LARGEST
 from simulator.inputs.text import counted
 from simulator.kernel.match import NOBODY, OVER, Event
 
@@ -18,14 +17,14 @@ CARD_NAMES = (
 
 
 def cards_in(player: Player) -> list[str]:
-    """A hand, with suits where they matter: AS, 4C."""
-    counts = {kind: player.count[kind] for kind in CARD_NAMES}
+    """Return the names of a hand's cards, with suits where they matter: AS, 4C."""
+    counts = {card: player.count[card] for card in CARD_NAMES}
     counts[FOUR] -= counts[CLUB_FOUR]
-    return [CARD_NAMES[kind] for kind, count in counts.items() for _ in range(count)]
+    return [CARD_NAMES[card] for card, count in counts.items() for _ in range(count)]
 
 
 def narrate(state: State, event: Event) -> dict[str, Any]:
-    """The event's text, with the seat's hand at that moment."""
+    """Return an event's text, with the seat's hand at that moment."""
     kind = EventKind(event.kind)
     hand = [] if event.seat == NOBODY else cards_in(state.players[event.seat])
     phase = "slap" if kind >= EventKind.AIMED else "race"
@@ -50,7 +49,7 @@ def _text(state: State, event: Event, hand: list[str]) -> str:
         case EventKind.REACHED if event.what == OPEN:
             return "reaches to open"
         case EventKind.REACHED:
-            which = "largest" if event.amount == LARGEST else "smallest"
+            which = ("smallest", "largest")[event.amount]
             return f"reaches with {MOVE_NAMES[event.what]} for the {which} pile"
         case EventKind.WAITED:
             return "waits"
@@ -76,7 +75,7 @@ def _text(state: State, event: Event, hand: list[str]) -> str:
 
 
 def describe(state: State, viewer: int | None = None) -> str:
-    """The table as one seat knows it, or with every card showing."""
+    """Return the state in words, as `viewer` knows it, or with every card showing if that is None."""
     centre, match = state.centre, state.match
     phase = "the game is over" if match.decision == OVER else "the slap" if match.decision == SLAP else "the race"
     piles = [f"{MOVE_NAMES[(size - 1) % KING + 1]} on {size - 1}" for size in centre.pile_size[: centre.piles]]

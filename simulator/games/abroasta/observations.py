@@ -1,4 +1,4 @@
-"""Abroasta in numbers. docs/reference/environments.md gives the layout."""
+"""Abroasta's observations and action numbers. docs/reference/environments.md gives the layout."""
 
 import math
 
@@ -27,11 +27,13 @@ WAITING, FIRST_SLAP = 2 * _MOVES, 2 * _MOVES + 1
 
 @compiled
 def sizes(view: View | SlapView) -> tuple[int, int]:
+    """Return an observation's length and the number of actions."""
     return SEATS + 3 * view.players, FIRST_SLAP + view.players
 
 
 @compiled
 def observe_race(view: View, row: np.ndarray) -> None:
+    """Write the observation of a view of the race into a row of zeros."""
     _observe_round(view, row)
     for move in range(_MOVES):
         row[index(LEGAL + move)] = has_bit(view.legal, move)
@@ -51,6 +53,7 @@ def observe_race(view: View, row: np.ndarray) -> None:
 
 @compiled
 def observe_slap(view: SlapView, row: np.ndarray) -> None:
+    """Write the observation of a view of the slap into a row of zeros."""
     _observe_round(view, row)
     row[IS_SLAP] = 1
     for pile in range(view.piles):
@@ -92,13 +95,13 @@ def upper_bounds(state: State) -> np.ndarray:
 
 @compiled
 def reach_of(action: int) -> Reach:
-    """The move that an action stands for in the race."""
+    """Return the move that the number `action` stands for in the race."""
     return WAIT if action == WAITING else Reach(int(action) // 2, int(action) % 2)
 
 
 @compiled
 def slap_of(action: int) -> int:
-    """The pile that an action stands for in the slap."""
+    """Return the pile that the number `action` stands for in the slap."""
     return int(action) - FIRST_SLAP
 
 

@@ -1,7 +1,6 @@
 """An Abroasta position written by hand, for testing one decision."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from simulator.errors import BadInput, quoted
 from simulator.games.abroasta.cards import add_to_pile, clear_centre, sort_hand
@@ -14,7 +13,7 @@ from simulator.games.abroasta.state import CARD_TYPES, FIRST_ACE, REACH, SLAP, S
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import SlapView, View
 from simulator.games.game import new_state
-from simulator.games.table_config import DECKS, PLAYERS, make_config, read_rules
+from simulator.games.table_config import read_config
 from simulator.kernel.bits import first, has, only, without
 from simulator.kernel.chance import key_of
 from simulator.kernel.match import NOBODY, start_streams
@@ -28,22 +27,30 @@ def position(
     totals: Sequence[int] = (),
     must_move: bool = False,
     decks: int | None = None,
-    rules: Mapping[str, Any] | None = None,
+    rules: Mapping[str, object] | None = None,
     seed: int = 0,
 ) -> View:
-    """The view of seat 0 in the race. Hands are text such as "AS 2 4C 10 K"; only aces and the 4 of clubs need suits.
+    """Return the view of seat 0 in the race.
 
-    A pile is the suit of its starter place and its size, such as ("S", 5).
+    Args:
+        hand: Your hand, as text such as "AS 2 4C 10 K". Only aces and the 4 of clubs need suits.
+        piles: The suit of each pile's starter place, and the pile's size, such as ("S", 5).
+        others: The other seats' hands.
+        totals: The seats' scores before this round. They default to 0.
+        must_move: Whether waiting is forbidden.
+        decks: The number of decks. The default is one for every four players.
+        rules: The rules that differ from their defaults, by name.
+        seed: The seed of the view's random numbers.
     """
     state = _empty_state(1 + len(others), totals, decks, rules, seed)
     for suit, size in piles:
         _start_pile(state, suit, size)
     for player, text in zip(state.players, (hand, *others), strict=False):
-        kinds = [_kind(word) for word in text.replace(",", " ").split()]
-        for kind in kinds:
-            player.count[kind] += 1
-        player.size = len(kinds)
-        sort_hand(player, sum(map(only, set(kinds))), state.centre)
+        cards = [_read_card(word) for word in text.replace(",", " ").split()]
+        for card in cards:
+            player.count[card] += 1
+        player.size = len(cards)
+        sort_hand(player, sum(map(only, set(cards))), state.centre)
     _check_copies(state)
     state.match.decision = state.progress.phase = REACH
     state.progress.to_ask, state.progress.must_move = only(0), bool(must_move)
@@ -51,9 +58,16 @@ def position(
 
 
 def slap_position(
-    looks: Sequence[float], *, totals: Sequence[int] = (), rules: Mapping[str, Any] | None = None, seed: int = 0
+    looks: Sequence[float], *, totals: Sequence[int] = (), rules: Mapping[str, object] | None = None, seed: int = 0
 ) -> SlapView:
-    """The view of seat 0 at the slap, when the free piles look this large."""
+    """Return the view of seat 0 at the slap.
+
+    Args:
+        looks: How large each free pile looks.
+        totals: The seats' scores before this round. They default to 0.
+        rules: The rules that differ from their defaults, by name.
+        seed: The seed of the view's random numbers.
+    """
     state = _empty_state(max(2, len(looks), len(totals)), totals, None, rules, seed)
     state.perceived.looks[: len(looks)] = looks
     state.perceived.piles = state.centre.piles = len(looks)
@@ -65,8 +79,7 @@ def slap_position(
 
 
 def _empty_state(players: int, totals: Sequence[int], decks: int | None, rules: object, seed: int) -> State:
-    decks = None if decks is None else DECKS.read("decks", decks)
-    state = new_state(GAME, make_config(GAME, PLAYERS.read("players", players), decks, read_rules(GAME, rules)))
+    state = new_state(GAME, read_config(GAME, players, decks, rules, None))
     start_streams(state.match, key_of(seed))
     clear_centre(state.centre, players)
     restart_clock(state)
@@ -93,17 +106,17 @@ def _start_pile(state: State, suit_name: str, size: int) -> None:
 
 def _check_copies(state: State) -> None:
     players, decks = state.players[: state.match.players], state.rules.decks
-    for kind in range(ACE, CARD_TYPES):
-        named = state.centre.laid[kind] * (kind <= KING) + sum(player.count[kind] for player in players)
-        most = 4 * decks if kind <= KING else decks
+    for card in range(ACE, CARD_TYPES):
+        named = state.centre.laid[card] * (card <= KING) + sum(player.count[card] for player in players)
+        most = 4 * decks if card <= KING else decks
         if named > most:
             raise BadInput(
-                f"The position has {named} of the card {CARD_NAMES.get(kind, 'A')}, the piles included, and there "
+                f"The position has {named} of the card {CARD_NAMES.get(card, 'A')}, the piles included, and there "
                 f"{'is' if most == 1 else 'are'} only {most}. Give more decks."
             )
 
 
-def _kind(word: str) -> int:
+def _read_card(word: str) -> int:
     name = word.upper()
     name, suit = (name[:-1], SUIT_LETTERS.index(name[-1])) if name[-1] in SUIT_LETTERS else (name, None)
     name = "10" if name == "T" else name

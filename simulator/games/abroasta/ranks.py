@@ -22,7 +22,7 @@ class Rank(IntEnum):
 
 
 class Suit(IntEnum):
-    """In the order in which starter places are given."""
+    """The suits, in the order in which starter places are given to them."""
 
     SPADES = 0
     DIAMONDS = 1

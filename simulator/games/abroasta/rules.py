@@ -25,7 +25,7 @@ TRAITS: dict[str, Option] = {
 
 
 def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
-    """There is a deck for every four players or part of four, so that each has an ace to start a pile."""
+    """Return the table config. It needs a deck for every four players or part of four, so that each has an ace."""
     needed = math.ceil(players / 4)
     if decks is not None and decks < needed:
         raise BadInput(
@@ -36,13 +36,14 @@ def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfi
 
 
 def card_type_of(rank: int, suit: int) -> int:
-    """The kind under which a card is counted."""
+    """Return the card type under which a card is counted."""
     if rank == ACE:
         return FIRST_ACE + suit
     return CLUB_FOUR if (rank, suit) == (FOUR, Suit.CLUBS) else rank
 
 
 def write_rules(rules: Rules, config: TableConfig) -> None:
+    """Write a table config into a fresh state's rules."""
     rules.target, rules.penalty = config.rules["target"], config.rules["penalty"]
     rules.reaction_floor = config.rules["reaction_floor"]
     rules.decks = config.decks

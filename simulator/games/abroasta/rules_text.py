@@ -6,6 +6,7 @@ from simulator.inputs.text import counted
 
 
 def rules_text(config: TableConfig) -> str:
+    """Return a table's rules as paragraphs."""
     players, rules, cards = config.players, config.rules, 52 * config.decks
     share, odd = divmod(cards, players)
     if not odd:

@@ -1,15 +1,15 @@
-"""Everything on an Abroasta table, hidden or not. Only the engine reads all of it."""
+"""The records of an Abroasta state, hidden cards included. Strategies see it only through a view."""
 
 from ctypes import Structure, c_bool, c_double, c_int8, c_int32, c_int64
 
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
 
-# Suits matter only for aces and the 4 of clubs. These kinds of card are counted beside the ranks, from 1 to 13.
+# Suits matter only for aces and the 4 of clubs. A card type is a rank, from 1 to 13, or one of these.
 CLUB_FOUR = 14
 FIRST_ACE = 16  # plus the suit
 CARD_TYPES = 20
 
-# The places of a player's traits.
+# The indexes of a player's traits.
 REACTION, EYE = 0, 1
 
 # The decisions, each of which is also a phase of a round.
@@ -18,6 +18,8 @@ BETWEEN_ROUNDS = 2
 
 
 class Rules(Structure):
+    """The options, and the deck that follows from them."""
+
     _fields_ = [
         ("target", c_int64),
         ("penalty", c_int64),
@@ -30,6 +32,8 @@ class Rules(Structure):
 
 
 class Player(Structure):
+    """One seat's hand, and the action that it has under way."""
+
     _fields_ = [
         ("count", c_int32 * CARD_TYPES),
         ("size", c_int32),
@@ -37,13 +41,13 @@ class Player(Structure):
         ("moves", c_int64),  # the set of moves that the hand could make, if the piles wanted them
         ("reach", c_int64),  # the move under way
         ("reach_pile", c_int64),  # SMALLEST or LARGEST; in the slap, the pile aimed at
-        ("lands_at", c_int64),  # a stamp from the timeline
-        ("next_action", c_double),  # how long it will take
+        ("lands_at", c_int64),  # a timestamp: see timeline.py
+        ("next_action", c_double),  # the seconds that the next action will take
     ]
 
 
 class Centre(Structure):
-    """The piles."""
+    """The piles and the starter places of one round."""
 
     _fields_ = [
         ("round", c_int64),
@@ -77,6 +81,8 @@ class Progress(Structure):
 
 
 class State(Structure):
+    """A whole game of Abroasta at one moment."""
+
     _fields_ = [
         ("match", Match),
         ("progress", Progress),

@@ -1,8 +1,7 @@
 """What an Abroasta player could know, with perfect memory, and the moves that they may answer with."""
 
-from typing import TYPE_CHECKING, Any
-
 from simulator.games.abroasta import state
+from simulator.games.abroasta.narration import describe
 from simulator.games.abroasta.ranks import ACE, KING
 from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, State
 from simulator.jit.compiling import compiled
@@ -16,7 +15,12 @@ SMALLEST, LARGEST = 0, 1
 
 @struct
 class Reach:
-    """Reach with `move`, which is OPEN or a rank, for the SMALLEST or LARGEST pile that takes it."""
+    """The move of reaching for a pile with one card.
+
+    Attributes:
+        move: A member of `view.legal`: OPEN, or the rank to build with.
+        pile: SMALLEST or LARGEST, which chooses among the piles that take the card.
+    """
 
     move: int
     pile: int
@@ -39,16 +43,20 @@ def _checked_suit(suit: int) -> int:
     return index(suit)
 
 
+class _RuleAttributes:
+    target: int
+    penalty: int
+    reaction_floor: float
+    sets_aside: bool
+    decks: int
+
+
 @struct
-@showing("_rules", "target", "penalty", "reaction_floor", "sets_aside", "decks")
-class Rules:
-    """The options by name. `sets_aside` is leftover=aside."""
+@showing("_rules", *_RuleAttributes.__annotations__)
+class Rules(_RuleAttributes):
+    """The rules of a table, read-only: the options by name, `decks`, and `sets_aside` for leftover=aside."""
 
     _rules: state.Rules
-
-    if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any: ...
 
 
 class _RoundView(SeatView):
@@ -65,15 +73,18 @@ class _RoundView(SeatView):
         return self._state.centre.round
 
     def total(self, seat: int) -> int:
-        """A seat's score before this round."""
+        """Return the score of `seat` before this round."""
         return self._state.match.seats[self._checked(seat)].score
 
 
 @struct
 class View(_RoundView):
-    """The race as one seat sees it. Seats count from 0, and `legal` is the set of moves to choose from.
+    """The race as one seat sees it. Wherever a method takes a rank, OPEN stands for the ace.
 
-    `must_move` is 1 when waiting is not allowed.
+    Attributes:
+        seat: Your seat. Seats count from 0.
+        legal: The set of moves to choose from.
+        must_move: 1 if WAIT is not allowed, and otherwise 0.
     """
 
     _state: State
@@ -82,11 +93,11 @@ class View(_RoundView):
     must_move: int
 
     def copies(self, rank: int) -> int:
-        """Your copies of a rank. Here and below, OPEN stands for the ace."""
+        """Return your copies of `rank`."""
         return self._state.players[index(self.seat)].count[_checked_rank(rank)]
 
     def aces(self, suit: int) -> int:
-        """Your aces of a suit."""
+        """Return the number of your aces of `suit`."""
         return self._state.players[index(self.seat)].count[FIRST_ACE + _checked_suit(suit)]
 
     @property
@@ -95,65 +106,68 @@ class View(_RoundView):
         return self._state.players[index(self.seat)].count[CLUB_FOUR]
 
     def hand_size(self, seat: int) -> int:
-        """The cards in a seat's hand."""
+        """Return the number of cards in the hand of `seat`."""
         return index(self._state.players[self._checked(seat)].size)
 
     def laid(self, rank: int) -> int:
-        """Copies of a rank laid in this round."""
+        """Return the copies of `rank` laid in this round."""
         return self._state.centre.laid[_checked_rank(rank)]
 
     def aces_laid(self, suit: int) -> int:
-        """Aces of a suit laid in this round."""
+        """Return the number of aces of `suit` laid in this round."""
         return self._state.centre.laid[FIRST_ACE + _checked_suit(suit)]
 
     @property
     def club_fours_laid(self) -> int:
-        """Copies of the 4 of clubs laid in this round."""
+        """The copies of the 4 of clubs laid in this round."""
         return self._state.centre.laid[CLUB_FOUR]
 
     def unseen(self, rank: int) -> int:
-        """Copies of a rank that are in other hands, or set aside."""
+        """Return the copies of `rank` that are in other hands, or set aside."""
         return 4 * fixed(self._state).rules.decks - self.laid(rank) - self.copies(rank)
 
     def free_places(self, suit: int) -> int:
-        """Starter places of a suit that are still free."""
+        """Return the number of starter places of `suit` that are still free."""
         return self._state.centre.free_places[_checked_suit(suit)]
 
     @property
     def piles(self) -> int:
-        """The piles started so far. They are numbered from 0, oldest first."""
+        """The number of piles started so far. They are numbered from 0, oldest first."""
         return self._state.centre.piles
 
     def pile_size(self, pile: int) -> int:
-        """The cards in a pile."""
+        """Return the number of cards in `pile`."""
         if not 0 <= pile < self.piles:
             raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
         return self._state.centre.pile_size[index(pile)]
 
     def pile_top(self, pile: int) -> int:
-        """The rank on top of a pile."""
+        """Return the rank on top of `pile`."""
         return (self.pile_size(pile) - 1) % KING + 1
 
     def wanting(self, rank: int) -> BitSet:
-        """The set of piles that take this rank next."""
+        """Return the set of piles that take `rank` next."""
         return self._state.centre.wanting[_checked_rank(rank)]
 
     def __str__(self) -> str:
-        from simulator.games.abroasta.narration import describe
-
         return describe(self._state, self.seat)
 
 
 @struct
 class SlapView(_RoundView):
-    """The slap as one seat sees it. The `piles` that are free are numbered from 0, in a fresh random order."""
+    """The slap as one seat sees it.
+
+    Attributes:
+        seat: Your seat. Seats count from 0.
+        piles: The number of free piles. They are numbered from 0, in a fresh random order.
+    """
 
     _state: State
     seat: int
     piles: int
 
     def looks(self, pile: int) -> float:
-        """A free pile's size, as your eye judges it."""
+        """Return the size of the free `pile`, as your eye judges it."""
         if not 0 <= pile < self.piles:
             raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
         return self._state.perceived.looks[index(pile)]
@@ -166,7 +180,7 @@ class SlapView(_RoundView):
 
 @compiled
 def smallest_looking(view: SlapView) -> int:
-    """The usual aim. The order is random, so the first of equals is a uniform choice among them."""
+    """Return the pile that looks smallest in `view`. Their order is random, so ties are broken uniformly."""
     looks, best = view._state.perceived.looks, 0
     least = looks[0]
     for pile in range(1, view.piles):

@@ -1,13 +1,11 @@
 """The built-in strategies, for other strategies to call, as in `built_in.tactician(view)`."""
 
-from typing import TYPE_CHECKING
+from simulator.games.shiesta.strategies.baselines import highest, lowest, priority, random, saver
+from simulator.games.shiesta.strategies.master import master
+from simulator.games.shiesta.strategies.planner import planner
+from simulator.games.shiesta.strategies.search import search
+from simulator.games.shiesta.strategies.tactician import tactician
+from simulator.games.shiesta.strategies.veteran import veteran
 
-from simulator.games.shiesta.strategies import catalogue as _catalogue
-
-if TYPE_CHECKING:
-    from simulator.strategies.strategy import Strategy
-
-    def __getattr__(name: str) -> Strategy: ...
-
-
-globals().update({each.name: each for each in _catalogue.STRATEGIES})
+# In the order of `Game.strategies`: the best baseline comes first.
+__all__ = ["saver", "lowest", "highest", "random", "priority", "tactician", "veteran", "search", "master", "planner"]  # noqa: RUF022

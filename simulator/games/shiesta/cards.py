@@ -1,7 +1,7 @@
-"""Where Shiesta's cards lie: the zones of a player, the stock and the pile."""
+"""Shiesta's zones (a player's cards, the stock and the pile), and the rules that say what may be laid."""
 
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import SETS_OF_RANKS, Player, State
+from simulator.games.shiesta.state import SETS_OF_RANKS, Player, Rules, State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, new_bag, put, put_all, ranks_in, size_of, take
@@ -9,39 +9,40 @@ from simulator.kernel.bits import bit, has_bit, index, rarely
 from simulator.kernel.bounds import within
 from simulator.kernel.chance import draw_below
 
-# `Player.zones` holds the zone played from, and above that the next one. Each is its set of ranks, and above that how
-# many bytes after the hand it lies. A lay then needs no look at the cards to know what the next turn will offer.
-_RANKS, _PLACE, _NEXT = 0xFFFF, 16, 32
-_ROW = SLOTS << _PLACE
+# `Player.zones` caches two zones: in its low 32 bits the one played from, and in its high 32 bits the next. Each half
+# has the zone's set of ranks in 16 bits, then its offset from the hand in bytes. So a turn need not read the cards.
+_RANKS, _OFFSET, _NEXT = 0xFFFF, 16, 32
+_ROW = SLOTS << _OFFSET
 
 
 @compiled
 def zone_ranks(player: Player) -> int:
-    """The set of ranks in the zone played from. None means playing blind."""
+    """Return the set of ranks in the zone that a player plays from. It is empty if they play blind."""
     return player.zones & _RANKS
 
 
 @compiled
 def is_on_row(player: Player) -> bool:
+    """Return whether a player's hand is empty, so that they play from the face-up row or blind."""
     return player.zones & _ROW != 0
 
 
 @compiled
 def zone_of(player: Player) -> Bag:
-    """Where a player's next cards come from: the hand, or else the face-up row."""
-    return bag_at(player.hand, (player.zones & _ROW) >> _PLACE)
+    """Return the zone that a player's next cards come from: the hand, or else the face-up row."""
+    return bag_at(player.hand, (player.zones & _ROW) >> _OFFSET)
 
 
 @compiled
 def review_zone(player: Player) -> None:
-    """Call this whenever a hand or a face-up row has changed, other than by `release`."""
+    """Recompute `player.zones`. Call this whenever a hand or a face-up row has changed, other than by `release`."""
     hand, row = ranks_in(player.hand), ranks_in(player.face_up) | _ROW
     player.zones = hand | row << _NEXT if hand else row
 
 
 @compiled
 def release(player: Player, rank: int, count: int) -> None:
-    """Cards leave the zone that is played from."""
+    """Remove cards from the zone that a player plays from."""
     zone = zone_of(player)
     zones = player.zones ^ (count == copies(zone, rank)) << rank
     player.zones = zones if zones & _RANKS else zones >> _NEXT
@@ -51,6 +52,7 @@ def release(player: Player, rank: int, count: int) -> None:
 
 @compiled
 def copies_to_lay(state: State, player: Player, rank: int) -> int:
+    """Return the most copies of a rank that a player may lay together."""
     held, centre = copies(zone_of(player), rank), state.centre
     if rarely(fixed(state).rules.hand_with_face_up) and centre.turn and not centre.stock_size:
         return held + copies(player.face_up, rank) * (ranks_in(player.hand) == bit(rank))
@@ -59,6 +61,7 @@ def copies_to_lay(state: State, player: Player, rank: int) -> int:
 
 @compiled
 def legal_ranks(state: State, player: Player) -> int:
+    """Return the set of ranks that a player may lay now."""
     legal, rules = player.zones & state.centre.allowed, fixed(state).rules
     if rarely(not rules.special_lead) and not state.centre.run and legal & rules.normal:
         return legal & rules.normal
@@ -66,12 +69,39 @@ def legal_ranks(state: State, player: Player) -> int:
 
 
 @compiled
+def may_pick_up(state: State) -> bool:
+    """Return whether a player who could lay may take the pile instead."""
+    return fixed(state).rules.voluntary_pickup and state.centre.run > 0
+
+
+@compiled
+def may_try_stock(state: State) -> bool:
+    """Return whether a player who could lay may turn the top card of the stock instead."""
+    centre = state.centre
+    return fixed(state).rules.stock_try and centre.stock_size > 0 and centre.turn > centre.forced_turn
+
+
+@compiled
+def top_after(rules: Rules, top: int, rank: int) -> int:
+    """Return the top after a lay: the rank laid, unless that is glass."""
+    return top if has_bit(rules.glass_ranks, rank) else rank
+
+
+@compiled
+def seats_skipped(rules: Rules, count: int) -> int:
+    """Return how many players a lay of `count` skip cards passes over."""
+    return count if rules.skip_each else 1
+
+
+@compiled
 def is_out(player: Player) -> bool:
+    """Return whether a player has no cards left."""
     return not zone_ranks(player) | player.face_down_size
 
 
 @compiled
 def cards_held(player: Player) -> int:
+    """Return the number of a player's cards in all three zones."""
     both = new_bag()
     put_all(both, player.hand)
     put_all(both, player.face_up)
@@ -80,17 +110,19 @@ def cards_held(player: Player) -> int:
 
 @compiled
 def cheapest_of(state: State, ranks: int) -> int:
+    """Return the first of a set of ranks in cheap-first order, or 0 if it is empty."""
     return within(state.lookups.cheapest[ranks >> 2 & SETS_OF_RANKS - 1], SLOTS)
 
 
 @compiled
 def dearest_of(state: State, ranks: int) -> int:
+    """Return the last of a set of ranks in cheap-first order, or 0 if it is empty."""
     return within(state.lookups.dearest[ranks >> 2 & SETS_OF_RANKS - 1], SLOTS)
 
 
 @compiled
 def draw(state: State) -> int:
-    """The next card of the stock. Shuffling as we draw gives the same order whoever draws."""
+    """Remove a random card from the stock, and return its rank. The sequence is the same whoever draws."""
     size = state.centre.stock_size
     place = draw_below(state.match.cards, size)
     rank = within(state.stock[place], SLOTS)
@@ -101,6 +133,7 @@ def draw(state: State) -> int:
 
 @compiled
 def add_to_pile(state: State, rank: int, count: int) -> None:
+    """Put cards on the pile, and update the run of one rank on top of it."""
     centre, rules = state.centre, fixed(state).rules
     put(centre.pile, rank, count)
     centre.run = count + centre.run * (rank == centre.run_rank)
@@ -111,15 +144,15 @@ def add_to_pile(state: State, rank: int, count: int) -> None:
 
 @compiled
 def cover(state: State, rank: int) -> None:
-    """What was laid becomes the top, unless it is glass."""
-    centre, rules = state.centre, fixed(state).rules
-    below = centre.top  # read first, so that the choice needs no branch
-    centre.top = below if has_bit(rules.glass_ranks, rank) else rank
+    """Update the top and the legal ranks after a lay of this rank."""
+    centre = state.centre
+    centre.top = top_after(fixed(state).rules, centre.top, rank)
     centre.allowed = state.rules.legal_on[index(centre.top)]
 
 
 @compiled
 def clear_pile(state: State) -> None:
+    """Empty the pile, so that any rank may be laid."""
     centre = state.centre
     empty(centre.pile)
     centre.top = centre.run_rank = NO_RANK
@@ -129,6 +162,7 @@ def clear_pile(state: State) -> None:
 
 @compiled
 def take_pile(state: State, player: Player) -> None:
+    """Move the pile into a player's hand, in sight of all."""
     put_all(player.hand, state.centre.pile)
     put_all(player.seen, state.centre.pile)
     review_zone(player)

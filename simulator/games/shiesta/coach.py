@@ -11,7 +11,8 @@ from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
 from simulator.games.shiesta.ranks import NAMES, NO_RANK
-from simulator.games.shiesta.state import MARKS, ROLES, State
+from simulator.games.shiesta.rules import MARKS, ROLES
+from simulator.games.shiesta.state import State
 from simulator.games.shiesta.strategies.baselines import lay_cheapest
 from simulator.inputs.text import counted
 from simulator.kernel.bags import size_of

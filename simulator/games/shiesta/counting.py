@@ -1,6 +1,6 @@
-"""What is counted in a game of Shiesta. docs/reference/events.md defines each count."""
+"""Shiesta's event counters. docs/reference/events.md defines each count."""
 
-from simulator.games.shiesta.cards import cards_held, copies_to_lay, legal_ranks
+from simulator.games.shiesta.cards import cards_held, copies_to_lay, legal_ranks, may_pick_up, may_try_stock
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.state import MAX_CARDS, State
@@ -22,11 +22,12 @@ COUNTERS = {
 }
 PICK_UPS, CARDS_PICKED_UP, BURNS, ATTACKS, BLIND_FAILURES, CHOICES, LEAD_CHANGES, COMEBACKS = range(len(COUNTERS))
 
-WERE_LAST = 0  # a note: the set of seats that have been last alone
+WERE_LAST = 0  # the slot of `match.counter_memory` for the set of seats that have been last alone
 
 
 @compiled
 def count(state: State, event: Event) -> None:
+    """Update the counts with one event."""
     match, kind, seat = state.match, event.kind, index(event.seat)
     if kind == ASKED:
         if event.what == LAY:
@@ -35,10 +36,10 @@ def count(state: State, event: Event) -> None:
         add_count(match, seat, PICK_UPS, 1)
         add_count(match, seat, CARDS_PICKED_UP, event.amount)
         add_count(match, seat, BLIND_FAILURES, kind == EventKind.FAILED_BLIND)
-        judge_race(state, seat, event.amount)
+        update_leaders(state, seat, event.amount)
     elif kind == EventKind.ATTACKED:
         add_count(match, match.seat, ATTACKS, 1)
-        judge_race(state, seat, event.amount)
+        update_leaders(state, seat, event.amount)
     elif kind == EventKind.BURNED:
         add_count(match, seat, BURNS, 1)
     elif kind == EventKind.WENT_OUT and seat == match.winner:
@@ -48,19 +49,20 @@ def count(state: State, event: Event) -> None:
 
 @compiled
 def has_choice(state: State, seat: int) -> bool:
-    rules, centre, player = fixed(state).rules, state.centre, state.players[seat]
+    """Return whether a seat that is asked to lay has more than one legal move."""
+    player = state.players[seat]
     legal = legal_ranks(state, player)
     return (
         (legal & legal - 1 != 0)
         | (copies_to_lay(state, player, index(lowest(legal))) > 1)
-        | (rules.voluntary_pickup and centre.run > 0)
-        | (rules.stock_try and centre.stock_size > 0 and centre.turn > centre.forced_turn)
+        | may_pick_up(state)
+        | may_try_stock(state)
     )
 
 
 @compiled
-def judge_race(state: State, taker: int, pile: int) -> None:
-    """Who leads, and whether the taker is last, once it has this pile of so many cards."""
+def update_leaders(state: State, taker: int, pile: int) -> None:
+    """Record who has the fewest cards, and whether the taker alone has the most, once it has taken `pile` cards."""
     match = state.match
     if state.centre.stock_size or match.winner != NOBODY:
         return

@@ -15,6 +15,7 @@ from simulator.kernel.match import tell
 
 @compiled
 def deal(state: State) -> None:
+    """Reset the state for a new game, and deal every seat's cards."""
     rules, centre, players = fixed(state).rules, state.centre, fixed(state).match.players
     clear_pile(state)
     empty(centre.gone)
@@ -54,7 +55,7 @@ def _deal_to(state: State, player: Player) -> None:
 
 @compiled
 def start_swap(state: State, seat: int) -> None:
-    """The player holds hand and row together, and is asked for the new row card by card."""
+    """Begin a seat's swap: its row joins its hand, and it will be asked for the new row card by card."""
     swap, player = state.swap, state.players[index(seat)]
     state.match.seat = seat
     swap.places_left = size_of(player.row)
@@ -66,22 +67,26 @@ def start_swap(state: State, seat: int) -> None:
 
 @compiled
 def look_at_swap(state: State) -> View:
+    """Return the view of the seat that is swapping."""
     seat = index(state.match.seat)
     return View(state, seat, ranks_in(state.players[index(seat)].hand))
 
 
 @compiled
 def may_place(view: View, rank: int) -> bool:
+    """Return whether an answer in the swap, which may be any number, is legal."""
     return (0 <= rank < SLOTS and has_bit(view.legal, rank)) or rank == KEEP
 
 
 @compiled
 def keep(view: View) -> int:
+    """Return KEEP, the answer of a strategy that has no swap function."""
     return KEEP
 
 
 @compiled
 def place_face_up(state: State, rank: int) -> None:
+    """Move a card from the swapping seat's hand to its row, or on KEEP restore its cards as dealt."""
     seat, swap = index(state.match.seat), state.swap
     player = state.players[index(seat)]
     if rank == KEEP:
@@ -114,6 +119,7 @@ def begin_play(state: State) -> None:
 
 @compiled
 def _starter(state: State) -> int:
+    """Return the seat that opens."""
     rules, players = fixed(state).rules, fixed(state).match.players
     if not (rules.lowest_starts or rules.face_up_starts):
         for seat in range(0 if rules.free_opening else players):
@@ -131,7 +137,7 @@ def _starter(state: State) -> int:
 
 @compiled
 def give_opening(state: State, seat: int) -> None:
-    """The opener must lay their lowest normal rank. Without one, or with a free opening, it is an ordinary turn."""
+    """Give a seat the first turn. It must lay its lowest normal rank, if it has one and the opening is not free."""
     rules, centre = fixed(state).rules, state.centre
     normal = 0 if rules.free_opening else ranks_in(state.players[index(seat)].hand) & rules.normal
     state.match.seat = seat

@@ -1,4 +1,4 @@
-"""The two questions that Shiesta puts to a strategy, and the decorator that makes one."""
+"""Shiesta's state machine, with its two decisions, and its `@strategy` decorator."""
 
 from simulator.games.shiesta.deal import deal, keep, look_at_swap, may_place, place_face_up
 from simulator.games.shiesta.determinization import determinize

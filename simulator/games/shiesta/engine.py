@@ -17,6 +17,7 @@ from simulator.games.shiesta.cards import (
     legal_ranks,
     release,
     review_zone,
+    seats_skipped,
     take_pile,
     zone_of,
     zone_ranks,
@@ -24,13 +25,7 @@ from simulator.games.shiesta.cards import (
 from simulator.games.shiesta.deal import begin_play, start_swap
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import (
-    ANTICLOCKWISE,
-    BEFORE_PLAY,
-    CLOCKWISE,
-    DECIDED,
-    State,
-)
+from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, DECIDED, State
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
@@ -44,7 +39,7 @@ LAY, SWAP = 0, 1  # the decisions
 
 @compiled
 def advance(state: State) -> int:
-    """Play on until somebody has a legal card to choose, or a row."""
+    """Play on until a seat has a decision to make, and return that decision, or OVER."""
     match, centre = state.match, state.centre
     while True:
         if rarely(centre.turn >= centre.last_turn):
@@ -70,12 +65,14 @@ def advance(state: State) -> int:
 
 @compiled
 def look_at_turn(state: State) -> View:
+    """Return the view of the seat whose turn it is."""
     seat = index(state.match.seat)
     return View(state, seat, legal_ranks(state, state.players[index(seat)]))
 
 
 @compiled
 def may_lay(view: View, move: Lay) -> bool:
+    """Return whether a move, which may hold any numbers at all, is legal."""
     state, rank = view._state, move.rank
     if rarely(rank < 0):
         return (move == PICK_UP and view.may_pick_up) or (move == TRY_STOCK and view.may_try_stock)
@@ -87,6 +84,7 @@ def may_lay(view: View, move: Lay) -> bool:
 
 @compiled
 def make_move(state: State, move: Lay) -> None:
+    """Make a legal move for the seat whose turn it is."""
     seat = index(state.match.seat)
     if rarely(move == PICK_UP):
         pick_up(state, seat, EventKind.CHOSE_TO_PICK_UP)
@@ -98,6 +96,7 @@ def make_move(state: State, move: Lay) -> None:
 
 @compiled
 def lay(state: State, seat: int, rank: int, count: int) -> None:
+    """Move cards from a seat's hand or face-up row to the pile, and finish the turn."""
     player = state.players[index(seat)]
     from_row = max(0, count - copies(zone_of(player), rank)) if rarely(fixed(state).rules.hand_with_face_up) else 0
     in_hand = max(0, size_of(player.hand) - count)  # counted first, so that drawing need not wait for the lay
@@ -131,6 +130,7 @@ def turn_blind(state: State, seat: int, from_stock: bool) -> None:
 
 @compiled
 def pick_up(state: State, seat: int, how: EventKind) -> None:
+    """Give a seat the pile, and pass the turn on. `how` is the event to report."""
     player = state.players[index(seat)]
     adds_from_row = fixed(state).rules.face_up_pickup and is_on_row(player)
     tell(state.match, how, seat, NO_RANK, size_of(state.centre.pile))
@@ -147,7 +147,7 @@ def pick_up(state: State, seat: int, how: EventKind) -> None:
 
 @compiled
 def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> None:
-    """The player draws, and may be out. Then what they laid has its effect."""
+    """Finish a turn after a lay: the player draws and may go out, and then the cards have their effect."""
     rules, centre, player = fixed(state).rules, state.centre, state.players[index(seat)]
     if centre.stock_size:
         for _ in range(min(centre.stock_size, rules.hand_size - in_hand)):
@@ -171,6 +171,7 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
 
 @compiled
 def makes_four(state: State, rank: int) -> bool:
+    """Return whether the lay just made put four of a rank on top of the pile."""
     rules, centre = fixed(state).rules, state.centre
     passes_glass = rules.four_through_glass and not has_bit(rules.glass_ranks, rank)
     return (centre.run_of_top if passes_glass else centre.run) >= 4 and not has_bit(rules.attack_ranks, rank)
@@ -178,7 +179,7 @@ def makes_four(state: State, rank: int) -> bool:
 
 @compiled
 def take_effect(state: State, seat: int, rank: int, count: int) -> int:
-    """Reverse, then the role, then going again. Gives the seat whose turn is next."""
+    """Apply a lay's reversal, its role and its `again` mark, in that order. Return the seat that plays next."""
     rules, match, centre = fixed(state).rules, state.match, state.centre
     if has_bit(rules.reversing, rank):
         centre.direction ^= 1
@@ -192,7 +193,7 @@ def take_effect(state: State, seat: int, rank: int, count: int) -> int:
         cover(state, rank)
         following = centre.following
         if has_bit(rules.skip_ranks, rank):
-            for _ in range(count if rules.skip_each else 1):
+            for _ in range(seats_skipped(rules, count)):
                 tell(match, EventKind.SKIPPED, following, rank, 0)
                 following = after(state, following)
     if has_bit(rules.again_ranks, rank) and not is_out(state.players[index(seat)]):
@@ -203,6 +204,7 @@ def take_effect(state: State, seat: int, rank: int, count: int) -> int:
 
 @compiled
 def attack(state: State, victim: int, rank: int, count: int) -> int:
+    """Remove the attack cards from the game, and give the victim the pile. Return the seat that leads."""
     take(state.centre.pile, rank, count)
     put(state.centre.gone, rank, count)
     tell(state.match, EventKind.ATTACKED, victim, rank, size_of(state.centre.pile))
@@ -212,6 +214,7 @@ def attack(state: State, victim: int, rank: int, count: int) -> int:
 
 @compiled
 def burn(state: State, seat: int, rank: int) -> int:
+    """Remove the pile from the game, and return the seat that leads."""
     tell(state.match, EventKind.BURNED, seat, rank, size_of(state.centre.pile))
     put_all(state.centre.gone, state.centre.pile)
     clear_pile(state)
@@ -221,7 +224,7 @@ def burn(state: State, seat: int, rank: int) -> int:
 
 @compiled
 def go_out(state: State, seat: int) -> None:
-    """The first player out wins. Their neighbours become each other's."""
+    """Take a seat without cards out of the turn order. The first one out wins."""
     match = state.match
     if match.winner == NOBODY:
         match.winner = seat
@@ -235,7 +238,7 @@ def go_out(state: State, seat: int) -> None:
 
 @compiled
 def end(state: State) -> int:
-    """If a played-out game runs out of turns, the first out keeps the win, and those still in share the loss."""
+    """Score the game and finish it. If a played-out game runs out of turns, those still in share the loss."""
     match, is_decided = state.match, state.centre.last_turn == DECIDED
     for seat in range(fixed(match).players):
         held = match.seats[index(seat)].score = cards_held(state.players[index(seat)])
@@ -246,9 +249,11 @@ def end(state: State) -> int:
 
 @compiled
 def after(state: State, seat: int) -> int:
+    """Return the next seat that is still in, in the direction of play."""
     return index(state.players[index(seat)].neighbour[index(state.centre.direction)])
 
 
 @compiled
 def onlook(state: State, seat: int) -> View:
+    """Return the view of a seat that is not deciding."""
     return View(state, seat, 0)

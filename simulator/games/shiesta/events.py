@@ -1,4 +1,4 @@
-"""What the Shiesta engine reports. An event's `what` is a rank, and its `amount` a number of cards."""
+"""The events that the Shiesta engine reports. An event's `what` is a rank, and its `amount` a number of cards."""
 
 from enum import IntEnum
 
@@ -9,7 +9,7 @@ from simulator.kernel.match import UNSEEN, Event
 
 
 class EventKind(IntEnum):
-    """Where a pile is taken or burnt, the event comes first, and `amount` is the pile's size."""
+    """The kinds of event. A pile is reported before it is taken or burnt, with its size as `amount`."""
 
     DEALT = 0
     SWAPPED = 1
@@ -32,10 +32,10 @@ class EventKind(IntEnum):
 
 @compiled
 def conceal(state: State, seat: int, event: Event) -> Event:
-    """Nobody sees what another draws. Nor whether they swapped, beyond what their row shows."""
+    """Return an event as a seat observes it. Another seat's drawn rank is hidden, and so is whether it swapped."""
     is_anothers = event.seat != seat
     if is_anothers and event.kind == EventKind.SWAPPED:
         return Event(UNSEEN, event.seat, NO_RANK, 0)
-    return (
-        Event(event.kind, event.seat, NO_RANK, event.amount) if is_anothers and event.kind == EventKind.DREW else event
-    )
+    if is_anothers and event.kind == EventKind.DREW:
+        return Event(event.kind, event.seat, NO_RANK, event.amount)
+    return event

@@ -1,10 +1,11 @@
-"""Shiesta, as the rest of the program meets it."""
+"""Shiesta's `Game` class."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from simulator.games.game import Game, TableConfig
+from simulator.games.shiesta import built_in
 from simulator.games.shiesta.coach import ShiestaCoach
 from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
@@ -16,17 +17,19 @@ from simulator.games.shiesta.ranks import JOKER
 from simulator.games.shiesta.rules import OPTIONS, check_rules, one_deck, settle, side_effects
 from simulator.games.shiesta.rules_text import rules_text
 from simulator.games.shiesta.state import State
-from simulator.games.shiesta.strategies.catalogue import FEATURES, LEFT_OUT_OF_COMPARE, STRATEGIES
+from simulator.games.shiesta.strategies.master import FEATURES
 from simulator.kernel.match import Event
 
 
 class Shiesta(Game):
+    """Shiesta, whose options also make Shithead, Palace and Karma."""
+
     name = "shiesta"
     engine = 1
     steps = STEPS
     encoding = ENCODING
-    strategies = STRATEGIES
-    left_out_of_compare = LEFT_OUT_OF_COMPARE
+    strategies = tuple(getattr(built_in, name) for name in built_in.__all__)
+    left_out_of_compare = ("priority", "veteran", "search", "master", "planner")
     strong_but_slow = ("master", "planner")
     expert = "master"
     features = FEATURES

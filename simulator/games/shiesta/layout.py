@@ -1,4 +1,4 @@
-"""From Shiesta's options to the tables that its engine reads."""
+"""Initialising a Shiesta state with the rules and lookup tables that the engine reads."""
 
 import functools
 
@@ -6,23 +6,23 @@ import numpy as np
 
 from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import JOKER, NO_RANK, SUITED_RANKS, ranks_named
-from simulator.games.shiesta.rules import OPTIONS, full_deal, one_deck
-from simulator.games.shiesta.state import (
+from simulator.games.shiesta.rules import (
     CHOICES,
     FLAGS,
     FREE_ROLES,
     MARKS,
     NUMBERS,
+    OPTIONS,
     ROLES,
-    SETS_OF_RANKS,
-    Lookups,
-    Rules,
-    State,
+    full_deal,
+    one_deck,
 )
+from simulator.games.shiesta.state import SETS_OF_RANKS, Lookups, Rules, State
 from simulator.kernel.bits import above, below, each, has, lowest, only
 
 
 def lay_out(state: State, config: TableConfig) -> None:
+    """Write a table config into a fresh state."""
     rules = state.rules
     for name in (*NUMBERS, *FLAGS):
         setattr(rules, name, OPTIONS[name].encode(config.rules[name]))
@@ -70,7 +70,7 @@ def _legal_on(rules: Rules, top: int) -> int:
 
 
 def _write_costs(rules: Rules, lookups: Lookups) -> None:
-    """Ranks that the deck lacks keep their places, as ranked cards, so that costs mean the same at every table."""
+    """Write the cheap-first order. Ranks that the deck lacks count as ranked, so costs agree between tables."""
     free = [rank for role in FREE_ROLES for rank in each(getattr(rules, f"{role}_ranks"))]
     cheap_first = (*(rank for rank in SUITED_RANKS if rank not in free), *free)
     for place, rank in enumerate(cheap_first):

@@ -16,23 +16,24 @@ _FAILS = (EventKind.FAILED_BLIND, EventKind.FAILED_FROM_STOCK)
 
 
 def cards_in(bag: Bag) -> list[str]:
+    """Return the names of a bag's cards, in rising order."""
     return names_of(ranks_of(bag))
 
 
 def narrate(state: State, event: Event) -> dict[str, Any]:
-    """The event's text, with the cards that it moved and the seat's cards at that moment."""
+    """Return an event's text, with the cards that it moved and the seat's cards at that moment."""
     kind, player, centre = EventKind(event.kind), state.players[event.seat], state.centre
     hand, face_up = cards_in(player.hand), cards_in(player.face_up if centre.turn else player.row)
     face_down = _face_down(player)
     rank, pile = NAMES[event.what], counted(size_of(centre.pile), "card")
     cards = cards_in(centre.pile) if kind in _MOVES_THE_PILE else [rank] * (1 if kind in _FAILS else event.amount)
     top = f"on {NAMES[centre.top]}" if centre.top else "with nothing to beat"
-    holding = f"hand {_row(hand)}, face up {_row(face_up)}"
-    left = f"hand {_row(hand)}" if hand or not face_up else f"face up {_row(face_up)}"
+    holding = f"hand {_spelt(hand)}, face up {_spelt(face_up)}"
+    left = f"hand {_spelt(hand)}" if hand or not face_up else f"face up {_spelt(face_up)}"
     text = {
-        EventKind.DEALT: f"is dealt {holding}, face down {_row(face_down)}",
+        EventKind.DEALT: f"is dealt {holding}, face down {_spelt(face_down)}",
         EventKind.SWAPPED: f"ends the swap with {holding}",
-        EventKind.LAID: f"lays {_row(cards)} {top}; {left}",
+        EventKind.LAID: f"lays {_spelt(cards)} {top}; {left}",
         EventKind.LAID_BLIND: f"turns {rank} blind {top}, and it stands",
         EventKind.FAILED_BLIND: f"turns {rank} blind {top}, and takes it with the pile: {pile}",
         EventKind.LAID_FROM_STOCK: f"turns {rank} from the stock {top}, and it stands",
@@ -63,13 +64,13 @@ def narrate(state: State, event: Event) -> dict[str, Any]:
 
 
 def describe(state: State, viewer: int | None = None) -> str:
-    """The table as one seat knows it, or with every card showing."""
+    """Return the state in words, as `viewer` knows it, or with every card showing if that is None."""
     centre, match = state.centre, state.match
     direction = "clockwise" if centre.direction == CLOCKWISE else "anticlockwise"
     when = "The game is over" if match.decision == OVER else f"Turn {centre.turn}, {direction}"
     top = f", top {NAMES[centre.top]}" if centre.top else ""
     lines = [
-        f"{when if centre.turn else 'The swap'}. Pile: {_row(cards_in(centre.pile))}{top}. "
+        f"{when if centre.turn else 'The swap'}. Pile: {_spelt(cards_in(centre.pile))}{top}. "
         f"Stock: {counted(centre.stock_size, 'card')}."
     ]
     for seat, player in enumerate(state.players[: match.players]):
@@ -78,9 +79,9 @@ def describe(state: State, viewer: int | None = None) -> str:
         if not is_known and seat == match.seat and state.swap.places_left:  # a half-made swap does not show
             hand, row = state.swap.dealt_hand, state.swap.dealt_row
         zones = (
-            _partly(cards_in(hand if is_known else player.seen), size_of(hand)),
-            _partly(cards_in(row if is_known else player.face_up), size_of(row)),
-            _partly(_face_down(player) if viewer is None else [], player.face_down_size),
+            _with_unknown(cards_in(hand if is_known else player.seen), size_of(hand)),
+            _with_unknown(cards_in(row if is_known else player.face_up), size_of(row)),
+            _with_unknown(_face_down(player) if viewer is None else [], player.face_down_size),
         )
         who = " (you)" if seat == viewer else " (to decide)" if seat == match.seat and match.decision != OVER else ""
         lines.append("Seat {}{}: hand {}, face up {}, face down {}".format(seat, who, *zones))
@@ -91,10 +92,10 @@ def _face_down(player: Player) -> list[str]:
     return names_of(reversed(player.face_down[: player.face_down_size]))
 
 
-def _partly(known: list[str], size: int) -> str:
+def _with_unknown(known: list[str], size: int) -> str:
     unknown = size - len(known)
-    return _row([*known, *([f"?{unknown}" if unknown > 1 else "?"] if unknown > 0 else [])])
+    return _spelt([*known, *([f"?{unknown}" if unknown > 1 else "?"] if unknown > 0 else [])])
 
 
-def _row(cards: list[str]) -> str:
+def _spelt(cards: list[str]) -> str:
     return " ".join(cards) or "empty"

@@ -1,4 +1,4 @@
-"""Shiesta in numbers. docs/reference/environments.md gives the layout."""
+"""Shiesta's observations and action numbers. docs/reference/environments.md gives the layout."""
 
 import numpy as np
 
@@ -24,12 +24,13 @@ PICKING_UP, TRYING_THE_STOCK, KEEPING = 0, 1, 16
 
 @compiled
 def sizes(view: View) -> tuple[int, int]:
+    """Return an observation's length and the number of actions."""
     return SEATS + SEAT_SIZE * view.players, 16 * (4 * view.rules.decks + 1)
 
 
 @compiled
 def observe(view: View, row: np.ndarray) -> None:
-    """The view's values, read a bag at a time for speed."""
+    """Write a view's observation into a row of zeros. It reads whole bags, for speed."""
     state = view._state
     centre, me = state.centre, state.players[index(view.seat)]
     add_set(row, LEGAL, view.legal)
@@ -80,6 +81,7 @@ def upper_bounds(state: State) -> list[int]:
 
 @compiled
 def mask_lays(view: View, mask: np.ndarray) -> None:
+    """Set the flags of a turn's legal actions."""
     mask[PICKING_UP], mask[TRYING_THE_STOCK] = view.may_pick_up, view.may_try_stock
     for rank in each(view.legal):
         for count in range(1, view.copies(rank) + 1):
@@ -88,7 +90,7 @@ def mask_lays(view: View, mask: np.ndarray) -> None:
 
 @compiled
 def lay_of(action: int) -> Lay:
-    """The move that an action stands for in play."""
+    """Return the move that the number `action` stands for in play."""
     if action == PICKING_UP:
         return PICK_UP
     return TRY_STOCK if action == TRYING_THE_STOCK else Lay(int(action) % 16, int(action) // 16)
@@ -96,7 +98,7 @@ def lay_of(action: int) -> Lay:
 
 @compiled
 def swap_of(action: int) -> int:
-    """The answer that an action stands for in the swap."""
+    """Return the rank, or KEEP, that the number `action` stands for in the swap."""
     return KEEP if action == KEEPING else int(action)
 
 

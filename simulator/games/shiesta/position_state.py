@@ -10,7 +10,8 @@ from simulator.games.shiesta.deal import start_swap
 from simulator.games.shiesta.engine import LAY, SWAP, after
 from simulator.games.shiesta.notation import UNKNOWN, read_cards
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, RANKS
-from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, MAX_TABLE_SIZE, Player, State
+from simulator.games.shiesta.rules import MAX_TABLE_SIZE
+from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, Player, State
 from simulator.inputs.text import counted
 from simulator.kernel.bags import copies, copy_bag, empty, put
 from simulator.kernel.bits import first

@@ -1,4 +1,4 @@
-"""Named sets of rules."""
+"""Shiesta's presets: its relatives as named sets of rules."""
 
 from simulator.games.game import Preset
 from simulator.inputs.options import Value

@@ -41,26 +41,27 @@ LETTERS = dict(zip(RANKS, "23456789TJQKAX", strict=True))
 _BY_WORD = {normalised(name): rank for names in (NAMES, LETTERS) for rank, name in names.items()} | {
     normalised(rank.name): int(rank) for rank in Rank
 }
-_JOINT = re.compile(r"\s*[+,]\s*|\s+")
+_SEPARATOR = re.compile(r"\s*[+,]\s*|\s+")
 
 
 def find_rank(word: object) -> int | None:
-    """The rank typed as 10, T or ten, and as J or jack. `none` is NO_RANK."""
+    """Return the rank typed as 10, T or ten, or as J or jack. Return NO_RANK for `none`, and None for anything else."""
     return int(word) if isinstance(word, Rank) else _BY_WORD.get(normalised(word))
 
 
 def names_of(ranks: Iterable[int]) -> list[str]:
+    """Return each rank's name as it is shown."""
     return [NAMES.get(rank, f"rank {rank}") for rank in ranks]
 
 
 def ranks_named(value: str) -> list[int]:
-    """The ranks in the value of a `RanksOption`."""
+    """Return the ranks in the value of a `RanksOption`."""
     return [_BY_WORD[normalised(name)] for name in value.split("+") if name != "none"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class RankOption(Option):
-    """One rank of a suit."""
+    """An option whose value is one rank other than the joker."""
 
     @property
     def allowed(self) -> str:
@@ -76,7 +77,7 @@ class RankOption(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class RanksOption(Option):
-    """Any number of ranks. Their value is their names in rising order, joined by +."""
+    """An option whose value is any number of ranks: their names in rising order, joined by +."""
 
     @property
     def allowed(self) -> str:
@@ -85,7 +86,9 @@ class RanksOption(Option):
     def parse(self, given: object) -> Value | None:
         parts = as_list(given) or ["none"]
         words = [
-            word for part in parts for word in ([part] if isinstance(part, Rank) else _JOINT.split(normalised(part)))
+            word
+            for part in parts
+            for word in ([part] if isinstance(part, Rank) else _SEPARATOR.split(normalised(part)))
         ]
         ranks = set(map(find_rank, words))
         if None in ranks or (NO_RANK in ranks and len(ranks) > 1):

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import JOKER, NAMES, SUITED_RANKS, names_of, ranks_named
-from simulator.games.shiesta.rules import full_deal, one_deck
-from simulator.games.shiesta.state import FREE_ROLES, ROLES
+from simulator.games.shiesta.rules import FREE_ROLES, ROLES, full_deal, one_deck
 from simulator.inputs.text import counted
 
 
 def rules_text(config: TableConfig) -> str:
+    """Return a table's rules as paragraphs."""
     return "\n\n".join(_Writer(config).paragraphs())
 
 
@@ -24,7 +24,7 @@ def _any_of(ranks: Iterable[int]) -> str:
 
 
 class _Writer:
-    """Says nothing of a rule that cannot come into play at this table."""
+    """The writer of a table's rules. It leaves out any rule that cannot come into play there."""
 
     def __init__(self, config: TableConfig) -> None:
         self.players, self.decks, self.rules = config.players, config.decks, config.rules

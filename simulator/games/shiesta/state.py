@@ -1,61 +1,27 @@
-"""Everything on a Shiesta table, hidden or not. Only the engine reads all of it."""
+"""The records of a Shiesta state, hidden cards included. Strategies see it only through a view."""
 
 from ctypes import Structure, c_bool, c_int8, c_int64
 
+from simulator.games.shiesta.rules import CHOICES, FLAGS, MARKS, MAX_JOKERS, NUMBERS, RANK_SETS, ROLES
 from simulator.kernel.bags import SLOTS, Bag
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
 
-MAX_TABLE_SIZE = 10
-MAX_JOKERS = 4
 MAX_CARDS = (52 + MAX_JOKERS) * MAX_DECKS
 SETS_OF_RANKS = 1 << 14
 
-FREE_ROLES = ("wild", "glass", "burn", "attack")  # cheapest first
-ROLES = ("wild", "attack", "burn", "glass", "low", "skip")
-MARKS = ("reverse", "again")
-RANK_SETS = (*(f"{name}_ranks" for name in (*ROLES, *MARKS)), "ranks", "free", "ranked", "normal")
-NUMBERS = ("hand_size", "table_size", "max_turns", "jokers", "burn_up_to")
-FLAGS = (
-    "swap",
-    "equal",
-    "low_reverses",
-    "burn_on_low",
-    "attack_skips",
-    "special_lead",
-    "burn_again",
-    "four_burns",
-    "voluntary_pickup",
-    "play_out",
-    "swap_seen",
-    "skip_each",
-    "low_on_any",
-    "low_strict",
-    "four_through_glass",
-    "stock_try",
-    "face_up_pickup",
-    "hand_with_face_up",
-)
-# The options that are words, as flags.
-CHOICES = {
-    "lowest_starts": ("starter", "lowest"),
-    "face_up_starts": ("starter", "face_up"),
-    "free_opening": ("opening", "free"),
-    "tie_by_lot": ("starter_tie", "lot"),
-}
-
 CLOCKWISE, ANTICLOCKWISE = 0, 1
 
-# What `Centre.last_turn` holds outside play.
+# The values of `Centre.last_turn` before play begins and once the game is decided.
 BEFORE_PLAY, DECIDED = 0, -1
 
 
 class Rules(Structure):
-    """The options, and the tables worked out from them."""
+    """The options, and the sets and lookup tables that are derived from them."""
 
     _fields_ = [
         *[(name, c_int64) for name in (*ROLES, *MARKS)],  # the lowest rank of each, or 0
         *[(name, c_int64) for name in (*RANK_SETS, *NUMBERS, "decks", "cards", "hand_dealt")],
-        ("reversing", c_int64),  # the set of ranks that turn play round
+        ("reversing", c_int64),  # the set of ranks that reverse the direction of play
         ("with_effect", c_int64),  # the set of ranks that do more than become the top
         ("legal_on", c_int64 * SLOTS),  # by top
         ("cost", c_int64 * SLOTS),  # by rank: its place in cheap-first order
@@ -66,13 +32,13 @@ class Rules(Structure):
 
 
 class Lookups(Structure):
-    """By set of ranks, without its two unused bits."""
+    """The cheapest and the dearest of each set of ranks, indexed by the set without its two unused bits."""
 
     _fields_ = [("cheapest", c_int8 * SETS_OF_RANKS), ("dearest", c_int8 * SETS_OF_RANKS)]
 
 
 class Player(Structure):
-    """128 bytes, so that a seat's place is found by a shift."""
+    """One seat's cards. It is padded to 128 bytes, so that a seat's offset is a shift."""
 
     _fields_ = [
         ("hand", Bag),
@@ -113,6 +79,8 @@ class Centre(Structure):
 
 
 class Swap(Structure):
+    """The progress of the swap."""
+
     _fields_ = [
         ("waiting", c_int64),  # the set of seats that have yet to choose a row
         ("changed", c_int64),  # the set of those who did not keep their cards as dealt
@@ -123,6 +91,8 @@ class Swap(Structure):
 
 
 class State(Structure):
+    """A whole game of Shiesta at one moment."""
+
     _fields_ = [
         ("match", Match),
         ("centre", Centre),

@@ -1,11 +1,19 @@
 """What a Shiesta player could know, with perfect memory, and the moves that they may answer with."""
 
-from typing import TYPE_CHECKING, Any
-
 from simulator.games.shiesta import state
-from simulator.games.shiesta.cards import cards_held, cheapest_of, copies_to_lay, dearest_of, is_out
+from simulator.games.shiesta.cards import (
+    cards_held,
+    cheapest_of,
+    copies_to_lay,
+    dearest_of,
+    is_out,
+    may_pick_up,
+    may_try_stock,
+)
+from simulator.games.shiesta.narration import describe
 from simulator.games.shiesta.ranks import ALL_RANKS, JOKER
-from simulator.games.shiesta.state import CHOICES, CLOCKWISE, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, Player, State
+from simulator.games.shiesta.rules import CHOICES, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, RuleAttributes
+from simulator.games.shiesta.state import CLOCKWISE, Player, State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.jit.structs import showing, struct
@@ -16,7 +24,12 @@ from simulator.kernel.views import SeatView
 
 @struct
 class Lay:
-    """Lay `count` cards of `rank`."""
+    """The move of laying cards on the pile.
+
+    Attributes:
+        rank: A rank in `view.legal`.
+        count: The number of cards, from 1 to `view.copies(rank)`.
+    """
 
     rank: int
     count: int
@@ -29,6 +42,7 @@ KEEP = -1  # in the swap: leave the cards as they were dealt
 
 @compiled
 def checked_rank(rank: int) -> int:
+    """Return a rank as an index, or raise IndexError if there is no such rank."""
     if not 0 <= rank <= JOKER:
         raise IndexError("there is no such rank: ranks run from 2 to 14, and the joker is 15")
     return index(rank)
@@ -37,19 +51,20 @@ def checked_rank(rank: int) -> int:
 @struct
 @showing("_rules", *ROLES, *MARKS, *NUMBERS, *FLAGS, *CHOICES, "decks", "cards")
 @showing("_rules", *RANK_SETS, kind=BitSet)
-class Rules:
-    """Every option by its name. A role or a mark is its lowest rank, or 0, and `wild_ranks` and its kin are sets."""
+class Rules(RuleAttributes):
+    """The rules of a table, read-only. `RuleAttributes` and its base class declare and describe the attributes."""
 
     _rules: state.Rules
-
-    if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any: ...
 
 
 @struct
 class View(SeatView):
-    """The table as one seat sees it. Seats count from 0, and `legal` is the set of ranks to choose from."""
+    """The table as one seat sees it. A method raises IndexError for a seat or a rank that does not exist.
+
+    Attributes:
+        seat: Your seat. Seats count from 0.
+        legal: The set of ranks to choose from.
+    """
 
     _state: State
     seat: int
@@ -61,7 +76,7 @@ class View(SeatView):
         return Rules(fixed(self._state).rules)
 
     def copies(self, rank: int) -> int:
-        """Your copies of a rank where you now play from: the hand, or else the face-up row."""
+        """Return your copies of `rank` where you now play from: the hand, or else the face-up row."""
         return copies_to_lay(self._state, self._state.players[index(self.seat)], checked_rank(rank))
 
     @property
@@ -72,27 +87,26 @@ class View(SeatView):
     @property
     def may_pick_up(self) -> bool:
         """Whether PICK_UP is a legal answer."""
-        return fixed(self._state).rules.voluntary_pickup and self._state.centre.run > 0
+        return may_pick_up(self._state)
 
     @property
     def may_try_stock(self) -> bool:
         """Whether TRY_STOCK is a legal answer."""
-        centre = self._state.centre
-        return fixed(self._state).rules.stock_try and centre.stock_size > 0 and centre.turn > centre.forced_turn
+        return may_try_stock(self._state)
 
     def in_deck(self, rank: int) -> int:
-        """Copies of a rank in the whole game."""
+        """Return the copies of `rank` in the whole game."""
         return copies(fixed(self._state).rules.deck, checked_rank(rank))
 
     def legal_on(self, top: int) -> BitSet:
-        """The set of ranks that may be laid on this top."""
+        """Return the set of ranks that may be laid on the rank `top`, which is 0 for none."""
         return fixed(self._state).rules.legal_on[checked_rank(top)]
 
     def cost(self, rank: int) -> int:
-        """A rank's place in cheap-first order, from 0 to 12, or to 13 with jokers."""
+        """Return the position of `rank` in cheap-first order, from 0 to 12, or to 13 with jokers."""
         return fixed(self._state).rules.cost[checked_rank(rank)]
 
-    # With these, compiled `min(ranks, key=view.cost)` and `max` need no search.
+    # The translation of strategies turns `min(ranks, key=view.cost)` and `max` into these lookups.
     def _only_min_cost(self, ranks: int) -> int:
         return bit(cheapest_of(self._state, self._with_costs(ranks)))
 
@@ -106,12 +120,12 @@ class View(SeatView):
 
     @property
     def top(self) -> int:
-        """The uppermost pile card that is not glass, or 0."""
+        """The rank of the uppermost pile card that is not glass, or 0."""
         return self._state.centre.top
 
     @property
     def pile_size(self) -> int:
-        """The cards in the pile."""
+        """The number of cards in the pile."""
         return size_of(self._state.centre.pile)
 
     @property
@@ -120,20 +134,20 @@ class View(SeatView):
         return ranks_in(self._state.centre.pile)
 
     def in_pile(self, rank: int) -> int:
-        """Copies of a rank in the pile."""
+        """Return the copies of `rank` in the pile."""
         return copies(self._state.centre.pile, checked_rank(rank))
 
     def run(self, rank: int) -> int:
-        """How many of the pile's uppermost cards, in a row, have this rank."""
+        """Return how many of the pile's uppermost cards, in a row, are of `rank`."""
         return self._state.centre.run if rank == self._state.centre.run_rank else 0
 
     def gone(self, rank: int) -> int:
-        """Copies of a rank that have left the game."""
+        """Return the copies of `rank` that have left the game."""
         return copies(self._state.centre.gone, checked_rank(rank))
 
     @property
     def stock_size(self) -> int:
-        """The cards left to draw."""
+        """The number of cards left to draw."""
         return self._state.centre.stock_size
 
     @property
@@ -143,20 +157,20 @@ class View(SeatView):
 
     @property
     def direction(self) -> int:
-        """1 for clockwise, -1 for anticlockwise."""
+        """The direction of play: 1 for clockwise, -1 for anticlockwise."""
         return 1 if self._state.centre.direction == CLOCKWISE else -1
 
     @property
     def still_in(self) -> int:
-        """The players who have cards."""
+        """The number of players who have cards."""
         return self._state.centre.still_in
 
     def after(self, seat: int) -> int:
-        """The next seat still in, in the direction of play."""
+        """Return the nearest seat to `seat` that is still in, in the direction of play."""
         return self._nearest(seat, self._state.centre.direction)
 
     def before(self, seat: int) -> int:
-        """The next seat still in, against the direction of play."""
+        """Return the nearest seat to `seat` that is still in, against the direction of play."""
         return self._nearest(seat, self._state.centre.direction ^ 1)
 
     def _nearest(self, seat: int, direction: int) -> int:
@@ -166,49 +180,49 @@ class View(SeatView):
         return seat
 
     def hand_size(self, seat: int) -> int:
-        """The cards in a seat's hand. Nobody else sees the row that joins a hand while its seat swaps."""
+        """Return the number of cards in the hand of `seat`. While another seat swaps, it is the number dealt."""
         swap = self._state.swap
         if rarely(swap.places_left) and seat == self._state.match.seat and seat != self.seat:
             return size_of(swap.dealt_hand)
         return size_of(self._player(seat).hand)
 
     def face_up_size(self, seat: int) -> int:
-        """The cards in a seat's face-up row."""
+        """Return the number of cards in the face-up row of `seat`."""
         return size_of(self._player(seat).face_up)
 
     def face_down_size(self, seat: int) -> int:
-        """The cards in a seat's face-down row."""
+        """Return the number of cards in the face-down row of `seat`."""
         return self._player(seat).face_down_size
 
     def cards_left(self, seat: int) -> int:
-        """A seat's cards in all three zones."""
+        """Return the number of cards that `seat` has in all three zones."""
         player = self._player(seat)
         if rarely(self.turn == 0):
             return size_of(player.hand) + size_of(player.row) + player.face_down_size
         return cards_held(player)
 
     def face_up(self, seat: int, rank: int) -> int:
-        """Copies of a rank in a seat's face-up row."""
+        """Return the copies of `rank` in the face-up row of `seat`."""
         return copies(self._player(seat).face_up, checked_rank(rank))
 
     def face_up_ranks(self, seat: int) -> BitSet:
-        """The set of ranks in a seat's face-up row."""
+        """Return the set of ranks in the face-up row of `seat`."""
         return ranks_in(self._player(seat).face_up)
 
     def seen(self, seat: int, rank: int) -> int:
-        """Copies of a rank that all saw enter a seat's hand, and that it has not laid since."""
+        """Return the copies of `rank` that all saw enter the hand of `seat`, and that it has not laid since."""
         return copies(self._player(seat).seen, checked_rank(rank))
 
     def seen_ranks(self, seat: int) -> BitSet:
-        """The set of ranks for which `seen` is not 0."""
+        """Return the set of ranks that `seat` is known to have in hand."""
         return ranks_in(self._player(seat).seen)
 
     def seen_size(self, seat: int) -> int:
-        """The sum of `seen` over all ranks."""
+        """Return the number of cards that `seat` is known to have in hand."""
         return size_of(self._player(seat).seen)
 
     def unseen(self, rank: int) -> int:
-        """Copies of a rank whose place you do not know: in the stock, face down, or in another hand."""
+        """Return the copies of `rank` that you cannot locate: in the stock, face down, or in another hand."""
         known = self.in_pile(rank) + self.gone(rank) + copies(self._player(self.seat).hand, rank)
         for seat in range(self.players):
             is_mine = seat == self.seat
@@ -221,18 +235,19 @@ class View(SeatView):
         return self._state.players[self._checked(seat)]
 
     def __str__(self) -> str:
-        from simulator.games.shiesta.narration import describe
-
         return describe(self._state, self.seat)
 
 
 @compiled
 def cheapest(view: View, ranks: int) -> int:
-    """The first of a set in cheap-first order: ranked cards upward, then wild, glass, burn, attack. Of none, 0."""
+    """Return the first of the set `ranks` in the cheap-first order of the table of `view`, or 0 if it is empty.
+
+    The order is: ranked cards upward, then wild, glass, burn and attack.
+    """
     return cheapest_of(view._state, ranks)
 
 
 @compiled
 def dearest(view: View, ranks: int) -> int:
-    """The last of a set in cheap-first order. Of none, 0."""
+    """Return the last of the set `ranks` in the cheap-first order of the table of `view`, or 0 if it is empty."""
     return dearest_of(view._state, ranks)

@@ -6,7 +6,7 @@ from collections import Counter
 
 import simulator
 from simulator.games.shiesta import KEEP, Lay
-from simulator.games.shiesta.state import FLAGS
+from simulator.games.shiesta.rules import FLAGS
 from tests.games.shiesta.mixtures import mixture
 from tests.games.shiesta.referee import RANK, Referee, ranks
 

@@ -9,6 +9,8 @@ from simulator.kernel.bits import each, highest, lowest, without
 
 
 class Tip(IntEnum):
+    """The rules of thumb, any one of which `ignore` leaves out."""
+
     NONE = 0
     SIT = 1
     ACE = 2

@@ -11,17 +11,17 @@ _ORDER: Any = OrderOption(default="cheap", meaning="The ranks, most readily laid
 
 
 def lay_usual(view: View, rank: int) -> Lay:
-    """Every copy of a ranked card, or one copy of a free card."""
+    """Return the lay of `rank` that baselines make in `view`: every copy of a ranked card, or one of a free card."""
     return Lay(rank, 1 + (view.copies(rank) - 1) * bits.has(view.rules.ranked, rank))
 
 
 def lay_cheapest(view: View) -> Lay:
-    """What `lowest` and `saver` lay."""
+    """Return the move of `lowest` and `saver` in `view`: the usual lay of the cheapest legal rank."""
     return lay_usual(view, cheapest(view, view.legal))
 
 
 def save_dearest(view: View) -> int:
-    """The swap of `saver`: the dearest cards go face up."""
+    """Return the rank that `saver` puts face up next in `view`: the dearest that it holds."""
     return dearest(view, view.legal)
 
 

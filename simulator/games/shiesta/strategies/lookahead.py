@@ -1,24 +1,26 @@
-"""The likeliest line of play after a move: everyone lays their cheapest answer, for as long as they have one.
+"""A lookahead along the likeliest line of play after a move: everyone lays their cheapest reply while they have one.
 
-It reads only what the seat knows. A rival's unknown cards answer by chance, which is counted in parts of SURE.
+It reads only what the seat knows. A rival's unknown cards reply by chance, in fixed point: CERTAIN stands for 1. The
+bundled networks were trained on these predictions, so their simplifications must stay.
 """
 
 from ctypes import Structure, c_int64
 
 import numpy as np
 
+from simulator.games.shiesta.cards import seats_skipped, top_after
 from simulator.games.shiesta.view import View, cheapest
 from simulator.jit.compiling import compiled, primitive
-from simulator.jit.records import copy_record, emit_scratch
+from simulator.jit.records import copy_record, emit_scratch, fixed
 from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
 from simulator.kernel.bits import bit, has_bit, index
 
 CERTAIN = 256
 RING = 7  # the seats that a line can reach: mine, and three on either side
 
-# How a line can end: with the pile going to one of these, or with someone going out.
+# A line's outcomes: it ends with the pile going to one of these, or with someone going out.
 ME, NEXT, PREVIOUS, OTHER, I_GO_OUT, RIVAL_GOES_OUT = range(6)
-_FATE_BITS = 10
+_OUTCOME_BITS = 10
 
 _SHARES = 32
 # By the number of unknown cards, and by the share of unseen cards that are no answer: the chance that none is one.
@@ -32,45 +34,49 @@ class Holding(Structure):
 
 
 class Ring(Structure):
-    """The seats in the direction of play, from mine."""
+    """The seats that a line can reach, in the direction of play, starting with mine."""
 
     _fields_ = [("places", Holding * RING)]
 
 
 class Line(Structure):
+    """A predicted line of play, and the position that it starts from."""
+
     _fields_ = [
         ("unseen", Bag),
         ("hand", Bag),  # these two are mine, after the move
         ("row", Bag),
         ("unseen_size", c_int64),
-        ("per_unseen", c_int64),
+        ("per_unseen", c_int64),  # _SHARES / unseen_size, with 16 bits after the point
         ("seats", c_int64),
         ("before", Ring),
         ("now", Ring),
         ("place", c_int64),  # whose turn it is
-        ("step", c_int64),  # what takes a place to the next one
+        ("step", c_int64),  # added to `place`, modulo `seats`, to pass the turn
         ("top", c_int64),
         ("chance", c_int64),  # that the line gets this far
-        ("fates", c_int64),  # the chance of each ending, side by side
+        ("outcomes", c_int64),  # the chance of each outcome, in _OUTCOME_BITS bits each
     ]
 
 
 @primitive(*emit_scratch(Line))
 def new_line() -> Line:
-    """An unset line, on the stack."""
+    """Return an uninitialised line on the stack."""
     return Line()
 
 
 @compiled
 def init_line(line: Line, view: View) -> None:
-    """Gather what every move's line starts from."""
+    """Fill in the position from which every move's line starts."""
     _count_unseen(line, view)
     line.seats, seat = min(view.still_in, RING), view.seat
     for place in range(line.seats):
         if place == RING // 2 + 1 and view.still_in > RING:
             seat = view.before(view.before(view.before(view.seat)))
         holding, player = line.before.places[index(place)], view._state.players[index(seat)]
-        hold(holding, player.seen, player.face_up, view.hand_size(seat) - size_of(player.seen), player.face_down_size)
+        _set_holding(
+            holding, player.seen, player.face_up, view.hand_size(seat) - size_of(player.seen), player.face_down_size
+        )
         holding.seat, holding.who = seat, place if place <= NEXT else PREVIOUS if place == line.seats - 1 else OTHER
         seat = view.after(seat)
 
@@ -90,7 +96,8 @@ def _count_unseen(line: Line, view: View) -> None:
 
 
 @compiled
-def hold(holding: Holding, hand: Bag, row: Bag, unknown: int, face_down: int) -> None:
+def _set_holding(holding: Holding, hand: Bag, row: Bag, unknown: int, face_down: int) -> None:
+    """Set a holding from a seat's known cards, and from its numbers of unknown and face-down ones."""
     holding.zone, holding.pairs, holding.unknown = ranks_in(hand), pairs_in(hand), unknown
     holding.row, holding.face_down = ranks_in(row), face_down
     holding.cards = size_of(hand) + unknown + size_of(row) + face_down
@@ -101,23 +108,25 @@ def start_line(line: Line, view: View, drawn: int) -> None:
     """Start a line at my turn, with my cards as `line.hand` and `line.row` have them."""
     for place in range(line.seats):
         copy_record(line.now.places[index(place)], line.before.places[index(place)])
-    hold(line.now.places[0], line.hand, line.row, drawn, view.face_down_size(view.seat))
-    line.place, line.step, line.top, line.chance, line.fates = 0, 1, view.top, CERTAIN, 0
+    _set_holding(line.now.places[0], line.hand, line.row, drawn, view.face_down_size(view.seat))
+    line.place, line.step, line.top, line.chance, line.outcomes = 0, 1, view.top, CERTAIN, 0
 
 
 @compiled
-def chance_of(line: Line, fate: int) -> int:
-    return line.fates >> _FATE_BITS * fate & (1 << _FATE_BITS) - 1
+def chance_of(line: Line, outcome: int) -> int:
+    """Return the chance that a line has this outcome."""
+    return line.outcomes >> _OUTCOME_BITS * outcome & (1 << _OUTCOME_BITS) - 1
 
 
 @compiled
-def _end(line: Line, fate: int, chance: int) -> None:
-    line.fates += chance << _FATE_BITS * fate
+def _end(line: Line, outcome: int, chance: int) -> None:
+    line.outcomes += chance << _OUTCOME_BITS * outcome
     line.chance -= chance
 
 
 @compiled
 def pass_turn(line: Line, times: int) -> None:
+    """Move the turn on by so many seats."""
     for _ in range(times):
         line.place += line.step
         line.place -= line.seats * (line.place >= line.seats)
@@ -125,29 +134,29 @@ def pass_turn(line: Line, times: int) -> None:
 
 @compiled
 def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -> None:
-    """Apply what the seat at turn has laid."""
-    holding, rules = line.now.places[index(line.place)], view.rules
+    """Apply the effect of a lay by the seat at turn. Unlike in the engine, a card that burns never reverses play."""
+    holding, rules = line.now.places[index(line.place)], fixed(view._state).rules
     if not holding.zone | holding.unknown | holding.row | holding.face_down:
         _end(line, RIVAL_GOES_OUT if line.place else I_GO_OUT, line.chance)
     if makes_four or has_bit(rules.burn_ranks, rank):
         line.top = 0
         pass_turn(line, 1 - (rules.burn_again | has_bit(rules.again_ranks, rank) & (not makes_four)))
         return
-    if has_bit(rules.reverse_ranks | rules.low_ranks * rules.low_reverses, rank):
+    if has_bit(rules.reversing, rank):
         line.step = line.seats - line.step
     if has_bit(rules.attack_ranks, rank):
         pass_turn(line, 1)
         _end(line, line.now.places[index(line.place)].who, line.chance)
         line.top = 0
         return
-    line.top = line.top if has_bit(rules.glass_ranks, rank) else rank
-    skipped = has_bit(rules.skip_ranks, rank) * (count if rules.skip_each else 1)
+    line.top = top_after(rules, line.top, rank)
+    skipped = has_bit(rules.skip_ranks, rank) * seats_skipped(rules, count)
     pass_turn(line, 1 + skipped - has_bit(rules.again_ranks, rank))
 
 
 @compiled
 def predict_reply(line: Line, view: View) -> tuple[int, int]:
-    """Let the seat at turn answer. Gives the chance that it cannot, and otherwise its likeliest rank, or 0."""
+    """Play the next seat's likeliest reply. Return the chance that it has none, and the reply's rank or 0."""
     holding, answers = line.now.places[index(line.place)], view.legal_on(line.top)
     if not holding.zone | holding.unknown:
         is_blind = holding.row == 0

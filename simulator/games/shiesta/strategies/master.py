@@ -6,7 +6,8 @@ from typing import Any
 
 from simulator.games.game import TableConfig
 from simulator.games.shiesta.ranks import ALL_RANKS, Rank
-from simulator.games.shiesta.state import MARKS, ROLES, Rules, State
+from simulator.games.shiesta.rules import MARKS, ROLES
+from simulator.games.shiesta.state import Rules, State
 from simulator.games.shiesta.strategies.features import ROWS, VERSION, describe, list_lays, list_swaps
 from simulator.games.shiesta.view import Lay, View
 from simulator.jit.addresses import lazy_address

@@ -1,6 +1,6 @@
 """A quick heuristic that thinks two players ahead.
 
-It multiplies by conditions where it could branch on them, since these are branches that a processor cannot guess.
+It multiplies by conditions where it could branch on them, since these are branches that a processor cannot predict.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ _ALL_MISS = np.array([[max(0, 1 - ranks / 13) ** cards for ranks in range(16)] f
 
 
 def _is(rank: int, role: int) -> bool:
-    """Whether a rank has a role. No rank at all, which is a seat with no answer, matches a role that no rank has."""
+    """Return whether a rank is in a role's set. NO_RANK, a seat without a reply, matches a role that no rank has."""
     return has(role or only(NO_RANK), rank)
 
 
@@ -25,7 +25,7 @@ def _reverses(view: View, rank: int) -> bool:
 
 
 def _reply(view: View, seat: int, top: int) -> tuple[float, int]:
-    """The chance that a seat is stuck on this top, and otherwise the rank that it will probably lay."""
+    """Return the chance that a seat cannot lay on this top, and the rank that it will probably lay otherwise."""
     answers, held = view.legal_on(top), view.hand_size(seat)
     row = view.face_up_ranks(seat) * (held == 0)
     sure = (view.seen_ranks(seat) | row) & answers
@@ -34,8 +34,8 @@ def _reply(view: View, seat: int, top: int) -> tuple[float, int]:
     return stuck, cheapest(view, sure | answers * (sure == 0))
 
 
-def _foresee(view: View, rank: int, first: int, second: int, mine: int) -> tuple[float, float, float]:
-    """After you lay `rank`: the chances that the pile goes to the first rival, to the second, and to you."""
+def _pile_chances(view: View, rank: int, first: int, second: int, mine: int) -> tuple[float, float, float]:
+    """Return the chances that, after you lay `rank`, the pile goes to the first rival, to the second, and to you."""
     rules = view.rules
     first_stuck, top = _reply(view, first, rank)
     second_stuck, next_top = _reply(view, second, top)
@@ -96,7 +96,7 @@ def tactician(
             if has(rules.free, rank):
                 worth = attack + stake if has(rules.attack_ranks, rank) else free
             else:
-                to_first, to_second, to_me = _foresee(view, rank, first, second, mine)
+                to_first, to_second, to_me = _pile_chances(view, rank, first, second, mine)
                 worth = to_first * stake + to_second * weight * (pile_worth + danger / view.cards_left(second))
                 worth += low * reverses - to_me * (peril + load * view.pile_size)
             worth -= view.cost(rank)

@@ -15,6 +15,8 @@ _CAUGHT, _NEITHER, _LEADS = -1, 0, 1
 
 
 class Tip(IntEnum):
+    """The rules of thumb, any one of which `ignore` leaves out."""
+
     NONE = 0
     THREES = 1
     SINGLES = 2
@@ -30,13 +32,13 @@ def _next(view: View, seat: int, is_forward: bool) -> int:
 
 
 def _answer(view: View, seat: int, top: int) -> int:
-    """The rank that a rival is expected to lay, or none."""
+    """Return the rank that a rival is expected to lay on this top, or NO_RANK."""
     known = view.seen_ranks(seat) if view.hand_size(seat) else view.face_up_ranks(seat)
     return cheapest(view, view.legal_on(top) & (known or above(view.rules.normal, top + _GUESSED_STEP - 1)))
 
 
 def _outcome(view: View, top: int, kept: int) -> int:
-    """Go round the table from your lay: do you take the pile, or lead on an empty one?"""
+    """Predict one round of replies to your lay. Return _CAUGHT if you take the pile, and _LEADS if you lead next."""
     rules, me = view.rules, view.seat
     seat, is_forward = me, True
     for _ in range(_FURTHEST):
