@@ -12,7 +12,7 @@ from simulator.kernel.match import MAX_DECISIONS, MAX_TRAITS, Match
 _BUILT_IN = ("shiesta", "abroasta")  # in the order shown to users; no other generic code names a game
 _PLUGIN_GROUP = "cardsim.games"
 
-_games: dict[str, Game] = {}
+REGISTERED: dict[str, Game] = {}  # the games loaded so far, by normalised name
 
 
 def register_game(game: Game) -> None:
@@ -21,20 +21,20 @@ def register_game(game: Game) -> None:
         raise BadInput(f"The first field of {game.name}'s state must be ('match', Match).")
     if len(game.decisions) > MAX_DECISIONS or len(game.traits) > MAX_TRAITS:
         raise BadInput(f"A game may have {MAX_DECISIONS} decisions and {MAX_TRAITS} traits at most.")
-    _games[normalised(game.name)] = game
+    REGISTERED[normalised(game.name)] = game
 
 
 def find_game(name: object) -> Game:
     """Return the game called `name`, importing its module on first use. Raise BadInput if there is none."""
     key = normalised(name)
-    if key not in _games:
+    if key not in REGISTERED:
         if key in _BUILT_IN:
             importlib.import_module(f"simulator.games.{key}")
         elif module := _plugins().get(key):
             _load_plugin(key, module)
-    if key not in _games:
+    if key not in REGISTERED:
         raise unknown("game", name, game_names())
-    return _games[key]
+    return REGISTERED[key]
 
 
 def replacement_of(game: Game) -> str | None:
@@ -45,7 +45,7 @@ def replacement_of(game: Game) -> str | None:
 
 def game_names() -> list[str]:
     """Return the name of every game that `find_game` knows."""
-    return list(dict.fromkeys([*_BUILT_IN, *_games, *_plugins()]))
+    return list(dict.fromkeys([*_BUILT_IN, *REGISTERED, *_plugins()]))
 
 
 def usable_games() -> list[Game]:
@@ -72,7 +72,7 @@ def _load_plugin(name: str, module: str) -> None:
             f"The game {name} cannot be loaded from its plug-in {module}: {type(error).__name__}: {error}{where}. "
             "Mend the plug-in, or uninstall it."
         ) from error
-    if name not in _games:
+    if name not in REGISTERED:
         raise BadInput(f"The plug-in {module} is installed as the game {name}, but registers no game of that name.")
 
 

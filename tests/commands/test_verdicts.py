@@ -168,7 +168,7 @@ class RoundsByDecks(HighCard):
 def plug_ins(monkeypatch):
     for name in ("shiesta", "abroasta"):
         registry.find_game(name)
-    monkeypatch.setattr(registry, "_games", dict(registry._games))
+    monkeypatch.setattr(registry, "REGISTERED", dict(registry.REGISTERED))
     simulator.register_game(HighCard())
     simulator.register_game(RoundsByDecks())
 

@@ -25,7 +25,7 @@ def eights():
     for name in ("shiesta", "abroasta"):
         registry.find_game(name)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(registry, "_games", dict(registry._games))
+        patch.setattr(registry, "REGISTERED", dict(registry.REGISTERED))
         patch.syspath_prepend(PROJECT)
         package = importlib.import_module("crazy_eights")
         simulator.register_game(package.CrazyEights())
@@ -211,7 +211,7 @@ def test_check_game_finds_a_planted_flaw(complaint, monkeypatch, tmp_path):
         text = text.replace("(thrifty, random)", "()")  # compiling them would only take time
         write(f"{package}/{path.name}", text.replace(right, wrong) if path.name == flawed else text)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(registry, "_games", dict(registry._games))
+    monkeypatch.setattr(registry, "REGISTERED", dict(registry.REGISTERED))
     importlib.import_module(package)
     with pytest.raises(AssertionError, match=complaint):
         simulator.check_game("flawed")

@@ -14,7 +14,7 @@ from tests.helpers import ROOT, cli, cli_json, process, write
 def registered(monkeypatch):
     for name in ("shiesta", "abroasta"):
         registry.find_game(name)
-    monkeypatch.setattr(registry, "_games", dict(registry._games))
+    monkeypatch.setattr(registry, "REGISTERED", dict(registry.REGISTERED))
     simulator.register_game(importlib.import_module("tests.games.high_card").HighCard())
 
 

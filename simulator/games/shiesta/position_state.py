@@ -21,9 +21,13 @@ from simulator.kernel.match import start_streams
 
 @dataclass(frozen=True)
 class Holding:
-    """One player's cards, as text such as "4 4 10 K". `seen` are cards of the hand that everyone saw it take.
+    """One player's cards, each zone as text such as "4 4 10 K".
 
-    Face-down cards are turned in the order written.
+    Attributes:
+        hand: The hand.
+        face_up: The face-up row.
+        face_down: The face-down row, in the order in which its cards are turned.
+        seen: The cards of the hand that everyone saw it take.
     """
 
     hand: str = ""
@@ -94,7 +98,7 @@ def _cards_not_named(state: State, zones: Sequence[Sequence[int]]) -> list[int]:
 
 
 def _draw_unknown_cards(state: State, zones: Sequence[list[int]], rest: list[int]) -> bool:
-    """Gives whether there were any. The last zone is the stock."""
+    """Replace each unknown card with one from `rest`, and return whether there were any. The stock comes last."""
     unknown, in_stock = sum(zone.count(UNKNOWN) for zone in zones), zones[-1].count(UNKNOWN)
     room = len(rest) - unknown + in_stock
     if room < 0:
