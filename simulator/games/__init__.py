@@ -49,9 +49,8 @@ from simulator.search.worlds import copy_to_imagine, world_of
 from simulator.strategies.decorator import strategy_for
 from simulator.strategies.strategy import Decision, Strategy, between
 
-Conditions = TableConfig  # its name in versions 1.0 and 1.1
-
-# Their names in version 1.1.
+# Their names in versions 1.0 and 1.1. They stand here, since `compat` lies below the layers that define them.
+Conditions = TableConfig
 Pace, new_sheet, note = Hyperparameters, new_feature_buffer, add_features
 add_move = released_add_move(add_candidate)
 

@@ -24,6 +24,7 @@ from simulator.jit.code_digest import digest_of_definitions
 from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
 from simulator.jit.structs import numba_type
 from simulator.kernel.match import MAX_PLAYERS, Event
+from simulator.learning.features import Features
 from simulator.strategies.strategy import Decision, Strategy
 
 
@@ -107,7 +108,7 @@ class Game(StateAsTable, ABC):
     presets: ClassVar[Mapping[str, Preset]] = {}
     left_out_of_compare: ClassVar[Sequence[str]] = ()
     strong_but_slow: ClassVar[Sequence[str]] = ()
-    features: ClassVar[Any] = None
+    features: ClassVar[Features[Any] | Any] = None  # Any stands for None, so that code that trains need not check
     encoding: ClassVar[Encoding | None] = None
     default_games: ClassVar[int] = 100_000
     length_unit: ClassVar[str] = "turns"
