@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.compat.names import PLUG_IN_RELEASE
 from simulator.errors import BadInput, located
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, check_decisions
@@ -60,7 +61,7 @@ class Agents:
             self.plain_decisions.append(PlainDecision(entrant.strategy, entrant.given, decision, self._state))
             return self.plain_decisions[-1].address
         # A plug-in's own strategies have no fallback, so they go on compiling as they did when it was written.
-        release = entrant.release or ("1.1" if entrant.is_built_in else "")
+        release = entrant.release or (PLUG_IN_RELEASE if entrant.is_built_in else "")
         routine = self._compiled(entrant.strategy, decision, self._game.digest, release)
         self.routines[routine.address] = routine
         return routine.address

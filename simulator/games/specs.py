@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simulator.compat.digests import former_captures
+from simulator.compat.names import PLUG_IN_RELEASE
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.games.game import Game, TableConfig
 from simulator.games.registry import other_games
@@ -17,6 +18,7 @@ from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import format_value, normalised, read_pairs
 from simulator.jit.cache import digest_of
 from simulator.kernel.match import MEMORY_SIZE
+from simulator.learning.players import TrainedStrategy
 from simulator.strategies.capture import Capture, captures_of
 from simulator.strategies.loading import load_strategy_file
 from simulator.strategies.strategy import Strategy
@@ -36,7 +38,7 @@ class Entrant:
     source_digest: str
     is_built_in: bool
     label: str = ""
-    release: str = ""  # the older release whose meaning its compiled code keeps, for a stored run
+    release: str = ""  # the older release whose meaning its compiled code keeps, for a stored run or a model
     file_digest: str = ""  # of the files that it was loaded from
 
     @property
@@ -185,7 +187,8 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
         is_built_in = strategy in game.strategies
         digest = _source_digest(strategy, is_built_in, file_digest)
-    return Entrant(strategy, name, options, given, digest, is_built_in, file_digest=file_digest)
+    release = PLUG_IN_RELEASE if isinstance(strategy, TrainedStrategy) else ""  # its functions are the game's own
+    return Entrant(strategy, name, options, given, digest, is_built_in, release=release, file_digest=file_digest)
 
 
 def check_decisions(game: Game, strategy: Strategy) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.compat.names import PLUG_IN_RELEASE
 from simulator.errors import StrategyFailed
 from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.driver import AS_GIVEN
@@ -49,7 +50,8 @@ def training_table(
     opponent_pool: Mapping[str, int] | None = None,
 ) -> TrainingTable:
     """Return the table at which the learner meets `against`, or else `opponent_pool`, or else the game's own pool."""
-    entrants = [_entrant(game, _learner(game)).with_values({"goal": GOAL_BY[by].name.lower()}), *against]
+    learner = _entrant(game, _learner(game)).as_released(PLUG_IN_RELEASE)
+    entrants = [learner.with_values({"goal": GOAL_BY[by].name.lower()}), *against]
     frequencies = [0] + [1] * len(against)
     if not against:
         others = dict(opponent_pool or game.features.opponent_pool)
