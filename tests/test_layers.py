@@ -81,7 +81,7 @@ def test_generic_code_names_neither_a_game_nor_its_expert(name):
 
 
 def test_every_module_and_all_that_it_offers_has_a_docstring():
-    offered = [(module, tree) for module, tree in TREES.items()] + [
+    offered = list(TREES.items()) + [
         (f"{module}.{node.name}", node)
         for module, tree in TREES.items()
         for node in tree.body

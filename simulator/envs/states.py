@@ -117,6 +117,7 @@ class GameState:
         self.game, self.config, self.seed = game, config, seed
         self.events: list[dict[str, Any]] = []
         self.record = record
+        self.conditions = config  # its name in version 1.1
         # An observing strategy is shown the events only when it is asked: from the start, or since its last move.
         self._start, self._moves = snapshot(record), list[Words]()
         self._observed: dict[tuple[int, str], tuple[Any, int]] = {}

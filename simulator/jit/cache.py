@@ -29,7 +29,6 @@ from numba.core.runtime import rtsys
 
 from simulator.errors import BadInput
 from simulator.jit.assumptions import require_attributes
-from simulator.jit.scope import compiling
 
 require_attributes(CompileResult, "_reduce", "_rebuild")
 require_attributes(config, "BOUNDSCHECK", "DISABLE_JIT")
@@ -158,7 +157,7 @@ def load_or_compile(digest: str, compile_now: Callable[[str], Any]) -> Any:
     if path and (stored := _load(path, _rebuild)):
         return stored
     on_compile.get()()
-    with _keeping_bounds_checks(), compiling():
+    with _keeping_bounds_checks():
         result = compile_now(name)
     if path and not result.library.has_dynamic_globals:
         _store(path, lambda: serialize.dumps(result._reduce()))

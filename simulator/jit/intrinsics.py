@@ -14,7 +14,6 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from simulator.jit.compiling import integer_primitive, is_whole, primitive
-from simulator.jit.scope import is_compiling
 
 _I64, _I128 = ir.IntType(64), ir.IntType(128)
 
@@ -93,7 +92,7 @@ def _next_bit(context: Any, builder: Any, signature: Any, arguments: Sequence[An
 
 
 def _is_bit_set(numba_type: Any) -> bool:
-    return is_compiling.get() and isinstance(numba_type, types.Integer)
+    return isinstance(numba_type, types.Integer)
 
 
 def _type_contains(word: Any, position: Any) -> Any:

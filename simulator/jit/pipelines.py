@@ -14,7 +14,6 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 from simulator.jit.assumptions import require_attributes
-from simulator.jit.scope import compiling
 from simulator.jit.shared_data import emit_constant_array
 
 require_attributes(NewPassManager, "_dispose")
@@ -97,8 +96,7 @@ class RoutineCompiler(Compiler):
         context = self.state.targetctx  # a copy, which serves this function alone
         require_attributes(context, "make_constant_array")
         context.make_constant_array = functools.partial(emit_constant_array, context)
-        with compiling():
-            return super().compile_extra(function)
+        return super().compile_extra(function)
 
     def define_pipelines(self) -> Any:
         state = self.state

@@ -10,7 +10,6 @@ from numba.extending import models, overload_attribute, overload_method, registe
 
 from simulator.jit.constant_dicts import OVERLOAD_OPTIONS
 from simulator.jit.pipelines import PartCompiler
-from simulator.jit.scope import scoped
 
 
 def base_pipeline(is_recursive: bool) -> type:
@@ -44,7 +43,6 @@ def add_methods(named_tuple: Any, members: Mapping[str, Any], dispatcher_of: Cal
 
 
 @overload_attribute(types.Integer, "value", strict=False)
-@scoped
 def _value_of_member(number: Any) -> Callable[[int], int]:
     """Compile `Rank.KING.value`, although compiled code holds a member of an IntEnum as a plain number."""
     return lambda number: number

@@ -64,17 +64,17 @@ class TrainedStrategy(Strategy):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_network"}
 
-    def data_for(self, config: TableSettings, values: Mapping[str, Any]) -> np.ndarray:
+    def data_for(self, conditions: TableSettings, values: Mapping[str, Any]) -> np.ndarray:
         return self._network
 
-    def notes_for(self, config: TableSettings, values: Mapping[str, Any]) -> Sequence[str]:
+    def notes_for(self, conditions: TableSettings, values: Mapping[str, Any]) -> Sequence[str]:
         table = self.model.table
-        sizes = ("player", table["players"], config.players), ("deck", table["decks"], config.decks)
+        sizes = ("player", table["players"], conditions.players), ("deck", table["decks"], conditions.decks)
         trained = [counted(then, noun) for noun, then, now in sizes if then != now]
         trained += [
             f"{name}={format_value(value)}"
             for name, value in table["rules"].items()
-            if name != "max_turns" and config.rules.get(name, value) != value
+            if name != "max_turns" and conditions.rules.get(name, value) != value
         ]
         if values["goal"] not in ("auto", GOAL_BY[self.model.by].name.lower()):
             trained.append(f"--by {self.model.by}")
@@ -90,8 +90,8 @@ class BundledStrategy(Strategy):
 
     untrained_settings: Callable[[Any], Sequence[str]]
 
-    def notes_for(self, config: TableSettings, values: Mapping[str, Any]) -> Sequence[str]:
-        if not (settings := self.untrained_settings(config)):
+    def notes_for(self, conditions: TableSettings, values: Mapping[str, Any]) -> Sequence[str]:
+        if not (settings := self.untrained_settings(conditions)):
             return []
         remedy = f"`cardsim train {self.game}`, with this table's options, makes a player for it."
         return [f"{self.name} was not trained with {' or '.join(settings)}, so it may play less well. {remedy}"]

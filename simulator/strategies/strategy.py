@@ -110,17 +110,17 @@ class Strategy:
         """The main function's docstring."""
         return inspect.getdoc(self.main) or ""
 
-    def data_for(self, config: Any, values: Mapping[str, Any]) -> Any:
+    def data_for(self, conditions: Any, values: Mapping[str, Any]) -> Any:
         """Return an array, such as a model's weights, whose address the strategy's views then give, or None.
 
         Args:
-            config: The table config.
+            conditions: The table config.
             values: The value of each parameter, by name.
         """
         return None
 
-    def notes_for(self, config: Any, values: Mapping[str, Any]) -> Sequence[str]:
-        """Return notices for the user about playing at the table `config` with these parameter `values`."""
+    def notes_for(self, conditions: Any, values: Mapping[str, Any]) -> Sequence[str]:
+        """Return notices for the user about playing at the table `conditions` with these parameter `values`."""
         return ()
 
     def __call__(self, view: Any, **parameters: Any) -> Any:

@@ -1,4 +1,4 @@
-"""cardsim's extensions of Numba work in its own code, and change no other code in the process."""
+"""cardsim's extensions of Numba only add to what compiles, and change no other code in the process."""
 
 import math
 
@@ -34,13 +34,9 @@ EXTENSIONS = {
 
 
 @pytest.mark.parametrize("name", EXTENSIONS)
-def test_only_our_code_gives_integers_a_further_meaning(name):
+def test_a_users_own_jitted_helper_may_use_what_a_strategy_may(name):
     function, expected = EXTENSIONS[name]
-    with pytest.raises(numba.TypingError):
-        numba.njit(SIGNATURE)(function)
-    assert Routine(lambda: function, SIGNATURE, f"extension {name}", boundscheck=True)(6) == expected
-    with pytest.raises(numba.TypingError):
-        numba.njit(SIGNATURE)(function)
+    assert numba.njit(SIGNATURE)(function)(6) == expected
 
 
 def test_only_our_code_reads_a_shared_array_by_its_symbol():

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from simulator.jit.scope import compiling
 from simulator.kernel import bags, bits, chance, floats
 from simulator.kernel.bags import Bag
 from simulator.kernel.chance import Stream
@@ -75,10 +74,6 @@ def exponentials_and_normals(stream, count):
 compiled = {
     function: numba.njit(function) for function in (set_facts, bag_steps, add_floats, draws, exponentials_and_normals)
 }
-
-
-with compiling():  # only cardsim's own code takes an integer for a set
-    compiled[set_facts].compile("int64, int64")
 
 
 def as_record(record):

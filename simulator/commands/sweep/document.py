@@ -207,7 +207,8 @@ class Sweep(GameDocument):
                 for cell in (timed[0], timed[-1])
             )
             overlap = (timed[0].mean_length_high or 0) >= (timed[-1].mean_length_low or 0)
-            yield f"A game's mean length runs from {least} to {most}{', and those intervals overlap' if overlap else ''}."
+            doubt = ", and those intervals overlap" if overlap else ""
+            yield f"A game's mean length runs from {least} to {most}{doubt}."
         yield "Everyone plays the same way, so no strategy is ahead in any cell."
 
     def _leads(self, by: str) -> Iterator[str]:

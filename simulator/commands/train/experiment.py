@@ -1,5 +1,6 @@
 """Training a network to play one table."""
 
+from dataclasses import replace
 import base64
 import tempfile
 import time
@@ -183,8 +184,9 @@ class TrainExperiment(GameExperiment):
         return self.setup.game.features.model(self.config, self.by, games, quantise(self.weights))
 
     def _jobs(self, rivals: Sequence[Entrant], games: int, skip: int) -> list[Job]:
-        game = self.setup.game
-        player = read_spec(game, game.features.strategy(self._model(), "model"), Path())
+        game, model = self.setup.game, self._model()
+        # With the weights in its digest, the differential check samples the rivals against each network anew.
+        player = replace(read_spec(game, game.features.strategy(model, "model"), Path()), source_digest=model.digest)
         jobs = []
         for rival in rivals:
             seated = fill_seats([player, rival], self.config.players)

@@ -10,7 +10,6 @@ from numba.extending import overload, register_jitable
 
 from simulator.jit.compiling import compiled, is_whole, primitive
 from simulator.jit.guards import TOO_LARGE, GuardFailure
-from simulator.jit.scope import scoped
 from simulator.jit.structs import StructType, present
 from simulator.kernel.bits import each
 from simulator.strategies.translation.numerics import ALLOCATING, compensated, rounding_error
@@ -239,9 +238,9 @@ def _perm(n: int, k: int) -> int:
     return ways
 
 
-overload(math.comb, strict=False)(scoped(lambda n, k: _comb if is_whole(n) and is_whole(k) else None))
-overload(math.perm, strict=False)(scoped(lambda n, k: _perm if is_whole(n) and is_whole(k) else None))
-overload(math.factorial, strict=False)(scoped(lambda n: (lambda n: _perm(n, n)) if is_whole(n) else None))
+overload(math.comb, strict=False)(lambda n, k: _comb if is_whole(n) and is_whole(k) else None)
+overload(math.perm, strict=False)(lambda n, k: _perm if is_whole(n) and is_whole(k) else None)
+overload(math.factorial, strict=False)(lambda n: (lambda n: _perm(n, n)) if is_whole(n) else None)
 
 # The globals that desugared code needs.
 RUNTIME = {
