@@ -1,10 +1,10 @@
 """Training a network to play one table."""
 
-from dataclasses import replace
 import base64
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
