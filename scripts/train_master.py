@@ -13,7 +13,7 @@ from typing import Any
 
 from simulator.commands.train.trainer import Trainer, training_table
 from simulator.errors import BadInput
-from simulator.execution.executors.pool import ThreadPool
+from simulator.execution.pools import ThreadPool
 from simulator.execution.threads import usable_cores
 from simulator.games import Game, TableConfig, find_game
 from simulator.games.table_config import make_config, read_rules

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from typer.core import TyperCommand
 
 from simulator.errors import BadInput, CardsimError
-from simulator.execution.terminal.streams import BestEffortStream
+from simulator.execution.status import BestEffortStream
 
 
 class Terminated(KeyboardInterrupt):

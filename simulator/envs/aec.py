@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.envs.seeding import EnvironmentSeed
-from simulator.envs.spaces import encode, encoding_of, space_sizes, upper_bounds_of, write_rewards
+from simulator.envs.spaces import EnvironmentSeed, encode, encoding_of, space_sizes, upper_bounds_of, write_rewards
 from simulator.envs.states import GameState
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import Choice

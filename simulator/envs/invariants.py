@@ -161,10 +161,8 @@ def _require(condition: bool, message: str) -> None:
 
 def _check_outcome(state: GameState) -> None:
     if state.scores is not None and state.length is not None:
-        (least, most), (shortest, longest) = (
-            state.game.score_range(state.config),
-            state.game.length_range(state.config),
-        )
+        least, most = state.game.score_range(state.config)
+        shortest, longest = state.game.length_range(state.config)
         _require(least <= min(state.scores) <= max(state.scores) <= most, f"{state.scores} is outside score_range")
         _require(shortest <= state.length <= longest, f"the length {state.length} is outside length_range")
     _require(bool(str(state)), "`describe` gives no text")

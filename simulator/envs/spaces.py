@@ -1,6 +1,7 @@
-"""What both environments share: their options, observation space, action space and rewards."""
+"""What both environments share: their options, seed, observation space, action space and rewards."""
 
 import functools
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
@@ -97,3 +98,22 @@ def _encoder(game: Game) -> Routine:
         return write_both
 
     return game.routine("encode", build, types.int64, types.float32[::1], types.boolean[::1])
+
+
+class EnvironmentSeed:
+    """An environment's seed, which passes to its copies only if the user gave it.
+
+    Learners make their parallel environments by copying, pickling or forking one, and those must not deal alike.
+    """
+
+    def __init__(self, seed: int | None = None, *, was_drawn: bool = False) -> None:
+        self._seed = seed
+        self._drawn_in = os.getpid() if was_drawn else None
+
+    @property
+    def value(self) -> int | None:
+        """The seed to go on dealing from, or None if a new one is to be drawn."""
+        return self._seed if self._drawn_in in (None, os.getpid()) else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EnvironmentSeed, (self._seed if self._drawn_in is None else None,)

@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from simulator.envs.policy import Policy
-from simulator.envs.stepping import DETERMINIZE, step_routine, take_step
+from simulator.envs.stepping import DETERMINIZE, Policy, step_routine, take_step
 from simulator.errors import BadInput, quoted
 from simulator.games.coaching import Words
 from simulator.games.game import Game, TableConfig, new_state, steps_of
@@ -91,11 +90,9 @@ class _StrategyObjects(dict[Any, Any]):
         return _StrategyObjects(self)  # they are copied before each use
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            (_unpack_objects, (pack(dict(self), __name__),))
-            if any(self.values())
-            else (_StrategyObjects, (dict(self),))
-        )
+        if any(self.values()):
+            return _unpack_objects, (pack(dict(self), __name__),)
+        return _StrategyObjects, (dict(self),)
 
 
 def _unpack_objects(payload: bytes) -> _StrategyObjects:
@@ -223,10 +220,8 @@ class GameState:
         duplicate = copy.copy(self)
         duplicate.record, duplicate._moves, duplicate.events = snapshot(self.record), self._moves[:], self.events[:]
         duplicate._observed, duplicate._asked = dict(self._observed), dict(self._asked)
-        duplicate._objects, duplicate._asked_objects = (
-            _StrategyObjects(self._objects),
-            _StrategyObjects(self._asked_objects),
-        )
+        duplicate._objects = _StrategyObjects(self._objects)
+        duplicate._asked_objects = _StrategyObjects(self._asked_objects)
         return duplicate
 
     def dealt_again(self, seed: int | None, deal: int = 1) -> "GameState":

@@ -11,9 +11,9 @@ from numba import types
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from simulator.envs.seeding import EnvironmentSeed
 from simulator.envs.spaces import (
     BY,
+    EnvironmentSeed,
     GameOptions,
     encoding_of,
     initial_state,

@@ -11,8 +11,7 @@ from simulator.compat import checkpoints as version_1_0
 from simulator.errors import BadInput
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Job, JobProgress, JobTracker
-from simulator.statistics.rows import Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import Rows, Tally
 from simulator.storage.disk import FileInUse, append, damaged
 from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, RunFolder
 from simulator.storage.game_rows import GameRows
@@ -153,14 +152,9 @@ def _reporting_damage(path: Path) -> Iterator[None]:
         raise damaged(path, error) from None
 
 
-def _to_json(job_progress: JobProgress) -> dict[str, Any]:
-    checked = {"checked_deals": job_progress.checked_deals} if job_progress.checked_deals else {}
-    return {
-        "deals": job_progress.deals,
-        "stopped": job_progress.stopped,
-        "tally": job_progress.tally.to_json(),
-        **checked,
-    }
+def _to_json(progress: JobProgress) -> dict[str, Any]:
+    stored = {"deals": progress.deals, "stopped": progress.stopped, "tally": progress.tally.to_json()}
+    return stored | ({"checked_deals": progress.checked_deals} if progress.checked_deals else {})
 
 
 def _from_json(stored: dict[str, Any]) -> JobProgress:

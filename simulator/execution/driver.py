@@ -11,7 +11,7 @@ from simulator.jit.records import copy_record, fixed
 from simulator.kernel.bits import index, rarely
 from simulator.kernel.chance import bits_at, draw_below
 from simulator.kernel.match import FAULT, MAX_COUNTERS, NOBODY, Match, start_streams, winners_and_losers
-from simulator.statistics.rows import LENGTH, LOSERS, PLACE, WINNERS
+from simulator.statistics.tally import LENGTH, LOSERS, PLACE, WINNERS
 
 # How entrants are seated.
 ROTATING = 0  # one game a deal; the line-up moves on one seat with each

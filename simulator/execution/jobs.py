@@ -9,8 +9,7 @@ from simulator.execution.driver import AS_GIVEN, BALANCED
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
 from simulator.jit.cache import digest_of
-from simulator.statistics.rows import Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import Rows, Tally
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from simulator.jit.linking import Linked
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Event, Match, start_streams
 from simulator.kernel.states import allocate_buffers
-from simulator.statistics.rows import Rows
+from simulator.statistics.tally import Rows
 
 
 class Fault(Exception):

@@ -80,9 +80,9 @@ def _linked(specialisation: Specialisation) -> Linked:
 def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
     """Link the specialised `play_deals`. Return the linker, which holds its IR, and the object code."""
     game, linker = specialisation.game, Linker(play_deals())
-    parts = {"engine": (game.engine_code, 0)} | (
-        {"listener": (game.listener_code, 4)} if specialisation.has_listener else {}
-    )
+    parts = {"engine": (game.engine_code, 0)}
+    if specialisation.has_listener:
+        parts["listener"] = game.listener_code, 4
     for name, (part, integer_arguments) in parts.items():
         if linker.add(part, name):
             linker.bind(Match.linked.offset + getattr(LinkedCode, name).offset, name, integer_arguments)

@@ -177,7 +177,7 @@ class Game(StateAsTable, ABC):
         return {"event": event.kind, "text": f"event {event.kind}: {event.what}, {event.amount}"}
 
     def coach(self) -> Coach:
-        """What `review`, `advise` and `play` need to know about it."""
+        """Return the coach, which knows what `review`, `advise` and `play` need of this game."""
         return Coach(self)
 
     def describe(self, state: Any) -> str:

@@ -13,7 +13,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from simulator.execution.terminal.streams import is_notebook
+from simulator.execution.status import is_notebook
 from simulator.reporting.tables import console_for, say
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from simulator.execution.terminal.console import StreamConsole
+from simulator.execution.console import StreamConsole
 from simulator.reporting.words import wrapped
 
 _GAP = 2  # between columns

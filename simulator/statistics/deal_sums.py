@@ -9,9 +9,7 @@ from numpy import ndarray
 
 from simulator.jit.compiling import compiled, routine
 from simulator.kernel.bits import each, how_many, index, only
-from simulator.statistics.counting import ROW_TYPES
-from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import LENGTH, LOSERS, ROW_TYPES, WINNERS, Rows, Tally
 
 SHARE = 2**16  # a whole win or loss
 

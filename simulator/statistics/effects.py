@@ -10,9 +10,8 @@ from statistics import StatisticsError, correlation
 from typing import NamedTuple
 
 from simulator.statistics import intervals
-from simulator.statistics.estimates import IndependentEstimates, Range
+from simulator.statistics.estimates import IndependentEstimates, Range, event_means, mean_count
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED
-from simulator.statistics.events import event_means, mean_count
 from simulator.statistics.intervals import CENSORING_LIMIT, UNKNOWN, Estimate
 from simulator.statistics.tally import Tally
 

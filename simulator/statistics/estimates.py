@@ -1,26 +1,14 @@
 """Rates and means, with their intervals, from a tally."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 
-from simulator.statistics import intervals
-from simulator.statistics.deal_sums import (
-    FINISHED_SEATS,
-    MEASURE_BY_MEASURE,
-    MEASURE_BY_SEATS,
-    MEASURES,
-    OTHER_BY_OTHER,
-    OTHER_BY_SEATS,
-    OWN_PRODUCTS,
-    PRESENT,
-    SCORE,
-    SEATS,
-    SEATS_BY_SEATS,
-    SHARE,
-)
-from simulator.statistics.intervals import UNKNOWN, Estimate, RateDifference
+from simulator.statistics import deal_sums, intervals
+from simulator.statistics.deal_sums import FINISHED_SEATS, MEASURES, OWN_PRODUCTS, PRESENT, SCORE, SEATS, SHARE
+from simulator.statistics.event_sums import BY_PLAYED, PLAYED, SQUARES, TOTAL
+from simulator.statistics.intervals import UNKNOWN, Estimate, RateDifference, floored, normal_quantile, student_quantile
 from simulator.statistics.tally import Tally
 
 Range = tuple[int, int]
@@ -136,9 +124,10 @@ class ClusteredEstimates(IndependentEstimates):
         if one == other:
             return self._rate_variance(one, by)
         crossed = self.tally["crossed"]
-        squared, by_seats = (
-            (MEASURE_BY_MEASURE, MEASURE_BY_SEATS) if by == self.by else (OTHER_BY_OTHER, OTHER_BY_SEATS)
-        )
+        if by == self.by:
+            squared, by_seats = deal_sums.MEASURE_BY_MEASURE, deal_sums.MEASURE_BY_SEATS
+        else:
+            squared, by_seats = deal_sums.OTHER_BY_OTHER, deal_sums.OTHER_BY_SEATS
         first, second = (
             Fraction(self._own(each, MEASURES[by], PRESENT), self.seats_played(each)) for each in (one, other)
         )
@@ -146,7 +135,7 @@ class ClusteredEstimates(IndependentEstimates):
             crossed[one, other, squared]
             - second * crossed[one, other, by_seats]
             - first * crossed[other, one, by_seats]
-            + first * second * crossed[one, other, SEATS_BY_SEATS]
+            + first * second * crossed[one, other, deal_sums.SEATS_BY_SEATS]
         )
         return residuals / (self.seats_played(one) * self.seats_played(other) * SHARE**2)
 
@@ -193,3 +182,39 @@ class ClusteredEstimates(IndependentEstimates):
         variance = ratio_variance(total, self.finished, squares, products, finished_squares)
         deals = self.finished**2 // finished_squares
         return intervals.mean(total / self.finished, float(variance), deals, possible, self.alpha)
+
+
+def event_means(
+    tally: Tally, alpha: float, names: Iterable[str], entrants: int, entrant: int | None = None
+) -> dict[str, Estimate]:
+    """Return each counter's mean over finished games: for a seat of `entrant`, or without one for the whole game."""
+    sums, who = tally["events"], entrants if entrant is None else entrant
+    played, played_squares = sums[who, TOTAL, PLAYED], sums[who, SQUARES, PLAYED]
+    if not played:
+        return dict.fromkeys(names, UNKNOWN)
+    deals = played**2 // played_squares  # Kish's effective sample size
+    means = {}
+    for counter, name in enumerate(names):
+        total, squares, products = (sums[who, power, counter] for power in (TOTAL, SQUARES, BY_PLAYED))
+        variance = ratio_variance(total, played, squares, products, played_squares)
+        means[name] = mean_count(total / played, float(variance), deals, alpha)
+    return means
+
+
+def mean_count(value: float, variance: float, units: int, alpha: float) -> Estimate:
+    """Return a mean count with a quasi-Poisson interval, which leans upward for a rare count.
+
+    `variance` is the mean's, without Bessel's correction.
+    """
+    if units < 2 or not value:
+        z, scale = normal_quantile(alpha), max(1.0, value) / units
+    else:
+        z = student_quantile(alpha, units - 1)
+        scale = floored(variance * units / (units - 1), units, min(1.0, value), alpha) / value
+    events = value / scale
+    return Estimate(value, scale * _gamma_quantile(events, -z), scale * _gamma_quantile(events + 1, z))
+
+
+def _gamma_quantile(shape: float, z: float) -> float:
+    """Return a gamma distribution's quantile at the normal score `z`, by the Wilson-Hilferty approximation."""
+    return shape and shape * max(0.0, 1 - 1 / (9 * shape) + z / (3 * math.sqrt(shape))) ** 3

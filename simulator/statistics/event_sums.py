@@ -13,8 +13,7 @@ from simulator.jit.compiling import compiled, routine
 from simulator.jit.simd import byte_vectors
 from simulator.kernel.bits import each, has_bit, index, only
 from simulator.kernel.match import MAX_COUNTERS
-from simulator.statistics.rows import LENGTH, PLACE, WINNERS, Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import LENGTH, PLACE, WINNERS, Rows, Tally
 
 BATCHES = 100
 

@@ -12,8 +12,16 @@ from typing import Any
 from simulator.errors import BadInput, CardsimError, StorageFailed, StrategyFailed
 from simulator.inputs.files import path_of
 from simulator.inputs.text import safe_name, shell_line
-from simulator.storage.checksums import is_intact, with_checksum
-from simulator.storage.disk import DRAFT_SUFFIX, FileInUse, damaged, read_document, reporting_failure, write_json
+from simulator.storage.disk import (
+    DRAFT_SUFFIX,
+    FileInUse,
+    damaged,
+    is_intact,
+    read_document,
+    reporting_failure,
+    with_checksum,
+    write_json,
+)
 
 RUNS = Path("results", "runs")
 

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.statistics.rows import LENGTH, LOSERS, PLACE, WINNERS, Rows
-from simulator.storage.checksums import checksum_of_file
-from simulator.storage.disk import damaged, reporting_failure, writing
+from simulator.statistics.tally import LENGTH, LOSERS, PLACE, WINNERS, Rows
+from simulator.storage.disk import checksum_of_file, damaged, reporting_failure, writing
 from simulator.storage.folder import GAMES
 
 MAX_KEPT_GAMES = 10**10
@@ -97,10 +96,8 @@ class GameRows:
             "finished": pyarrow.array(~unfinished),
             "length": pyarrow.array(rows.outcomes[:, LENGTH].astype(np.int32), mask=unfinished),
         }
-        codes, labels = (
-            np.array([self._labels.index(label) for label in job.labels], np.int16),
-            pyarrow.array([label.encode(errors="backslashreplace").decode() for label in self._labels]),
-        )
+        codes = np.array([self._labels.index(label) for label in job.labels], np.int16)
+        labels = pyarrow.array([label.encode(errors="backslashreplace").decode() for label in self._labels])
         for seat in range(self._seats):
             absent = np.full(len(rows), seat >= job.players)
             place = min(seat, job.players - 1)

@@ -18,7 +18,7 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.kernel.match import winners_and_losers
 from simulator.kernel.states import copy_state, snapshot
-from simulator.search.comparison import PairedComparison
+from simulator.search.rollouts import PairedComparison
 from tests import snapshots
 from tests.helpers import cli, cli_json, figures
 

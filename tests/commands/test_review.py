@@ -20,7 +20,7 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed
 from simulator.kernel.states import snapshot
-from simulator.search.comparison import PairedComparison
+from simulator.search.rollouts import PairedComparison
 from tests import snapshots
 from tests.helpers import cli, cli_json, figures, write_class_strategy
 

@@ -13,7 +13,7 @@ import pytest
 from distributed import Client
 
 import simulator
-from simulator.execution.executors.cluster import DaskTask
+from simulator.execution.cluster import DaskTask
 from tests.helpers import COMMAND, cli, deals_saved, figures, process, start, wait_for, write, write_strategy
 
 
@@ -143,7 +143,7 @@ def test_a_worker_that_dies_while_warming_up_is_passed_over(cluster):
     def die_at_the_warm_up():
         import os
 
-        from simulator.execution.executors import cluster
+        from simulator.execution import cluster
 
         cluster.warm_up_worker = lambda payloads: os._exit(1)
 
@@ -168,7 +168,7 @@ def test_waiting_for_a_result_that_died_with_its_worker_can_be_interrupted(clust
 
 
 def test_an_address_where_nothing_listens_is_named(monkeypatch):
-    monkeypatch.setattr("simulator.execution.executors.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("simulator.execution.cluster.CONNECT_SECONDS", 0.5)
     with pytest.raises(simulator.BadInput, match="nothing answers"):
         simulator.run("shiesta", scheduler=free_address())
 

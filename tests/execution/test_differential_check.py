@@ -10,7 +10,7 @@ import pytest
 import simulator
 from simulator import BadInput
 from simulator.execution.jobs import CheckedDeals
-from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.status import StatusDisplay
 from simulator.games.shiesta import GAME
 from simulator.jit.compiling import compiled_as
 from tests.helpers import cli, figures, write, write_strategy

@@ -10,12 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from simulator.execution import chunks
-from simulator.execution.chunks import Chunk, play_chunk
+from simulator.execution import pools, runner
 from simulator.execution.driver import ROTATING
-from simulator.execution.executors import processes
 from simulator.execution.faults import explain_fault
 from simulator.execution.jobs import Lineup
+from simulator.execution.runner import Chunk, play_chunk
 from simulator.execution.simulation import Fault
 from simulator.games.shiesta import GAME, lay_cheapest, strategy
 from simulator.games.specs import read_spec
@@ -55,9 +54,9 @@ def is_alive(process):
 @pytest.fixture
 def pool(monkeypatch):
     """Only its children count games."""
-    monkeypatch.setattr(processes, "SECONDS_ALONE", 0)
-    monkeypatch.setattr(chunks, "count_games", lambda *_: Tally())
-    pool = processes.ProcessPool(2)
+    monkeypatch.setattr(pools, "SECONDS_ALONE", 0)
+    monkeypatch.setattr(runner, "count_games", lambda *_: Tally())
+    pool = pools.ProcessPool(2)
     yield pool
     pool.close()
     assert not workers_of(os.getpid())

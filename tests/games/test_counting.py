@@ -14,7 +14,7 @@ from simulator.commands.replay.recording import replay_seated
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Simulation
-from simulator.statistics.rows import PLACE
+from simulator.statistics.tally import PLACE
 from tests.helpers import examples
 
 SWITCHES = ("play_out", "voluntary_pickup", "stock_try", "four_burns", "face_up_pickup", "hand_with_face_up")

@@ -187,9 +187,7 @@ def test_a_batch_lists_its_experiments():
 
 def test_a_report_shows_its_progress(monkeypatch):
     shown = []
-    monkeypatch.setattr(
-        "simulator.execution.terminal.status.StatusDisplay.show_steps", lambda _, *step: shown.append(step)
-    )
+    monkeypatch.setattr("simulator.execution.status.StatusDisplay.show_steps", lambda _, *step: shown.append(step))
     simulator.run("shiesta", games=9, out="out")
     assert cli("report", "out").exit_code == 0
     assert shown == [(done, 4, "plots") for done in range(4)]

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
+from simulator.statistics.estimates import event_means, mean_count
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED, add_event_sums
-from simulator.statistics.events import event_means, mean_count
-from simulator.statistics.rows import LENGTH, WINNERS, Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import LENGTH, WINNERS, Rows, Tally
 
 
 def random_rows(games, players, entrants, most):

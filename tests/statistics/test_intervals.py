@@ -11,10 +11,9 @@ from scipy import stats
 
 import simulator
 from scripts.interval_coverage import measure_coverage
-from simulator.statistics import group_sequential, intervals
+from simulator.statistics import intervals
 from simulator.statistics.deal_sums import OWN_PRODUCTS, SCORE, add_deal_sums
-from simulator.statistics.rows import Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import Rows, Tally
 
 
 def test_wilson_gives_the_textbook_interval():
@@ -43,7 +42,7 @@ def test_a_rates_interval_is_never_empty_and_never_leaves_0_to_1(rate, trials, v
 
 
 def test_the_looks_spend_the_error_once():
-    assert 0.0499 < sum(map(group_sequential.alpha_at_look, range(100_000))) < 0.05
+    assert 0.0499 < sum(map(intervals.alpha_at_look, range(100_000))) < 0.05
 
 
 def test_sums_of_squares_do_not_overflow():

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 from simulator import BadInput, StrategyFailed
-from simulator.execution.checking import cache as check_cache
 from simulator.execution.checking import sampling
 from simulator.execution.checking.differential import plain_python_entrants
 from simulator.execution.checking.fallback import lineup_to_watch, play_with_fallback
@@ -295,10 +294,10 @@ def test_the_check_is_made_once_and_bounded_by_work(monkeypatch):
         return lay_cheapest(view) if worth else Lay(0, 0)
 
     samples = []
-    monkeypatch.setattr(check_cache, "cache_folder", Path)
+    monkeypatch.setattr(sampling, "cache_folder", Path)
     sample = sampling.Sample
     monkeypatch.setattr(sampling, "Sample", lambda *given: samples.append(sample(*given)) or samples[-1])
     assert notice(ponders) == ""
-    check_cache.outcomes_in_memory.clear()
+    sampling.outcomes_in_memory.clear()
     assert notice(ponders) == ""
     assert [sample.decisions for sample in samples] == [0]

@@ -25,8 +25,7 @@ from simulator.jit.compiling import Routine, record_type
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, reseed
 from simulator.kernel.states import copy_state
-from simulator.search.comparison import PairedComparison
-from simulator.search.rollouts import RESULT_FIELDS, encode_moves, rollout_kernel
+from simulator.search.rollouts import RESULT_FIELDS, PairedComparison, encode_moves, rollout_kernel
 
 Result = TypeVar("Result")
 

@@ -2,7 +2,7 @@
 
 from simulator.commands.advise.document import RankedMove
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
-from simulator.search.comparison import PairedComparison
+from simulator.search.rollouts import PairedComparison
 from simulator.statistics.intervals import ALPHA, Estimate, difference, wilson
 
 

@@ -13,10 +13,16 @@ from simulator.errors import BadInput
 from simulator.execution.jobs import Job, JobProgress
 from simulator.games.game import Game
 from simulator.reporting.cells import Lead, Mean, Performance
-from simulator.statistics.estimates import Group, IndependentEstimates
-from simulator.statistics.events import event_means
-from simulator.statistics.group_sequential import alpha_at_look, look_for
-from simulator.statistics.intervals import ALPHA, DEFAULT_MARGIN, Estimate, games_to_settle, verdict_on
+from simulator.statistics.estimates import Group, IndependentEstimates, event_means
+from simulator.statistics.intervals import (
+    ALPHA,
+    DEFAULT_MARGIN,
+    Estimate,
+    alpha_at_look,
+    games_to_settle,
+    look_for,
+    verdict_on,
+)
 from simulator.statistics.tally import Tally
 
 

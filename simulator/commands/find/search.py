@@ -23,8 +23,7 @@ from simulator.kernel.bits import each
 from simulator.reporting.documents import Json, Timing, Units, common_fields
 from simulator.statistics.estimates import IndependentEstimates
 from simulator.statistics.intervals import ALPHA
-from simulator.statistics.rows import LENGTH, LOSERS, WINNERS, Rows
-from simulator.statistics.tally import Tally
+from simulator.statistics.tally import LENGTH, LOSERS, WINNERS, Rows, Tally
 from simulator.storage.disk import damaged
 from simulator.storage.folder import RunFolder
 

@@ -17,7 +17,7 @@ from simulator.games.game import Game
 from simulator.kernel.bits import each
 from simulator.kernel.match import NOBODY, Event
 from simulator.reporting.documents import SeatFields, Timing, Units, common_fields
-from simulator.statistics.rows import LENGTH, LOSERS, WINNERS
+from simulator.statistics.tally import LENGTH, LOSERS, WINNERS
 
 MAX_MOVES = 200_000
 

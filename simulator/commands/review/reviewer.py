@@ -17,7 +17,7 @@ from simulator.commands.review.regret import ConfirmedMistake, RecordedChoice, R
 from simulator.games.coaching import Move
 from simulator.kernel.chance import bits_at
 from simulator.kernel.states import snapshot
-from simulator.search.comparison import PairedComparison
+from simulator.search.rollouts import PairedComparison
 from simulator.statistics.intervals import ALPHA, normal_quantile
 
 MOST_CHOICES = 500  # that are reviewed in one game; a longer one is going round in a loop

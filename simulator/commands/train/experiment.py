@@ -22,7 +22,7 @@ from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.runner import CHECKPOINT_SECONDS
-from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.status import StatusDisplay
 from simulator.games.bundled import bundled_model
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS

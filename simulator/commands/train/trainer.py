@@ -13,8 +13,8 @@ from simulator.compat.names import PLUG_IN_RELEASE
 from simulator.errors import StrategyFailed
 from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.driver import AS_GIVEN
-from simulator.execution.executors.pool import Pool
 from simulator.execution.jobs import Lineup
+from simulator.execution.pools import Pool
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, read_spec

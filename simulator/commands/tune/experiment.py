@@ -17,7 +17,7 @@ from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, JobTracker
-from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.status import StatusDisplay
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS

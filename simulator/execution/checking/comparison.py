@@ -12,7 +12,7 @@ from simulator.games.specs import Entrant
 from simulator.jit.by_address import call_at_address
 from simulator.jit.guards import GuardFailure
 from simulator.kernel.match import MAX_ANSWER_WORDS
-from simulator.statistics.rows import Rows
+from simulator.statistics.tally import Rows
 from simulator.strategies.capture import Capture
 from simulator.strategies.plain_python import PlainDecision
 from simulator.strategies.syntax import source_line

@@ -10,13 +10,12 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from simulator.errors import BadInput, located
-from simulator.execution.checking.cache import cached_outcome
 from simulator.execution.checking.comparison import Mismatch
 from simulator.execution.checking.fallback import fallback_notice
-from simulator.execution.checking.sampling import FULL_WORK, Sample, reason_not_to_compile
+from simulator.execution.checking.sampling import FULL_WORK, Sample, cached_outcome, reason_not_to_compile
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import CheckedDeals, Job, JobTracker, Lineup
-from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.status import StatusDisplay
 from simulator.execution.threads import interruptibly
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
@@ -35,10 +34,8 @@ _MOST_LINEUPS = 300
 # then spends under 2% of its time on them.
 _DEALS_A_LINE = 280
 _WORK_TO_SPLIT = 250  # a checked deal cuts its chunk in three, and each part is tallied by itself
-_SHORT_JOB, _WORK_TO_SET_UP = (
-    500_000,
-    800,
-)  # a job of fewer games sets up a Simulation for nearly every deal that it checks
+_SHORT_JOB = 500_000  # a job of fewer games sets up a Simulation for nearly every deal that it checks
+_WORK_TO_SET_UP = 800
 _PLAIN_SEAT = 300  # a seat in plain Python costs at least as much as this many compiled ones
 
 

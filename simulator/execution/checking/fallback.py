@@ -10,7 +10,7 @@ from typing import TypeVar
 from simulator.errors import BadInput, StrategyFailed
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
-from simulator.statistics.rows import Rows
+from simulator.statistics.tally import Rows
 
 Result = TypeVar("Result")
 

@@ -9,8 +9,7 @@ from simulator.games.abroasta.counting import COUNTERS, count
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.narration import describe, narrate
 from simulator.games.abroasta.observations import ENCODING
-from simulator.games.abroasta.rules import OPTIONS, TRAITS, settle, write_rules
-from simulator.games.abroasta.rules_text import rules_text
+from simulator.games.abroasta.rules import OPTIONS, TRAITS, rules_text, settle, write_rules
 from simulator.games.abroasta.state import State
 from simulator.games.abroasta.strategies.master import FEATURES
 from simulator.games.game import Game, TableConfig

@@ -153,7 +153,7 @@ class ShiestaCoach(TableCoach):
 
     def kind_of_mistake(self, state: State, made: Move, better: Move) -> str:
         if state.match.decision == SWAP:
-            return _kind_of_swap(state, made, better)
+            return _mistake_in_swap(state, made, better)
         if self.goes_out(state, better):
             return "passed over going out"
         for move, did, should in (
@@ -173,6 +173,6 @@ class ShiestaCoach(TableCoach):
         return f"laid too {'low' if rank < better_rank else 'high'} a rank"
 
 
-def _kind_of_swap(state: State, made: Move, better: Move) -> str:
+def _mistake_in_swap(state: State, made: Move, better: Move) -> str:
     made_cost, better_cost = (sum(state.rules.cost[rank] for (rank,) in move.answers) for move in (made, better))
     return f"put too {'weak' if made_cost < better_cost else 'strong'} a row face up"

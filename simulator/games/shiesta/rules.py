@@ -1,4 +1,4 @@
-"""Shiesta's options, each declared once, and the checks on which of their values can be played together."""
+"""Shiesta's options, each declared once, the checks on which values can be played together, and the presets."""
 
 import math
 from collections.abc import Mapping
@@ -6,9 +6,9 @@ from inspect import get_annotations
 from typing import Annotated, Any, Never, get_args
 
 from simulator.errors import BadInput
-from simulator.games.game import TableConfig
+from simulator.games.game import Preset, TableConfig
 from simulator.games.shiesta.ranks import JOKER, NAMES, SUITED_RANKS, RankOption, RanksOption, ranks_named
-from simulator.inputs.options import Choice, Flag, Option, Whole
+from simulator.inputs.options import Choice, Flag, Option, Value, Whole
 from simulator.inputs.text import counted
 from simulator.kernel.bits import BitSet
 from simulator.kernel.match import MAX_DECKS
@@ -244,3 +244,44 @@ def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfi
     short = f"{players} players need {wanted} cards and there are {deck * decks}, so each hand is dealt one card short."
     rules = rules | {"max_turns": rules["max_turns"] or TURNS_PER_DECK * decks}
     return TableConfig(players, decks, rules, (short,) if wanted > deck * decks else ())
+
+
+_RELATIVE: dict[str, Value] = {
+    "hand_size": 3,
+    "equal": True,
+    "attack": "none",
+    "low": "none",
+    "burn_again": True,
+    "four_burns": True,
+    "starter": "lowest",
+    "play_out": True,
+}
+_CLASSIC: dict[str, Value] = {
+    **_RELATIVE,
+    "starter": "face_up",
+    "voluntary_pickup": True,
+    "opening": "free",
+    "face_up_pickup": True,
+}
+
+# docs/reference/shiesta.md credits the sources, and says where each preset departs from them.
+PRESETS = {
+    "shithead": Preset(_RELATIVE | {"glass": "7", "skip": "8"}, "Shithead, with glass sevens and skipping eights."),
+    "palace": Preset(
+        _RELATIVE | {"low": "9", "low_reverses": False, "burn_on_low": True, "voluntary_pickup": True},
+        "Palace, in which a nine sends play lower and the pile may be taken by choice.",
+    ),
+    "karma": Preset(
+        _RELATIVE | {"voluntary_pickup": True},
+        "Karma with an ordinary deck: only twos, tens and fours of a kind are special.",
+    ),
+    "classic": Preset(_CLASSIC, "The main game at pagat.com: the lowest card face up opens, with any rank."),
+    "vandtia": Preset(
+        _RELATIVE | {"starter_tie": "lot", "stock_try": True},
+        "Vändtia, from Sweden, in which a player may chance the top card of the stock.",
+    ),
+    "jokers": Preset(
+        _CLASSIC | {"jokers": 2, "glass": "joker", "reverse": "joker"},
+        "The classic game with two jokers, which only reverse play.",
+    ),
+}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.status import StatusDisplay
 from simulator.reporting.documents import Document as Document
 from simulator.reporting.documents import GameDocument as GameDocument
 from simulator.reporting.documents import Plotters

@@ -1,11 +1,44 @@
-"""Notices and the progress bar, on standard error."""
+"""Notices and the progress bar, on a standard error that may belong to a notebook, or be closed at any moment."""
 
 import sys
 import time
 import traceback
 from typing import Any, TextIO, cast
 
-from simulator.execution.terminal.streams import BestEffortStream, is_notebook
+
+def is_notebook(stream: object) -> bool:
+    """Return whether a stream is a Jupyter kernel's."""
+    return type(stream).__module__.startswith("ipykernel.")
+
+
+class BestEffortStream:
+    """A text stream that drops what it cannot write, as when its pipe or its terminal has gone."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        """Write the text if that is possible, and return its length."""
+        self._attempt("write", text)
+        return len(text)
+
+    def flush(self) -> None:
+        """Flush the stream if that is possible."""
+        self._attempt("flush")
+
+    def isatty(self) -> bool:
+        """Return whether the stream is a terminal that is still open."""
+        return bool(self._attempt("isatty"))
+
+    def _attempt(self, method: str, *arguments: str) -> Any:
+        try:
+            return self._stream and getattr(self._stream, method)(*arguments)
+        except (OSError, ValueError):
+            return None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
 
 _REDRAW_SECONDS = 0.25
 _NOTEBOOK_DELAY_SECONDS = 1.0  # even an erased line leaves a gap under the cell, so short work shows none
@@ -86,7 +119,7 @@ def _is_debugging() -> bool:
 def _new_bar() -> Any:
     from rich import progress
 
-    from simulator.execution.terminal.console import StreamConsole
+    from simulator.execution.console import StreamConsole
 
     columns = progress.BarColumn(20), progress.TaskProgressColumn(), progress.TextColumn("{task.description}")
     console = StreamConsole(cast(TextIO, BestEffortStream(sys.stderr)))

@@ -7,14 +7,12 @@ from functools import partial
 from typing import Self
 
 from simulator.errors import BadInput
-from simulator.execution.chunks import warm_up
+from simulator.execution.cluster import DaskPool, require_dask
 from simulator.execution.driver import BALANCED
-from simulator.execution.executors.cluster import DaskPool, require_dask
-from simulator.execution.executors.pool import Pool
-from simulator.execution.executors.processes import ProcessPool
 from simulator.execution.jobs import Job, JobTracker, Lineup
-from simulator.execution.runner import Runner
-from simulator.execution.terminal.status import StatusDisplay
+from simulator.execution.pools import Pool, ProcessPool
+from simulator.execution.runner import Runner, warm_up
+from simulator.execution.status import StatusDisplay
 from simulator.execution.threads import interruptibly, usable_cores
 from simulator.inputs.options import Whole
 from simulator.inputs.text import normalised
@@ -83,10 +81,8 @@ class Executor:
         """Play what the tracker shows to be left of the jobs. `status` replaces the executor's own display."""
         pool = self.prepare(jobs)
         jobs = self._marked_for_specialising(jobs, tracker, pool.slots)
-        first = next(
-            (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped),
-            None,
-        )
+        unfinished = (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped)
+        first = next(unfinished, None)
         if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
             interruptibly(partial(warm_up, first))
             interruptibly(lambda: pool.warm_up([first]))

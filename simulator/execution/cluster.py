@@ -12,10 +12,9 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from simulator.errors import BadInput, CardsimError, ClusterFailed, quoted
-from simulator.execution.chunks import warm_up
-from simulator.execution.executors.pool import Pool
-from simulator.execution.executors.spawning import overriding, spawning_quietly
 from simulator.execution.jobs import Lineup
+from simulator.execution.pools import Pool, overriding, spawning_quietly
+from simulator.execution.runner import warm_up
 from simulator.execution.simulation import Fault
 from simulator.execution.threads import POLL_SECONDS, in_background
 from simulator.jit.cache import package_digest
@@ -37,7 +36,7 @@ if sys.version_info[:2] != python:
 theirs = importlib.import_module("simulator").__version__
 if theirs != version:
     raise ImportError(f"it has cardsim {theirs}, and this is {version}. Install the same version on all.")
-module = importlib.import_module("simulator.execution.executors.cluster")
+module = importlib.import_module("simulator.execution.cluster")
 if module.package_digest() != digest:
     raise ImportError(f"its cardsim {version} has other source code than this one. Install the same on all.")
 answer = getattr(module, name)(*arguments)

@@ -1,22 +1,92 @@
-"""The pool of this machine: threads for compiled games, and processes for long jobs of plain Python."""
+"""Pools of workers: their interface, threads for compiled games, and processes for long jobs of plain Python."""
 
 import os
+import queue
 import signal
 import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
-from simulator.execution.executors.pool import ThreadPool
-from simulator.execution.executors.spawning import spawning_quietly
+from simulator.errors import CardsimError
 from simulator.execution.jobs import Lineup
-from simulator.execution.threads import in_background
+from simulator.execution.threads import POLL_SECONDS, complete, in_background, start_thread
 from simulator.strategies.capture import captures_of
 from simulator.strategies.inspection import has_side_effects
 from simulator.strategies.pickling import pack, unpack
 from simulator.strategies.strategy import Strategy
+
+
+class Pool(ABC):
+    """Workers that run tasks. Other hardware needs a subclass, and a branch in `Executor`."""
+
+    @property
+    @abstractmethod
+    def slots(self) -> int:
+        """The number of tasks that can run at once."""
+
+    @property
+    def chunk_seconds(self) -> float:
+        """The time that a chunk should take, to outweigh the cost of submitting it."""
+        return 0.05
+
+    @abstractmethod
+    def submit_task(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> Any:
+        """Have a worker call `function(lineup, *arguments)`, and return a task that has a method `cancel`.
+
+        The function must be part of cardsim, and never return None.
+        """
+
+    @abstractmethod
+    def collect(self, task: Any) -> Any:
+        """Return a task's result, or None if it does not come within POLL_SECONDS."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Dismiss the workers, without waiting for their tasks."""
+
+    def warm_up(self, lineups: Sequence[Lineup]) -> None:  # noqa: B027 - threads share this process's code
+        """Have the workers compile what these line-ups need, so that it is not timed as play."""
+
+
+class ThreadPool(Pool):
+    """A pool of daemon threads, or of fewer than `workers` if the system allows no more.
+
+    ThreadPoolExecutor does not serve, since at exit it waits even for a strategy that loops for ever.
+    """
+
+    def __init__(self, workers: int) -> None:
+        self._queue: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+        self._workers = 0
+        while self._workers < workers and start_thread(self._work):
+            self._workers += 1
+        if not self._workers:
+            raise CardsimError("The system refuses to start a thread. Raise its limit on processes or on memory.")
+
+    def _work(self) -> None:
+        while item := self._queue.get():
+            complete(*item)
+
+    @property
+    def slots(self) -> int:
+        return self._workers
+
+    def submit_task(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._queue.put((future, partial(function, lineup, *arguments)))
+        return future
+
+    def collect(self, task: Future[Any]) -> Any:
+        return task.result() if wait([task], POLL_SECONDS).done else None
+
+    def close(self) -> None:
+        for _ in range(self._workers):
+            self._queue.put(None)
+
 
 SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
 
@@ -138,3 +208,35 @@ def _call_in_child(token: str, payload: bytes | None, function: Callable[..., ob
         _lineup_in_child.clear()
         _lineup_in_child[token] = unpack(payload)
     return function(_lineup_in_child[token], *arguments) if token in _lineup_in_child else None
+
+
+@contextmanager
+def spawning_quietly() -> Iterator[None]:
+    """Make the processes that this thread starts meanwhile leave Ctrl-C to it, and print nothing at its exit."""
+    from multiprocessing import resource_tracker
+
+    # An interrupted run exits at once. The resource tracker then frees its semaphores, and need not say so.
+    silent = overriding(vars(sys), warnoptions=[*sys.warnoptions, "ignore:resource_tracker"])
+    with silent, overriding(os.environ, PYTHONSAFEPATH="1"):  # a user's random.py must not shadow Python's
+        if os.name != "posix":
+            yield
+            return
+        resource_tracker.ensure_running()  # first, since it unblocks SIGINT
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # which children inherit
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+@contextmanager
+def overriding(mapping: MutableMapping[str, Any], **values: object) -> Iterator[None]:
+    """Set these keys for a while. `mock.patch.dict` would empty the mapping under other threads when it ends."""
+    earlier = {key: mapping[key] for key in values if key in mapping}
+    mapping.update(values)
+    try:
+        yield
+    finally:
+        for key in values.keys() - earlier.keys():
+            del mapping[key]
+        mapping.update(earlier)

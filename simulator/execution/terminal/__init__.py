@@ -1,1 +1,0 @@
-"""Notices, the progress bar and the standard streams, which reports use too."""
