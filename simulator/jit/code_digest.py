@@ -12,7 +12,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from types import CodeType, MethodType
+from types import CellType, CodeType, MethodType
 from typing import Any
 
 import numpy as np
@@ -112,7 +112,7 @@ def _summarise(node: Any) -> _Summary:
         return _Describer().summary(others)
     code, names = _describe_code(node.__code__)
     read = {name: node.__globals__[name] for name in names if name in node.__globals__}
-    enclosed = [_contents_of(cell) for cell in node.__closure__ or ()]
+    enclosed = [contents_of(cell) for cell in node.__closure__ or ()]
     return _Describer(names).summary([others, code, read, enclosed, node.__defaults__, node.__kwdefaults__])
 
 
@@ -125,13 +125,6 @@ def _parts_of_class(cls: Any) -> Iterator[Any]:
         bases = [base for base in cls.__mro__ if not _is_from_library(base)]
         yield [{name: part for name, part in vars(base).items() if not name.startswith(_SPECIAL)} for base in bases]
         yield [(each.name, each.type) for each in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else None
-
-
-def _contents_of(cell: Any) -> Any:
-    try:
-        return cell.cell_contents
-    except ValueError:  # the enclosed name has no value yet
-        return None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -220,3 +213,11 @@ class _Describer:
     def _attributes_of(self, owner: Any) -> object:
         attributes = getattr(owner, "__dict__", {})
         return self._describe({name: attributes[name] for name in self._names if name in attributes})
+
+
+def contents_of(cell: CellType) -> Any:
+    """Return the value of an enclosed name, or None if it has none yet."""
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return None

@@ -23,6 +23,12 @@ LARGEST_EXACT = 2**53 - 1  # a double holds every whole number up to here
 
 _DOUBLE, _SINGLE = llvm.DoubleType(), llvm.FloatType()
 _COPIES = {"cast", "phi", "pair_first", "null", "undef"}
+# Words for the calls that Numba itself puts in place of np.array([... for ...]), by module and name.
+_NUMBAS_OWN = {
+    ("numba.cpython.rangeobj", "length_of_iterator"): "length_of_iterator",
+    ("numba.core.inline_closurecall", "length_of_iterator"): "length_of_iterator",
+    ("numba.np.unsafe.ndarray", "empty_inferred"): "array_from_loop",
+}
 _WITHOUT_EFFECT_ON_PLAY = (ir.Jump, ir.Branch, ir.Del, ir.PopBlock, ir.Print, ir.Raise, ir.StaticRaise, ir.DynamicRaise)
 
 
@@ -115,6 +121,8 @@ def _instruction_of(statement: Any, nb_types: Mapping[str, Any]) -> Instruction 
         case ir.SetItem() | ir.StaticSetItem():
             key = statement.index if isinstance(statement, ir.SetItem) else statement.index_var
             return Instruction(operator.setitem, line, operands=_names(statement.target, key, statement.value))
+        case ir.TryRaise() | ir.StaticTryRaise():
+            return Instruction("try", line)
         case ir.DelItem():
             return Instruction(operator.delitem, line, operands=_names(statement.target, statement.index))
     if isinstance(statement, _WITHOUT_EFFECT_ON_PLAY):
@@ -153,8 +161,10 @@ def _parts_of_call(call: Any, callee: Any) -> dict[str, Any]:
         operation, operands = f".{method_name(callee.typing_key)}", (call.func.name, *operands)
     elif isinstance(callee, types.Function):
         operation = callee.typing_key
-        if getattr(operation, "__module__", "") == "_operator":  # Numba lowers this otherwise than the operator itself
-            operation = f"operator.{operation.__name__}"
+        module, name = getattr(operation, "__module__", ""), getattr(operation, "__name__", "")
+        if module == "_operator":  # Numba lowers this otherwise than the operator itself
+            operation = f"operator.{name}"
+        operation = "try" if module == "numba.core.unsafe.eh" else _NUMBAS_OWN.get((module, name), operation)
     starred = call.vararg and call.vararg.name
     return {"operation": operation, "operands": operands, "keywords": tuple(keywords), "starred": starred}
 

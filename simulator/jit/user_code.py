@@ -6,10 +6,22 @@ from typing import Any
 
 from numba import njit, typeof, types
 from numba.core.compiler import Compiler
-from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
+from numba.extending import is_jitted, models, overload_attribute, overload_method, register_model, typeof_impl
 
 from simulator.jit.constant_dicts import OVERLOAD_OPTIONS
 from simulator.jit.pipelines import PartCompiler
+
+_OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}
+
+
+def is_plainly_jitted(value: Any) -> bool:
+    """Return whether a value is a function under an @njit whose options do not affect its meaning."""
+    return (
+        is_jitted(value)
+        and value._can_compile
+        and not value.locals
+        and value.targetoptions.keys() <= _OPTIONS_WITHOUT_EFFECT
+    )
 
 
 def base_pipeline(is_recursive: bool) -> type:
@@ -46,3 +58,10 @@ def add_methods(named_tuple: Any, members: Mapping[str, Any], dispatcher_of: Cal
 def _value_of_member(number: Any) -> Callable[[int], int]:
     """Compile `Rank.KING.value`, although compiled code holds a member of an IntEnum as a plain number."""
     return lambda number: number
+
+
+def emit_identity(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Emit a primitive that returns its one argument, with a new reference to it."""
+    if context.enable_nrt:
+        context.nrt.incref(builder, signature.return_type, arguments[0])
+    return arguments[0]

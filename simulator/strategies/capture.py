@@ -13,11 +13,12 @@ from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-from numba.extending import is_jitted
 
 from simulator.errors import BadInput
 from simulator.jit.cache import digest_of
+from simulator.jit.code_digest import contents_of
 from simulator.jit.compiling import is_known
+from simulator.jit.user_code import is_plainly_jitted
 from simulator.strategies.digests import (
     attributes_read,
     behaviour_of,
@@ -31,11 +32,11 @@ from simulator.strategies.digests import (
     source_of,
 )
 from simulator.strategies.strategy import Strategy
-from simulator.strategies.syntax import contents_of, has_tree
+from simulator.strategies.syntax import has_tree
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _UNSEEDED = ("random", "_random", "secrets", "numpy.random")
-_OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}
+
 
 _SIMPLE = (int, float, complex, str, bytes, range, type(None), enum.Enum, np.generic, PurePath)
 _DESCRIBED_IN_FULL = (*_SIMPLE, tuple, list, dict, set, frozenset)  # the traversal looks at their items
@@ -174,7 +175,7 @@ class Capture:
             if value.bots:
                 self._copy(value.bots.originals, [])
             return self._copy_function(value.main, tuple(value.arguments(next(iter(value.functions)), {})))
-        if _is_plainly_jitted(value):
+        if is_plainly_jitted(value):
             value = value.py_func
         if inspect.isfunction(value) and not _is_library_function(value) and self._is_inspected(value):
             return self._copy_function(value)
@@ -244,16 +245,6 @@ def _is_library_function(function: Any) -> bool:
         return is_cardsims(function)
     module = sys.modules.get(function.__module__)
     return _is_library(module) and function.__globals__ is vars(module)
-
-
-def _is_plainly_jitted(value: Any) -> bool:
-    """Return whether a value is a function under an @njit whose options do not affect its meaning."""
-    return (
-        is_jitted(value)
-        and value._can_compile
-        and not value.locals
-        and value.targetoptions.keys() <= _OPTIONS_WITHOUT_EFFECT
-    )
 
 
 def _without_property(member: Any) -> Any:

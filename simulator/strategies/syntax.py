@@ -8,8 +8,10 @@ import functools
 import inspect
 import linecache
 import warnings
-from types import CellType, CodeType
+from types import CodeType
 from typing import Any
+
+from simulator.jit.code_digest import contents_of
 
 _VARIES_WITH_CONTEXT = {"PUSH_NULL", "NOP", "EXTENDED_ARG"}
 
@@ -110,14 +112,6 @@ def root_of(node: ast.expr) -> str | None:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return getattr(node, "id", None)
-
-
-def contents_of(cell: CellType) -> Any:
-    """Return the value of an enclosed name, or None if it has none yet."""
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return None
 
 
 class Scope:

@@ -214,12 +214,18 @@ def test_arrays_give_numpys_result_or_stop():
         ("ok = lambda k: k > i\n    for k in filter(ok, ORDER):\n        i = k\n    return i", "generator"),
         ("a = [i, i]\n    for k in reversed(a):\n        wipe(a)\n    return a[0]", "generator"),
         ("a = b = tuple(k for k in ORDER)\n    a += b\n    return len(b)", "changed in place"),
+        ("return ~FLAG + i", "Flag"),
+        ("return DOUBLED[i]", "Doubled"),
+        ("a = np.zeros((2, 3))\n    a[:, :].ravel()[0] = x\n    return a[0, 0]", "flatten"),
         ("return typed(i)", "Leave out its decorator"),
     ],
 )
 def test_what_is_not_known_to_mean_the_same_is_refused_with_its_line(body, expected):
     before = f"""
-        import numba, operator
+        import enum, numba, operator
+        class Doubled(dict):
+            def __getitem__(self, key): return 2 * self.get(key)
+        DOUBLED = Doubled([(1, 3)]); FLAG = enum.IntFlag("Flags", "A B").A
         {TABLES}; ROW = np.ones(3); GRID = np.ones((3, 3)); SINGLES = np.ones(3, "f4"); UNSIGNED = np.ones(3, "u1")
         ORDER = [4, 9, 2]; LONG = list(range(99))
         def wipe(items): items[0] = 0

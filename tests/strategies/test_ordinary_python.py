@@ -149,7 +149,7 @@ def test_common_forms_compile_to_what_python_plays(function):
 def test_a_large_array_is_not_part_of_the_code_and_that_can_be_stored():
     simulation = Simulation(lineup(entrant(strategy(a_network))))
     routine = simulation.agents.routines[simulation.state.match.entrants[0].agent.code[0]]
-    assert not routine._result.library.has_dynamic_globals
+    assert "numba.dynamic.globals" not in str(routine.module)  # such code holds an address of this process
     assert len(str(routine.module)) < LARGE.nbytes / 4
 
 

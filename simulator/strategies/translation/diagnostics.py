@@ -74,7 +74,7 @@ def _advice(cause: str) -> str:
     if re.search(r"STORE_GLOBAL|setitem\((constant|readonly|\w*Tuple)|'(append|add|extend)' of type \w*Tuple", cause):
         return "Compiled code cannot change a global. Keep what changes in view.memory."
     if "Cannot unify" in cause or "Can't unify" in cause:
-        return "Give each variable, and each function's result, one kind of value."
+        return "Give each variable, and each function's result, one type."
     return "Compiled code works on numbers, tuples, lists, NumPy arrays and constants, and calls plain functions."
 
 

@@ -1,5 +1,6 @@
 """The front end: it applies the passes to a function and to all that it refers to, and hands the result to Numba."""
 
+import enum
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import CodeType
@@ -107,6 +108,8 @@ class FrontEnd(Adapter):
     def adapt_constant(self, value: Any) -> Any:
         if not self._passes.guards:
             return as_data(value) if isinstance(value, np.ndarray) else as_number(value)
+        if self._passes.allowlist and isinstance(value, int) and not isinstance(value, enum.IntEnum | Members):
+            return value  # as a plain number, a Flag would hide its class from type inference
         frozen = self._constants.frozen(value)
         self._program.constants[id(frozen)] = frozen, value
         if isinstance(value, Members):

@@ -11,6 +11,7 @@ from numba.extending import overload, register_jitable
 from simulator.jit.compiling import compiled, is_whole, primitive
 from simulator.jit.guards import TOO_LARGE, GuardFailure
 from simulator.jit.structs import StructType, present
+from simulator.jit.user_code import emit_identity
 from simulator.kernel.bits import each
 from simulator.strategies.translation.numerics import ALLOCATING, compensated, rounding_error
 
@@ -28,31 +29,25 @@ def check_assigned(flag: bool) -> bool:
     return True
 
 
-def _emit_same(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    if context.enable_nrt:
-        context.nrt.incref(builder, signature.return_type, arguments[0])
-    return arguments[0]
-
-
-@primitive(lambda value: value(value), _emit_same)
+@primitive(lambda value: value(value), emit_identity)
 def identity(value: Any) -> Any:
     """Return the value, through a call that Numba's rewrites cannot see through."""
     return value
 
 
-@primitive(lambda value: None if value == types.none else present(value)(present(value)), _emit_same)
+@primitive(lambda value: None if value == types.none else present(value)(present(value)), emit_identity)
 def unwrap(value: Any) -> Any:
     """Return a value that may be None in a type that may not. Compiled code raises if it is None."""
     return value
 
 
-@primitive(lambda value: value(value), _emit_same)
+@primitive(lambda value: value(value), emit_identity)
 def sort_key(value: Any) -> Any:
     """Mark a value by which a list is sorted, so that it is guarded."""
     return value
 
 
-@primitive(lambda value: value(value), _emit_same)
+@primitive(lambda value: value(value), emit_identity)
 def in_any_order(items: Any) -> Any:
     """Mark items whose order cannot change the result, so that they may be a set."""
     return items
@@ -64,13 +59,13 @@ def _type_widened(value: Any) -> Any:
     return wide(wide)
 
 
-@primitive(_type_widened, _emit_same)
+@primitive(_type_widened, emit_identity)
 def widened(value: Any) -> Any:
     """Return a number in 64 bits. Numba's int() and float() leave one of fewer bits as it is."""
     return value
 
 
-@primitive(lambda value: value(value), _emit_same)
+@primitive(lambda value: value(value), emit_identity)
 def as_tuple(items: Any) -> Any:
     """Mark a list that Python would make a tuple, so that `+=` is not compiled as a change of it."""
     return items

@@ -117,6 +117,8 @@ def _check_array_operation(op: Operation, classes: PyTypes) -> None:
             raise Unsupported("only the mean of a whole array of ints or floats compiles", "Divide the sum")
         if not is_known or (first.ndim > 1 and op.has_transpose()):
             raise Unsupported("NumPy's order of adding depends on how this lies in memory", "Sum one row at a time")
+    if name in (np.ravel, ".ravel") and getattr(first, "layout", "C") != "C":
+        raise Unsupported("NumPy's ravel may share memory where Numba's makes a copy", "Write .flatten()")
     if name == ".fill":
         check_writable(op)
     if name in (np.unique, np.searchsorted) and set().union(*given) & FLOATS:

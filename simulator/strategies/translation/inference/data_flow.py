@@ -48,10 +48,6 @@ class Program:
     constants: dict[int, tuple[Any, Any]] = field(default_factory=dict)  # by id: a read-only form, and its original
     bit_sets: set[int] = field(default_factory=set)  # the constants that serve `for` in Python
 
-    def original(self, function: Any) -> Any:
-        """Return the function of which this is a copy, or None."""
-        return self.originals.get(function)
-
     def original_constant(self, value: Any) -> Any:
         """Return the user's value of which this is the read-only form."""
         if type(value) is int:
@@ -131,7 +127,7 @@ class _Flow:
         """Refuse a number for which no type was inferred, since it would pass every rule."""
         is_number = isinstance(op.result_nb_type, types.Number | types.Boolean)
         if is_number and not op.result and op.instruction.operation != "copy":
-            raise Unsupported("cardsim cannot tell what kind of number this is")
+            raise Unsupported("cardsim cannot tell the type of this number")
 
     def _follow(self, op: Operation) -> None:
         instruction, operation = op.instruction, op.instruction.operation
@@ -195,14 +191,14 @@ class _Flow:
                 self._py_types[function, place] |= self._trusted_py_types(nb_type, None, (function, place))
 
     def _versions_of(self, original: Any) -> list[TypedFunction]:
-        return [each for each in self._program.functions if self._program.original(each.function) is original]
+        return [each for each in self._program.functions if self._program.originals.get(each.function) is original]
 
     def _reach(self, function: TypedFunction) -> None:
         if function not in self._reached:
             self._reached.append(function)
 
     def _call_dispatcher(self, op: Operation, dispatcher: Any) -> None:
-        original = self._program.original(dispatcher.py_func)
+        original = self._program.originals.get(dispatcher.py_func)
         if original is None:
             raise _unknown_operation(dispatcher)
         is_engine = is_known(original) and any(
@@ -288,7 +284,7 @@ class _Flow:
     def _call_trusted(self, op: Operation, function: Any) -> None:
         for nb_type in op.nb_types:
             if isinstance(nb_type, types.Dispatcher):
-                original = self._program.original(nb_type.dispatcher.py_func)
+                original = self._program.originals.get(nb_type.dispatcher.py_func)
                 if original is None:
                     raise _unknown_operation(nb_type.dispatcher)
                 self.enter_from_outside(original)
@@ -331,7 +327,7 @@ def _same_type(declared: Any, given: Any) -> bool:
 
 
 def _unknown_operation(operation: Any) -> Unsupported:
-    if operation in ("TryRaise", "StaticTryRaise") or getattr(operation, "__module__", "") == "numba.core.unsafe.eh":
+    if operation == "try":
         return Unsupported(*TRY_CATCHES_GUARDS)
     if operation == "Yield":
         return Unsupported("it is a generator", "Return a list")

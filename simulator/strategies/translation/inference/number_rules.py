@@ -116,7 +116,7 @@ def guards_for_comparison(left: PyTypes, right: PyTypes, is_ordering: bool, is_n
                     raise Unsupported(*_SINGLE.split(". "))
                 bounds = [FITS_SINGLE]
         elif one is not other or not (one is str or (isinstance(one, enum.EnumType) and not is_ordering)):
-            raise Unsupported(f"it compares {name_of(one)} with {name_of(other)}", "Compare values of one kind")
+            raise Unsupported(f"it compares {name_of(one)} with {name_of(other)}", "Compare values of one type")
     return bounds
 
 

@@ -7,9 +7,10 @@ So beside its `nb_type`, each variable has a set of `py_types`: the classes of s
 import dataclasses
 import enum
 import itertools
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from types import NoneType
+from types import MappingProxyType, NoneType
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,7 @@ def py_types_of(value: Any) -> PyTypes:
     if dataclasses.is_dataclass(cls):
         names = tuple(each.name for each in dataclasses.fields(cls))
         return {Container(cls, fields=[py_types_of(getattr(value, name)) for name in names], names=names)}
-    if isinstance(value, Mapping):
+    if cls in (dict, OrderedDict, MappingProxyType):  # another mapping may have methods of its own
         names = tuple(value) if all(isinstance(key, str) for key in value) else ()  # each such value keeps its own type
         fields = [py_types_of(value[name]) for name in names]
         return {Container(dict, _py_types_of_all(value.values()), _py_types_of_all(value), fields or None, names)}
@@ -160,7 +161,7 @@ def examples_of(py_types: PyTypes, depth: int = 4) -> list[Any]:
     """Return a value of each type, on which Python and NumPy can show what an operation gives."""
     found = [example for each in py_types - {NoneType} for example in _examples(each, depth)]
     if len(found) > _MOST_EXAMPLES or not depth:
-        raise Unsupported("a value may be of too many kinds", "Give each variable one kind of value")
+        raise Unsupported("a value may be of too many types", "Give each variable one type")
     return found
 
 

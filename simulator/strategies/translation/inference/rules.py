@@ -60,7 +60,7 @@ def rule_for(op: Operation) -> Rule | None:
         return _compare
     if name in allowlist.ON_NUMBERS:
         return _on_numbers if all(each - {NoneType} <= NUMBERS for each in op.operands) else _on_sequences
-    return _RULES.get(name) or _NUMBAS_OWN.get((getattr(name, "__module__", ""), getattr(name, "__name__", "")))
+    return _RULES.get(name)
 
 
 # Numbers.
@@ -473,6 +473,8 @@ _RULES: dict[Any, Rule] = {
     "iternext": _next,
     "pair_second": _giving(bool),
     "exhaust_iter": _unpack,
+    "length_of_iterator": _giving(int),
+    "array_from_loop": _array_from_loop,
     operator.getitem: _get_item,
     operator.setitem: _set_item,
     operator.delitem: _delete_item,
@@ -512,10 +514,4 @@ _RULES: dict[Any, Rule] = {
     runtime.in_any_order: _in_any_order,
     numerics.rounding_error: _rounding_error,
     numerics.compensated: _first_operand,
-}
-# What Numba puts in place of np.array([... for ...]).
-_NUMBAS_OWN: dict[tuple[str, str], Rule] = {
-    ("numba.cpython.rangeobj", "length_of_iterator"): _giving(int),
-    ("numba.core.inline_closurecall", "length_of_iterator"): _giving(int),
-    ("numba.np.unsafe.ndarray", "empty_inferred"): _array_from_loop,
 }
