@@ -11,13 +11,12 @@ from typing import Annotated, Any
 import typer
 
 from simulator.commands import COMMAND_NAMES
-from simulator.commands.common.command import Command, find_command
-from simulator.commands.common.declaring import CommandOption
+from simulator.commands.common.command import Command, CommandOption, find_command
 from simulator.commands.common.result import Result
 from simulator.errors import GameBrokenOff
 from simulator.exits import CleanExitCommand
 from simulator.inputs.text import safe_name
-from simulator.reporting.screen import drawing_on
+from simulator.reporting.tables import drawing_on
 from simulator.storage.folder import fresh_path
 from simulator.version import __version__
 

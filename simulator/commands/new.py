@@ -3,8 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from simulator.commands.common.command import command
-from simulator.commands.common.declaring import CommandOption, argument
+from simulator.commands.common.command import CommandOption, argument, command
 from simulator.commands.common.listing import Listing
 from simulator.commands.common.options import GameArgument
 from simulator.errors import BadInput

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from simulator.commands.common.command import command
-from simulator.commands.common.declaring import CommandOption, option
-from simulator.commands.common.exporting import export
-from simulator.commands.common.listing import Listing
+from simulator.commands.common.command import CommandOption, command, option
+from simulator.commands.common.listing import Listing, export
 from simulator.commands.common.options import FolderArgument
 from simulator.commands.common.result import IMAGE_FORMAT
 

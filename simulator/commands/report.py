@@ -1,8 +1,7 @@
 """The command `report`. From Python, it is `Result.report`."""
 
 from simulator.commands.common.command import command
-from simulator.commands.common.exporting import export
-from simulator.commands.common.listing import Listing
+from simulator.commands.common.listing import Listing, export
 from simulator.commands.common.options import FolderArgument
 from simulator.commands.common.result import Result
 

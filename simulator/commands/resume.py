@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from simulator.commands.common.command import command
-from simulator.commands.common.declaring import CommandOption, Scope, argument
+from simulator.commands.common.command import CommandOption, Scope, argument, command
 from simulator.commands.common.options import ExecutorOptions, Specs, objects_option
 from simulator.commands.common.result import Result, result_of
 from simulator.inputs.text import as_list

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from simulator.commands.common.command import command
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope, command
 from simulator.commands.common.listing import WIDTH, Listing, option_fields, option_lines, paragraph
 from simulator.commands.common.options import GameArgument, TableOptions
 from simulator.inputs.text import format_value

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from simulator.commands.common.command import command
-from simulator.commands.common.declaring import Options, argument
+from simulator.commands.common.command import Options, argument, command
 from simulator.commands.common.listing import Listing, option_fields, option_lines, paragraph
 from simulator.commands.common.options import Text
 

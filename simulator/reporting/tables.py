@@ -1,7 +1,11 @@
-"""Tables for people to read, and how a terminal of any width shows them without cutting a figure."""
+"""Writing text and tables: to a terminal of any width, without cutting a figure, and as CSV."""
 
+import contextlib
+import csv
+import io
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -17,6 +21,9 @@ from simulator.reporting.words import wrapped
 _GAP = 2  # between columns
 _NARROWEST_LABEL = 14  # before figures move on to another part of the table
 _LONGEST_WORD = 24  # that is kept on one line
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+game_stream: ContextVar[IO[str] | None] = ContextVar("game_stream", default=None)
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,16 @@ class TextTable:
 def console_for(file: IO[str] | None = None, **options: Any) -> Console:
     """Return a console that never takes users' text for markup."""
     return StreamConsole(file, markup=False, highlight=False, emoji=False, **options)
+
+
+@contextlib.contextmanager
+def drawing_on(stream: IO[str]) -> Iterator[None]:
+    """Show the game of `play` on this stream, wherever other output is sent."""
+    earlier = game_stream.set(stream)
+    try:
+        yield
+    finally:
+        game_stream.reset(earlier)
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -105,3 +122,18 @@ def _print_as_list(console: Console, table: TextTable) -> None:
         for column, cell in zip(table.columns, row, strict=True):
             say(console, f"{column}: {cell}" if column else cell)
         console.print()
+
+
+def csv_text(columns: Sequence[str], records: Sequence[Mapping[str, object]]) -> str:
+    """Return a tidy table as a CSV file that pandas and a spreadsheet open as it is."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_csv_cell(record[column]) for column in columns] for record in records)
+    text = buffer.getvalue()
+    # Without a byte-order mark, Excel takes UTF-8 for the local code page.
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def _csv_cell(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA) else value

@@ -8,7 +8,7 @@ import pytest
 
 import simulator
 from simulator.commands.advise.document import format_portion
-from simulator.commands.advise.ranking import gap_to_best
+from simulator.commands.advise.evaluator import gap_to_best
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN

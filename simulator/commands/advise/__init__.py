@@ -1,14 +1,9 @@
 """The command `advise`: what to play in one position."""
 
-from typing import TYPE_CHECKING
-
 from simulator.commands.advise.document import Advice
 from simulator.commands.advise.options import AdviseOptions
 from simulator.commands.common.command import command
-from simulator.commands.common.result import TableResult
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from simulator.commands.common.result import TableResult, TidyTable
 
 
 class AdviseResult(TableResult):
@@ -16,7 +11,7 @@ class AdviseResult(TableResult):
 
     document_class = Advice
 
-    moves: "DataFrame"
+    moves: TidyTable
     by: str
     against: str
     afterwards: str

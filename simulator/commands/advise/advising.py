@@ -3,7 +3,7 @@
 import time
 
 from simulator.commands.advise.document import Advice
-from simulator.commands.advise.evaluator import DecisionPoint
+from simulator.commands.advise.evaluator import DecisionPoint, rank_moves
 from simulator.commands.advise.evaluator_setup import (
     announce,
     default_by,
@@ -13,8 +13,7 @@ from simulator.commands.advise.evaluator_setup import (
     who_plays,
 )
 from simulator.commands.advise.options import AdviseOptions
-from simulator.commands.advise.ranking import rank_moves
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.errors import BadInput
 from simulator.execution.executors import Executor

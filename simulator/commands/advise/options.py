@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
-from simulator.commands.common.declaring import CommandOption, option, reworded, switch
+from simulator.commands.common.command import CommandOption, option, reworded, switch
 from simulator.commands.common.options import (
     AFTERWARDS_HELP,
     Count,

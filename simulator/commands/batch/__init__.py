@@ -1,14 +1,9 @@
 """The command `batch`: the experiments of a study file, one after another."""
 
-from typing import TYPE_CHECKING
-
 from simulator.commands.batch.document import Batch
 from simulator.commands.batch.options import BatchOptions
 from simulator.commands.common.command import command
-from simulator.commands.common.result import Result
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from simulator.commands.common.result import Result, TidyTable
 
 
 class BatchResult(Result):
@@ -16,7 +11,7 @@ class BatchResult(Result):
 
     document_class = Batch
 
-    experiments: "DataFrame"
+    experiments: TidyTable
     title: str
     finding: str
 

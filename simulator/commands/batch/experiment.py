@@ -6,7 +6,7 @@ from typing import Any, Self
 from simulator.commands.batch.document import Batch
 from simulator.commands.batch.options import BatchOptions
 from simulator.commands.batch.study_file import read_study
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import Experiment, experiment_class
 from simulator.commands.common.grid import GridExperiment
 from simulator.commands.common.result import stored_document

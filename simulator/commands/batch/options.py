@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
-from simulator.commands.common.declaring import CommandOption, argument, reworded
+from simulator.commands.common.command import CommandOption, argument, reworded
 from simulator.commands.common.options import (
     Count,
     ExecutorOptions,

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.commands import COMMAND_NAMES
-from simulator.commands.common.command import find_command
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope, find_command
 from simulator.commands.common.experiment import experiment_class
 from simulator.commands.common.grid import GridExperiment
 from simulator.commands.common.options import GridOptions

@@ -6,8 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from simulator.commands.common.command import command_module
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope, command_module
 from simulator.commands.common.options import ExperimentOptions
 from simulator.commands.common.result import stored_document
 from simulator.commands.common.setup import Setup, Sources
@@ -17,9 +16,9 @@ from simulator.errors import BadInput, located, quoted
 from simulator.execution.checking.fallback import FallbackForbidden
 from simulator.execution.executors import Executor
 from simulator.games.specs import Entrant
-from simulator.reporting.csv_files import write_tables
 from simulator.reporting.documents import Document, Json, as_builtins
-from simulator.storage.disk import write_json
+from simulator.reporting.tables import csv_text
+from simulator.storage.disk import write_json, write_text
 from simulator.storage.folder import ORIGIN, RESULT, RunFolder
 from simulator.version import FORMAT
 
@@ -197,9 +196,11 @@ def experiment_class(command: object) -> type[Experiment]:
 def _store(document: Document, folder: RunFolder) -> Document:
     """Write a document's files. The result comes last, since it marks the folder as finished."""
     document.saved = str(folder.path)
+    document.with_finding()
     if not document.is_complete():
-        return document.with_finding()
-    write_tables(document.with_finding(), folder.path)
+        return document
+    for name, records in document.records().items():
+        write_text(folder.path / f"{name}.csv", csv_text(document.columns_of(name, records), records))
     write_json(folder.path / RESULT, document.as_json())
     folder.remove_checkpoint()
     return document

@@ -1,11 +1,15 @@
 """The output of a command that plays no game, and so is only on the command line."""
 
 import re
+import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from simulator.commands.common.result import Result, load
 from simulator.inputs.options import Option
 from simulator.inputs.text import format_value
 from simulator.reporting.documents import Timing, as_builtins, common_fields
@@ -51,3 +55,15 @@ def paragraph(text: str, indent: int = 0) -> Iterator[str]:
     """Yield a text wrapped and indented. Each item of a numbered list starts a new line."""
     for item in re.split(r"\n(?=\d\. )", text) if text else []:
         yield textwrap.indent(textwrap.fill(re.sub(r"\n\s*", " ", item), WIDTH - indent), " " * indent)
+
+
+def export(command: str, folder: str | Path | None, write: Callable[[Result], list[Path]]) -> Listing:
+    """Call `write` with a folder's result. Each warning becomes a notice, said once, without a file and a line."""
+    result = load(folder)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        files = [str(path) for path in write(result)]
+    for message in dict.fromkeys(str(each.message) for each in caught):
+        print(message, file=sys.stderr)
+    about = {key: result.document[key] for key in ("game", "engine", "seed", "saved")}
+    return Listing(command, files, about | {"files": files})

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from simulator.commands.common.declaring import CommandOption, Options, Scope, argument, option, reworded, switch
+from simulator.commands.common.command import CommandOption, Options, Scope, argument, option, reworded, switch
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import SEED, Choice, Whole
 from simulator.inputs.text import MAX_GAMES, as_list, exact_number, normalised, read_games

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from simulator.commands.common.command import command_module, find_command
 from simulator.errors import BadInput, quoted, unknown
@@ -19,6 +19,8 @@ from simulator.storage.folder import RESULT, RunFolder
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+TidyTable: TypeAlias = "DataFrame"  # pandas is imported only when one is asked for
 
 IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")
 
@@ -234,11 +236,11 @@ class TableResult(GameResult):
 class RatesResult(TableResult):
     """What the results of `run` and `compare` share. The tables of events are there only with `events=True`."""
 
-    summary: "DataFrame"
-    scores: "DataFrame"
-    lengths: "DataFrame"
-    events: "DataFrame"
-    entrant_events: "DataFrame"
+    summary: TidyTable
+    scores: TidyTable
+    lengths: TidyTable
+    events: TidyTable
+    entrant_events: TidyTable
     unfinished: int
     void: int
     stopped: str

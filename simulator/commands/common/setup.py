@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from msgspec import UNSET
 
-from simulator.commands.common.declaring import Options, Scope
+from simulator.commands.common.command import Options, Scope
 from simulator.commands.common.options import AxisOptions, NoJitOption, SetupOptions
 from simulator.errors import BadInput, quoted
 from simulator.execution.checking.differential import GAMES_DIVISOR, DifferentialCheck

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from simulator.commands.common.command import find_command
-from simulator.commands.common.declaring import Options
+from simulator.commands.common.command import Options, find_command
 from simulator.commands.common.result import Result
 from simulator.commands.common.setup import Sources
 from simulator.compat.releases import release_of

@@ -1,14 +1,9 @@
 """The command `compare`: strategies ranked in fair seatings."""
 
-from typing import TYPE_CHECKING
-
 from simulator.commands.common.command import command
-from simulator.commands.common.result import RatesResult
+from simulator.commands.common.result import RatesResult, TidyTable
 from simulator.commands.compare.document import Comparison
 from simulator.commands.compare.options import CompareOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class CompareResult(RatesResult):
@@ -20,9 +15,9 @@ class CompareResult(RatesResult):
 
     document_class = Comparison
 
-    ranking: "DataFrame"
-    pairs: "DataFrame"
-    matchups: "DataFrame"
+    ranking: TidyTable
+    pairs: TidyTable
+    matchups: TidyTable
     margin: float
     stronger: list[str]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from simulator.commands.common.declaring import CommandOption, option, switch
+from simulator.commands.common.command import CommandOption, option, switch
 from simulator.commands.common.options import Number, RateOptions, Switch, check_fraction
 from simulator.statistics.intervals import DEFAULT_MARGIN
 

@@ -6,14 +6,7 @@ from matplotlib.ticker import PercentFormatter
 from simulator.commands.compare.document import Comparison
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.rates import cell_plotters
-from simulator.reporting.plots.style import (
-    INK,
-    Plot,
-    Styles,
-    label_text,
-    new_plot,
-    panels,
-)
+from simulator.reporting.plots.style import INK, Plot, Styles, label_text, new_plot, panels
 
 
 def plotters(document: Comparison, styles: Styles) -> Plotters:

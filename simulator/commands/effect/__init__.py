@@ -1,14 +1,11 @@
 """The command `effect`: what a rule, a deck or another player does to the game itself."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import GameResult
+from simulator.commands.common.result import GameResult, TidyTable
 from simulator.commands.effect.document import Effect
 from simulator.commands.effect.options import EffectOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class EffectResult(GameResult):
@@ -16,14 +13,14 @@ class EffectResult(GameResult):
 
     document_class = Effect
 
-    effects: "DataFrame"
-    measures: "DataFrame"
+    effects: TidyTable
+    measures: TidyTable
     strategy: str
     expert: str | None
     meanings: dict[str, str]
     axes: list[str]
     cells: list[dict[str, Any]]
-    skipped: "DataFrame | list[Any]"
+    skipped: "TidyTable | list[Any]"
 
 
 @command(EffectOptions, place=40, example="cardsim effect shiesta --preset shithead --vary burn_again=true,false")

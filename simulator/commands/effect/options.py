@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from simulator.commands.common.declaring import option, reworded
+from simulator.commands.common.command import option, reworded
 from simulator.commands.common.options import AxisOptions, Count, Spec, Specs, strategies_option
 
 

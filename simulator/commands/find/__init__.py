@@ -1,14 +1,9 @@
 """The command `find`: notable games of a stored run."""
 
-from typing import TYPE_CHECKING
-
 from simulator.commands.common.command import command
-from simulator.commands.common.result import Result
+from simulator.commands.common.result import Result, TidyTable
 from simulator.commands.find.document import Found
 from simulator.commands.find.options import FindOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class FindResult(Result):
@@ -16,7 +11,7 @@ class FindResult(Result):
 
     document_class = Found
 
-    found: "DataFrame"
+    found: TidyTable
     units: dict[str, str]
     folder: str
     question: str

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from simulator.commands.common.declaring import CommandOption, option
+from simulator.commands.common.command import CommandOption, option
 from simulator.commands.common.options import (
     Count,
     ExecutorOptions,

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import experiment_class
 from simulator.commands.common.grid import GridExperiment
 from simulator.commands.common.options import read_number

@@ -1,14 +1,12 @@
 """The command `play`: a person against strategies, in the terminal."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simulator.commands.common.command import command
+from simulator.commands.common.result import TidyTable
 from simulator.commands.play.document import Played
 from simulator.commands.play.options import PlayOptions
 from simulator.commands.review import ReviewResult
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class PlayResult(ReviewResult):
@@ -16,7 +14,7 @@ class PlayResult(ReviewResult):
 
     document_class = Played
 
-    moves: "DataFrame"
+    moves: TidyTable
     seats: list[dict[str, Any]]
     is_over: bool
     scores: list[int] | None

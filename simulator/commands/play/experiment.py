@@ -7,15 +7,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from simulator.commands.advise.document import RankedMove
-from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
-from simulator.commands.advise.evaluator_setup import (
-    announce,
-    default_by,
-    evaluator_for,
-    table_coach,
-    threads_of,
-)
-from simulator.commands.advise.ranking import rank_moves
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, rank_moves
+from simulator.commands.advise.evaluator_setup import announce, default_by, evaluator_for, table_coach, threads_of
 from simulator.commands.advise.session import Session
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun

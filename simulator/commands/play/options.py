@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from simulator.commands.common.declaring import CommandOption, reworded
+from simulator.commands.common.command import CommandOption, reworded
 from simulator.commands.common.options import EvaluatorOptions, ExperimentOptions, Series, Specs, strategies_option
 
 

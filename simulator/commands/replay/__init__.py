@@ -1,14 +1,11 @@
 """The command `replay`: one game, move by move."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import Result
+from simulator.commands.common.result import Result, TidyTable
 from simulator.commands.replay.document import Replay
 from simulator.commands.replay.options import ReplayOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class ReplayResult(Result):
@@ -16,7 +13,7 @@ class ReplayResult(Result):
 
     document_class = Replay
 
-    moves: "DataFrame"
+    moves: TidyTable
     players: int
     decks: int
     rules: dict[str, Any]
@@ -45,6 +42,6 @@ def replay(options: ReplayOptions) -> ReplayResult:
     Returns:
         The game's events and its outcome.
     """
-    from simulator.commands.replay.sources import replay_source
+    from simulator.commands.replay.recording import replay_source
 
     return ReplayResult.of(replay_source(options))

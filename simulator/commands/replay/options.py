@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
-from simulator.commands.common.declaring import CommandOption, argument, option, reworded
+from simulator.commands.common.command import CommandOption, argument, option, reworded
 from simulator.commands.common.options import (
     PLAYERS_BY_LINEUP,
     SPECS_HELP,

@@ -1,14 +1,11 @@
 """The command `review`: where a person or a strategy went wrong."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import TableResult
+from simulator.commands.common.result import TableResult, TidyTable
 from simulator.commands.review.document import Review
 from simulator.commands.review.options import ReviewOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class ReviewResult(TableResult):
@@ -16,8 +13,8 @@ class ReviewResult(TableResult):
 
     document_class: ClassVar[type[Review]] = Review
 
-    worst: "DataFrame"
-    mistakes: "DataFrame"
+    worst: TidyTable
+    mistakes: TidyTable
     by: str
     player: str
     against: str

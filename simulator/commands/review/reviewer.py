@@ -9,8 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
-from simulator.commands.advise.ranking import advantage_interval
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, advantage_interval
 from simulator.commands.advise.session import Session
 from simulator.commands.advise.threads import map_in_order
 from simulator.commands.review.regret import ConfirmedMistake, RecordedChoice, Regret, RegretSummary

@@ -9,7 +9,7 @@ from functools import partial
 
 from simulator.commands.advise.evaluator_setup import announce, default_by, evaluator_for
 from simulator.commands.advise.session import Session
-from simulator.commands.common.declaring import Scope
+from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import GameExperiment, experiment_class
 from simulator.commands.common.options import BY, TableOptions
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields

@@ -1,14 +1,9 @@
 """The command `run`: one line-up at one table."""
 
-from typing import TYPE_CHECKING
-
 from simulator.commands.common.command import command
-from simulator.commands.common.result import RatesResult
+from simulator.commands.common.result import RatesResult, TidyTable
 from simulator.commands.run.document import Run
 from simulator.commands.run.options import RunOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class RunResult(RatesResult):
@@ -16,8 +11,8 @@ class RunResult(RatesResult):
 
     document_class = Run
 
-    entrants: "DataFrame"
-    seats: "DataFrame"
+    entrants: TidyTable
+    seats: TidyTable
 
 
 @command(RunOptions, place=10, example="cardsim run shiesta -s saver -s lowest --games 1M")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from simulator.commands.common.declaring import CommandOption, reworded
+from simulator.commands.common.command import CommandOption, reworded
 from simulator.commands.common.options import PLAYERS_BY_LINEUP, RateOptions, Series
 
 

@@ -3,14 +3,7 @@
 from simulator.commands.run.document import Run
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.rates import cell_plotters, rate_dots, subtitle_of
-from simulator.reporting.plots.style import (
-    NEUTRAL,
-    Plot,
-    Style,
-    Styles,
-    new_plot,
-    panels,
-)
+from simulator.reporting.plots.style import NEUTRAL, Plot, Style, Styles, new_plot, panels
 
 
 def plotters(document: Run, styles: Styles) -> Plotters:

@@ -1,14 +1,11 @@
 """The command `sweep`: a run or a comparison in each cell of some axes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import GameResult
+from simulator.commands.common.result import GameResult, TidyTable
 from simulator.commands.sweep.document import Sweep
 from simulator.commands.sweep.options import SweepOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class SweepResult(GameResult):
@@ -20,17 +17,17 @@ class SweepResult(GameResult):
 
     document_class = Sweep
 
-    cells: "DataFrame"
-    summary: "DataFrame"
-    scores: "DataFrame"
-    lengths: "DataFrame"
-    seats: "DataFrame"
-    pairs: "DataFrame"
-    matchups: "DataFrame"
-    events: "DataFrame"
-    entrant_events: "DataFrame"
+    cells: TidyTable
+    summary: TidyTable
+    scores: TidyTable
+    lengths: TidyTable
+    seats: TidyTable
+    pairs: TidyTable
+    matchups: TidyTable
+    events: TidyTable
+    entrant_events: TidyTable
     axes: list[str]
-    skipped: "DataFrame | list[Any]"
+    skipped: "TidyTable | list[Any]"
 
 
 @command(SweepOptions, place=30, example="cardsim sweep shiesta -s saver -s lowest --players 3..5 --decks 1..4")

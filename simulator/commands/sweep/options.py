@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.commands.common.declaring import reworded, switch
+from simulator.commands.common.command import reworded, switch
 from simulator.commands.common.options import AxisOptions, Count, RateOptions, Switch
 from simulator.commands.compare.options import CompareOptions
 

@@ -1,14 +1,9 @@
 """The command `train`: a network for one table."""
 
-from typing import TYPE_CHECKING
-
 from simulator.commands.common.command import command
-from simulator.commands.common.result import TableResult
+from simulator.commands.common.result import TableResult, TidyTable
 from simulator.commands.train.document import Training
 from simulator.commands.train.options import TrainOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class TrainResult(TableResult):
@@ -25,8 +20,8 @@ class TrainResult(TableResult):
 
     document_class = Training
 
-    results: "DataFrame"
-    curve: "DataFrame"
+    results: TidyTable
+    curve: TidyTable
     model: str | None
     by: str
     curve_against: str

@@ -1,14 +1,11 @@
 """The command `tune`: a search for a strategy's best parameters."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import TableResult
+from simulator.commands.common.result import TableResult, TidyTable
 from simulator.commands.tune.document import Tuned
 from simulator.commands.tune.options import TuneOptions
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class TuneResult(TableResult):
@@ -16,8 +13,8 @@ class TuneResult(TableResult):
 
     document_class = Tuned
 
-    tuning: "DataFrame"
-    generations: "DataFrame"
+    tuning: TidyTable
+    generations: TidyTable
     by: str
     against: str
     tuned: list[str]

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from simulator.commands.common.declaring import CommandOption, argument, option, reworded
+from simulator.commands.common.command import CommandOption, argument, option, reworded
 from simulator.commands.common.options import By, Count, ExecutorOptions, ExperimentOptions, RateOptions, Spec
 
 

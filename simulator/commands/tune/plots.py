@@ -5,13 +5,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from simulator.commands.tune.document import Tuned
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.rates import whiskers
-from simulator.reporting.plots.style import (
-    NEUTRAL,
-    Plot,
-    Styles,
-    new_plot,
-    panels,
-)
+from simulator.reporting.plots.style import NEUTRAL, Plot, Styles, new_plot, panels
 
 
 def plotters(document: Tuned, styles: Styles) -> Plotters:

@@ -4,12 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from simulator.execution.status import StatusDisplay
-from simulator.reporting.documents import Document as Document
-from simulator.reporting.documents import GameDocument as GameDocument
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.style import Plot
-from simulator.reporting.plots.style import default_style as default_style
-from simulator.reporting.plots.style import styles_for as styles_for
 from simulator.storage.disk import writing
 
 PLOTS = "plots"
