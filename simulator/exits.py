@@ -24,9 +24,8 @@ class Terminated(KeyboardInterrupt):
 def _interrupt(number: int, frame: FrameType | None) -> None:
     interruption = Terminated() if number == signal.SIGTERM else KeyboardInterrupt()
     if any(each.f_code.co_filename.startswith("<frozen importlib") for each, _ in traceback.walk_stack(frame)):
-        _exit_interrupted(
-            interruption
-        )  # a library that is being imported may print the exception, or turn it into another
+        # A library that is being imported may print the exception, or turn it into another.
+        _exit_interrupted(interruption)
     raise interruption
 
 

@@ -55,7 +55,11 @@ def in_background(work: Callable[[], Result]) -> Future[Result]:
 
 def interruptibly(work: Callable[[], Result]) -> Result:
     """Return the result of work done on another thread, so that this one hears Ctrl-C while machine code runs."""
-    future = in_background(work)
+    return wait_for(in_background(work))
+
+
+def wait_for(future: Future[Result]) -> Result:
+    """Return the future's result, waiting in short steps so that Ctrl-C is heard."""
     while not wait([future], POLL_SECONDS).done:
         pass
     return future.result()

@@ -3,15 +3,15 @@
 import bisect
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted
-from simulator.reporting.documents import Record, TableDocument, TableFields, Units, as_builtins
+from simulator.reporting.documents import Record, TableDocument, TableFields, Units
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import (
     MISSING,
@@ -41,9 +41,15 @@ class HasRates:
         """Return the "win" or the "loss" rate with its interval."""
         return Estimate.of(self, f"{by}_rate")
 
-    def rate_cells(self, by: str) -> list[str]:
-        """Return that rate and its interval as two cells of a text table."""
-        return [format_percent(self.rate(by)), format_interval(self.rate(by), 100)]
+    def rate_cells(self, *measures: str) -> list[str]:
+        """Return each of these rates and its interval as cells of a text table, under `rate_columns`."""
+        rates = map(self.rate, measures)
+        return [cell for rate in rates for cell in (format_percent(rate), format_interval(rate, 100))]
+
+
+def rate_columns(*measures: str) -> list[str]:
+    """Return the headings of these rates and their intervals."""
+    return [heading for by in measures for heading in (PLURALS[by], "95% interval")]
 
 
 @dataclass(kw_only=True)
@@ -193,7 +199,7 @@ class CellResult(GameCounts, TableFields):
         """Whether every entrant is a copy of one strategy."""
         return len({(without_copy_number(each.strategy), each.spec) for each in self.performances}) == 1
 
-    def cell_records(self) -> dict[str, list[Record]]:
+    def records(self) -> dict[str, list[Record]]:
         """Return its tidy tables by name."""
         return {
             "summary": [{key: getattr(self, key) for key in _SUMMARY}],
@@ -220,11 +226,8 @@ class CellResult(GameCounts, TableFields):
 
     def rates_table(self, title: str) -> TextTable:
         """Return the text table of each entrant's rates."""
-        columns = [each for by in self.measures for each in (PLURALS[by], "95% interval")]
-        rows = [
-            [each.strategy, *(cell for by in self.measures for cell in each.rate_cells(by))]
-            for each in self.performances
-        ]
+        columns = rate_columns(*self.measures)
+        rows = [[each.strategy, *each.rate_cells(*self.measures)] for each in self.performances]
         if not self.losses_matter:
             columns += ["losses", "mean score"]
             for row, each in zip(rows, self.performances, strict=True):
@@ -250,7 +253,7 @@ class CellResult(GameCounts, TableFields):
         title = "Events in a finished game" + (", and in one seat of it" if not self.all_alike else "")
         return [TextTable(f"{title}, with 95% intervals", ["event", *holders], rows)] if rows else []
 
-    def cell_finding(self) -> str:
+    def write_finding(self) -> str:
         """Return sentences that say what was found, and then what limits it."""
         if self.void_games == self.games:
             return f"No game finished: all {self.games:,} ran to the limit on length, so nobody is ahead."
@@ -271,11 +274,9 @@ class CellResult(GameCounts, TableFields):
         """Return a strategy's name for a sentence. Its copies are named together, and counted if `counting`."""
         spec = next(each.spec for each in self.performances if each.strategy == label)
         clones = sum(each.spec == spec for each in self.performances)
-        return (
-            label
-            if clones == 1
-            else without_copy_number(label) + (f" (the mean of its {clones} copies)" if counting else "")
-        )
+        if clones == 1:
+            return label
+        return without_copy_number(label) + (f" (the mean of its {clones} copies)" if counting else "")
 
     def lead_sentence(self, by: str) -> str:
         """Return the sentence that says how far the best strategy is ahead in this rate."""
@@ -312,22 +313,11 @@ def _spread(mean: Estimate, counts: Mapping[str, int]) -> list[str]:
     return [format_estimate(mean), *quantiles]
 
 
-def records_from(items: Sequence[object]) -> list[Record]:
-    """Return flat dataclasses as the rows of a tidy table."""
-    return as_builtins(list(items))
-
-
 @dataclass(kw_only=True)
 class CellDocument(CellResult, TableDocument):
     """The document of a command with a single cell."""
 
     columns_when_empty = COLUMNS_OF_COUNTS
-
-    def records(self) -> dict[str, list[Record]]:
-        return self.cell_records()
-
-    def write_finding(self) -> str:
-        return self.cell_finding()
 
     def labels(self) -> list[str]:
         return [each.strategy for each in self.performances]
@@ -359,6 +349,18 @@ class OneAgainstMany(HasRates, GameCounts):
     loss_rate_high: float
 
 
+def one_against_many_table(
+    title: str, heading: str, results: Sequence[tuple[str, OneAgainstMany]], by: By
+) -> TextTable:
+    """Return a text table with a row for each labelled result, and the rate `by` first."""
+    measures = ["win", "loss"] if by == "win" else ["loss", "win"]
+    columns = [heading, *rate_columns(*measures), "unfinished"]
+    rows = [[label, *each.rate_cells(*measures), each.unfinished_share] for label, each in results]
+    if not any(each.unfinished for _, each in results):
+        columns, rows = columns[:-1], [row[:-1] for row in rows]
+    return TextTable(title, columns, rows)
+
+
 def with_void_last(records: list[Record]) -> list[Record]:
     """Return the rows with `void` as their last column, so that the columns of version 1.0 keep their places."""
     return [dict(sorted(each.items(), key=lambda item: item[0] == "void")) for each in records]
@@ -372,23 +374,33 @@ class Skipped:
     reason: str
 
 
-def by_preset(cells: Iterable[tuple[dict[str, Value], TableFields]]) -> dict[str, Sequence[TableFields]]:
-    """Return the table configs of some cells, under a heading for each preset. A cell is its `at` and its config."""
-    sets: defaultdict[str, list[TableFields]] = defaultdict(list)
-    for at, table in cells:
-        sets[f"Rules of {at['preset']}" if "preset" in at else "Rules"].append(table)
-    return dict(sets)
+class HasAxes:
+    """A mixin for a GameDocument with a cell for each combination of its axes' values. Each cell has its `at`."""
 
+    axes: list[str]
+    cells: Sequence[Any]
+    skipped: list[Skipped]
 
-def skipped_records(skipped: Sequence[Skipped]) -> dict[str, list[Record]]:
-    """Return the tidy table of skipped cells, if there are any."""
-    return {"skipped": [{**each.at, "reason": each.reason} for each in skipped]} if skipped else {}
+    def table_configs(self) -> Sequence[TableFields]:
+        """Return its cells."""
+        return self.cells
 
+    def axis_names(self) -> Sequence[str]:
+        """Return the names of its axes."""
+        return self.axes
 
-def skipped_tables(skipped: Sequence[Skipped]) -> list[TextTable]:
-    """Return the text table of skipped cells, if there are any."""
-    return (
-        [TextTable("Skipped", ["cell", "reason"], [[cell_name(each.at), each.reason] for each in skipped], 2)]
-        if skipped
-        else []
-    )
+    def rule_sets(self) -> Mapping[str, Sequence[TableFields]]:
+        """Return its cells under a heading, or under one for each preset if that is an axis."""
+        sets = defaultdict(list)
+        for cell in self.cells:
+            sets[f"Rules of {cell.at['preset']}" if "preset" in cell.at else "Rules"].append(cell)
+        return sets
+
+    def skipped_records(self) -> dict[str, list[Record]]:
+        """Return the tidy table of skipped cells, if there are any."""
+        return {"skipped": [{**each.at, "reason": each.reason} for each in self.skipped]} if self.skipped else {}
+
+    def skipped_tables(self) -> list[TextTable]:
+        """Return the text table of skipped cells, if there are any."""
+        rows = [[cell_name(each.at), each.reason] for each in self.skipped]
+        return [TextTable("Skipped", ["cell", "reason"], rows, 2)] if rows else []

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import msgspec
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, convert, to_builtins
 
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value, shell_line
@@ -29,11 +28,6 @@ Plotters = dict[str, Callable[[], "Plot"]]  # how to draw each plot, by file nam
 _LARGEST_SAFE_INTEGER = 2**53  # JavaScript and jq round what lies above
 _CLOSING_FIELDS = ("finding", "timing", "saved")
 _OFF = ("false", "none", "0")
-
-
-def as_builtins(value: object) -> Any:
-    """Return a value with its dataclasses turned into dicts, at any depth."""
-    return msgspec.to_builtins(value)
 
 
 def common_fields(command: str, game: str | None = None, engine: int | None = None, seed: int | None = None) -> Json:
@@ -61,13 +55,8 @@ class Timing:
     @classmethod
     def of(cls, games: int, seconds: float, plain_python: Iterable[str] = (), checked_deals: int = 0) -> Self:
         """Return the timing of so many games in so many seconds."""
-        labels = list(dict.fromkeys(plain_python))
-        return cls(
-            seconds=seconds,
-            games_per_second=games / max(seconds, 1e-9),
-            plain_python=labels,
-            checked_deals=checked_deals,
-        )
+        rate, labels = games / max(seconds, 1e-9), list(dict.fromkeys(plain_python))
+        return cls(seconds=seconds, games_per_second=rate, plain_python=labels, checked_deals=checked_deals)
 
 
 @dataclass(kw_only=True)
@@ -131,11 +120,11 @@ class Document:
     @classmethod
     def read(cls, fields: Json) -> Self:
         """Return the document of these JSON fields. Raise ValueError if one is missing or of the wrong type."""
-        return msgspec.convert(fields, cls)
+        return convert(fields, cls)
 
     def as_json(self) -> Json:
         """Return its fields as built-in types, with the finding and the timing last."""
-        fields = as_builtins(self)
+        fields = to_builtins(self)
         closing = {name: fields.pop(name) for name in _CLOSING_FIELDS if name in fields}
         return fields | closing
 
@@ -260,7 +249,7 @@ class GameDocument(Document):
         """Return the first line that is printed: the table config, the games and the seed."""
         return f"{self.describe_table()}: {counted(self.games_played(), 'game')}, seed {self.seed}"
 
-    def rule_sets(self) -> dict[str, Sequence[TableFields]]:
+    def rule_sets(self) -> Mapping[str, Sequence[TableFields]]:
         """Return its table configs under a heading, or under one for each preset if that is an axis."""
         return {"Rules": self.table_configs()}
 

@@ -4,17 +4,10 @@ import time
 
 from simulator.commands.advise.document import Advice
 from simulator.commands.advise.evaluator import DecisionPoint, rank_moves
-from simulator.commands.advise.evaluator_setup import (
-    announce,
-    default_by,
-    new_evaluator,
-    table_coach,
-    threads_of,
-    who_plays,
-)
+from simulator.commands.advise.evaluator_setup import announce, new_evaluator, table_coach, threads_of, who_plays
 from simulator.commands.advise.options import AdviseOptions
 from simulator.commands.common.command import Scope
-from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.errors import BadInput
 from simulator.execution.executors import Executor
 from simulator.games.coaching import MOST_MOVES

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec import to_builtins
+
 from simulator.inputs.text import counted
-from simulator.reporting.cells import NOTABLY_UNFINISHED, PLURALS, By, HasRates, records_from
+from simulator.reporting.cells import NOTABLY_UNFINISHED, PLURALS, By, HasRates
 from simulator.reporting.documents import Record, TableDocument
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import joined, share
@@ -73,26 +75,17 @@ class Advice(TableDocument):
     main_table = "moves"
 
     def records(self) -> dict[str, list[Record]]:
-        return {"moves": records_from(self.moves)}
+        return {"moves": to_builtins(self.moves)}
 
     def headline(self) -> str:
         return f"{self.describe_table()}: {counted(self.games, 'imagined game')} for each move, seed {self.seed}"
 
     def text_tables(self) -> list[TextTable]:
-        rows = [
-            [
-                each.move,
-                each.verdict,
-                f"{format_points(each.rate(self.by).value)}%",
-                format_span(*each.rate(self.by)[1:]),
-                *(
-                    ["", ""]
-                    if each.verdict == "best"
-                    else [format_points(each.behind), format_span(each.low, each.high)]
-                ),
-            ]
-            for each in self.moves
-        ]
+        rows = []
+        for each in self.moves:
+            rate, low, high = each.rate(self.by)
+            gap = ["", ""] if each.verdict == "best" else [format_points(each.behind), format_span(each.low, each.high)]
+            rows.append([each.move, each.verdict, f"{format_points(rate)}%", format_span(low, high), *gap])
         first = "face up" if self.setup.get("swap") else "move"
         columns = [first, "verdict", PLURALS[self.by], "95% interval", "behind", "95% interval"]
         return [TextTable("Best first; behind is in points, on the same guesses", columns, rows, labels=2)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.commands.advise.evaluator import Evaluator
-from simulator.commands.common.setup import Setup
+from simulator.commands.common.setup import Setup, default_by
 from simulator.errors import BadInput
 from simulator.execution.checking.differential import DifferentialCheck
 from simulator.execution.driver import AS_GIVEN
@@ -27,11 +27,6 @@ def table_coach(game: Game, command: str) -> TableCoach:
             f"To judge a strategy's moves, use: cardsim review {game.name} -s SPEC"
         )
     return coach
-
-
-def default_by(game: Game, config: TableConfig) -> str:
-    """Return the rate that counts without --by: the loss where players care about that, and otherwise the win."""
-    return "loss" if game.losses_matter(config) else "win"
 
 
 def threads_of(executor: Executor) -> int:

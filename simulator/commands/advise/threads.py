@@ -6,11 +6,11 @@ ThreadPoolExecutor would submit every item at once, and wait at exit for a strat
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError, Future
 from functools import partial
 from typing import TypeVar
 
-from simulator.execution.threads import POLL_SECONDS, in_background
+from simulator.execution.threads import in_background, wait_for
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,17 +32,12 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], workers:
                 raise CancelledError
             return work(item)
 
-    def next_result() -> Result:
-        while not wait([pending[0]], POLL_SECONDS).done:
-            pass
-        return pending.popleft().result()
-
     try:
         for item in items:
             pending.append(in_background(partial(run_in_slot, item)))
             if len(pending) >= workers + _MOST_AHEAD:
-                yield next_result()
+                yield wait_for(pending.popleft())
         while pending:
-            yield next_result()
+            yield wait_for(pending.popleft())
     finally:
         stopped.set()

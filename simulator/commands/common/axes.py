@@ -83,10 +83,8 @@ class AxisExperiment(GridExperiment[CellT]):
         return {"vary": self.axes, "network": network} | super().resolved_options()
 
     def notices(self) -> list[str]:
-        return [
-            *super().notices(),
-            *network_change(self.setup.game.name, [(cell.at, cell.networks) for cell in self.cells]),
-        ]
+        networks = [(cell.at, cell.networks) for cell in self.cells]
+        return super().notices() + network_change(self.setup.game.name, networks)
 
 
 def read_axes(options: AxisOptions, setup: Setup) -> dict[str, list[Any]]:
@@ -130,9 +128,10 @@ def _flattened(vary: object) -> object:
         return vary
     flat: dict[str, object] = {}
     for key, value in vary.items():
-        flat |= (
-            {f"{key}.{inner}": each for inner, each in value.items()} if isinstance(value, Mapping) else {key: value}
-        )
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{inner}": each for inner, each in value.items()}
+        else:
+            flat[key] = value
     return flat
 
 

@@ -6,6 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from msgspec import to_builtins
+
 from simulator.commands.common.command import Scope, command_module
 from simulator.commands.common.options import ExperimentOptions
 from simulator.commands.common.result import stored_document
@@ -16,7 +18,7 @@ from simulator.errors import BadInput, located, quoted
 from simulator.execution.checking.fallback import FallbackForbidden
 from simulator.execution.executors import Executor
 from simulator.games.specs import Entrant
-from simulator.reporting.documents import Document, Json, as_builtins
+from simulator.reporting.documents import Document, Json
 from simulator.reporting.tables import csv_text
 from simulator.storage.disk import write_json, write_text
 from simulator.storage.folder import ORIGIN, RESULT, RunFolder
@@ -135,7 +137,7 @@ class GameExperiment(Experiment):
 
     def checkpoint_header(self) -> Json:
         """Return all that `restore` needs."""
-        return as_builtins(self.header()) | {"local": self.local_fields()}
+        return to_builtins(self.header()) | {"local": self.local_fields()}
 
     def save_progress(self, folder: RunFolder, progress: Json) -> None:
         """Write a checkpoint, in which `load_progress` finds these fields under "progress"."""

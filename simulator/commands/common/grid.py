@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from simulator.commands.common.experiment import GameExperiment
-from simulator.commands.common.options import GridOptions
+from simulator.commands.common.options import GridOptions, read_number
 from simulator.commands.common.setup import Setup, Sources
 from simulator.errors import BadInput
 from simulator.execution.checkpoints import CheckpointedTracker
@@ -75,9 +75,9 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         self.lay_out_cells()
         self._allow_for_plain_python()
 
-    @abstractmethod
     def read_setup(self, sources: Sources) -> Setup:
         """Return the checked set-up, or raise BadInput."""
+        return Setup.read(self.options.game, self.options.strategies, self.options, sources)
 
     @abstractmethod
     def cell_at(self, at: dict[str, Any]) -> CellT:
@@ -186,6 +186,12 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         document = self.document([(cell, [next(remaining) for _ in cell.jobs]) for cell in self.cells])
         document.timing = Timing.of(sum(each.tally["games"][()] for each in tracker.progress), tracker.seconds)
         return document
+
+    def read_cell(self, given: object) -> int:
+        """Return the index of the cell that --cell names, or else of the first."""
+        if given is not None and not self.axes:
+            raise BadInput(f"--cell has no effect here: this is a {self.command}, not a sweep.")
+        return read_number("cell", given, len(self.cells)) - 1
 
     def games_in(self, place: int, stored: Json) -> int:
         """Return the games of a cell's main job: those that a result holds, or else all that it may yet play."""

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
+
 from simulator.commands.common.result import Result, load
 from simulator.inputs.options import Option
 from simulator.inputs.text import format_value
-from simulator.reporting.documents import Timing, as_builtins, common_fields
+from simulator.reporting.documents import Timing, common_fields
 from simulator.storage.disk import to_json
 
 WIDTH = 80
@@ -28,7 +30,7 @@ class Listing:
 
     def to_json(self) -> str:
         """Return the document that `--json` prints."""
-        return to_json(common_fields(self.command) | {"timing": as_builtins(Timing()), "saved": None, **self.fields})
+        return to_json(common_fields(self.command) | {"timing": to_builtins(Timing()), "saved": None, **self.fields})
 
     def to_terminal(self) -> str:
         """Return the text that the command prints."""

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from simulator.commands.common.command import CommandOption, Options, Scope, argument, option, reworded, switch
 from simulator.errors import BadInput, quoted
 from simulator.inputs.options import SEED, Choice, Whole
 from simulator.inputs.text import MAX_GAMES, as_list, exact_number, normalised, read_games
+from simulator.reporting.cells import By
 
 if TYPE_CHECKING:
     from simulator.strategies.strategy import Strategy  # noqa: F401 - the types below name it in strings
 
 Number = int | float | str | None
-By = Literal["win", "loss"]
 Series = Number | Iterable[int | str]
 Pairs = Mapping[str, Any] | Sequence[str] | None
 
@@ -209,7 +209,6 @@ class RateOptions(GridOptions):
 
     @property
     def stops_early(self) -> bool:
-        """Whether `games` is only a cap."""
         return self.precision is not None
 
 

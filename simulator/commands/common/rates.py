@@ -9,9 +9,7 @@ from typing import Any
 from simulator.commands.common.grid import Cell
 from simulator.commands.common.options import RateOptions
 from simulator.commands.common.setup import table_fields
-from simulator.errors import BadInput
 from simulator.execution.jobs import Job, JobProgress
-from simulator.games.game import Game
 from simulator.reporting.cells import Lead, Mean, Performance
 from simulator.statistics.estimates import Group, IndependentEstimates, event_means
 from simulator.statistics.intervals import (
@@ -24,12 +22,6 @@ from simulator.statistics.intervals import (
     verdict_on,
 )
 from simulator.statistics.tally import Tally
-
-
-def check_has_events(game: Game, options: RateOptions) -> None:
-    """Raise BadInput if --events is given for a game that counts none."""
-    if options.events and not game.counters:
-        raise BadInput(f"--events has no effect: {game.name} declares no events to count.")
 
 
 @dataclass(frozen=True)

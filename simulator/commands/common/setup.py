@@ -9,32 +9,22 @@ from typing import Any, Self
 from msgspec import UNSET
 
 from simulator.commands.common.command import Options, Scope
-from simulator.commands.common.options import AxisOptions, NoJitOption, SetupOptions
+from simulator.commands.common.options import AxisOptions, NoJitOption, RateOptions, SetupOptions
 from simulator.errors import BadInput, quoted
 from simulator.execution.checking.differential import GAMES_DIVISOR, DifferentialCheck
 from simulator.execution.jobs import Lineup
+from simulator.games import table_config
 from simulator.games.game import Game, TableConfig
 from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, labelled, read_specs
-from simulator.games.table_config import (
-    DECKS,
-    PLAYERS,
-    changed_rules,
-    decks_have_no_effect,
-    ignores_decks,
-    make_config,
-    preset_name,
-    read_preset,
-    read_rules,
-    usual_players,
-)
 from simulator.inputs.options import Value, read_seed
 from simulator.inputs.text import as_list
 from simulator.kernel.match import MAX_ENTRANTS
+from simulator.reporting.cells import By
 from simulator.reporting.documents import Provenance, Units, common_fields
 from simulator.strategies.strategy import Strategy
 
-SIZES = {"players": PLAYERS, "decks": DECKS}
+SIZES = {"players": table_config.PLAYERS, "decks": table_config.DECKS}
 
 
 @dataclass
@@ -66,9 +56,9 @@ class Sources:
         """Return the rules of a preset, which is a name or a file."""
         if given is None:
             return {}
-        name = preset_name(given)
+        name = table_config.preset_name(given)
         if name not in self.presets:
-            self.presets[name] = read_preset(game, given, self.folder)
+            self.presets[name] = table_config.read_preset(game, given, self.folder)
         return self.presets[name]
 
     def entrants(self, game: Game, given: object) -> list[Entrant]:
@@ -115,15 +105,18 @@ class Setup:
     ) -> Self:
         """Check the options, or raise BadInput. Without `default_players`, each of several specs gets one seat."""
         game, named = find_game(game_name), as_list(specs)
-        rules, no_jit = read_rules(game, options.rules), isinstance(options, NoJitOption) and options.no_jit
+        rules = table_config.read_rules(game, options.rules)
+        no_jit = isinstance(options, NoJitOption) and options.no_jit
         sources.preset(game, options.preset)
         entrants = tuple(sources.entrants(game, named or default_specs(game)))
+        if isinstance(options, RateOptions) and options.events and not game.counters:
+            raise BadInput(f"--events has no effect: {game.name} declares no events to count.")
         return cls(
             game=game,
             entrants=entrants,
-            players=_read_size(options, "players") or usual_players(game, len(named), default_players),
+            players=_read_size(options, "players") or table_config.usual_players(game, len(named), default_players),
             decks=_read_size(options, "decks"),
-            preset=None if options.preset is None else preset_name(options.preset),
+            preset=None if options.preset is None else table_config.preset_name(options.preset),
             rules=rules,
             seed=read_seed(options.seed),
             no_jit=no_jit,
@@ -136,16 +129,16 @@ class Setup:
         table = {"players": self.players, "decks": self.decks, "preset": self.preset, **(at or {})}
         varied = {name: value for name, value in (at or {}).items() if name in self.game.rules}
         rules = self.sources.preset(self.game, table["preset"]) | self.rules | varied
-        config = make_config(self.game, table["players"], table["decks"], rules)
+        config = table_config.make_config(self.game, table["players"], table["decks"], rules)
         if not at and self.asks_for_ignored_decks([config], [self.decks]):
-            raise decks_have_no_effect(self.game)
+            raise table_config.decks_have_no_effect(self.game)
         return replace(config, network=self.network)
 
     def asks_for_ignored_decks(self, configs: Iterable[TableConfig], counts: Iterable[int | None]) -> bool:
         """Return whether a new set-up asks for several decks, though the game ignores the count at all these tables."""
         if self.sources.is_stored or all(count in (None, 1) for count in counts):
             return False
-        return all(ignores_decks(self.game, each) for each in configs)
+        return all(table_config.ignores_decks(self.game, each) for each in configs)
 
     def lineup(self, config: TableConfig, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
         """Return a line-up. Users' strategies in it are compiled and checked here, or else marked as plain Python."""
@@ -160,11 +153,8 @@ class Setup:
     ) -> dict[str, Any]:
         """Return the fields of a GameDocument that are known before play.
 
-        Args:
-            command: The command's name.
-            options: Its options, which are stored as `setup`.
-            resolved: Values to store in place of those that were given.
-            others: Entrants who play, but are not among the set-up's own.
+        The `options` are stored as `setup`, with the `resolved` values in place of those that were given. `others`
+        play, but are not among the set-up's own entrants.
         """
         game, digests = self.game, sorted({(each.name, each.source_digest) for each in (*self.entrants, *others)})
         checked = {
@@ -217,11 +207,16 @@ def fill_seats(entrants: Sequence[Entrant], players: int) -> tuple[Entrant, ...]
     return tuple(labelled([*entrants, *[entrants[-1]] * (players - len(entrants))]))
 
 
+def default_by(game: Game, config: TableConfig) -> By:
+    """Return the rate that counts without --by: the loss where players care about that, and otherwise the win."""
+    return "loss" if game.losses_matter(config) else "win"
+
+
 def table_fields(game: Game, config: TableConfig) -> dict[str, Any]:
     """Return a table config as the fields of a document's TableFields."""
     return {
         "players": config.players,
         "decks": config.decks,
         "rules": dict(config.rules),
-        "changed_rules": changed_rules(game, config),
+        "changed_rules": table_config.changed_rules(game, config),
     }

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, to_builtins
 
 from simulator.reporting.cells import (
     PLURALS,
@@ -14,7 +14,6 @@ from simulator.reporting.cells import (
     Pair,
     Performance,
     StrategyFields,
-    records_from,
     with_void_last,
 )
 from simulator.reporting.documents import Record
@@ -52,8 +51,8 @@ class CompareFigures(CellResult):
         return [] if self.matchups is UNSET else self.matchups
 
     def own_records(self) -> dict[str, list[Record]]:
-        records = {"ranking": [each.record() for each in self.ranking], "pairs": records_from(self.pairs)}
-        return records | ({"matchups": with_void_last(records_from(self.matchup_list))} if self.matchup_list else {})
+        records = {"ranking": [each.record() for each in self.ranking], "pairs": to_builtins(self.pairs)}
+        return records | ({"matchups": with_void_last(to_builtins(self.matchup_list))} if self.matchup_list else {})
 
     def _edge(self, matchup: Matchup, error: float = ALPHA) -> Estimate:
         """Return how much better than par the player did, in games with a result. Stalling lowers both rates alike."""
@@ -89,8 +88,8 @@ class CompareFigures(CellResult):
                 beaten[one].append(other)
         return min(filter(None, (_shortest_cycle(start, beaten) for start in beaten)), key=len, default=[])
 
-    def cell_finding(self) -> str:
-        return " ".join([super().cell_finding(), *self._matchup_sentences()])
+    def write_finding(self) -> str:
+        return " ".join([super().write_finding(), *self._matchup_sentences()])
 
     def _matchup_sentences(self) -> Iterator[str]:
         if not self.matchup_list or self.void_games == self.games or self.all_alike:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from simulator.commands.common.grid import GridExperiment
-from simulator.commands.common.rates import RateCell, check_has_events, first_entrants_rates
+from simulator.commands.common.rates import RateCell, first_entrants_rates
 from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.compare.document import Comparison, Matchup
 from simulator.commands.compare.options import CompareOptions
@@ -97,7 +97,8 @@ class CompareExperiment(GridExperiment[CompareCell]):
     def document(self, played: Sequence[tuple[CompareCell, Sequence[JobProgress]]]) -> Comparison:
         ((cell, jobs),), game = played, self.setup.game
         is_default = [each.label for each in cell.entrants] == sorted(_default_field(game))
-        return Comparison(**self.header(), **cell.fields(jobs), stronger=list(game.strong_but_slow) * is_default)
+        stronger = list(game.strong_but_slow) if is_default else []
+        return Comparison(**self.header(), **cell.fields(jobs), stronger=stronger)
 
 
 def read_comparison(options: CompareOptions, sources: Sources) -> Setup:
@@ -109,7 +110,6 @@ def read_comparison(options: CompareOptions, sources: Sources) -> Setup:
             f"A comparison needs two or more strategies, but only {first.label} is given. "
             f"Add another, such as -s {next((name for name in everyone if name != first.name), everyone[0])}."
         )
-    check_has_events(setup.game, options)
     return setup
 
 

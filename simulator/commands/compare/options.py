@@ -19,5 +19,4 @@ class CompareOptions(RateOptions):
 
     @property
     def stops_early(self) -> bool:
-        """Whether `games` is only a cap."""
         return super().stops_early or self.until_decided

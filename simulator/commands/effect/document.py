@@ -1,14 +1,14 @@
 """The document of `effect`."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value
-from simulator.reporting.cells import NOTABLY_UNFINISHED, Skipped, by_preset, skipped_records, skipped_tables
+from simulator.reporting.cells import NOTABLY_UNFINISHED, HasAxes, Skipped
 from simulator.reporting.documents import GameDocument, Record, TableFields
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import TextTable
@@ -18,7 +18,6 @@ from simulator.statistics.intervals import CENSORING_LIMIT, Estimate
 RATES = ("unfinished", "seat_advantage", "skill")  # shown in percentage points
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
 _MOST_CELLS, _MOST_EVENTS = 3, 3
-_COLUMNS = {"effects": ["cell", "measure", "difference", "low", "high", "verdict"]}
 
 
 @dataclass
@@ -74,7 +73,7 @@ class Change:
 
 
 @dataclass(kw_only=True)
-class Effect(GameDocument):
+class Effect(HasAxes, GameDocument):
     """The document of `effect`. `meanings` explains each event that was counted."""
 
     strategy: str
@@ -86,7 +85,7 @@ class Effect(GameDocument):
     skipped: list[Skipped]
 
     main_table = "effects"
-    columns_when_empty = _COLUMNS
+    columns_when_empty = {"effects": ["cell", "measure", "difference", "low", "high", "verdict"]}
 
     @property
     def first(self) -> MeasuredCell:
@@ -112,14 +111,8 @@ class Effect(GameDocument):
         """The measures that tables and plots show."""
         return [name for name in self.first.measures if name not in self.never_seen]
 
-    def table_configs(self) -> Sequence[TableFields]:
-        return self.cells
-
     def games_played(self) -> int:
         return sum(cell.games + cell.expert_games for cell in self.cells)
-
-    def axis_names(self) -> Sequence[str]:
-        return self.axes
 
     def specs(self) -> list[str]:
         return [self.strategy, *filter(None, [self.expert])]
@@ -136,8 +129,8 @@ class Effect(GameDocument):
         notices += network_change(self.game, self._networks())
         for cell, changes in self.changes():
             worst = max(self.first, cell, key=lambda each: each.unfinished)
-            is_told = any(change.is_decided for name, change in changes.items() if name != "unfinished")
-            if is_told and worst.unfinished >= NOTABLY_UNFINISHED:
+            has_verdict = any(change.is_decided for name, change in changes.items() if name != "unfinished")
+            if has_verdict and worst.unfinished >= NOTABLY_UNFINISHED:
                 notices.append(
                     f"With {cell_name(worst.at)}, {worst.unfinished:.1%} of games never finished. This stored result "
                     "may read that as a change in other measures. A new effect allows for it."
@@ -162,12 +155,9 @@ class Effect(GameDocument):
         needs_option = "network" not in self.setup and network_change(self.game, self._networks())
         return super().command_line() + (" --network by_table" if needs_option else "")
 
-    def rule_sets(self) -> dict[str, Sequence[TableFields]]:
-        return by_preset((cell.at, cell) for cell in self.cells)
-
     def records(self) -> dict[str, list[Record]]:
         def where(number: int, cell: MeasuredCell) -> Record:
-            """The rule `low` and the low end of an interval would share a column."""
+            # The rule `low` and the low end of an interval would share a column.
             return {"cell": number, **{f"at_{axis}" if axis == "low" else axis: at for axis, at in cell.at.items()}}
 
         measures = [
@@ -180,7 +170,7 @@ class Effect(GameDocument):
             for number, (cell, changes) in enumerate(self.changes(), 2)
             for change in changes.values()
         ]
-        return {"effects": effects, "measures": measures} | skipped_records(self.skipped)
+        return {"effects": effects, "measures": measures} | self.skipped_records()
 
     def text_tables(self) -> list[TextTable]:
         rows, changes = [], self.changes()
@@ -194,7 +184,7 @@ class Effect(GameDocument):
         end = len(columns) if changes else -3
         title = f"A game among {self.strategy} players" + (f", against {cell_name(self.first.at)}" if changes else "")
         table = TextTable(title, columns[:end], [row[:end] for row in rows], 1 + len(self.axes))
-        return [table, *skipped_tables(self.skipped)]
+        return [table, *self.skipped_tables()]
 
     def footnote(self) -> str:
         rates = {cell.seats_by for cell in self.cells}
@@ -226,8 +216,8 @@ class Effect(GameDocument):
         sentences = [sentence for each in changes[:_MOST_CELLS] for sentence in self._cell_sentences(*each)]
         if not changes:
             sentences.append(f"Only {cell_name(self.first.at)} was played, so there is nothing to hold against it.")
-        if untold := changes[_MOST_CELLS:]:
-            sentences.append(f"The table has {counted(len(untold), 'more cell')}.")
+        if left_out := changes[_MOST_CELLS:]:
+            sentences.append(f"The table has {counted(len(left_out), 'more cell')}.")
         return " ".join([*sentences, *self._limits()])
 
     def _size(self, cell: MeasuredCell, changes: dict[str, Change], name: str) -> float:
@@ -245,12 +235,12 @@ class Effect(GameDocument):
         qualities = [self._quality(cell, name) for name in decided if name in (*RATES, "length")]
         events = [self._event(cell, name) for name in decided if name not in (*RATES, "length")]
         measured = {name for name, change in changes.items() if change.difference is not None}
-        open_ones = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
+        undecided_words = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
         moved = {axis: value for axis, value in cell.at.items() if value != self.first.at[axis]}
         opening = (
             f"With {cell_name(moved)} in place of {', '.join(format_value(self.first.at[axis]) for axis in moved)}"
         )
-        unclear = f", with no clear change in {open_ones}" if open_ones else ""
+        unclear = f", with no clear change in {undecided_words}" if undecided_words else ""
         worst, other = sorted((cell, self.first), key=lambda each: -each.unfinished)
         if worst.unfinished >= CENSORING_LIMIT:
             stalling, sound = cell_name(worst.at), cell_name(other.at)
@@ -262,8 +252,8 @@ class Effect(GameDocument):
             yield f"{opening}, no measure clearly changes. The intervals show how large a change could hide."
         elif qualities:
             yield f"{opening}, the game is {joined(qualities)}{unclear}."
-        elif open_ones:
-            yield f"{opening}, there is no clear change in {open_ones}."
+        elif undecided_words:
+            yield f"{opening}, there is no clear change in {undecided_words}."
         else:
             yield f"{opening}, only events can be compared."
         if events:
@@ -306,9 +296,9 @@ class Effect(GameDocument):
         if self.expert and (weak := [cell for cell in self.cells if _is_below_par(cell)]):
             where = cell_name(weak[0].at)
             yield f"With {where}, {self.expert} wins less often than par, so it is a poor gauge of skill."
-        if strange := [cell_name(cell.at) for cell in self.cells if cell.expert_notes]:
-            where = "these tables" if len(strange) == len(self.cells) else "; ".join(strange[:_MOST_CELLS])
-            where += " and more" if _MOST_CELLS < len(strange) < len(self.cells) else ""
+        if untrained := [cell_name(cell.at) for cell in self.cells if cell.expert_notes]:
+            where = "these tables" if len(untrained) == len(self.cells) else "; ".join(untrained[:_MOST_CELLS])
+            where += " and more" if _MOST_CELLS < len(untrained) < len(self.cells) else ""
             yield (
                 f"{self.expert} was not trained for {where}, so skill may be understated there. "
                 "`cardsim train` makes a model to give as --expert."

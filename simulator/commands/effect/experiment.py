@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from simulator.commands.common.axes import SAME, AxisExperiment, entrants_at
 from simulator.commands.common.grid import Cell
-from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.effect.document import Change, Effect, Figure, MeasuredCell
 from simulator.commands.effect.options import EffectOptions
 from simulator.errors import BadInput
@@ -66,7 +66,7 @@ class EffectCell(Cell):
     @property
     def seats_by(self) -> str:
         """The rate by which seats are compared."""
-        return "loss" if self.setup.game.losses_matter(self.config) else "win"
+        return default_by(self.setup.game, self.config)
 
     def measures(self, played: Sequence[JobProgress], error: float) -> dict[str, Measure]:
         """Return each measure by name, from the progress of its jobs. Skill comes before the events."""

@@ -32,7 +32,7 @@ def _differences(effect: Effect, changes: Changes) -> Plot:
     first, cells = cell_name(effect.first.at), [cell_name(cell.at) for cell, _ in changes]
     rates = [name for name in effect.shown if name in RATES]
     means = [name for name in effect.shown if name not in RATES]
-    legend_rows = (len(cells) + 1) // 2 * (len(cells) > 1)
+    legend_rows = (len(cells) + 1) // 2 if len(cells) > 1 else 0
     plot = new_plot(
         f"What changes from {first}" + (f" to {cells[0]}" if len(effect.cells) == 2 else ""),
         f"{effect.describe_table()}, among {effect.strategy} players. The 95% intervals hold all together. "

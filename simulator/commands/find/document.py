@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, to_builtins
 from rich.console import Console
 
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted
-from simulator.reporting.documents import Document, Record, Units, as_builtins
+from simulator.reporting.documents import Document, Record, Units
 from simulator.reporting.tables import TextTable, print_table, say
 from simulator.reporting.words import MISSING, cell_name
-
-_COLUMNS = {"found": ["number", "deal", "length", "winners", "losers", "strategies", "replay"]}
 
 
 @dataclass(kw_only=True)
@@ -46,10 +44,10 @@ class Found(Document):
     found: list[FoundGame]
 
     main_table = "found"
-    columns_when_empty = _COLUMNS
+    columns_when_empty = {"found": ["number", "deal", "length", "winners", "losers", "strategies", "replay"]}
 
     def records(self) -> dict[str, list[Record]]:
-        return {"found": as_builtins(self.found)}
+        return {"found": to_builtins(self.found)}
 
     def show(self, console: Console) -> None:
         among, count = f"the {counted(self.games, 'game')} of {self.folder}", len(self.found)

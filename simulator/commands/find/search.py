@@ -9,7 +9,6 @@ import numpy as np
 from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import experiment_class
 from simulator.commands.common.grid import GridExperiment
-from simulator.commands.common.options import read_number
 from simulator.commands.common.stored import StoredRun, split_strategies
 from simulator.commands.find.document import Found, FoundGame
 from simulator.commands.find.options import HOW_MANY, FindOptions
@@ -119,24 +118,24 @@ class Search(JobTracker):
 
     def __init__(self, query: Query, lineups: Sequence[Lineup]) -> None:
         super().__init__(len(lineups))
-        self._question, self._lineups = query, lineups
+        self._query, self._lineups = query, lineups
         self.hits: list[Hit] = []
 
     @property
     def has_enough(self) -> bool:
         """Whether as many games as were wanted have been found."""
-        return len(self.hits) == self._question.wanted
+        return len(self.hits) == self._query.wanted
 
     def add_rows(self, job: int, first_game: int, rows: Rows) -> None:
-        places, ranks = self._question.candidates(self._lineups[job], rows)
+        places, ranks = self._query.candidates(self._lineups[job], rows)
         if self.has_enough:
             places, ranks = (each[ranks < self.hits[-1].rank] for each in (places, ranks))
-        for chosen in np.argsort(ranks, kind="stable")[: self._question.wanted]:
+        for chosen in np.argsort(ranks, kind="stable")[: self._query.wanted]:
             row = int(places[chosen])
             outcome, seated = rows.outcomes[row].tolist(), rows.seated[row].tolist()
             self.hits.append(Hit(int(ranks[chosen]), job, first_game + row, outcome, seated))
         if len(places):
-            self.hits = sorted(self.hits)[: self._question.wanted]
+            self.hits = sorted(self.hits)[: self._query.wanted]
 
 
 def _search(
@@ -157,10 +156,8 @@ def _check_same_games(played: Tally, stored: Json, folder: RunFolder) -> None:
     """Raise BadInput if the games just played have lengths that the stored result does not have."""
     if (lengths := stored.get("length_counts")) is None or not played["games"][()]:
         return
-    if any(
-        count > lengths.get(str(length), 0)
-        for length, count in IndependentEstimates(played, ALPHA).length_counts.items()
-    ):
+    counts = IndependentEstimates(played, ALPHA).length_counts
+    if any(count > lengths.get(str(length), 0) for length, count in counts.items()):
         raise BadInput(
             f"The games of {folder.path} do not come out as they were stored, so the game's code has changed, "
             "or a strategy does not always play alike. Put the code back as it was, or start a new run."
@@ -176,12 +173,10 @@ def _grid_of(run: StoredRun) -> GridExperiment[Any]:
 
 def _games_by_cell(grid: GridExperiment[Any], stored: Json, folder: RunFolder, only: object) -> dict[int, int]:
     """Return the games that each cell has played, by the cell's index."""
-    if only is not None and not grid.axes:
-        raise BadInput(f"--cell has no effect here: this is a {grid.command}, not a sweep.")
+    places = range(len(grid.cells)) if only is None else [grid.read_cell(only)]
     games = [grid.games_in(place, stored) for place in range(len(grid.cells))]
     if "progress" in stored:
         games = _games_so_far(grid, stored["progress"], folder)
-    places = range(len(games)) if only is None else [read_number("cell", only, len(games)) - 1]
     if not any(games[place] for place in places):
         raise BadInput(f"{folder.path} has played none of these games yet. Finish it with `cardsim resume`.")
     return {place: games[place] for place in places if games[place]}

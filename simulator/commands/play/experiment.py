@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from simulator.commands.advise.document import RankedMove
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, rank_moves
-from simulator.commands.advise.evaluator_setup import announce, default_by, evaluator_for, table_coach, threads_of
+from simulator.commands.advise.evaluator_setup import announce, evaluator_for, table_coach, threads_of
 from simulator.commands.advise.session import Session
-from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun
 from simulator.commands.play.document import Played
 from simulator.commands.play.human import ME, HumanPlayer
@@ -134,10 +134,8 @@ class PlayExperiment(PlayedByPerson):
     def _hint(self, session: Session, executor: Executor) -> list[RankedMove]:
         if not (moves := self.coach.moves(session.state)):
             return []
-        point, key = (
-            DecisionPoint(session.state, moves, self.order),
-            bits_at(key_of(self.setup.seed), -2 - len(self.moves)),
-        )
+        point = DecisionPoint(session.state, moves, self.order)
+        key = bits_at(key_of(self.setup.seed), -2 - len(self.moves))
         samples = None if len(moves) > 1 else 1
         comparison = self.evaluator.compare_on_threads(point, key, samples, threads_of(executor), lambda *_: None)
         return rank_moves(self.evaluator, point, comparison)
@@ -173,14 +171,13 @@ class PlayExperiment(PlayedByPerson):
     def choices(self) -> Iterator[RecordedChoice]:
         """Yield the person's real choices so far."""
         session, texts = Session(self.coach, self.lineup), iter(self.moves)
+
+        def move() -> Move | None:
+            return self._replay_move(session, text) if (text := next(texts, None)) else None
+
         with _explaining_faults(session):
             session.deal(1, self.order)
-            yield from record_choices(
-                session,
-                1,
-                self.order,
-                lambda: self._replay_move(session, text) if (text := next(texts, None)) else None,
-            )
+            yield from record_choices(session, 1, self.order, move)
 
     def _document(self, session: Session, summary: RegretSummary, seconds: float) -> Played:
         return Played(

@@ -11,7 +11,7 @@ from simulator.commands.common.options import read_number
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun, names_a_game, split_strategies
 from simulator.commands.play.experiment import PlayExperiment, outcome_fields
-from simulator.commands.replay.document import Replay
+from simulator.commands.replay.document import Move, Replay
 from simulator.commands.replay.options import ReplayOptions
 from simulator.errors import BadInput, GameBrokenOff
 from simulator.execution.checking.fallback import lineup_to_watch
@@ -64,10 +64,9 @@ def _unplayed(options: ReplayOptions, executor: Executor) -> Replay:
 
 def _stored(options: ReplayOptions) -> Replay:
     objects, specs = split_strategies(as_list(options.strategies))
-    for name in [name for name in options.values() if name not in _FOR_A_STORED_RUN] + (
-        ["strategies"] if specs else []
-    ):
-        raise BadInput(f"{options.flag(name)} has no effect on a stored run, whose set-up is fixed. Leave it out.")
+    fixed = next((name for name in options.values() if name not in _FOR_A_STORED_RUN), "strategies" if specs else None)
+    if fixed:
+        raise BadInput(f"{options.flag(fixed)} has no effect on a stored run, whose set-up is fixed. Leave it out.")
     stored = StoredRun.open(options.source, objects, options.no_jit)
     stored_class = experiment_class(stored.command)
     if issubclass(stored_class, GridExperiment):
@@ -81,15 +80,13 @@ def _stored(options: ReplayOptions) -> Replay:
 
 
 def _of_grid(experiment: GridExperiment[Any], stored: StoredRun, options: ReplayOptions) -> Replay:
-    if options.cell is not None and not experiment.axes:
-        raise BadInput(f"--cell has no effect here: this is a {stored.command}, not a sweep.")
-    place = read_number("cell", options.cell, len(experiment.cells)) - 1
+    place = experiment.read_cell(options.cell)
     cell, games = experiment.cells[place], experiment.games_in(place, stored.fields)
     document = replay_game(cell.jobs[0].lineup, read_number("game", options.game, games))
     return replace(document, cell=place + 1, at=cell.at) if experiment.axes else document
 
 
-def narrated(game: Game, state: Any, event: Event) -> dict[str, Any]:
+def narrated(game: Game, state: Any, event: Event) -> Move:
     """Return an event as one of a replay's `moves`, in which seats count from 1."""
     return {"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(state, event)}
 
@@ -103,7 +100,7 @@ def replay_game(lineup: Lineup, number: int) -> Replay:
 def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
     """Return the replay of one deal, with the line-up's entrants seated in their order."""
     game = seated.game
-    moves: list[dict[str, Any]] = []
+    moves: list[Move] = []
 
     def note(state: Any, event: Event) -> None:
         if len(moves) < MAX_MOVES:
@@ -111,16 +108,8 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
         else:
             state.match.watcher = 0
 
-    document = Replay(
-        **common_fields("replay", game.name, game.engine, seated.seed),
-        **table_fields(game, seated.config),
-        units=Units(length=game.length_unit, score=game.score_unit),
-        number=number,
-        deal=deal,
-        seats=[SeatFields(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(seated.entrants, 1)],
-        moves=moves,
-        highlights=list(game.highlights),
-    )
+    seats = [SeatFields(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(seated.entrants, 1)]
+    document = _without_outcome(seated, number, deal, seats, moves)
     simulation = interruptibly(lambda: Simulation(lineup_to_watch(seated, deal)))
     simulation.watch(note)
     started = time.perf_counter()
@@ -142,17 +131,21 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
 
 def replay_person(played: PlayExperiment) -> Replay:
     """Return the game of a person. One that they left is shown as far as it came."""
-    game, events = played.setup.game, list[dict[str, Any]]()
+    game, events = played.setup.game, list[Move]()
     session = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
+    document = _without_outcome(played.lineup, 1, 1, played.seats, events)
+    return replace(document, moves_complete=True, **outcome_fields(session) if session.is_over else {})
+
+
+def _without_outcome(lineup: Lineup, number: int, deal: int, seats: list[SeatFields], moves: list[Move]) -> Replay:
+    game = lineup.game
     return Replay(
-        **common_fields("replay", game.name, game.engine, played.setup.seed),
-        **table_fields(game, played.lineup.config),
+        **common_fields("replay", game.name, game.engine, lineup.seed),
+        **table_fields(game, lineup.config),
         units=Units(length=game.length_unit, score=game.score_unit),
-        number=1,
-        deal=1,
-        seats=played.seats,
-        moves=events,
-        moves_complete=True,
+        number=number,
+        deal=deal,
+        seats=seats,
+        moves=moves,
         highlights=list(game.highlights),
-        **outcome_fields(session) if session.is_over else {},
     )

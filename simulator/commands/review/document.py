@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import to_builtins
+
 from simulator.commands.advise.document import format_points, format_span
 from simulator.inputs.text import counted
-from simulator.reporting.cells import By, records_from
+from simulator.reporting.cells import By
 from simulator.reporting.documents import Record, TableDocument
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import format_estimate, format_interval
@@ -64,7 +66,7 @@ class Review(TableDocument):
     }
 
     def records(self) -> dict[str, list[Record]]:
-        return {"worst": records_from(self.worst), "mistakes": records_from(self.mistakes)}
+        return {"worst": to_builtins(self.worst), "mistakes": to_builtins(self.mistakes)}
 
     def text_tables(self) -> list[TextTable]:
         rows = [

@@ -31,11 +31,8 @@ def record_choices(
 ) -> Iterator[RecordedChoice]:
     """Play a session that has been dealt, and yield each choice in which the first entrant had several moves.
 
-    Args:
-        session: The game to play.
-        game: Its number in the review.
-        order: The index of each seat's entrant.
-        move: Makes the first entrant's move in the session and returns it, or returns None to stop.
+    `game` is its number in the review, and `order` gives the index of each seat's entrant. `move` makes the first
+    entrant's move in the session and returns it, or returns None to stop.
     """
     coach, me, numbers = session.coach, order.index(0), itertools.count(1)
     while not session.is_over:
@@ -52,12 +49,8 @@ def record_choices(
 class Reviewer:
     """A review in two passes: it estimates the regret of every choice, and then confirms the worst on more rollouts.
 
-    Args:
-        evaluator: Plays the rollouts.
-        key: The random key that fixes all determinizations.
-        games: The number of games to review.
-        samples: The determinizations for each choice. If None, the work grows with the square root of `games`.
-        workers: The number of threads.
+    The random `key` fixes all determinizations, of which each choice gets `samples`. If that is None, the work grows
+    with the square root of `games`.
     """
 
     def __init__(self, evaluator: Evaluator, key: int, games: int, samples: int | None, workers: int) -> None:

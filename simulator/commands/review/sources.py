@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from simulator.commands.advise.evaluator_setup import announce, default_by, evaluator_for
+from simulator.commands.advise.evaluator_setup import announce, evaluator_for
 from simulator.commands.advise.session import Session
 from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import GameExperiment, experiment_class
 from simulator.commands.common.options import BY, TableOptions
-from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun, names_a_game, split_strategies
 from simulator.commands.review.costs import find_costs, review_fields
 from simulator.commands.review.document import YOU, Review
@@ -31,6 +31,7 @@ from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import as_list, with_article
 from simulator.kernel.states import snapshot
+from simulator.reporting.cells import By
 from simulator.reporting.documents import Document, Timing
 
 _WORST_SHOWN = 10
@@ -58,7 +59,7 @@ class PlayedByPerson(GameExperiment):
     """An experiment that holds one game of a person's, whose choices can be reviewed."""
 
     lineup: Lineup
-    by: str
+    by: By
 
     @abstractmethod
     def choices(self) -> Iterator[RecordedChoice]:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, to_builtins
 
-from simulator.reporting.cells import PLURALS, CellDocument, CellResult, HasRates, Performance, records_from
+from simulator.reporting.cells import CellDocument, CellResult, HasRates, Performance, rate_columns
 from simulator.reporting.documents import Record
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import format_interval, format_percent
@@ -44,7 +44,7 @@ class RunFigures(CellResult):
         return ["win"] if self.seats[0].loss_rate is UNSET else self.measures
 
     def own_records(self) -> dict[str, list[Record]]:
-        return {"entrants": [each.record() for each in self.entrants], "seats": records_from(self.seats)}
+        return {"entrants": [each.record() for each in self.entrants], "seats": to_builtins(self.seats)}
 
     def when_all_alike(self) -> str:
         """Return a finding on the seats. One is named only if its interval is clear of another's."""
@@ -71,14 +71,10 @@ class Run(RunFigures, CellDocument):
     main_table = "entrants"
 
     def text_tables(self) -> list[TextTable]:
-        columns = [each for by in self.seat_measures for each in (PLURALS[by], "95% interval")]
-        seats = [
-            [str(each.seat), *(cell for by in self.seat_measures for cell in each.rate_cells(by))]
-            for each in self.seats
-        ]
+        seats = [[str(each.seat), *each.rate_cells(*self.seat_measures)] for each in self.seats]
         return [
             self.rates_table("Strategies"),
-            TextTable("Seats", ["seat", *columns], seats),
+            TextTable("Seats", ["seat", *rate_columns(*self.seat_measures)], seats),
             *([self.scores_table(self.units)] if self.length_counts else []),
             self.lengths_table(self.units),
             *self.events_tables(),

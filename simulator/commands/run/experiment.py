@@ -7,8 +7,8 @@ from typing import Any
 
 from simulator.commands.common.grid import GridExperiment
 from simulator.commands.common.options import BY
-from simulator.commands.common.rates import RateCell, check_has_events
-from simulator.commands.common.setup import Setup, Sources, fill_seats
+from simulator.commands.common.rates import RateCell
+from simulator.commands.common.setup import fill_seats
 from simulator.commands.run.document import Run, SeatRates
 from simulator.commands.run.options import RunOptions
 from simulator.execution.driver import ROTATING
@@ -51,16 +51,10 @@ class RunExperiment(GridExperiment[RunCell]):
     command = "run"
     options: RunOptions
 
-    def read_setup(self, sources: Sources) -> Setup:
-        setup = Setup.read(self.options.game, self.options.strategies, self.options, sources)
-        check_has_events(setup.game, self.options)
-        return setup
-
     def cell_at(self, at: dict[str, Any]) -> RunCell:
         config = self.setup.config()
-        return RunCell(
-            at, self.setup, config, fill_seats(self.setup.entrants, config.players), self.games, self.options
-        )
+        seated = fill_seats(self.setup.entrants, config.players)
+        return RunCell(at, self.setup, config, seated, self.games, self.options)
 
     def document(self, played: Sequence[tuple[RunCell, Sequence[JobProgress]]]) -> Run:
         ((cell, jobs),) = played

@@ -1,7 +1,7 @@
 """The document of `sweep`."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,18 +12,8 @@ from simulator.commands.compare.document import CompareFigures
 from simulator.commands.run.document import RunFigures
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value
-from simulator.reporting.cells import (
-    COLUMNS_OF_COUNTS,
-    PLURALS,
-    CellResult,
-    Performance,
-    Skipped,
-    by_preset,
-    events_of,
-    skipped_records,
-    skipped_tables,
-)
-from simulator.reporting.documents import GameDocument, Json, Record, TableFields
+from simulator.reporting.cells import COLUMNS_OF_COUNTS, PLURALS, CellResult, HasAxes, Performance, Skipped, events_of
+from simulator.reporting.documents import GameDocument, Json, Record
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import cell_name, format_estimate, joined, plus_or_minus
@@ -39,6 +29,10 @@ class SweptCell(CellResult):
     at: dict[str, Value]
     networks: dict[str, str] | UnsetType = UNSET
 
+    def row(self, *figures: str) -> list[str]:
+        """Return a row of a text table: its values on the axes, and then these figures."""
+        return [*map(format_value, self.at.values()), *figures]
+
 
 @dataclass(kw_only=True)
 class SweptRun(RunFigures, SweptCell):
@@ -51,7 +45,7 @@ class SweptComparison(CompareFigures, SweptCell):
 
 
 @dataclass(kw_only=True)
-class Sweep(GameDocument):
+class Sweep(HasAxes, GameDocument):
     """The document of `sweep`."""
 
     axes: list[str]
@@ -67,14 +61,8 @@ class Sweep(GameDocument):
         cells: list[SweptCell] = [msgspec.convert(each, cell_class) for each in fields["cells"]]
         return replace(super().read(fields | {"cells": []}), cells=cells)
 
-    def table_configs(self) -> Sequence[TableFields]:
-        return self.cells
-
     def games_played(self) -> int:
         return sum(cell.games for cell in self.cells)
-
-    def axis_names(self) -> Sequence[str]:
-        return self.axes
 
     def labels(self) -> list[str]:
         return list(dict.fromkeys(each.strategy for cell in self.cells for each in cell.performances))
@@ -89,14 +77,11 @@ class Sweep(GameDocument):
         notices = idle_decks(self.game, [(cell.at, cell, cell.mean_length) for cell in self.cells])
         if any(cell.networks for cell in self.cells):
             return notices
-        specs = [{each.strategy: each.spec for each in cell.performances} for cell in self.cells]
-        networks = [
-            (cell.at, stored_networks(self.game, cell, own)) for cell, own in zip(self.cells, specs, strict=True)
-        ]
+        networks = []
+        for cell in self.cells:
+            specs = {each.strategy: each.spec for each in cell.performances}
+            networks.append((cell.at, stored_networks(self.game, cell, specs)))
         return notices + network_change(self.game, networks)
-
-    def rule_sets(self) -> dict[str, Sequence[TableFields]]:
-        return by_preset((cell.at, cell) for cell in self.cells)
 
     @property
     def measures(self) -> list[str]:
@@ -121,7 +106,7 @@ class Sweep(GameDocument):
     def records(self) -> dict[str, list[Record]]:
         tables: defaultdict[str, list[Record]] = defaultdict(list)
         for number, cell in enumerate(self.cells, 1):
-            where, own = {"cell": number, **cell.at}, cell.cell_records()
+            where, own = {"cell": number, **cell.at}, cell.records()
             entrants = own.pop(next(iter(cell.own_records())))
             for entrant, each in zip(entrants, cell.performances, strict=True):
                 edge = each.rate("win").shifted(-cell.par).fields("edge")
@@ -130,14 +115,14 @@ class Sweep(GameDocument):
                 # The rule `low` and the low end of a pair's interval would share a column.
                 axes = {f"at_{key}" if name == "pairs" and key in records[0] else key: at for key, at in where.items()}
                 tables[name] += [axes | record for record in records]
-        return dict(tables) | skipped_records(self.skipped)
+        return dict(tables) | self.skipped_records()
 
     def text_tables(self) -> list[TextTable]:
         return [
             *([] if self.all_alike else self._strategy_tables()),
             self._games_table(),
             *self._events_tables(),
-            *skipped_tables(self.skipped),
+            *self.skipped_tables(),
         ]
 
     def _strategy_tables(self) -> Iterator[TextTable]:
@@ -156,32 +141,21 @@ class Sweep(GameDocument):
         for start in range(0, len(labels), width):
             shown = labels[start : start + width]
             rows = [
-                [
-                    *map(format_value, cell.at.values()),
-                    *(show(own[label], cell) if label in own else "" for label in shown),
-                ]
+                cell.row(*(show(own[label], cell) if label in own else "" for label in shown))
                 for cell, own in zip(self.cells, entrants, strict=True)
             ]
             yield TextTable(f"{title}, continued" if start else title, [*self.axes, *shown], rows, len(self.axes))
 
     def _games_table(self) -> TextTable:
         rows = [
-            [
-                *map(format_value, cell.at.values()),
-                str(number),
-                f"{cell.games:,}",
-                plus_or_minus(cell.length),
-                cell.unfinished_share,
-            ]
+            cell.row(str(number), f"{cell.games:,}", plus_or_minus(cell.length), cell.unfinished_share)
             for number, cell in enumerate(self.cells, 1)
         ]
         columns = [*self.axes, "cell", "games", f"mean {self.units.length}", "unfinished"]
         return TextTable("Games, and their length with its 95% interval", columns, rows, len(self.axes))
 
     def _events_tables(self) -> list[TextTable]:
-        rows = [
-            [*map(format_value, cell.at.values()), *map(plus_or_minus, events_of(cell).values())] for cell in self.cells
-        ]
+        rows = [cell.row(*map(plus_or_minus, events_of(cell).values())) for cell in self.cells]
         names, title = events_of(self.cells[0]), "Events in a finished game, with 95% intervals"
         return [TextTable(title, [*self.axes, *names], rows, len(self.axes))] if names else []
 
@@ -192,7 +166,7 @@ class Sweep(GameDocument):
     def write_finding(self) -> str:
         cells = self.cells
         if len(cells) == 1:
-            return f"At {cell_name(cells[0].at)}: {cells[0].cell_finding()}"
+            return f"At {cell_name(cells[0].at)}: {cells[0].write_finding()}"
         if all(cell.void_games == cell.games for cell in cells):
             return "No game finished in any cell: all ran to the limit on length, so nobody is ahead."
         sentences = [sentence for by in self.measures for sentence in self._leads(by)]
@@ -214,8 +188,11 @@ class Sweep(GameDocument):
     def _leads(self, by: str) -> Iterator[str]:
         contested = [cell for cell in self.cells if by in cell.leads and cell.leads[by].difference is not None]
         clear = [cell for cell in contested if cell.leads[by].verdict == "better"]
-        for leader, _ in Counter(_name_in(cell, cell.leads[by].a) for cell in clear).most_common():
-            yield self._leader(leader, [cell for cell in clear if _name_in(cell, cell.leads[by].a) == leader], by)
+        led: defaultdict[str, list[SweptCell]] = defaultdict(list)
+        for cell in clear:
+            led[cell.display_name(cell.leads[by].a, False)].append(cell)
+        for leader in sorted(led, key=lambda name: -len(led[name])):
+            yield self._leader(leader, led[leader], by)
         if even := sum(cell.leads[by].verdict == "even" for cell in contested):
             yield f"In {PLURALS[by]}, the best two are even in {counted(even, 'cell')}."
         if needs := [games for cell in contested if (games := cell.leads[by].games_to_settle)]:
@@ -230,7 +207,7 @@ class Sweep(GameDocument):
         everywhere = {1: "the one cell", 2: "both cells"}.get(judged, f"all {judged} cells")
         where = everywhere if len(led) == judged else f"{len(led)} of {judged} cells"
         where += " where losses matter" if judged < len(self.cells) else ""
-        rivals = list(dict.fromkeys(_name_in(cell, cell.leads[by].b) for cell in led))
+        rivals = list(dict.fromkeys(cell.display_name(cell.leads[by].b, False) for cell in led))
         gaps = f"{format_estimate(least.leads[by].gap, 100)} points ({cell_name(least.at)})"
         if least is not most:
             gaps = f"between {gaps} and {format_estimate(most.leads[by].gap, 100)} ({cell_name(most.at)})"
@@ -249,7 +226,3 @@ class Sweep(GameDocument):
             yield f"Play stopped at the cap in {counted(capped, 'cell')}."
         if any(cell.leads and cell.order_matters for cell in self.cells):
             yield "Each cell keeps one seating order, which counts as well as strategy; --compare seats fairly."
-
-
-def _name_in(cell: SweptCell, label: str) -> str:
-    return cell.display_name(label, False)

@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import UNSET
 
 from simulator.commands.common.axes import AxisExperiment, entrants_at
-from simulator.commands.common.rates import check_has_events
 from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.compare.experiment import CompareCell, by_label, read_comparison
 from simulator.commands.run.experiment import RunCell
@@ -33,9 +32,7 @@ class SweepExperiment(AxisExperiment[RunCell | CompareCell]):
             if name in options.given and getattr(options, name):
                 flag = options.flag(name)
                 raise BadInput(f"{flag} has no effect outside a comparison. Add --compare, or leave it out.")
-        setup = Setup.read(options.game, options.strategies, options, sources)
-        check_has_events(setup.game, options)
-        return setup
+        return super().read_setup(sources)
 
     def compiled_default_games(self) -> int:
         return -(-self.setup.game.default_games // _CELL_SHARE)

@@ -21,9 +21,8 @@ from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.style import (
     FAINT,
     MOST_STRATEGIES,
-    NEUTRAL,
+    PLAIN,
     Plot,
-    Style,
     Styles,
     grid_of,
     label_text,
@@ -162,7 +161,7 @@ def _panel(
     lines, is_joined = {}, _are_numbers(positions)
     step = 0 if is_joined else min(0.12, 0.6 / len(labels))  # dots stand side by side
     for number, label in enumerate(labels):
-        style, x = styles.get(label, Style(NEUTRAL, "o", "-")), places + step * (number - (len(labels) - 1) / 2)
+        style, x = styles.get(label, PLAIN), places + step * (number - (len(labels) - 1) / 2)
         value, low, high = np.array([each.get(label, UNKNOWN) for each in figures], dtype=float).T
         if is_joined:
             axes.fill_between(x, low, high, color=style.colour, alpha=0.2, linewidth=0)

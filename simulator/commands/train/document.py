@@ -5,11 +5,13 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
+from msgspec import to_builtins
+
 from simulator.inputs.text import shell_line
-from simulator.reporting.cells import PLURALS, By, HasRates, OneAgainstMany, records_from
+from simulator.reporting.cells import By, HasRates, OneAgainstMany, one_against_many_table
 from simulator.reporting.documents import Json, Record, TableDocument
 from simulator.reporting.tables import TextTable
-from simulator.reporting.words import format_percent
+from simulator.reporting.words import format_percent, joined
 
 MODEL_FILE = "model.npz"
 
@@ -60,27 +62,19 @@ class Training(TableDocument):
         return super().located_in(fields, folder) | {"model": str(folder / MODEL_FILE)}
 
     def records(self) -> dict[str, list[Record]]:
-        return {"results": records_from(self.results), "curve": records_from(self.curve)}
+        return {"results": to_builtins(self.results), "curve": to_builtins(self.curve)}
 
     def text_tables(self) -> list[TextTable]:
-        measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
-        stalls = any(each.unfinished for each in self.results)
-        rows = [
-            [
-                each.against,
-                *(cell for by in measures for cell in each.rate_cells(by)),
-                *[each.unfinished_share] * stalls,
-            ]
-            for each in self.results
-        ]
-        columns = [each for by in measures for each in (PLURALS[by], "95% interval")] + ["unfinished"] * stalls
         title = f"The model in one seat, on {self.results[0].games:,} fresh deals (par is {self.par:.2%})"
-        return [TextTable(title, ["against a table of", *columns], rows)]
+        return [
+            one_against_many_table(
+                title, "against a table of", [(each.against, each) for each in self.results], self.by
+            )
+        ]
 
     def write_finding(self) -> str:
         verb, sign = ("wins", 1) if self.by == "win" else ("loses", -1)
-        *others, last = (f"{format_percent(each.rate(self.by))} against {each.against}" for each in self.results)
-        rates = f"{', '.join(others)} and {last}" if others else last
+        rates = joined([f"{format_percent(each.rate(self.by))} against {each.against}" for each in self.results])
         sentences = [f"The model {verb} {rates}, where par is {self.par:.2%}."]
         unproven = [
             each.against
@@ -88,7 +82,8 @@ class Training(TableDocument):
             if min(sign * ((bound or 0) - self.par) for bound in each.rate(self.by)[1:]) <= 0
         ]
         if unproven:
-            advice = f", or with --start {self.expert}" * (self.expert in unproven and "start" not in self.setup)
+            may_start = self.expert in unproven and "start" not in self.setup
+            advice = f", or with --start {self.expert}" if may_start else ""
             sentences.append(f"That shows no edge over {' or '.join(unproven)}: train with more --games{advice}.")
         if unproven and "against" in self.setup:
             sentences.append("It shows only that this training found no weakness; another player may find one.")

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import to_builtins
 
 from simulator.commands.common.experiment import GameExperiment
-from simulator.commands.common.options import By
 from simulator.commands.common.rates import first_entrants_rates
-from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
+from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.train.document import MODEL_FILE, Against, Point, Training
 from simulator.commands.train.options import TrainOptions
 from simulator.commands.train.trainer import Trainer, training_table
@@ -34,7 +34,8 @@ from simulator.learning.players import GOAL_BY
 from simulator.learning.schedule import Schedule, with_rates_scaled
 from simulator.learning.self_play import self_play_routine
 from simulator.learning.weights import aligned_copy, clip_weights, dequantise, initial_weights, quantise
-from simulator.reporting.documents import Json, Timing, as_builtins
+from simulator.reporting.cells import By
+from simulator.reporting.documents import Json, Timing
 from simulator.storage.disk import FileInUse, damaged, writing
 from simulator.storage.folder import CHECKPOINT, RunFolder
 
@@ -58,7 +59,7 @@ class TrainExperiment(GameExperiment):
         game, self.config = setup.game, setup.config()
         if game.features is None:
             raise BadInput(f"{game.name} cannot be learnt: it has no features for a network.")
-        self.by: By = options.by or ("loss" if game.losses_matter(self.config) else "win")
+        self.by: By = options.by or default_by(game, self.config)
         self.against = sources.entrants(game, options.against)
         if len(self.against) >= MAX_ENTRANTS:
             raise BadInput(f"--against is given {len(self.against)} times, and the limit is {MAX_ENTRANTS - 1}.")
@@ -176,7 +177,7 @@ class TrainExperiment(GameExperiment):
     def _save(self, folder: RunFolder | None) -> None:
         if folder:
             matrix = base64.b64encode(self.weights.astype("<f4").tobytes()).decode()
-            state = {"rounds": self.rounds, "seconds": self.seconds, "curve": as_builtins(self.curve), "matrix": matrix}
+            state = {"rounds": self.rounds, "seconds": self.seconds, "curve": to_builtins(self.curve), "matrix": matrix}
             self.save_progress(folder, state)
 
     def _model(self) -> Model:

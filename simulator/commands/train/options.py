@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from simulator.commands.common.command import CommandOption, option
 from simulator.commands.common.options import (
     BY,
-    By,
     Count,
     ExecutorOptions,
     ExperimentOptions,
@@ -13,6 +12,7 @@ from simulator.commands.common.options import (
     Specs,
     check_games,
 )
+from simulator.reporting.cells import By
 
 
 @dataclass(kw_only=True)

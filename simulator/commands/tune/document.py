@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simulator.reporting.cells import PLURALS, By, OneAgainstMany, StrategyFields, records_from, with_void_last
+from msgspec import to_builtins
+
+from simulator.reporting.cells import By, OneAgainstMany, StrategyFields, one_against_many_table, with_void_last
 from simulator.reporting.documents import Record, TableDocument
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import format_percent
@@ -55,27 +57,13 @@ class Tuned(TableDocument):
         return "share of games lost or unfinished" if has_void else f"{self.by} rate"
 
     def records(self) -> dict[str, list[Record]]:
-        measured = with_void_last(records_from([self.start, self.best]))
+        measured = with_void_last(to_builtins([self.start, self.best]))
         tuning = [{"stage": stage, **each} for stage, each in zip(self.stages, measured, strict=True)]
-        return {"tuning": tuning, "generations": records_from(self.generations)}
+        return {"tuning": tuning, "generations": to_builtins(self.generations)}
 
     def text_tables(self) -> list[TextTable]:
-        measures = ["win", "loss"] if self.by == "win" else ["loss", "win"]
-        stalls = any(each.unfinished for each in self.stages.values())
-        rows = [
-            [
-                stage,
-                *(cell for by in measures for cell in each.rate_cells(by)),
-                *([each.unfinished_share] if stalls else []),
-            ]
-            for stage, each in self.stages.items()
-        ]
-        columns = [
-            "",
-            *(each for by in measures for each in (PLURALS[by], "95% interval")),
-            *(["unfinished"] if stalls else []),
-        ]
-        return [TextTable(f"On {self.best.games:,} fresh deals (par is {self.par:.2%})", columns, rows)]
+        title = f"On {self.best.games:,} fresh deals (par is {self.par:.2%})"
+        return [one_against_many_table(title, "", list(self.stages.items()), self.by)]
 
     def write_finding(self) -> str:
         start, best = (each.objective(self.by) for each in self.stages.values())

@@ -8,7 +8,6 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from simulator.commands.common.experiment import GameExperiment
-from simulator.commands.common.options import By
 from simulator.commands.common.rates import first_entrants_rates
 from simulator.commands.common.setup import Setup, Sources, fill_seats, table_fields
 from simulator.commands.tune.document import Generation, Measured, Tuned
@@ -22,6 +21,7 @@ from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.options import Option, Real, Value, Whole
+from simulator.reporting.cells import By
 from simulator.reporting.documents import Timing
 from simulator.statistics.estimates import IndependentEstimates
 from simulator.statistics.intervals import ALPHA

@@ -3,7 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 
 from simulator.commands.common.command import CommandOption, argument, option, reworded
-from simulator.commands.common.options import By, Count, ExecutorOptions, ExperimentOptions, RateOptions, Spec
+from simulator.commands.common.options import Count, ExecutorOptions, ExperimentOptions, RateOptions, Spec
+from simulator.reporting.cells import By
 
 
 @dataclass

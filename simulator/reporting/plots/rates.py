@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from simulator.reporting.cells import CellDocument, events_of
+from simulator.reporting.cells import CellDocument, HasRates, events_of
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.style import (
     FAINT,
@@ -25,7 +26,8 @@ from simulator.reporting.plots.style import (
 from simulator.reporting.words import format_estimate, format_percent
 from simulator.statistics.intervals import Estimate
 
-_PLATE = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # keeps the line of par out of a figure
+_BACKGROUND = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # keeps the line of par out of a figure
+_ABOVE_THE_DOT: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center", "size": 8}
 _MOST_BARS = 60
 _SHOWN = 0.995  # of the games; a long thin tail would squeeze the rest into a corner
 
@@ -49,22 +51,14 @@ def whiskers(estimate: Estimate) -> list[list[float]]:
     return [[max(0, value - low)], [max(0, high - value)]]
 
 
-def rate_dots(axes: Axes, rates: Sequence[Estimate], styles: Sequence[Style], by: str, par: float) -> None:
+def _rate_dots(axes: Axes, rates: Sequence[tuple[Estimate, Style]], by: str, par: float) -> None:
     """Draw a dot with its interval for each rate, joined to the line of par."""
     axes.axvline(par, color=FAINT, linestyle="--", linewidth=1)
-    for place, (rate, style) in enumerate(zip(rates, styles, strict=True)):
+    for place, (rate, style) in enumerate(rates):
         if rate.value is not None:
             axes.hlines(place, par, rate.value, color=style.colour, alpha=0.25, linewidth=5)
             axes.errorbar(rate.value, place, xerr=whiskers(rate), color=style.colour, marker=style.marker, capsize=4)
-            axes.annotate(
-                format_percent(rate),
-                (rate.value, place),
-                (0, 7),
-                textcoords="offset points",
-                ha="center",
-                size=8,
-                bbox=_PLATE,
-            )
+            axes.annotate(format_percent(rate), (rate.value, place), bbox=_BACKGROUND, **_ABOVE_THE_DOT)
     axes.set_ylim(len(rates) - 0.5, -0.7)
     axes.margins(x=0.12)
     axes.grid(axis="y", visible=False)
@@ -73,23 +67,27 @@ def rate_dots(axes: Axes, rates: Sequence[Estimate], styles: Sequence[Style], by
     axes.set_xlabel(f"{by} rate (dashed: par, {par:.1%})")
 
 
-def subtitle_of(document: CellDocument) -> str:
-    """Return the headline, with the share of unfinished games if that is notable."""
-    return document.headline() + (
-        f". Unfinished: {document.unfinished_share}." if document.is_notably_unfinished else ""
-    )
+def rates_plot(
+    document: CellDocument,
+    subject: str,
+    rows: Sequence[tuple[str, HasRates, Style]],
+    measures: Sequence[str],
+    row_height: float,
+) -> Plot:
+    """Draw a panel of dots for each rate. A row is a label, its rates and its style; `subject` ends the title."""
+    title = f"{' and '.join(measures).capitalize()} rates {subject}, with 95% intervals"
+    unfinished = f". Unfinished: {document.unfinished_share}." if document.is_notably_unfinished else ""
+    plot = new_plot(title, document.headline() + unfinished, 0.9 + row_height * len(rows))
+    for axes, by in zip(panels(plot, len(measures), share_x=False), measures, strict=True):
+        _rate_dots(axes, [(each.rate(by), style) for _, each, style in rows], by, document.par)
+    plot.axes[0].set_yticks(range(len(rows)), [label_text(label) for label, _, _ in rows])
+    return plot
 
 
 def win_rates(document: CellDocument, styles: Styles) -> Plot:
     """Draw each entrant's rates against par."""
-    entrants, measures = document.performances, document.measures
-    title = f"{' and '.join(measures).capitalize()} rates against par, with 95% intervals"
-    plot = new_plot(title, subtitle_of(document), 0.9 + 0.5 * len(entrants))
-    for axes, by in zip(panels(plot, len(measures), share_x=False), measures, strict=True):
-        rate_dots(
-            axes, [each.rate(by) for each in entrants], [styles[each.strategy] for each in entrants], by, document.par
-        )
-    plot.axes[0].set_yticks(range(len(entrants)), [label_text(each.strategy) for each in entrants])
+    rows = [(each.strategy, each, styles[each.strategy]) for each in document.performances]
+    plot = rates_plot(document, "against par", rows, document.measures, 0.5)
     plot.axes[0].set_ylabel("strategy")
     return plot
 
@@ -149,11 +147,9 @@ def _histogram(axes: Axes, counts: Counts, edges: np.ndarray, mean: float | None
 
 def _tail(distributions: Sequence[Counts], edges: np.ndarray) -> str:
     greatest = _greatest(distributions)
-    return (
-        f" The tail beyond {int(edges[-1]):,}, which reaches {greatest:,}, is not drawn."
-        if greatest > edges[-1]
-        else ""
-    )
+    if greatest <= edges[-1]:
+        return ""
+    return f" The tail beyond {int(edges[-1]):,}, which reaches {greatest:,}, is not drawn."
 
 
 def _share_label(edges: np.ndarray) -> str:

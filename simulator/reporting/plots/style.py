@@ -50,6 +50,7 @@ class Style(NamedTuple):
 
 
 Styles = Mapping[str, Style]
+PLAIN = Style(NEUTRAL, "o", "-")  # for what is no strategy
 
 
 def styles_for(labels: Iterable[str]) -> Styles:
