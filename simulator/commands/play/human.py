@@ -18,7 +18,7 @@ from rich.text import Text
 from simulator.commands.advise.document import PAST_TENSE, RankedMove, format_portion, format_span
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
-from simulator.execution.terminal.streams import is_notebook
+from simulator.execution.status import is_notebook
 from simulator.games.coaching import Move, Scene, TableCoach
 from simulator.kernel.match import NOBODY, UNSEEN, Event
 from simulator.reporting.tables import console_for, game_stream, say
