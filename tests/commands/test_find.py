@@ -58,7 +58,7 @@ def test_a_run_that_stopped_early_or_was_stopped_is_searched_as_far_as_it_went(i
     assert simulator.find("early", longest=1).games == early.games
     interrupt_after(3)
     with pytest.raises(KeyboardInterrupt):
-        simulator.run("shiesta", games="1B", chunk_size=10, out="stopped")
+        simulator.run("shiesta", games="1B", chunk_size=10, seed=1, out="stopped")
     assert len(simulator.find("stopped", shortest=1000).found) == deals_saved("stopped") == 30
 
 

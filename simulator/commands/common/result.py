@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 TidyTable: TypeAlias = "DataFrame"  # pandas is imported only when one is asked for
+SkippedCells: TypeAlias = "DataFrame | list[object]"  # an empty list if there are none
 
 IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import GameResult, TidyTable
+from simulator.commands.common.result import GameResult, SkippedCells, TidyTable
 from simulator.commands.effect.document import Effect
 from simulator.commands.effect.options import EffectOptions
 
@@ -20,7 +20,7 @@ class EffectResult(GameResult):
     meanings: dict[str, str]
     axes: list[str]
     cells: list[dict[str, Any]]
-    skipped: "TidyTable | list[Any]"
+    skipped: SkippedCells
 
 
 @command(EffectOptions, place=40, example="cardsim effect shiesta --preset shithead --vary burn_again=true,false")

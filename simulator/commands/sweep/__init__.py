@@ -1,9 +1,7 @@
 """The command `sweep`: a run or a comparison in each cell of some axes."""
 
-from typing import Any
-
 from simulator.commands.common.command import command
-from simulator.commands.common.result import GameResult, TidyTable
+from simulator.commands.common.result import GameResult, SkippedCells, TidyTable
 from simulator.commands.sweep.document import Sweep
 from simulator.commands.sweep.options import SweepOptions
 
@@ -27,7 +25,7 @@ class SweepResult(GameResult):
     events: TidyTable
     entrant_events: TidyTable
     axes: list[str]
-    skipped: "TidyTable | list[Any]"
+    skipped: SkippedCells
 
 
 @command(SweepOptions, place=30, example="cardsim sweep shiesta -s saver -s lowest --players 3..5 --decks 1..4")
