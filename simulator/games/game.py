@@ -11,8 +11,7 @@ from typing import Any, ClassVar
 
 from numba import types
 
-from simulator.compat.game_state import StateAsTable
-from simulator.compat.names import IMPLIED_EXPERT
+from simulator.compat.names import IMPLIED_EXPERT, StateAsTable
 from simulator.errors import BadInput
 from simulator.games.base_coach import Coach
 from simulator.games.encoding import Encoding

@@ -4,7 +4,9 @@ import ctypes
 import dataclasses
 import functools
 import operator
+import pickle
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from numba import types
@@ -17,6 +19,7 @@ Answer = TypeVar("Answer")
 
 _RETURNED, _RAISED = 0, 1  # the status that a function in Numba's calling convention gives
 _EXPECT = cgutils.ir.FunctionType(cgutils.bool_t, [cgutils.bool_t] * 2)
+_Result = ctypes.c_int64 * 64  # room for any result that is made of whole numbers
 
 
 def _emit_attempt(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
@@ -27,9 +30,8 @@ def _emit_attempt(context: Any, builder: Any, signature: Any, arguments: Sequenc
     status, answer = context.call_conv.call_function(builder, function, answer_type, argument_types, [argument])
     returned = builder.icmp_signed("==", status.code, status.code.type(_RETURNED))
     expect = cgutils.get_or_insert_function(builder.module, _EXPECT, "llvm.expect.i1")
-    return context.make_tuple(
-        builder, signature.return_type, [builder.call(expect, [returned, cgutils.true_bit]), answer]
-    )
+    usually_returned = builder.call(expect, [returned, cgutils.true_bit])
+    return context.make_tuple(builder, signature.return_type, [usually_returned, answer])
 
 
 def _type_attempt(address: Any, argument: Any, example: Any) -> Any:
@@ -99,3 +101,32 @@ def words_of(answer: Any) -> list[int]:
     if dataclasses.is_dataclass(answer):
         answer = tuple(vars(answer).values())
     return [operator.index(number) for number in (answer if isinstance(answer, tuple) else [answer])]
+
+
+class _RaisedRecord(ctypes.Structure):
+    """How Numba reports an exception: as a pickle of its class, arguments and place."""
+
+    _fields_ = [("pickle", ctypes.c_void_p), ("size", ctypes.c_int32)]
+
+
+@functools.cache
+def _field_names(struct: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(struct)]
+
+
+@functools.cache
+def _function_at(address: int, words: int) -> Callable[..., int]:
+    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * words)(address)
+
+
+def call_at_address(address: int, size: int, *structs: Any) -> tuple[int, ...] | Exception:
+    """Call compiled code from Python with these structs. Return its result's first `size` words, or its exception."""
+    fields = [getattr(each, name) for each in structs for name in _field_names(each.__class__)]
+    words = [each if isinstance(each, int) else ctypes.addressof(each) for each in fields]
+    result, raised = _Result(), ctypes.POINTER(_RaisedRecord)()
+    if _function_at(address, len(words))(result, ctypes.byref(raised), *words) == _RETURNED:
+        return tuple(result[:size])
+    with suppress(Exception):  # not every exception leaves a record that can be read
+        exception_class, arguments, _ = pickle.loads(ctypes.string_at(raised.contents.pickle, raised.contents.size))
+        return exception_class(*arguments)
+    return RuntimeError()

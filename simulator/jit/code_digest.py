@@ -79,9 +79,8 @@ def _digest(roots: Sequence[Any], summarise: Callable[[Any], _Summary]) -> str:
     start = _Describer().summary(roots)
     reached = _reached(start, summarise)
     numbers = {node: number for number, node in enumerate(reached)}
-    return digest_of(
-        [(each.digest, [numbers[node] for node in each.references]) for each in (start, *reached.values())]
-    )
+    summaries = start, *reached.values()
+    return digest_of([(each.digest, [numbers[node] for node in each.references]) for each in summaries])
 
 
 def _reached(start: _Summary, summarise: Callable[[Any], _Summary]) -> dict[Any, _Summary]:
@@ -96,7 +95,7 @@ def _reached(start: _Summary, summarise: Callable[[Any], _Summary]) -> dict[Any,
 
 @functools.lru_cache(maxsize=1)
 def _foreign_overloads(functions: int, attributes: int) -> list[Any]:
-    """List the overloads that a plug-in gave Numba directly. They apply by type, so no function refers to them."""
+    """Return the overloads that a plug-in gave Numba directly. They apply by type, so no function refers to them."""
     templates = [each for _, typed in builtin_registry.globals[:functions] for each in getattr(typed, "templates", ())]
     overloads = (getattr(each, "_overload_func", None) for each in templates + builtin_registry.attributes[:attributes])
     homes = ((each, getattr(each, "__globals__", {}).get("__name__", "numba")) for each in overloads)

@@ -23,8 +23,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing is allocated, so no reference is ever counted.
 INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy", "pipeline_class": PartCompiler}
+ALLOCATING = INLINED | {"_nrt": True}
+OVERLOAD_OPTIONS: dict[str, Any] = {"jit_options": ALLOCATING, "strict": False}
 
-OUR_COMPLAINT = ", but this is "  # marks the messages of `wrong_type` among those of Numba
+WRONG_TYPE_MARK = ", but this is "  # marks the messages of `wrong_type` among those of Numba
 
 
 def compiled(function: Function) -> Function:
@@ -35,7 +37,7 @@ def compiled(function: Function) -> Function:
 
 def compiled_with_arrays(function: Function) -> Function:
     """Declare `function` as `compiled` does, but with Numba's runtime, so that it may make or return an array."""
-    register_jitable(**INLINED | {"_nrt": True})(function)
+    register_jitable(**ALLOCATING)(function)
     return _declared(function, function, "allocates")
 
 
@@ -86,7 +88,7 @@ def primitive(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Ca
 
 def wrong_type(expected: str, found: Any) -> Exception:
     """Return an error that stops the compiler, and tells the user what was expected and which type was `found`."""
-    return TypingError(f"{expected}{OUR_COMPLAINT}{found}")
+    return TypingError(f"{expected}{WRONG_TYPE_MARK}{found}")
 
 
 def is_whole(numba_type: Any) -> bool:
@@ -119,10 +121,8 @@ class Routine:
             function = build()
             # Numba derives the linker's symbol from this name. Equal names would run the wrong code.
             function.__qualname__ = name
-            dispatcher = njit(signature, no_cfunc_wrapper=True, **options | {"pipeline_class": RoutineCompiler})(
-                function
-            )
-            return dispatcher.overloads[signature.args]
+            jit = njit(signature, no_cfunc_wrapper=True, **options | {"pipeline_class": RoutineCompiler})
+            return jit(function).overloads[signature.args]
 
         self.digest = digest
         self._result = cache.load_or_compile(digest, compile_now)

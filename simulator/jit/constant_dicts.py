@@ -20,11 +20,10 @@ from numba.extending import (
     typeof_impl,
 )
 
-from simulator.jit.compiling import INLINED
+from simulator.jit.compiling import OVERLOAD_OPTIONS
 
 _DENSE_KEYS = range(4096)
 _PARTS = ("all_keys", "all_values", "places", "named")
-OVERLOAD_OPTIONS: dict[str, Any] = {"jit_options": INLINED | {"_nrt": True}, "strict": False}
 
 
 @dataclass(frozen=True)

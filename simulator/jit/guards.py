@@ -84,9 +84,8 @@ class GuardedLower(Lower):
             for statement in block.find_exprs("binop"):
                 number = getattr(self.typeof(statement.rhs.name), "literal_value", 0)
                 is_mask = isinstance(number, int) and 0 < number < 2**63
-                if is_mask and (
-                    statement.fn is operator.and_ or (statement.fn is operator.mod and number.bit_count() == 1)
-                ):
+                is_modulus = is_mask and statement.fn is operator.mod and number.bit_count() == 1
+                if is_modulus or (is_mask and statement.fn is operator.and_):
                     mask(statement.lhs)
         return masked
 
@@ -143,15 +142,13 @@ class GuardedLower(Lower):
         takes_float = bool(statement.args) and isinstance(self.typeof(statement.args[0].name), types.Float)
         if takes_float and signature.return_type == types.int64 and _makes_whole(function):
             size = self._value(statement.args[0], types.float64)
-            within = [
-                self.builder.fcmp_ordered(way, size, size.type(end)) for way, end in (("<", 2**63), (">", -(2**63)))
-            ]
-            self._stop_if(self.builder.not_(self.builder.and_(*within)), TOO_LARGE)
+            below = self.builder.fcmp_ordered("<", size, size.type(2**63))
+            above = self.builder.fcmp_ordered(">", size, size.type(-(2**63)))
+            self._stop_if(self.builder.not_(self.builder.and_(below, above)), TOO_LARGE)
         result = super().lower_call(result_type, statement)
         if getattr(function, "__module__", "") == "math" and result_type == types.float64:
-            self._stop_if(
-                self.builder.fcmp_unordered("!=", self.builder.fsub(result, result), result.type(0)), _NO_RESULT
-            )
+            is_not_finite = self.builder.fcmp_unordered("!=", self.builder.fsub(result, result), result.type(0))
+            self._stop_if(is_not_finite, _NO_RESULT)
         return result
 
 

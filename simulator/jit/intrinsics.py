@@ -69,7 +69,7 @@ class _BitIterator(types.SimpleIteratorType):
 
 
 _BITS = _BitIterator()
-register_model(_BitIterator)(lambda manager, kind: models.PrimitiveModel(manager, kind, _I64.as_pointer()))
+register_model(_BitIterator)(lambda manager, nb_type: models.PrimitiveModel(manager, nb_type, _I64.as_pointer()))
 
 
 def _emit_iterator(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
@@ -88,7 +88,7 @@ def _next_bit(context: Any, builder: Any, signature: Any, arguments: Sequence[An
     builder.store(builder.and_(word, builder.sub(word, _I64(1))), arguments[0])
 
 
-# Compiled code has one type for bit sets and numbers, so in ours every integer serves `for`, `in` and `len`.
+# Compiled code has one type for bit sets and numbers, so every integer serves `for`, `in` and `len`.
 
 
 def _is_bit_set(numba_type: Any) -> bool:

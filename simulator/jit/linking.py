@@ -58,7 +58,7 @@ class Switch:
 
 
 class Linker:
-    """It gathers an entry routine, and those that it calls through addresses in the record, into one LLVM `module`."""
+    """A builder of one LLVM `module` from an entry routine and those that it calls through addresses in the record."""
 
     def __init__(self, entry: Routine) -> None:
         self._machine = cache.new_target_machine()

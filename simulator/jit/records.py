@@ -34,8 +34,8 @@ def fixed(record: Record) -> Record:
     return record
 
 
-def emit_scratch(record: type[ctypes.Structure]) -> tuple[Any, Any]:
-    """Return the arguments of `primitive` for a function that allocates an unset record on its caller's stack."""
+def on_stack(record: type[ctypes.Structure]) -> Callable[[Function], Function]:
+    """Return a decorator for a function that allocates an uninitialised record on its caller's stack."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
         with builder.goto_entry_block():
@@ -43,7 +43,7 @@ def emit_scratch(record: type[ctypes.Structure]) -> tuple[Any, Any]:
         slot.align = 32
         return slot
 
-    return lambda: record_type(record)(), emit
+    return primitive(lambda: record_type(record)(), emit)
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:

@@ -5,6 +5,7 @@ a `shared` array refers to a symbol named for the array's content, which each pr
 """
 
 import hashlib
+import math
 import threading
 from typing import Any
 
@@ -30,7 +31,8 @@ def shared(array: np.ndarray) -> np.ndarray:
     symbol = f"cardsim_data_{fingerprint.hexdigest()}"
     with _lock:
         if symbol not in _arrays:
-            copy = _arrays[symbol] = _aligned_copy(content)
+            copy = _arrays[symbol] = aligned_copy(content)
+            copy.flags.writeable = False
             _symbols[id(copy)] = symbol
             binding.add_symbol(symbol, copy.ctypes.data)
     return _arrays[symbol]
@@ -41,11 +43,16 @@ def symbol_of(array: np.ndarray) -> str | None:
     return _symbols.get(id(array))
 
 
-def _aligned_copy(array: np.ndarray) -> np.ndarray:
-    buffer = np.empty(array.nbytes + _ALIGNMENT, np.uint8)
-    copy: np.ndarray = np.ndarray(array.shape, array.dtype, buffer, -buffer.ctypes.data % _ALIGNMENT)
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Return an array of zeros, in C order, that starts on a cache line."""
+    buffer = np.zeros(math.prod(shape) * np.dtype(dtype).itemsize + _ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % _ALIGNMENT)
+
+
+def aligned_copy(array: np.ndarray) -> np.ndarray:
+    """Return a copy of an array, in C order, that starts on a cache line."""
+    copy = aligned_zeros(array.shape, array.dtype)
     copy[...] = array
-    copy.flags.writeable = False
     return copy
 
 

@@ -42,7 +42,7 @@ class StructType(types.Type):
     def __reduce__(self) -> tuple[Any, ...]:
         return numba_type, (self.python_class,)
 
-    def is_spelt_by(self, other: Any) -> bool:
+    def accepts_tuple(self, other: Any) -> bool:
         """Return whether `other` is a tuple with a whole number for each field, as (rank, count) is for a move."""
         fields = self.fields.values()
         return (
@@ -52,10 +52,10 @@ class StructType(types.Type):
         )
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if self.is_spelt_by(other) else None
+        return Conversion.safe if self.accepts_tuple(other) else None
 
     def unify(self, context: Any, other: Any) -> Any:
-        return self if self.is_spelt_by(other) else None
+        return self if self.accepts_tuple(other) else None
 
 
 def present(type_: Any) -> Any:

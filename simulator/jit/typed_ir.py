@@ -17,6 +17,7 @@ from numba.extending import is_jitted
 from simulator.jit.assumptions import require_attributes
 from simulator.jit.compiling import primitive
 from simulator.jit.guards import GuardedLower, method_name, replace_passes
+from simulator.jit.structs import present
 
 RESULT = -1  # in place of an operand's position
 LARGEST_EXACT = 2**53 - 1  # a double holds every whole number up to here
@@ -189,11 +190,8 @@ class _InnerFunctions(MakeFunctionToJitFunction):
     _name = "cardsim_inner_functions"
 
     def run_pass(self, state: Any) -> bool:
-        definitions = [
-            each
-            for each in _statements(state.func_ir)
-            if getattr(getattr(each, "value", 0), "op", 0) == "make_function"
-        ]
+        assignments = (each for each in _statements(state.func_ir) if isinstance(each, ir.Assign))
+        definitions = [each for each in assignments if getattr(each.value, "op", "") == "make_function"]
         has_changed = super().run_pass(state)
         for definition in definitions:
             if isinstance(definition.value, ir.Global) and is_jitted(inner := definition.value.value):
@@ -327,9 +325,7 @@ class _InstrumentedLower(GuardedLower):
     def _call(self, function: Callable[..., Any], operands: Sequence[str]) -> tuple[Any, Any]:
         values, nb_types = zip(*map(self._operand, operands), strict=True)
         callee = self.context.typing_context.resolve_value_type(function)
-        plain = [
-            types.unliteral(nb_type.type if isinstance(nb_type, types.Optional) else nb_type) for nb_type in nb_types
-        ]
+        plain = [types.unliteral(present(nb_type)) for nb_type in nb_types]
         signature = callee.get_call_type(self.context.typing_context, tuple(plain), {})
         given = [self.context.cast(self.builder, *each) for each in zip(values, nb_types, signature.args, strict=False)]
         given += [self.context.get_dummy_value() for _ in signature.args[len(given) :]]  # for defaults of None
@@ -340,9 +336,8 @@ class _InstrumentedLower(GuardedLower):
         instruction = _instruction_of(statement, self.fndesc.typemap)
         if instruction is None:
             return super().lower_inst(statement)
-        instrumentation = self._instrumenter.instrumentation(
-            self.func_ir.func_id.func, instruction, self.fndesc.typemap
-        )
+        function = self.func_ir.func_id.func
+        instrumentation = self._instrumenter.instrumentation(function, instruction, self.fndesc.typemap)
         for bounds in instrumentation.bounds:
             for place, name in enumerate(instruction.operands):
                 if bounds.position in (None, place):

@@ -8,7 +8,7 @@ from numba import njit, typeof, types
 from numba.core.compiler import Compiler
 from numba.extending import is_jitted, models, overload_attribute, overload_method, register_model, typeof_impl
 
-from simulator.jit.constant_dicts import OVERLOAD_OPTIONS
+from simulator.jit.compiling import OVERLOAD_OPTIONS
 from simulator.jit.pipelines import PartCompiler
 
 _OPTIONS_WITHOUT_EFFECT = {"nopython", "nogil", "inline", "forceinline", "boundscheck"}

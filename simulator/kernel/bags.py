@@ -5,12 +5,15 @@ Compiled code treats a bag as one vector. The Python bodies say what each operat
 
 from ctypes import Structure, addressof, c_int8
 
-from simulator.jit.compiling import compiled, primitive
-from simulator.jit.records import emit_scratch, offset_record
+import numpy as np
+
+from simulator.jit.compiling import compiled
+from simulator.jit.records import offset_record, on_stack
 from simulator.jit.simd import byte_vectors
 from simulator.kernel.bits import index
 
 SLOTS = byte_vectors.LANES
+_RANKS = range(2, SLOTS)  # those that take a float each in a row of an observation
 
 
 class Bag(Structure):
@@ -85,7 +88,7 @@ def empty(bag: Bag) -> None:
     bag.count[:] = [0] * SLOTS
 
 
-@primitive(*emit_scratch(Bag))
+@on_stack(Bag)
 def _unset_bag() -> Bag:
     return Bag()
 
@@ -102,3 +105,21 @@ def new_bag() -> Bag:
 def bag_at(bag: Bag, offset: int) -> Bag:
     """Return the bag that lies `offset` bytes after `bag`, in the same record."""
     return Bag.from_address(addressof(bag) + offset)
+
+
+@byte_vectors.add_to_floats(_RANKS)
+def add_bag(row: np.ndarray, start: int, bag: Bag) -> None:
+    """Add a bag's count of each rank to the row, from position `start` on."""
+    row[start : start + len(_RANKS)] += bag.count[_RANKS.start :]
+
+
+@byte_vectors.add_to_floats(_RANKS, negate=True)
+def subtract_bag(row: np.ndarray, start: int, bag: Bag) -> None:
+    """Subtract a bag's count of each rank from the row, from position `start` on."""
+    row[start : start + len(_RANKS)] -= bag.count[_RANKS.start :]
+
+
+@byte_vectors.add_to_floats(_RANKS)
+def add_set(row: np.ndarray, start: int, ranks: int) -> None:
+    """Add 1 for each rank of a bit set to the row, from position `start` on."""
+    row[start : start + len(_RANKS)] += [ranks >> rank & 1 for rank in _RANKS]

@@ -1,4 +1,7 @@
-"""Bit sets: sets of numbers from 0 to 63, such as ranks or seats, as the bits of one integer. The empty set is 0."""
+"""Bit sets: sets of numbers from 0 to 63, such as ranks or seats, as the bits of one integer. The empty set is 0.
+
+The other operations on one machine word are here too: wrapping arithmetic, and hints to the compiler.
+"""
 
 import functools
 from collections.abc import Iterator
@@ -198,3 +201,15 @@ def index(number: int) -> int:
 def rarely(condition: int) -> bool:
     """Return whether `condition` is true, with a hint to the compiler that it seldom is."""
     return bool(condition)
+
+
+@intrinsics.unsigned_less
+def is_within(number: int, limit: int) -> bool:
+    """Return whether a number is from 0 to `limit` - 1, in one comparison."""
+    return 0 <= number < limit
+
+
+@intrinsics.assume_within
+def within(number: int, limit: int) -> int:
+    """Return `number`, and promise the compiler that it is from 0 to `limit` - 1. Nothing checks the promise."""
+    return number

@@ -1,4 +1,4 @@
-"""What every game has in common: seats, who is to decide, random streams, events and the outcome.
+"""What every game has in common: seats, who is to decide, random streams, events, counters and the outcome.
 
 A game's state is a record whose first field is a `Match`.
 """
@@ -10,7 +10,7 @@ from simulator.jit.calls import call
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed, floats_at
 from simulator.jit.structs import struct
-from simulator.kernel.bits import bit, has, how_many, index, only, rarely
+from simulator.kernel.bits import bit, has, how_many, index, lowest, only, rarely
 from simulator.kernel.chance import Stream, bits_at
 
 MAX_PLAYERS = 64
@@ -36,6 +36,7 @@ OVER, MOVED, UNDEALT = -1, -2, -3
 ASKED, ENDED, UNSEEN = -1, -2, -3
 
 _CARDS, _TIMING, _SEATING, _FIRST_SEAT = 1, 2, 3, 4
+_LEADER = 7  # the last slot of `counter_memory`: the bit set of the one seat that last led alone
 
 
 class Agent(Structure):
@@ -208,10 +209,10 @@ def start_streams(match: Match, deal_key: int) -> None:
     match.winner = match.at_fault = match.rollout_seat = NOBODY
     match.games_begun += 1
     for seat in range(fixed(match).players):
-        place = match.seats[index(seat)]
-        place.score = place.place = place.bot = 0
+        player = match.seats[index(seat)]
+        player.score = player.place = player.bot = 0
         for slot in range(MEMORY_SIZE):
-            place.memory[slot] = 0.0
+            player.memory[slot] = 0.0
     if rarely(fixed(match).memory_row):
         _clear(floats_at(match.memory_at, match.players * match.memory_row))
     if rarely(fixed(match).is_counted):
@@ -246,3 +247,18 @@ def winners_and_losers(match: Match, length: int) -> tuple[int, int]:
 def share_of(seats: int, seat: int) -> float:
     """Return a seat's share of a win or a loss that goes to this bit set of seats."""
     return 1 / how_many(seats) if has(seats, seat) else 0.0
+
+
+@compiled
+def add_count(match: Match, seat: int, counter: int, amount: int) -> None:
+    """Add an amount to one of a seat's counters."""
+    match.counts[index(seat)].of[index(counter)] += amount
+
+
+@compiled
+def note_leaders(match: Match, leaders: int, counter: int) -> None:
+    """Count a lead change if the bit set `leaders` is one seat, and another seat was the last to lead alone."""
+    before = match.counter_memory[_LEADER]
+    now = before if leaders & leaders - 1 else leaders
+    add_count(match, lowest(leaders), counter, (now != before) & (before != 0))
+    match.counter_memory[_LEADER] = now

@@ -47,7 +47,7 @@ def copy_state(into: State, source: State) -> None:
 
 @copy_ranges(lambda state_type: [(ctypes.sizeof(Match), state_type.size - ctypes.sizeof(Match), 0)])
 def copy_own_fields(into: State, source: State) -> None:
-    """Copy all the fields that follow the match."""
+    """Copy all the fields that follow the match. In plain Python it copies the game's part of the match too."""
     copy_state(into, source)
 
 
@@ -128,16 +128,16 @@ def scratch_state_of(state: State) -> State:
 
 
 def _memory_by_address(state: Any, seat: int) -> np.ndarray:
-    match, place = state.match, state.match.seats[index(seat)]
-    size = place.agent.memory_size or MEMORY_SIZE
+    match, player = state.match, state.match.seats[index(seat)]
+    size = player.agent.memory_size or MEMORY_SIZE
     is_large = size > MEMORY_SIZE
-    return floats_at(match.memory_at + 8 * seat * match.memory_row if is_large else address_of(place.memory), size)
+    return floats_at(match.memory_at + 8 * seat * match.memory_row if is_large else address_of(player.memory), size)
 
 
 # Numba returns an array only with its runtime on. This one still has nothing to count.
 @compiled_as(_memory_by_address, allocates=True)
 def memory_of(state: Any, seat: int) -> np.ndarray:
     """Return the floats that a seat's strategy keeps between decisions."""
-    place = state.match.seats[seat]
-    size = place.agent.memory_size or MEMORY_SIZE
-    return (_rows_of(state)[seat] if size > MEMORY_SIZE else np.ctypeslib.as_array(place.memory))[:size]
+    player = state.match.seats[seat]
+    size = player.agent.memory_size or MEMORY_SIZE
+    return (_rows_of(state)[seat] if size > MEMORY_SIZE else np.ctypeslib.as_array(player.memory))[:size]

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.jit.compiling import compiled, primitive
-from simulator.jit.records import emit_scratch
+from simulator.jit.compiling import compiled
+from simulator.jit.records import on_stack
 from simulator.jit.simd.float_vectors import LANES
 from simulator.jit.simd.nnue import feature_indexing
 from simulator.kernel.bits import index
@@ -64,7 +64,7 @@ class FeatureBuffer(Structure):
     ]
 
 
-@primitive(*emit_scratch(FeatureBuffer))
+@on_stack(FeatureBuffer)
 def new_feature_buffer() -> FeatureBuffer:
     """Return an uninitialised feature buffer, which in compiled code lasts until the caller returns."""
     return FeatureBuffer()

@@ -18,9 +18,7 @@ from simulator.strategies.strategy import Strategy
 Config = TypeVar("Config", bound=TableSettings)  # TableConfig, which lies in a higher layer
 
 Policy = Mapping[str, Callable[..., Any]]  # a strategy's functions, by decision
-MoveSelector = Callable[
-    [FeatureBuffer, Any, int], int
-]  # takes a buffer, a view and score noise; returns a move's index
+MoveSelector = Callable[[FeatureBuffer, Any, int], int]  # from a buffer, a view and score noise to a move's index
 
 
 @with_released_keywords(PACE_KEYWORDS)
@@ -34,7 +32,7 @@ class Hyperparameters:
         rare_frequency: Rows that are active more often than this take shorter steps.
         contrast_weight: The loss weight of telling a position's moves apart, against that of valuing positions.
         td_lambda: The lambda of the lambda-returns.
-        temperature: That of the softmax over the moves' scores, in log-odds.
+        temperature: The temperature of the softmax over the moves' scores, in log-odds.
         epsilon: The share of moves that are made at random.
     """
 

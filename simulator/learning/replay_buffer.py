@@ -40,7 +40,7 @@ class ReplayBuffer(Structure):
     """The samples since the last epoch, and the settings of the policy that collects them."""
 
     _fields_ = [
-        ("network", c_int64),  # the address of the one that plays
+        ("network", c_int64),  # the address of the packed network that plays
         ("temperature", c_double),
         ("epsilon", c_double),
         ("points_unit", c_double),  # 0 where the goal itself is the reward; negative where the highest score wins

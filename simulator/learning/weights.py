@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.jit.shared_data import aligned_zeros
 from simulator.learning.feature_buffer import WIDTH
 from simulator.learning.network import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Header
 
@@ -24,23 +25,10 @@ _TENSORS: dict[str, tuple[Any, type, int, int]] = {
     "output_bias": (np.s_[OUTPUT_BIAS, :1], np.int32, SCORE_UNIT, 16 * SCORE_UNIT),
 }
 TENSOR_NAMES = tuple(_TENSORS)
-_CACHE_LINE = 64
-
-
-def _aligned_bytes(size: int) -> np.ndarray:
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size]
 
 
 def _zero_weights(rows: int) -> np.ndarray:
-    return _aligned_bytes((FIRST_ROW + rows) * WIDTH * 4).view(np.float32).reshape(-1, WIDTH)
-
-
-def aligned_copy(weights: np.ndarray) -> np.ndarray:
-    """Return a copy of the float matrix that starts on a cache line."""
-    copy = _zero_weights(len(weights) - FIRST_ROW)
-    copy[:] = weights
-    return copy
+    return aligned_zeros((FIRST_ROW + rows, WIDTH), np.float32)
 
 
 def initial_weights(rows: int, seed: int) -> np.ndarray:
@@ -91,7 +79,7 @@ def packed_size(rows: int) -> int:
 
 def pack(*networks: Quantised) -> np.ndarray:
     """Return these networks in the memory layout that `score_moves` reads, one after another."""
-    memory = _aligned_bytes(len(networks) * packed_size(len(networks[0]["rows"])))
+    memory = aligned_zeros((len(networks) * packed_size(len(networks[0]["rows"])),), np.uint8)
     for tensors, block in zip(networks, memory.reshape(len(networks), -1), strict=True):
         header = Header.from_buffer(block.data)
         np.frombuffer(header.hidden, np.int16)[:] = tensors["hidden"].reshape(HIDDEN, -1, 2).swapaxes(0, 1).ravel()

@@ -88,7 +88,7 @@ def as_functions(given: Mapping[str, Any], optional: Sequence[str]) -> tuple[dic
     bots = Bots(originals, [method for _, method in parts.values()])
     settings = _settings_of(player) if isinstance(player, type) else []
     functions = {
-        name: method if owner is None else _calling(bots, owner, method, name, settings)
+        name: method if owner is None else _method_caller(bots, owner, method, name, settings)
         for name, (owner, method) in parts.items()
     }
     return functions, bots
@@ -117,7 +117,7 @@ def _settings_of(cls: type) -> list[inspect.Parameter]:
     return [each for each in parameters if can_be_parameter(each.default)]
 
 
-def _calling(
+def _method_caller(
     bots: Bots, owner: Any, method: str, decision: str, settings: Sequence[inspect.Parameter]
 ) -> Callable[..., Any]:
     """Return a function that calls the seat's object, and declares the parameters of its class and method."""

@@ -19,25 +19,13 @@ from simulator.jit.cache import digest_of
 from simulator.jit.code_digest import contents_of
 from simulator.jit.compiling import is_known
 from simulator.jit.user_code import is_plainly_jitted
-from simulator.strategies.digests import (
-    attributes_read,
-    behaviour_of,
-    content_of,
-    describe,
-    globals_read,
-    imports_of,
-    is_cardsims,
-    is_user_defined,
-    owners_of,
-    source_of,
-)
+from simulator.strategies import digests
+from simulator.strategies.digests import content_of, describe, is_cardsims
 from simulator.strategies.strategy import Strategy
 from simulator.strategies.syntax import has_tree
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 _UNSEEDED = ("random", "_random", "secrets", "numpy.random")
-
-
 _SIMPLE = (int, float, complex, str, bytes, range, type(None), enum.Enum, np.generic, PurePath)
 _DESCRIBED_IN_FULL = (*_SIMPLE, tuple, list, dict, set, frozenset)  # the traversal looks at their items
 _HOLDER = "cardsim_objects"  # the module of a function that only refers to a strategy's objects
@@ -111,11 +99,11 @@ class Capture:
         return digest_of(sources, [describe(value) for value in self._own_constants])
 
     def _source_of(self, function: Any) -> object:
-        return source_of(function.__code__)
+        return digests.source_of(function.__code__)
 
     def _members_of(self, cls: type) -> list[Any]:
         """Return what the user wrote in a class's body, without the wrappers that differ between versions of Python."""
-        members = [member for name, member in vars(cls).items() if is_user_defined(cls, name, member)]
+        members = [member for name, member in vars(cls).items() if digests.is_user_defined(cls, name, member)]
         fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
         return [*fields, *map(_without_property, members)]
 
@@ -134,34 +122,31 @@ class Capture:
                 return self._copies[function]
             self.is_recursive = True
             return self._adapter.adapt_recursive_call(self._copies[function])
-        code, attributes = function.__code__, attributes_read(function.__code__)
+        code, attributes = function.__code__, digests.attributes_read(function.__code__)
         namespace = {"__name__": __name__, "__builtins__": function.__builtins__}
         cells = {name: types.CellType() for name in code.co_freevars}
         copy = types.FunctionType(code, namespace, function.__name__, None, tuple(cells.values()))
         copy.__qualname__ = f"{function.__name__}_{self._salt}_{len(self.functions)}"
         self.functions.append(function)
-        self._behaviour.append(behaviour_of(code))
+        self._behaviour.append(digests.behaviour_of(code))
         if not is_cardsims(function):  # it is then desugared and guarded, and a guard knows its line
-            self._behaviour.append(
-                (has_tree(code), [line - code.co_firstlineno for *_, line in code.co_lines() if line])
-            )
+            lines = [line - code.co_firstlineno for *_, line in code.co_lines() if line]
+            self._behaviour.append((has_tree(code), lines))
         self._callers.append(function)
 
         copy.__defaults__ = self._copy((function.__defaults__ or ()) if defaults is None else defaults, []) or None
         copy.__kwdefaults__ = {key: self._copy(value, []) for key, value in (function.__kwdefaults__ or {}).items()}
-        self._copies[function] = self._adapter.adapt_function(
-            copy, function
-        )  # before its helpers, which may call it back
-        for name in globals_read(code):
+        self._copies[function] = self._adapter.adapt_function(copy, function)  # before helpers that may call it back
+        for name in digests.globals_read(code):
             if name in function.__globals__:
                 self._behaviour.append(name)
                 namespace[name] = self._copy(function.__globals__[name], attributes)
         for cell, original in zip(cells.values(), function.__closure__ or (), strict=True):
             cell.cell_contents = self._copy(contents_of(original), attributes)
-        for name in owners_of(code, "random"):
+        for name in digests.owners_of(code, "random"):
             if (cells[name].cell_contents if name in cells else namespace.get(name)) is np:
                 raise _unseeded("numpy.random")
-        for name in set(imports_of(code)) & set(_UNSEEDED):
+        for name in set(digests.imports_of(code)) & set(_UNSEEDED):
             raise _unseeded(name)
 
         self._callers.pop()
@@ -192,7 +177,7 @@ class Capture:
         return self._adapter.adapt_constant(value)
 
     def _is_inspected(self, value: Any) -> bool:
-        """Return whether to look into a value: not if an installed package defines it, but for ours and its own."""
+        """Return whether to look into a value. Installed packages are opaque, except cardsim and the strategy's own."""
         home = value.__name__ if inspect.ismodule(value) else str(getattr(value, "__module__", ""))
         is_installed = "-packages" in str(getattr(sys.modules.get(home), "__file__", ""))
         return not is_installed or home.split(".")[0] in ("simulator", str(self.functions[0].__module__).split(".")[0])

@@ -18,7 +18,7 @@ from simulator.compat.digests import ENUM_MEMBERS_ADDED_SINCE_1_0
 from simulator.jit.cache import digest_of
 from simulator.jit.shared_data import symbol_of
 
-_DEEPEST = 100
+_MAX_DEPTH = 100
 
 
 def is_cardsims(value: Any) -> bool:
@@ -72,7 +72,7 @@ def content_of(value: Any) -> str:
 
 def _content(value: Any, within: tuple[int, ...]) -> object:
     is_simple = value is None or isinstance(value, int | float | complex | str | bytes | enum.Enum | np.generic)
-    if id(value) in within or len(within) > _DEEPEST:
+    if id(value) in within or len(within) > _MAX_DEPTH:
         return None
     if is_simple or callable(value) or inspect.ismodule(value):
         return describe(value)
@@ -102,11 +102,10 @@ def behaviour_of(code: CodeType) -> object:
     """Return a function's bytecode without its name, place or docstring, so that equal ones share machine code."""
     instructions = []
     for instruction in dis.get_instructions(code):
-        operand = code.co_consts[instruction.arg or 0] if instruction.opcode in dis.hasconst else instruction.argval
+        is_constant = instruction.opcode in dis.hasconst
+        operand = code.co_consts[instruction.arg or 0] if is_constant else instruction.argval
         detail = behaviour_of(operand) if inspect.iscode(operand) else describe(operand)
-        instructions.append(
-            (instruction.opname, detail, None if instruction.opcode in dis.hasconst else instruction.arg)
-        )
+        instructions.append((instruction.opname, detail, None if is_constant else instruction.arg))
     return instructions, code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_exceptiontable
 
 
@@ -121,35 +120,27 @@ def source_of(code: CodeType) -> object:
 @functools.lru_cache(maxsize=1024)
 def _instructions_within(code: CodeType) -> list[dis.Instruction]:
     """Return a function's instructions, and those of the functions defined inside it."""
-    inner = (
-        instruction
-        for constant in filter(inspect.iscode, code.co_consts)
-        for instruction in _instructions_within(constant)
-    )
-    return [*dis.get_instructions(code), *inner]
+    inner = map(_instructions_within, filter(inspect.iscode, code.co_consts))
+    return [*dis.get_instructions(code), *itertools.chain.from_iterable(inner)]
+
+
+def _operands(code: CodeType, *opnames: str) -> list[str]:
+    return sorted({each.argval for each in _instructions_within(code) if each.opname in opnames})
 
 
 def globals_read(code: CodeType) -> list[str]:
     """Return the global names that a function reads."""
-    return sorted(
-        {instruction.argval for instruction in _instructions_within(code) if instruction.opname == "LOAD_GLOBAL"}
-    )
+    return _operands(code, "LOAD_GLOBAL")
 
 
 def attributes_read(code: CodeType) -> list[str]:
     """Return the names of the attributes that a function reads."""
-    return sorted(
-        {
-            instruction.argval
-            for instruction in _instructions_within(code)
-            if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD")
-        }
-    )
+    return _operands(code, "LOAD_ATTR", "LOAD_METHOD")
 
 
 def imports_of(code: CodeType) -> list[str]:
     """Return the names of the modules that a function imports in its body."""
-    return [instruction.argval for instruction in _instructions_within(code) if instruction.opname == "IMPORT_NAME"]
+    return _operands(code, "IMPORT_NAME")
 
 
 def owners_of(code: CodeType, attribute: str) -> Iterator[str]:

@@ -9,7 +9,18 @@ from simulator.strategies.capture import own_functions_of
 from simulator.strategies.strategy import Strategy
 from simulator.strategies.syntax import names_bound, root_of, source_line, tree_of
 
-_CHANGERS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "put", "write", "writerow"}
+_MUTATING_METHODS = {
+    "append",
+    "appendleft",
+    "add",
+    "extend",
+    "insert",
+    "update",
+    "setdefault",
+    "put",
+    "write",
+    "writerow",
+}
 _NEED_THIS_PROCESS = {"breakpoint", "set_trace", "input", "print", "open"}
 
 
@@ -17,10 +28,9 @@ def refuse_length_of_hand(strategy: Strategy) -> None:
     """Raise BadInput at a `len(view.hand)`, which compiled code cannot tell from the length of another set."""
     for function in own_functions_of(strategy):
         nodes = list(ast.walk(tree_of(function.__code__) or ast.Pass()))
-        views = {"view"} | {
-            each.__code__.co_varnames[0] for each in strategy.all_functions.values() if each is function
-        }
-        hands = {f"{view}.hand" for view in views}
+        hands = {"view.hand"}
+        if function in strategy.all_functions.values():
+            hands.add(f"{function.__code__.co_varnames[0]}.hand")
         stores = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
         for node in nodes:
             if isinstance(node, ast.Assign) and ast.unparse(node.value) in hands:
@@ -45,6 +55,6 @@ def has_side_effects(strategy: Strategy) -> bool:
                 root = root_of(node)
                 is_outside = root is not None and root not in local
                 is_library = inspect.ismodule(function.__globals__.get(root)) and isinstance(node.value, ast.Name)
-                if is_outside and (isinstance(node.ctx, ast.Store) or (name in _CHANGERS and not is_library)):
+                if is_outside and (isinstance(node.ctx, ast.Store) or (name in _MUTATING_METHODS and not is_library)):
                     return True
     return False

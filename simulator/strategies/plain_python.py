@@ -31,7 +31,8 @@ class PlainDecision(Callback):
 
     def __init__(self, strategy: Strategy, given: Mapping[str, Any], decision: Decision, state: Any) -> None:
         self.observes = decision.name == OBSERVE
-        super().__init__(self._enter, decision.view, *[Event] * self.observes)
+        argument_classes = (decision.view, Event) if self.observes else (decision.view,)
+        super().__init__(self._enter, *argument_classes)
         self.strategy, self.decision, self._state = strategy, decision, state
         self.function = strategy.all_functions[decision.name]
         self._arguments = strategy.arguments(decision.name, given)

@@ -83,9 +83,8 @@ def _normalised(code: CodeType) -> list[object]:
     for instruction in dis.get_instructions(code):
         if instruction.opname not in _VARIES_WITH_CONTEXT:
             operand = _normalised(instruction.argval) if inspect.iscode(instruction.argval) else instruction.argval
-            instructions.append(
-                (instruction.opname.replace("METHOD", "ATTR"), None if instruction.opcode in dis.hasjrel else operand)
-            )
+            is_jump = instruction.opcode in dis.hasjrel
+            instructions.append((instruction.opname.replace("METHOD", "ATTR"), None if is_jump else operand))
     return instructions
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from simulator.kernel import bags, bits, chance, floats
+from simulator.kernel import bags, bits, chance
 from simulator.kernel.bags import Bag
 from simulator.kernel.chance import Stream
 
@@ -50,9 +50,9 @@ def bag_steps(bag, other, rank, count):
 
 
 def add_floats(row, bag, other, ranks):
-    floats.add_bag(row, 1, bag)
-    floats.subtract_bag(row, 2, other)
-    floats.add_set(row, 0, ranks)
+    bags.add_bag(row, 1, bag)
+    bags.subtract_bag(row, 2, other)
+    bags.add_set(row, 0, ranks)
 
 
 def draws(stream):

@@ -28,12 +28,13 @@ from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.files import path_of
 from simulator.inputs.text import normalised
+from simulator.jit.shared_data import aligned_copy
 from simulator.kernel.match import MAX_ENTRANTS
 from simulator.learning.model_files import Model
 from simulator.learning.players import GOAL_BY
 from simulator.learning.schedule import Schedule, with_rates_scaled
 from simulator.learning.self_play import self_play_routine
-from simulator.learning.weights import aligned_copy, clip_weights, dequantise, initial_weights, quantise
+from simulator.learning.weights import clip_weights, dequantise, initial_weights, quantise
 from simulator.reporting.cells import By
 from simulator.reporting.documents import Json, Timing
 from simulator.storage.disk import FileInUse, damaged, writing

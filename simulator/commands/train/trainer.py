@@ -18,13 +18,14 @@ from simulator.execution.pools import Pool
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, read_spec
+from simulator.jit.shared_data import aligned_copy
 from simulator.kernel.match import NOBODY
 from simulator.learning.exploration import explore
 from simulator.learning.players import GOAL_BY
 from simulator.learning.replay_buffer import ReplayBuffer
 from simulator.learning.schedule import Batch, Schedule, average
 from simulator.learning.self_play import LEARNER, train_on_batch
-from simulator.learning.weights import aligned_copy, pack, quantise
+from simulator.learning.weights import pack, quantise
 from simulator.strategies.strategy import Strategy
 
 _SIMULATIONS_KEPT = 256  # by each thread

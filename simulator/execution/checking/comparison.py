@@ -9,7 +9,7 @@ import numpy as np
 
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games.specs import Entrant
-from simulator.jit.by_address import call_at_address
+from simulator.jit.calls import call_at_address
 from simulator.jit.guards import GuardFailure
 from simulator.kernel.match import MAX_ANSWER_WORDS
 from simulator.statistics.tally import Rows

@@ -5,8 +5,7 @@ from simulator.games.abroasta.state import State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bits import how_many, lowest
-from simulator.kernel.counts import add_count, note_leaders
-from simulator.kernel.match import ENDED, Event, winners_and_losers
+from simulator.kernel.match import ENDED, Event, add_count, note_leaders, winners_and_losers
 
 COUNTERS = {
     "misses": "reaches that land too late",

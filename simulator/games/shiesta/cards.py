@@ -5,8 +5,7 @@ from simulator.games.shiesta.state import SETS_OF_RANKS, Player, Rules, State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, new_bag, put, put_all, ranks_in, size_of, take
-from simulator.kernel.bits import bit, has_bit, index, rarely
-from simulator.kernel.bounds import within
+from simulator.kernel.bits import bit, has_bit, index, rarely, within
 from simulator.kernel.chance import draw_below
 
 # `Player.zones` caches two zones: in its low 32 bits the one played from, and in its high 32 bits the next. Each half

@@ -7,8 +7,7 @@ from simulator.games.shiesta.state import MAX_CARDS, State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, has_bit, index, lowest
-from simulator.kernel.counts import add_count, note_leaders
-from simulator.kernel.match import ASKED, NOBODY, Event
+from simulator.kernel.match import ASKED, NOBODY, Event, add_count, note_leaders
 
 COUNTERS = {
     "pick_ups": "piles taken in place of a lay, or with a failed blind card",

@@ -30,8 +30,7 @@ from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
-from simulator.kernel.bits import bit, has_bit, index, lowest, rarely
-from simulator.kernel.bounds import is_within, within
+from simulator.kernel.bits import bit, has_bit, index, is_within, lowest, rarely, within
 from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
 LAY, SWAP = 0, 1  # the decisions

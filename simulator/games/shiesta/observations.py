@@ -8,8 +8,8 @@ from simulator.games.shiesta.ranks import RANKS
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
 from simulator.jit.compiling import compiled
+from simulator.kernel.bags import add_bag, add_set, subtract_bag
 from simulator.kernel.bits import bit, each, index
-from simulator.kernel.floats import add_bag, add_set, subtract_bag
 
 _LOWEST, _RANKS = RANKS[0], len(RANKS)
 

@@ -1,7 +1,6 @@
 """Vector instructions on records of sixteen bytes, and on short rows of arrays.
 
-Each public function gives, and each other public name but `LANES` is, a decorator: compiled code runs the
-instructions in place of the function's Python body.
+They are offered as decorators: compiled code runs the instructions in place of the function's Python body.
 """
 
 from collections.abc import Callable, Sequence

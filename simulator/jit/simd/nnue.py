@@ -44,9 +44,8 @@ def _emit_feature_indexing(context: Any, builder: Any, signature: Any, arguments
     return context.make_tuple(builder, signature.return_type, [count, first_row])
 
 
-def feature_indexing(function: Function) -> Function:
-    """Declare the primitive that turns nested tuples of categorical features into row numbers."""
-    return primitive(lambda *given: types.UniTuple(types.int64, 2)(*given), _emit_feature_indexing)(function)
+# A decorator for the function that turns nested tuples of categorical features into row numbers.
+feature_indexing = primitive(lambda *given: types.UniTuple(types.int64, 2)(*given), _emit_feature_indexing)
 
 
 def _load(builder: Any, address: Any, offset: int, llvm_type: Any) -> Any:
@@ -93,11 +92,8 @@ def forward_pass(
         start = _load(builder, builder.ptrtoint(accumulator, _WORD), 0, _ACCUMULATOR)
         inputs = _clipped_relu(builder, _add_rows(builder, header, network, features, start), ceiling * row_scale)
         pairs = builder.bitcast(cgutils.alloca_once_value(builder, inputs), _INT.as_pointer())
-        narrow, wide, layer = (
-            ir.VectorType(_HALF, 2 * units),
-            ir.VectorType(_INT, 2 * units),
-            ir.VectorType(_INT, units),
-        )
+        narrow, wide = ir.VectorType(_HALF, 2 * units), ir.VectorType(_INT, 2 * units)
+        layer = ir.VectorType(_INT, units)
         total = cgutils.alloca_once_value(builder, _load(builder, network, header.hidden_bias.offset, layer))
         with cgutils.for_range(builder, _WORD(LANES // 2)) as loop:  # LLVM makes pairwise multiply-adds of this
             pair = builder.insert_element(layer(None), builder.load(builder.gep(pairs, [loop.index])), _INT(0))

@@ -17,9 +17,9 @@ from simulator.jit.shared_data import shared, symbol_of
 from simulator.jit.user_code import add_methods
 from simulator.strategies.digests import is_cardsims, is_user_defined
 
-_LONGEST_TUPLE = 64  # a longer one is slow to compile
-_MOST_OBJECTS = 512
-_MOST_NUMBERS = 2**20
+_MAX_TUPLE = 64  # a longer one is slow to compile
+_MAX_OBJECTS = 512
+_MAX_NUMBERS = 2**20
 _SMALL_ARRAY = 4096  # bytes; so little is faster inside the machine code
 
 
@@ -66,13 +66,13 @@ class Constants:
             items = map(self.frozen, value)
             return value._make(items) if hasattr(value, "_make") else tuple(items)
         if type(value) in (list, set, frozenset, range):
-            unified = _unified([self.frozen(item) for item in value]) if len(value) <= _MOST_NUMBERS else value
+            unified = _unified([self.frozen(item) for item in value]) if len(value) <= _MAX_NUMBERS else value
             if isinstance(unified, np.ndarray):
-                return tuple(unified.tolist()) if len(value) <= _LONGEST_TUPLE else as_data(unified)
-            return unified if len(value) <= _MOST_OBJECTS else value
+                return tuple(unified.tolist()) if len(value) <= _MAX_TUPLE else as_data(unified)
+            return unified if len(value) <= _MAX_OBJECTS else value
         if isinstance(value, Mapping) and not hasattr(value, "__missing__") and len(value):
             keys, values = [self.frozen(key) for key in value], [self.frozen(item) for item in value.values()]
-            is_light = len(value) <= _MOST_OBJECTS or (_are_numbers(keys) and _are_numbers(values))
+            is_light = len(value) <= _MAX_OBJECTS or (_are_numbers(keys) and _are_numbers(values))
             return ConstantDict.of(keys, values, _unified(values)) if is_light else value
         if _is_plain_dataclass(cls := value if isinstance(value, type) else type(value)):
             as_tuple = self._tuple_class(cls)
@@ -122,7 +122,7 @@ def _unified(items: Sequence[Any]) -> Any:
     if are_rows and len({len(item) for item in items}) > 1:
         number = np.concatenate(items).dtype
         return tuple(np.array(item, number) for item in items)
-    if are_rows and (len(items) > _LONGEST_TUPLE or len({tuple(map(type, item)) for item in items}) > 1):
+    if are_rows and (len(items) > _MAX_TUPLE or len({tuple(map(type, item)) for item in items}) > 1):
         matrix = np.array(items)
-        return matrix if len(items) > _LONGEST_TUPLE else tuple(map(tuple, matrix.tolist()))
+        return matrix if len(items) > _MAX_TUPLE else tuple(map(tuple, matrix.tolist()))
     return tuple(items)

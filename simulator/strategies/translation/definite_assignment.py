@@ -22,10 +22,8 @@ def guard_unassigned_reads(tree: ast.FunctionDef) -> None:
 
         def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
             name = flow.unsafe_reads.get(node.target)
-            return [
-                *statements(f"_cardsim_check_assigned(_set_{name})" if name else "", node),
-                self.generic_visit(node),
-            ]
+            check = statements(f"_cardsim_check_assigned(_set_{name})", node) if name else []
+            return [*check, self.generic_visit(node)]
 
         def visit_Assign(self, node: ast.Assign | ast.AnnAssign) -> list[ast.AST]:
             return [self.generic_visit(node), *flags(_assigned_by(node), node, True)]

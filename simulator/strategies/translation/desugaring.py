@@ -41,7 +41,7 @@ if not _found or _key {} _cardsim_unwrap(_best_key):
     _found = True
 """
 _NONE_FOUND = "raise ValueError('there is nothing to choose from')"
-_COMPREHENSIONS = ast.GeneratorExp | ast.ListComp
+COMPREHENSIONS = ast.GeneratorExp | ast.ListComp
 
 
 class Desugarer(ast.NodeTransformer):
@@ -72,9 +72,9 @@ class Desugarer(ast.NodeTransformer):
 
     def _loop(self, loop: Loop, source: ast.expr, at: ast.AST, **parts: ast.expr) -> ast.expr:
         """Define a function that runs this loop over `source`, and return a call of it."""
-        if not isinstance(source, _COMPREHENSIONS):
+        if not isinstance(source, COMPREHENSIONS):
             source = expression("(_each for _each in SOURCE)", at, SOURCE=source)
-        assert isinstance(source, _COMPREHENSIONS)
+        assert isinstance(source, COMPREHENSIONS)
         first, name = source.generators[0], f"_loop{next(self._numbers)}"
         is_range = self._scope.calls(first.iter, range) and not names_bound(source) & names_in(first.iter)
         body = statements(loop[1], at, ITEM=source.elt, **parts)
@@ -117,7 +117,7 @@ class Desugarer(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
             for side in (each for each in (node.left, *node.comparators) if isinstance(each, ast.Tuple)):
-                side.elts = [self._known(item) for item in side.elts]
+                side.elts = [self._unwrapped(item) for item in side.elts]
         for one, other in ((node.left, node.comparators[0]), (node.comparators[0], node.left)):
             if len(node.ops) == 1 and isinstance(node.ops[0], ast.Eq | ast.NotEq):
                 negation = "not " if isinstance(node.ops[0], ast.NotEq) else ""
@@ -127,27 +127,27 @@ class Desugarer(ast.NodeTransformer):
                     return expression(f"{negation}({self._EQUALITY_IF_NONE})", node, ONE=one, OTHER=other)
         return node
 
-    def _known(self, node: ast.expr) -> ast.expr:
+    def _unwrapped(self, node: ast.expr) -> ast.expr:
         """Return a tuple's item unwrapped if it may be None, since Numba cannot order such tuples."""
         may_be_none = getattr(node, "id", None) in self._start_as_none
         return expression("_cardsim_unwrap(VALUE)", node, VALUE=node) if may_be_none else node
 
-    def _tested(self, node: ast.expr) -> ast.expr:
+    def _with_truth_calls(self, node: ast.expr) -> ast.expr:
         """Return a condition that tests a variable's truth by a call: Numba cannot test one that may be None."""
         if isinstance(node, ast.BoolOp):
-            node.values = [self._tested(value) for value in node.values]
+            node.values = [self._with_truth_calls(value) for value in node.values]
         elif isinstance(node, ast.Name) and node.id in self._scope.local_names and not node.id.startswith("_"):
             return expression("_cardsim_truth(VALUE)", node, VALUE=node)
         return node
 
     def visit_If(self, node: ast.If | ast.IfExp | ast.While) -> ast.AST:
-        node.test = self._tested(node.test)
+        node.test = self._with_truth_calls(node.test)
         return self.generic_visit(node)
 
     visit_IfExp = visit_While = visit_If
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        node.operand = self._tested(node.operand) if isinstance(node.op, ast.Not) else node.operand
+        node.operand = self._with_truth_calls(node.operand) if isinstance(node.op, ast.Not) else node.operand
         return self.generic_visit(node)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
@@ -200,10 +200,9 @@ class Desugarer(ast.NodeTransformer):
         if callee is sorted and count == 1 and options <= {"key", "reverse"}:
             return self._sorted(node, arguments, keywords)
         if (callee is sum or callee is math.prod) and count <= 2 and options <= {"start"}:
-            start = (
-                arguments[1] if count == 2 else keywords.get("start", expression("0" if callee is sum else "1", node))
-            )
-            return self._loop(_SUM if callee is sum else _PRODUCT, source, node, START=start)
+            loop, neutral = (_SUM, "0") if callee is sum else (_PRODUCT, "1")
+            start = arguments[1] if count == 2 else keywords.get("start", expression(neutral, node))
+            return self._loop(loop, source, node, START=start)
         if callee is np.argsort and count == 1 and options <= {"kind"}:
             is_stable = getattr(keywords.get("kind"), "value", None) in ("stable", "mergesort")
             return expression(f"_cardsim_argsort(KEYS, {is_stable})", node, KEYS=self.visit(source))
@@ -222,7 +221,7 @@ class Desugarer(ast.NodeTransformer):
         if callee is next and isinstance(source, ast.GeneratorExp) and count <= 2:
             ending = "return DEFAULT" if count == 2 else _NONE_FOUND
             return self._loop(("", "return ITEM", ending), source, node, DEFAULT=arguments[-1])
-        if (callee is list or (callee is tuple and isinstance(source, _COMPREHENSIONS))) and count == 1:
+        if (callee is list or (callee is tuple and isinstance(source, COMPREHENSIONS))) and count == 1:
             return self._loop(_LIST_OF_UNKNOWN_LENGTH, source, node)
         if (callee is set or callee is reversed) and count == 1:
             items = self._loop(_LIST, source, node)
@@ -234,9 +233,8 @@ class Desugarer(ast.NodeTransformer):
             values = tuple(member.value for member in callee)
             return expression(f"_cardsim_enum_member(NUMBER, {values})", node, NUMBER=self.visit(source))
         if (callee is np.dot or callee is np.matmul) and count == 2:
-            return expression(
-                "_cardsim_dot(LEFT, RIGHT)", node, LEFT=self.visit(source), RIGHT=self.visit(arguments[1])
-            )
+            left, right = map(self.visit, arguments)
+            return expression("_cardsim_dot(LEFT, RIGHT)", node, LEFT=left, RIGHT=right)
         return None
 
     def _key(self, key: ast.expr | None, at: ast.AST) -> ast.expr:
@@ -259,9 +257,8 @@ class Desugarer(ast.NodeTransformer):
         ending = f"if not _found: {'return DEFAULT' if 'default' in keywords else _NONE_FOUND}\n"
         ending += "return _cardsim_unwrap(_best)"
         parts = {"KEY": self._key(keywords.get("key"), node), "DEFAULT": keywords.get("default", node)}
-        return self._loop(
-            ("_found = False; _best = None; _best_key = None", _BEST.format(better), ending), source, node, **parts
-        )
+        loop = "_found = False; _best = None; _best_key = None", _BEST.format(better), ending
+        return self._loop(loop, source, node, **parts)
 
     def _narrowed(self, source: ast.expr, key: ast.expr | None, end: str) -> ast.expr:
         """Return `source`, narrowed by the view if the key is a method of one, which may know the best at once."""
@@ -272,7 +269,7 @@ class Desugarer(ast.NodeTransformer):
             case ast.Call(_, [members], []) if self._scope.calls(source, bits.each):
                 source = members
         is_method = isinstance(key, ast.Attribute) and getattr(key.value, "id", None) in self._scope.local_names
-        if not is_method or isinstance(source, _COMPREHENSIONS) or self._scope.calls(source, range):
+        if not is_method or isinstance(source, COMPREHENSIONS) or self._scope.calls(source, range):
             return source
         assert isinstance(key, ast.Attribute)
         template = f"_cardsim_narrowed(OWNER, '_only_{end}_{key.attr}', SOURCE)"

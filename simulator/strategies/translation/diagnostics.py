@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator.errors import BadInput
-from simulator.jit.compiling import OUR_COMPLAINT
+from simulator.jit.compiling import WRONG_TYPE_MARK
 from simulator.jit.guards import WOULD_DIFFER
 from simulator.strategies.digests import is_cardsims
 from simulator.strategies.syntax import source_line
@@ -56,18 +56,18 @@ def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> C
     advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
     refusal = CompileError(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
     refusal.is_wrong = is_wrong and "hasattr" not in {name for each in own for name in each.__code__.co_names}
-    refusal.is_suspect = re.search(rf"{OUR_COMPLAINT}|NameError|lowering \w+ = ", cause) is not None
+    refusal.is_suspect = re.search(rf"{WRONG_TYPE_MARK}|NameError|lowering \w+ = ", cause) is not None
     return refusal
 
 
 def _advice_on_member(name: str, view: type) -> str:
-    members = [name for name in (*dir(view), *view.__annotations__) if not name.startswith("_")]
+    members = [each for each in (*dir(view), *view.__annotations__) if not each.startswith("_")]
     nearest = difflib.get_close_matches(name, members, n=1)
     return f"Did you mean view.{nearest[0]}?" if nearest else "A view shows only what its player could know."
 
 
 def _advice(cause: str) -> str:
-    if OUR_COMPLAINT in cause:
+    if WRONG_TYPE_MARK in cause:
         return "A move is made of whole numbers. `cardsim new` writes an example."
     if "_lru_cache_wrapper" in cause:
         return "Leave out the cache: compiled code is faster without it."
@@ -86,23 +86,15 @@ def _place(report: str, functions: Sequence[Any]) -> tuple[str, int]:
         if file := files.get(Path(name).resolve()):
             return file, int(line)
     code, cause = functions[0].__code__, _cause(report)
-    instructions = [
-        instruction
-        for instruction in dis.get_instructions(code)
-        if instruction.positions and instruction.positions.lineno
-    ]
-    blamed = (
-        instruction
-        for instruction in instructions
-        if instruction.opname in cause or f"lowering {instruction.argval} = " in cause
-    )
+    instructions = [each for each in dis.get_instructions(code) if each.positions and each.positions.lineno]
+    blamed = (each for each in instructions if each.opname in cause or f"lowering {each.argval} = " in cause)
     return code.co_filename, next(blamed, instructions[-1]).positions.lineno  # type: ignore[union-attr, return-value]
 
 
 def _cause(report: str) -> str:
     lines = [line.strip() for line in report.splitlines()]
     lines = [line for line in lines if line and not line.startswith(("Failed in ", "During: ", "File "))] or [report]
-    cause = next((line for line in lines if OUR_COMPLAINT in line), lines[0]).removeprefix("TypingError: ")
+    cause = next((line for line in lines if WRONG_TYPE_MARK in line), lines[0]).removeprefix("TypingError: ")
     if cause.endswith("for signature:"):
         cause = f"no function fits the call {lines[1].removeprefix('>>> ')}"
     cause = re.sub(r"simulator\.(?:\w+\.)+", "", cause)

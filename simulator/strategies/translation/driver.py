@@ -25,7 +25,7 @@ _PASSES = Sources(
     "strategies/translation/**/*.py",
     *(f"strategies/{name}.py" for name in ("capture", "digests", "strategy", "syntax")),
 )
-_FOR_CARDSIMS_OWN = Passes(desugaring=False, guards=False, allowlist=False)  # tests compare them with their Python
+_FOR_BUILT_IN_CODE = Passes(desugaring=False, guards=False, allowlist=False)  # tests compare it with its Python
 _routines: dict[str, Routine] = {}
 
 _ADAPTER = """
@@ -45,7 +45,7 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, r
     classes = {name: strategy.parameters[name].compiled_type for name in parameter_names(decision.name, function)}
     arguments = ", ".join(f"{cls.__name__}(parameters[{slots.index(name)}])" for name, cls in classes.items())
     capture = Capture(function)
-    passes = Passes(**PASSES_BY_RELEASE.get(release, {})) if capture.own_functions else _FOR_CARDSIMS_OWN
+    passes = Passes(**PASSES_BY_RELEASE.get(release, {})) if capture.own_functions else _FOR_BUILT_IN_CODE
     # A capture knows cardsim's own compiled functions and classes only by name.
     reached = [decision.view, decision.answer, Event, *filter(is_declared, capture.constants)]
     digest = digest_of(decision.name, arguments, capture.code_digest, digest_of_code(*reached), _PASSES.digest, passes)
@@ -95,7 +95,7 @@ def _answer_check(decision: Decision) -> Callable[[Any], Any]:
         if decision.name == OBSERVE:
             return lambda answer: 0
         nb_type, wanted = present(answer), numba_type(decision.answer)  # None raises when it is returned
-        if not (is_whole(nb_type) if wanted == types.int64 else nb_type == wanted or wanted.is_spelt_by(nb_type)):
+        if not (is_whole(nb_type) if wanted == types.int64 else nb_type == wanted or wanted.accepts_tuple(nb_type)):
             raise wrong_type(f"it must return {decision.wanted}", nb_type)
         return checked
 

@@ -12,11 +12,11 @@ from simulator.strategies.strategy import Strategy
 from simulator.strategies.syntax import Scope, names_bound, names_in, root_of
 from simulator.strategies.translation.diagnostics import TRY_CATCHES_GUARDS, NotAllowed
 
-_CHANGING_METHODS = {
+_MUTATING_METHODS = {
     *("random", "random_below", "random_member", "apply", "play_on", "append", "extend", "insert", "pop", "remove"),
     *("add", "discard", "update", "clear", "sort", "reverse", "setdefault", "fill"),
 }
-_CHANGING_OPCODES = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
+_MUTATING_OPCODES = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
 _LAZY = "a generator works out its items only when they are asked for", "Make it a list, as in [... for ...]"
 _OUT_OF_TURN = "an argument draws or changes something out of turn", "Work it out on a line before"
 
@@ -43,9 +43,9 @@ class SideEffects:
         for node in self._reached(nodes):
             callee = self._scope.resolve(node)
             callee = callee.main if isinstance(callee, Strategy) else callee
-            if _is_change(node) or isinstance(node, ast.Nonlocal):
+            if _is_mutation(node) or isinstance(node, ast.Nonlocal):
                 return True
-            if inspect.isfunction(callee) and any(_may_change(each.__code__) for each in Capture(callee).functions):
+            if inspect.isfunction(callee) and any(_may_mutate(each.__code__) for each in Capture(callee).functions):
                 return True
         return False
 
@@ -113,14 +113,13 @@ class _Checker(SideEffects):
     def _is_disturbed_by(self, lazy: ast.AST, body: list[ast.stmt]) -> bool:
         """Return whether the body of a loop over the iterator may change the items that are still to come."""
         nodes = [each for statement in body for each in ast.walk(statement)]
-        if self._reads_any(lazy, [each.value for each in nodes if _is_change(each)]):  # type: ignore[attr-defined]
+        if self._reads_any(lazy, [each.value for each in nodes if _is_mutation(each)]):  # type: ignore[attr-defined]
             return True
-        calls_changer = self.occur_in(each for each in nodes if isinstance(each, ast.Name))
+        calls_mutator = self.occur_in(each for each in nodes if isinstance(each, ast.Name))
         if isinstance(lazy, ast.Call) and self._scope.calls(lazy, reversed):
-            return calls_changer and any(map(root_of, lazy.args))  # no helper can reach a list that was just made
-        return (
-            calls_changer or self.occur_in([lazy]) or bool(self._read_by(lazy) & set().union(*map(names_bound, body)))
-        )
+            return calls_mutator and any(map(root_of, lazy.args))  # no helper can reach a list that was just made
+        assigned = set().union(*map(names_bound, body))
+        return calls_mutator or self.occur_in([lazy]) or bool(self._read_by(lazy) & assigned)
 
     def _read_by(self, lazy: ast.AST) -> set[str]:
         """Return the outer variables that the iterator reads, itself or through inner functions."""
@@ -157,17 +156,15 @@ class _Checker(SideEffects):
         raise NotAllowed(cause, advice, self._scope.file, node.lineno)  # type: ignore[attr-defined]
 
 
-def _is_change(node: ast.AST) -> bool:
+def _is_mutation(node: ast.AST) -> bool:
     is_store = isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
-    return is_store or getattr(node, "attr", "") in _CHANGING_METHODS
+    return is_store or getattr(node, "attr", "") in _MUTATING_METHODS
 
 
-def _may_change(code: CodeType) -> bool:
-    instructions = dis.get_instructions(code)
-    is_direct = bool(_CHANGING_METHODS & set(code.co_names)) or any(
-        each.opname in _CHANGING_OPCODES for each in instructions
-    )
-    return is_direct or any(map(_may_change, filter(inspect.iscode, code.co_consts)))
+def _may_mutate(code: CodeType) -> bool:
+    opnames = {each.opname for each in dis.get_instructions(code)}
+    is_direct = bool(_MUTATING_METHODS & set(code.co_names) or _MUTATING_OPCODES & opnames)
+    return is_direct or any(map(_may_mutate, filter(inspect.iscode, code.co_consts)))
 
 
 def _reads(tree: ast.AST, names: set[str]) -> list[ast.Name]:

@@ -12,16 +12,8 @@ from numba import types
 from simulator.jit.guards import TOO_LARGE
 from simulator.jit.structs import present
 from simulator.jit.typed_ir import LARGEST_EXACT, RESULT, Bounds, Instruction, Instrumentation, c_power
-from simulator.strategies.translation import numerics
-from simulator.strategies.translation.allowlist import (
-    ARITHMETIC,
-    COMPARISONS,
-    MATH_ON_FLOATS,
-    MEANS,
-    METHODS,
-    ROUNDINGS,
-    SUMS,
-)
+from simulator.strategies.translation import allowlist, numerics
+from simulator.strategies.translation.allowlist import ARITHMETIC, COMPARISONS, METHODS, ROUNDINGS
 from simulator.strategies.translation.numerics import NOT_A_NUMBER
 from simulator.strategies.translation.runtime import index_of, sort_key
 
@@ -47,7 +39,7 @@ _INDEXING = (operator.getitem, operator.setitem)
 
 
 def guards_by_type(instruction: Instruction, nb_types: Mapping[str, Any]) -> Instrumentation:
-    """Return the guards that Numba's types call for. Those against overflow are in `guards.py`."""
+    """Return the guards that an instruction needs, given the Numba type of each variable."""
     operation, instrumentation = instruction.operation, Instrumentation()
     operands = [present(getattr(nb_types[name], "this", nb_types[name])) for name in instruction.operands]
     if not operands:
@@ -55,9 +47,8 @@ def guards_by_type(instruction: Instruction, nb_types: Mapping[str, Any]) -> Ins
     first, numbers = operands[0], [number for nb_type in operands for number in numbers_in(nb_type)]
     has_float = any(isinstance(nb_type, types.Float) for nb_type in numbers)
     has_array = any(isinstance(nb_type, types.Array) for nb_type in operands)
-    instrumentation.may_round = (
-        operation in MATH_ON_FLOATS or operation is float or (operation in ARITHMETIC and has_float)
-    )
+    takes_floats = operation in allowlist.MATH_ON_FLOATS or operation is float
+    instrumentation.may_round = takes_floats or (operation in ARITHMETIC and has_float)
     if operation in _ALWAYS_GUARDED:
         instrumentation.bounds.append(_ALWAYS_GUARDED[operation])
     if (operation is int or operation in ROUNDINGS) and len(operands) == 1:
@@ -67,14 +58,10 @@ def guards_by_type(instruction: Instruction, nb_types: Mapping[str, Any]) -> Ins
     if has_float and (operation in _SEARCHES or (operation in COMPARISONS and isinstance(first, types.BaseTuple))):
         instrumentation.bounds.append(_NO_NAN)  # within a container, Python takes a NaN to equal itself
     if has_float and (operation in _SEARCHES or operation in COMPARISONS or operation in (min, max)):
-        holds_whole = operation in _SEARCHES and any(
-            isinstance(nb_type, types.Integer) for nb_type in numbers_in(first)
-        )
+        holds_whole = operation in _SEARCHES and any(isinstance(each, types.Integer) for each in numbers_in(first))
         instrumentation.bounds.append(EXACT if holds_whole else _EXACT_IF_WHOLE)
-    if operation in _LOOKUPS and isinstance(first, types.DictType | types.Set):  # these convert out of our sight
-        instrumentation.bounds += [
-            _range_of(nb_type) for nb_type in set(numbers_in(first)) - {types.int64, types.boolean}
-        ]
+    if operation in _LOOKUPS and isinstance(first, types.DictType | types.Set):  # these convert numbers without a guard
+        instrumentation.bounds += map(_range_of, set(numbers_in(first)) - {types.int64, types.boolean})
     if operation is math.pow or (operation is operator.pow and has_float and not has_array):
         instrumentation.replacement = c_power
         instrumentation.bounds.append(_FINITE_POWER)
@@ -91,9 +78,9 @@ def guards_by_type(instruction: Instruction, nb_types: Mapping[str, Any]) -> Ins
 
 def _guard_array(operation: Any, operands: list[Any], instrumentation: Instrumentation) -> None:
     array, *others = operands
-    if operation in SUMS and isinstance(array.dtype, types.Float) and can_sum_in_order(array, others):
+    if operation in allowlist.SUMS and isinstance(array.dtype, types.Float) and can_sum_in_order(array, others):
         instrumentation.replacement = numerics.float_sum
-    elif operation in MEANS and not others:
+    elif operation in allowlist.MEANS and not others:
         instrumentation.replacement = numerics.mean
     elif operation in _INDEXING and others and isinstance(others[0], types.Array) and others[0].ndim == 1:
         instrumentation.checks.append(numerics.check_index_array)

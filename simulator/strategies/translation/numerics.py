@@ -8,10 +8,9 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
-from simulator.jit.compiling import INLINED, compiled
+from simulator.jit.compiling import ALLOCATING, OVERLOAD_OPTIONS, compiled
 from simulator.jit.guards import GuardFailure
 
-ALLOCATING = INLINED | {"_nrt": True}
 _BLOCK, _LANES = 128, 8  # NumPy adds a block of up to 128 numbers in 8 running sums
 _POWERS_OF_TEN = np.array([float(10**digits) for digits in range(16)])
 
@@ -64,7 +63,7 @@ def float_sum(numbers: Any, axis: Any = None) -> Any:
     return np.sum(numbers, axis)
 
 
-@overload(float_sum, jit_options=ALLOCATING, strict=False)
+@overload(float_sum, **OVERLOAD_OPTIONS)
 def _float_sum_by_shape(numbers: Any, axis: Any = None) -> Callable[..., Any]:
     def along(numbers: Any, axis: Any = None) -> Any:
         rows, columns = numbers.shape
@@ -92,7 +91,7 @@ def mean(numbers: Any) -> Any:
     return np.mean(numbers)
 
 
-@overload(mean, jit_options=ALLOCATING, strict=False)
+@overload(mean, **OVERLOAD_OPTIONS)
 def _mean_by_type(numbers: Any) -> Callable[..., Any]:
     if numbers.dtype == types.float64:
         return lambda numbers: float_sum(numbers) / numbers.size
@@ -116,7 +115,7 @@ def rounding_error(total: Any, item: Any, new_total: Any) -> Any:
     return (total - new_total) + item if abs(total) >= abs(item) else (item - new_total) + total
 
 
-@overload(rounding_error, jit_options=ALLOCATING, strict=False)
+@overload(rounding_error, **OVERLOAD_OPTIONS)
 def _rounding_error_by_type(total: Any, item: Any, new_total: Any) -> Callable[..., Any]:
     return rounding_error if new_total == types.float64 else lambda total, item, new_total: 0
 
@@ -132,7 +131,7 @@ def compensated(total: Any, error: Any) -> Any:
     return total + error if error and math.isfinite(error) else total
 
 
-@overload(compensated, jit_options=ALLOCATING, strict=False)
+@overload(compensated, **OVERLOAD_OPTIONS)
 def _compensated_by_type(total: Any, error: Any) -> Callable[..., Any]:
     return compensated if total == types.float64 else lambda total, error: total
 
@@ -149,7 +148,7 @@ def check_index_array(array: Any, indexes: Any, value: Any = None) -> None:
     """Raise as NumPy does if a mask or an array of indexes does not fit the array, which Numba does not test."""
 
 
-@overload(check_index_array, jit_options=ALLOCATING, strict=False)
+@overload(check_index_array, **OVERLOAD_OPTIONS)
 def _check_by_type(array: Any, indexes: Any, value: Any = None) -> Callable[..., None]:
     def check_mask(array: Any, indexes: Any, value: Any = None) -> None:
         if len(indexes) != len(array):

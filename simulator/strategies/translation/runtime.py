@@ -8,17 +8,16 @@ import numpy as np
 from numba import types
 from numba.extending import overload, register_jitable
 
-from simulator.jit.compiling import compiled, is_whole, primitive
+from simulator.jit.compiling import ALLOCATING, OVERLOAD_OPTIONS, compiled, is_whole, primitive
 from simulator.jit.guards import TOO_LARGE, GuardFailure
 from simulator.jit.structs import StructType, present
 from simulator.jit.user_code import emit_identity
 from simulator.kernel.bits import each
-from simulator.strategies.translation.numerics import ALLOCATING, compensated, rounding_error
+from simulator.strategies.translation.numerics import compensated, rounding_error
 
 _LARGEST = 2**63 - 1
-
-
 _TIES = 'np.argsort met equal values, whose order it leaves open. Write np.argsort(..., kind="stable")'
+_opaque_identity = primitive(lambda value: value(value), emit_identity)
 
 
 @compiled
@@ -29,7 +28,7 @@ def check_assigned(flag: bool) -> bool:
     return True
 
 
-@primitive(lambda value: value(value), emit_identity)
+@_opaque_identity
 def identity(value: Any) -> Any:
     """Return the value, through a call that Numba's rewrites cannot see through."""
     return value
@@ -41,13 +40,13 @@ def unwrap(value: Any) -> Any:
     return value
 
 
-@primitive(lambda value: value(value), emit_identity)
+@_opaque_identity
 def sort_key(value: Any) -> Any:
     """Mark a value by which a list is sorted, so that it is guarded."""
     return value
 
 
-@primitive(lambda value: value(value), emit_identity)
+@_opaque_identity
 def in_any_order(items: Any) -> Any:
     """Mark items whose order cannot change the result, so that they may be a set."""
     return items
@@ -65,7 +64,7 @@ def widened(value: Any) -> Any:
     return value
 
 
-@primitive(lambda value: value(value), emit_identity)
+@_opaque_identity
 def as_tuple(items: Any) -> Any:
     """Mark a list that Python would make a tuple, so that `+=` is not compiled as a change of it."""
     return items
@@ -76,7 +75,7 @@ def truth(value: Any) -> bool:
     return bool(value)
 
 
-@overload(truth, jit_options=ALLOCATING, strict=False)
+@overload(truth, **OVERLOAD_OPTIONS)
 def _truth_by_type(value: Any) -> Callable[[Any], bool]:
     if value == types.none:
         return lambda value: False
@@ -108,7 +107,7 @@ def narrowed(owner: Any, method: str, items: Any) -> Any:
     return items
 
 
-@overload(narrowed, prefer_literal=True, jit_options=ALLOCATING, strict=False)
+@overload(narrowed, prefer_literal=True, **OVERLOAD_OPTIONS)
 def _narrowed_by_method(owner: Any, method: Any, items: Any) -> Any:
     """Call a method such as `_only_min_cost`, which returns the part of a set that holds the least by `cost`."""
     if not isinstance(method, types.StringLiteral):
@@ -160,7 +159,7 @@ def dot(left: Any, right: Any) -> Any:
     return np.dot(left, right)
 
 
-@overload(dot, jit_options=ALLOCATING, strict=False)
+@overload(dot, **OVERLOAD_OPTIONS)
 def _dot_by_loops(left: Any, right: Any) -> Callable[[Any, Any], Any] | None:
     """Multiply by loops, since Numba's own product needs SciPy, and floats of one width on both sides."""
     if not all(isinstance(side, types.Array) for side in (left, right)):

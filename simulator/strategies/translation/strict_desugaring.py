@@ -6,7 +6,7 @@ import sys
 import numpy as np
 
 from simulator.strategies.syntax import Scope, expression
-from simulator.strategies.translation.desugaring import Desugarer, Loop
+from simulator.strategies.translation.desugaring import COMPREHENSIONS, Desugarer, Loop
 from simulator.strategies.translation.diagnostics import NotAllowed
 from simulator.strategies.translation.evaluation_order import SideEffects
 
@@ -18,7 +18,6 @@ _COMPENSATED_SUM: Loop = (
 # The variables of the generated loops, which would capture a user's variable of the same name.
 _ACCUMULATORS = {"_all", "_keys", "_total", "_error", "_best", "_best_key", "_found", "_source"}
 _TEMPORARIES = {"_each", "_item", "_key", "_value", "_next"}
-_COMPREHENSIONS = ast.GeneratorExp | ast.ListComp
 
 
 class StrictDesugarer(Desugarer):
@@ -55,7 +54,7 @@ class StrictDesugarer(Desugarer):
             return expression("_cardsim_as_tuple(ITEMS)", node, ITEMS=items)
         if calls(node, min, max, sorted, sum, set, any, all) and len(arguments) == 1 and "key" not in keywords:
             source = arguments[0]
-            if not isinstance(source, _COMPREHENSIONS):
+            if not isinstance(source, COMPREHENSIONS):
                 arguments = [self._in_any_order(source)]
             elif calls(node, any, all, set) and not self._effects.occur_in([source]):
                 source.generators[0].iter = self._in_any_order(source.generators[0].iter)

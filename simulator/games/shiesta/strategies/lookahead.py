@@ -10,8 +10,8 @@ import numpy as np
 
 from simulator.games.shiesta.cards import seats_skipped, top_after
 from simulator.games.shiesta.view import View, cheapest
-from simulator.jit.compiling import compiled, primitive
-from simulator.jit.records import copy_record, emit_scratch, fixed
+from simulator.jit.compiling import compiled
+from simulator.jit.records import copy_record, fixed, on_stack
 from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
 from simulator.kernel.bits import bit, has_bit, index
 
@@ -59,7 +59,7 @@ class Line(Structure):
     ]
 
 
-@primitive(*emit_scratch(Line))
+@on_stack(Line)
 def new_line() -> Line:
     """Return an uninitialised line on the stack."""
     return Line()

@@ -10,22 +10,10 @@ from numba import types
 from simulator.jit.structs import present
 from simulator.strategies.translation import allowlist, guards, runtime
 from simulator.strategies.translation.inference import number_rules
+from simulator.strategies.translation.inference import python_types as py
 from simulator.strategies.translation.inference.number_rules import has_array, title_of
 from simulator.strategies.translation.inference.operation import Operation
-from simulator.strategies.translation.inference.python_types import (
-    BOOLS,
-    FLOATS,
-    NUMBERS,
-    WHOLE,
-    Container,
-    PyTypes,
-    Unsupported,
-    containers,
-    examples_of,
-    leaves,
-    name_of,
-    numpy_class,
-)
+from simulator.strategies.translation.inference.python_types import Container, PyTypes, Unsupported, containers
 
 
 def on_arrays(op: Operation) -> None:
@@ -54,7 +42,7 @@ def on_arrays(op: Operation) -> None:
     classes: PyTypes = set()
     for result in results:
         py_types = _py_types_of_result(op, result)
-        classes |= leaves(py_types) - {NoneType}
+        classes |= py.leaves(py_types) - {NoneType}
         op.result |= py_types
     if op.instruction.is_in_place or name in allowlist.VIEWS:
         for made in containers(op.result):
@@ -66,10 +54,10 @@ def on_arrays(op: Operation) -> None:
 def _examples(op: Operation, place: int) -> list[Any]:
     nb_type, keyword = op.nb_types[place], (("",) * len(op.positional) + op.instruction.keywords)[place]
     if isinstance(nb_type, types.NumberClass | types.DType):
-        return [numpy_class(nb_type.dtype)]
+        return [py.numpy_class(nb_type.dtype)]
     if isinstance(nb_type, types.Function | types.StringLiteral):
         return [nb_type.literal_value if isinstance(nb_type, types.Literal) else nb_type.typing_key]
-    examples = examples_of(op.operands[place])
+    examples = py.examples_of(op.operands[place])
     if keyword == "axis" or (place == 1 and op.name in allowlist.SUMS):
         return [0 for _ in examples]
     if op.name is runtime.dot:  # the examples of two lists differ in length
@@ -109,9 +97,9 @@ def check_writable(op: Operation) -> None:
 
 
 def _check_array_operation(op: Operation, classes: PyTypes) -> None:
-    name, first, given = op.name, op.nb_type_of(0), [leaves(each) for each in op.operands]
+    name, first, given = op.name, op.nb_type_of(0), [py.leaves(each) for each in op.operands]
     others = [op.nb_type_of(place) for place in range(1, len(given))]
-    if name in allowlist.MEANS or (name in allowlist.SUMS and classes & FLOATS):
+    if name in allowlist.MEANS or (name in allowlist.SUMS and classes & py.FLOATS):
         is_known = isinstance(first, types.Array) and guards.can_sum_in_order(first, others)
         if name in allowlist.MEANS and (others or np.float32 in classes):
             raise Unsupported("only the mean of a whole array of ints or floats compiles", "Divide the sum")
@@ -121,15 +109,15 @@ def _check_array_operation(op: Operation, classes: PyTypes) -> None:
         raise Unsupported("NumPy's ravel may share memory where Numba's makes a copy", "Write .flatten()")
     if name == ".fill":
         check_writable(op)
-    if name in (np.unique, np.searchsorted) and set().union(*given) & FLOATS:
+    if name in (np.unique, np.searchsorted) and set().union(*given) & py.FLOATS:
         raise Unsupported(f"{title_of(name)} compiles only for whole numbers")
-    if name is np.arange and classes & FLOATS and set().union(*given) & FLOATS:
+    if name is np.arange and classes & py.FLOATS and set().union(*given) & py.FLOATS:
         raise Unsupported("np.arange rounds its steps otherwise", "Multiply a range of whole numbers")
-    if name is operator.pow and not classes & FLOATS and has_array(op.operands[1]):
+    if name is operator.pow and not classes & py.FLOATS and has_array(op.operands[1]):
         raise Unsupported("whole numbers are raised to an array of powers", "Make the base a float")
     if name in allowlist.COMPARISONS and np.float32 in given[0] | given[1] and (given[0] | given[1]) & {int, float}:
         op.guard([number_rules.FITS_SINGLE])
-    if name in (operator.add, operator.sub, operator.invert) and classes & BOOLS and len(classes) > 1:
+    if name in (operator.add, operator.sub, operator.invert) and classes & py.BOOLS and len(classes) > 1:
         raise Unsupported("an array may hold truth values or numbers", "Give it dtype=int")
 
 
@@ -137,13 +125,13 @@ def check_array_index(op: Operation, array: Container) -> None:
     """Refuse an index other than integers, slices, or one vector of integers or truth values."""
     for index in op.operands[1] - {NoneType}:
         if isinstance(index, Container) and index.cls is np.ndarray:
-            is_known = index.dimensions == 1 and index.items <= WHOLE and len(index.items) == 1
+            is_known = index.dimensions == 1 and index.items <= py.WHOLE and len(index.items) == 1
         elif isinstance(index, Container):
-            is_known = index.is_tuple and index.contents <= WHOLE - BOOLS | {slice, NoneType}
+            is_known = index.is_tuple and index.contents <= py.WHOLE - py.BOOLS | {slice, NoneType}
         else:
-            is_known = index in WHOLE - BOOLS | {slice}
+            is_known = index in py.WHOLE - py.BOOLS | {slice}
         if not is_known:
-            raise Unsupported(f"an array is indexed by {name_of(index)}", "Index it by whole numbers and slices")
+            raise Unsupported(f"an array is indexed by {py.name_of(index)}", "Index it by whole numbers and slices")
 
 
 def array_being_filled(op: Operation, array: Container) -> Container | None:
@@ -156,13 +144,12 @@ def array_being_filled(op: Operation, array: Container) -> Container | None:
 
 def check_stored_in_array(op: Operation, value: PyTypes) -> None:
     """Refuse a value that Numba would store in the array otherwise than NumPy does."""
-    held = numpy_class(op.nb_type_of(0).dtype)
-    for py_type in leaves(value) - NUMBERS - {NoneType}:
+    held = py.numpy_class(op.nb_type_of(0).dtype)
+    for py_type in py.leaves(value) - py.NUMBERS - {NoneType}:
         raise op.refuse(py_type)
-    if NoneType in value and held in FLOATS and op.nb_types[2] == types.none:
+    if NoneType in value and held in py.FLOATS and op.nb_types[2] == types.none:
         raise op.refuse(NoneType)
     for nb_type in guards.numbers_in(op.nb_types[2]) if containers(value) else ():
-        if not np.can_cast(numpy_class(nb_type), held) and held not in FLOATS:
-            raise Unsupported(
-                f"{nb_type} values are stored in an array of {held.__name__}", "Give the arrays one dtype"
-            )
+        if not np.can_cast(py.numpy_class(nb_type), held) and held not in py.FLOATS:
+            cause = f"{nb_type} values are stored in an array of {held.__name__}"
+            raise Unsupported(cause, "Give the arrays one dtype")

@@ -18,20 +18,10 @@ from simulator.kernel import bits
 from simulator.strategies.digests import is_cardsims
 from simulator.strategies.translation import allowlist
 from simulator.strategies.translation.diagnostics import TRY_CATCHES_GUARDS, NotAllowed
+from simulator.strategies.translation.inference import python_types as py
 from simulator.strategies.translation.inference.number_rules import title_of
 from simulator.strategies.translation.inference.operation import InferredGuards, Operation
-from simulator.strategies.translation.inference.python_types import (
-    BIT_SETS,
-    NUMBERS,
-    Container,
-    PyTypes,
-    Unsupported,
-    check_fit,
-    check_tuple_class,
-    containers,
-    numpy_class,
-    py_types_of,
-)
+from simulator.strategies.translation.inference.python_types import Container, PyTypes, Unsupported, containers
 from simulator.strategies.translation.inference.rules import rule_for
 
 _RESULT = "return"  # the name of no variable
@@ -121,7 +111,7 @@ class _Flow:
     def _check_result(self, op: Operation) -> None:
         """Check what an instruction gives, or stores, against the type that holds it."""
         if op.instruction.target:
-            check_fit(op.result, op.result_nb_type)
+            py.check_fit(op.result, op.result_nb_type)
 
     def _check_is_followed(self, op: Operation) -> None:
         """Refuse a number for which no type was inferred, since it would pass every rule."""
@@ -157,7 +147,7 @@ class _Flow:
         elif rule := rule_for(op):
             rule(op)
         elif isinstance(operation, type) and is_declared(operation):
-            self._make_struct(op, operation)
+            self._fill_fields(op, operation, tuple(inspect.signature(operation).parameters))
         elif inspect.isfunction(operation) and is_known(operation):
             self._call_trusted(op, operation)
         else:
@@ -178,7 +168,7 @@ class _Flow:
         if isinstance(op.result_nb_type, _NOT_VALUES) or inspect.ismodule(value) or inspect.iscode(value):
             return set()
         if op.instruction not in self._constants:
-            self._constants[op.instruction] = py_types_of(self._program.original_constant(value))
+            self._constants[op.instruction] = py.py_types_of(self._program.original_constant(value))
         return self._constants[op.instruction]
 
     # Calls of the user's own functions.
@@ -216,13 +206,8 @@ class _Flow:
         places = [*range(len(op.operands) - len(keywords)), *map(code.co_varnames.index, keywords)]
         versions = self._versions_of(original)
         # Numba also compiles versions for types that it then finds to be too narrow, and never calls those.
-        called = [
-            each
-            for each in versions
-            if all(
-                _same_type(each.argument_types[at], nb_type) for at, nb_type in zip(places, op.nb_types, strict=True)
-            )
-        ]
+        given = list(zip(places, op.nb_types, strict=True))
+        called = [each for each in versions if all(_same_type(each.argument_types[at], nb) for at, nb in given)]
         for function in called or versions:
             self._reach(function)
             for place, py_types in zip(places, op.operands, strict=True):
@@ -230,18 +215,15 @@ class _Flow:
             op.result |= self._py_types[function, _RESULT]
 
     def _make_named_tuple(self, op: Operation, as_tuple: Any) -> None:
-        check_tuple_class(as_tuple)
+        py.check_tuple_class(as_tuple)
         made = self._fill_fields(op, self._program.original_constant(as_tuple), as_tuple._fields)
         for name, default in as_tuple._field_defaults.items():
             default = self._program.original_constant(default)
             if (key := (op.instruction, name)) not in self._constants:
-                self._constants[key] = py_types_of(default)
+                self._constants[key] = py.py_types_of(default)
             place = as_tuple._fields.index(name)
             if name not in op.instruction.keywords and place >= len(op.positional):
                 made[place] |= self._constants[key]
-
-    def _make_struct(self, op: Operation, cls: Any) -> None:
-        self._fill_fields(op, cls, tuple(inspect.signature(cls).parameters))
 
     def _fill_fields(self, op: Operation, cls: Any, names: Sequence[str]) -> list[PyTypes]:
         fields = op.give(cls, fields=[set() for _ in names], names=tuple(names)).fields or []
@@ -291,24 +273,23 @@ class _Flow:
         annotation = bits.BitSet if function in allowlist.GIVE_BIT_SETS else function.__annotations__.get("return")
         py_types = self._trusted_py_types(op.result_nb_type, annotation, function)
         for each in containers(py_types) if isinstance(op.result_nb_type, StructType) else ():
-            each.items |= {number for given in op.operands for number in given & NUMBERS if _is_numpys(number)}
+            each.items |= {cls for given in op.operands for cls in given & py.NUMBERS if issubclass(cls, np.integer)}
         op.result |= py_types
 
     def _trusted_py_types(self, nb_type: Any, annotation: Any, place: object) -> PyTypes:
         if isinstance(nb_type, types.Optional):
             return {NoneType} | self._trusted_py_types(nb_type.type, annotation, place)
         if isinstance(nb_type, types.Integer):
-            return (BIT_SETS & {each for each in get_args(annotation)[1:] if isinstance(each, type)}) or {int}
-        if isinstance(nb_type, types.Boolean | types.Float | types.NoneType):
-            return {
-                bool if isinstance(nb_type, types.Boolean) else float if isinstance(nb_type, types.Float) else NoneType
-            }
+            return (py.BIT_SETS & {each for each in get_args(annotation)[1:] if isinstance(each, type)}) or {int}
+        for nb_class, cls in ((types.Boolean, bool), (types.Float, float), (types.NoneType, NoneType)):
+            if isinstance(nb_type, nb_class):
+                return {cls}
         if isinstance(nb_type, types.Omitted):
             return set()
         if isinstance(nb_type, StructType):
             made = Container(nb_type.python_class)
         elif isinstance(nb_type, types.Array) and not isinstance(nb_type, types.NestedArray):
-            made = Container(np.ndarray, {numpy_class(nb_type.dtype)}, dimensions=nb_type.ndim)
+            made = Container(np.ndarray, {py.numpy_class(nb_type.dtype)}, dimensions=nb_type.ndim)
         elif isinstance(nb_type, types.BaseTuple):
             made = Container(tuple, fields=[self._trusted_py_types(each, None, (place, nb_type)) for each in nb_type])
         elif isinstance(nb_type, types.IteratorType):
@@ -316,10 +297,6 @@ class _Flow:
         else:
             raise Unsupported("it reads the inside of a game's state", "Read it through the view")
         return {self._made.setdefault((place, nb_type), made)}
-
-
-def _is_numpys(cls: type) -> bool:
-    return issubclass(cls, np.integer)
 
 
 def _same_type(declared: Any, given: Any) -> bool:

@@ -18,22 +18,8 @@ from numba import types
 
 from simulator.jit.typed_ir import RESULT, Bounds
 from simulator.strategies.translation import allowlist, guards
-from simulator.strategies.translation.inference.python_types import (
-    BOOLS,
-    FLOATS,
-    NARROW,
-    NUMBERS,
-    WHOLE,
-    Container,
-    PyTypes,
-    Unsupported,
-    Zero,
-    containers,
-    examples_of,
-    leaves,
-    name_of,
-    numpy_class,
-)
+from simulator.strategies.translation.inference import python_types as py
+from simulator.strategies.translation.inference.python_types import Container, PyTypes, Unsupported, containers
 
 AS_DOUBLES = "Turn it into a float with float(), or the array with .astype(float)"
 _WRAPS = "a NumPy number of few bits would wrap around. Turn it into an int with int(), or the array with .astype(int)"
@@ -59,20 +45,20 @@ def results_of(operation: Any, function: Callable[..., Any], examples: Sequence[
         except ZeroDivisionError:  # math.log(1, 1)
             results.append(1.0)
         except Exception:
-            classes = " and ".join(name_of(type(each)) for each in given)
+            classes = " and ".join(py.name_of(type(each)) for each in given)
             raise Unsupported(f"Python does not take {classes} for {title_of(operation)}") from None
     return results
 
 
 def classes_of_result(operation: Any, operands: Sequence[PyTypes]) -> PyTypes:
     """Return the classes that an operation on single numbers may give. Of divmod, those of its two parts."""
-    if operation is operator.add and all(each == {Zero} for each in operands):
-        return {Zero}
-    results = results_of(operation, operation, [examples_of(each) for each in operands])
+    if operation is operator.add and all(each == {py.Zero} for each in operands):
+        return {py.Zero}
+    results = results_of(operation, operation, [py.examples_of(each) for each in operands])
     classes = {type(each[0] if isinstance(each, tuple) else each) for each in results}
-    if operation is operator.add and all(Zero in each for each in operands):  # 0 + 0 is no reason to expect an int
-        others = [operands[0] - {Zero}, operands[1]], [operands[0], operands[1] - {Zero}]
-        return {Zero}.union(*(classes_of_result(operation, each) for each in others))
+    if operation is operator.add and all(py.Zero in each for each in operands):  # 0 + 0 is no reason to expect an int
+        others = [operands[0] - {py.Zero}, operands[1]], [operands[0], operands[1] - {py.Zero}]
+        return {py.Zero}.union(*(classes_of_result(operation, each) for each in others))
     return classes
 
 
@@ -81,9 +67,8 @@ def guards_for_numbers(
 ) -> list[Bounds]:
     """Return the guards that operands of these types call for, or raise Unsupported if none would do."""
     if np.bool_ in classes and operation in allowlist.ARITHMETIC - {operator.mul}:
-        raise Unsupported(
-            "NumPy adds two of its truth values as `or`, so that True + True is True", "Put each in int()"
-        )
+        cause = "NumPy adds two of its truth values as `or`, so that True + True is True"
+        raise Unsupported(cause, "Put each in int()")
     if operation is operator.invert and (
         bool in operands[0] or (np.bool_ in operands[0] and nb_types[0] != types.boolean)
     ):
@@ -93,13 +78,11 @@ def guards_for_numbers(
     is_single = classes == {np.float32} and set(nb_types) <= {types.float32, types.boolean} and result == types.float32
     if np.float32 in classes and (not is_single or operation is operator.pow):
         raise Unsupported("NumPy would work this out in float32, and Numba in float64", AS_DOUBLES)
-    if not classes <= NUMBERS:
-        raise Unsupported(f"NumPy would work this out in {name_of(min(classes - NUMBERS, key=str))}", AS_DOUBLES)
-    bounds = [Bounds(np.iinfo(each).min, np.iinfo(each).max, _WRAPS) for each in sorted(classes & NARROW, key=str)]
-    is_held_as_float = (
-        any(isinstance(nb_type, types.Float) for nb_type in nb_types) and operation in allowlist.ARITHMETIC
-    )
-    if is_held_as_float and all(each & WHOLE - {Zero} - BOOLS for each in operands):
+    if not classes <= py.NUMBERS:
+        raise Unsupported(f"NumPy would work this out in {py.name_of(min(classes - py.NUMBERS, key=str))}", AS_DOUBLES)
+    bounds = [Bounds(np.iinfo(each).min, np.iinfo(each).max, _WRAPS) for each in sorted(classes & py.NARROW, key=str)]
+    is_held_as_float = operation in allowlist.ARITHMETIC and any(isinstance(each, types.Float) for each in nb_types)
+    if is_held_as_float and all(each & py.WHOLE - {py.Zero} - py.BOOLS for each in operands):
         bounds.append(guards.EXACT)  # Python may be working on whole numbers here, and so without rounding
     return [*bounds, *(replace(each, position=RESULT) for each in bounds)]
 
@@ -110,13 +93,13 @@ def guards_for_comparison(left: PyTypes, right: PyTypes, is_ordering: bool, is_n
     for one, other in itertools.product(left - {NoneType}, right - {NoneType}):
         if isinstance(one, Container) and isinstance(other, Container):
             _check_containers_compare(one, other, is_ordering)
-        elif one in NUMBERS and other in NUMBERS:
+        elif one in py.NUMBERS and other in py.NUMBERS:
             if np.float32 in (one, other) and {one, other} & {float, int}:
                 if is_nested:
                     raise Unsupported(*_SINGLE.split(". "))
                 bounds = [FITS_SINGLE]
         elif one is not other or not (one is str or (isinstance(one, enum.EnumType) and not is_ordering)):
-            raise Unsupported(f"it compares {name_of(one)} with {name_of(other)}", "Compare values of one type")
+            raise Unsupported(f"it compares {py.name_of(one)} with {py.name_of(other)}", "Compare values of one type")
     return bounds
 
 
@@ -126,11 +109,12 @@ def _check_containers_compare(one: Container, other: Container, is_ordering: boo
         is_known = options and (options.order if is_ordering else options.eq)
         is_known = is_known and all(each.compare for each in dataclasses.fields(one.cls))
     elif one.cls is other.cls is list:
-        is_known = not leaves({one, other}) & FLOATS
+        is_known = not py.leaves({one, other}) & py.FLOATS
     else:
         is_known = (one.is_tuple and other.is_tuple) or one.cls is other.cls is set
     if not is_known:
-        raise Unsupported(f"it compares {name_of(one)} with {name_of(other)}", "Compare numbers, or tuples of them")
+        cause = f"it compares {py.name_of(one)} with {py.name_of(other)}"
+        raise Unsupported(cause, "Compare numbers, or tuples of them")
     if one.fields is None or other.fields is None or one.cls is list:
         guards_for_comparison(one.contents, other.contents, is_ordering, is_nested=True)
     else:
@@ -141,11 +125,11 @@ def _check_containers_compare(one: Container, other: Container, is_ordering: boo
 def check_dtypes(operation: Any, classes: PyTypes, nb_types: Sequence[Any], result: Any) -> None:
     """Refuse a NumPy operation unless Numba works in NumPy's dtype. `classes` are those in NumPy's result."""
     for nb_type in guards.numbers_in(result):
-        held = numpy_class(nb_type)
+        held = py.numpy_class(nb_type)
         expected: PyTypes = {np.dtype(each).type for each in classes}
         if held is np.float64 and held in expected:
             expected -= {np.int64}  # whole numbers that a variable holds as floats
-        is_wider = held in NARROW and expected == {np.int64}  # a view's count, which Python shows as an int
+        is_wider = held in py.NARROW and expected == {np.int64}  # a view's count, which Python shows as an int
         if expected - {held} and not (is_wider and (operation in allowlist.CONSTRUCTORS or result == nb_type)):
             names = " or ".join(sorted(each.__name__ for each in expected))
             raise Unsupported(
@@ -154,7 +138,7 @@ def check_dtypes(operation: Any, classes: PyTypes, nb_types: Sequence[Any], resu
             )
         computes = operation in allowlist.ELEMENTWISE or operation in (np.add, np.subtract, np.multiply, np.divide)
         given = {number for each in nb_types for number in guards.numbers_in(each)}
-        if computes and held in NARROW | {np.float32} and given - {nb_type, types.boolean}:
+        if computes and held in py.NARROW | {np.float32} and given - {nb_type, types.boolean}:
             raise Unsupported(f"NumPy works this out in {held.__name__}", "Give the arrays the dtype int or float")
 
 

@@ -13,28 +13,25 @@ from numba import types
 from simulator.jit.structs import present
 from simulator.jit.typed_ir import RESULT, Bounds, Instruction, Instrumentation, TypedFunction
 from simulator.strategies.translation import numerics
+from simulator.strategies.translation.inference import python_types as py
 from simulator.strategies.translation.inference.number_rules import title_of
-from simulator.strategies.translation.inference.python_types import (
-    BIT_SETS,
-    Container,
-    PyTypes,
-    Unsupported,
-    Zero,
-    containers,
-    name_of,
-)
+from simulator.strategies.translation.inference.python_types import Container, PyTypes, Unsupported, containers
 
 _MIXED_SUM = "sum() rounds otherwise when floats are mixed with other numbers. Put each item in float()"
 _PLAIN_ZERO = "a set of ranks may be a plain 0, which Python cannot run through. Write each(...)"
+_FORMS = {list: types.List, tuple: types.BaseTuple, set: types.Set, frozenset: (), range: types.RangeType}
 SEQUENCES = (list, tuple, range)
 
 
 @dataclass
 class InferredGuards:
-    """The guards that Python's types call for, beyond those that Numba's do, by file, line and operation."""
+    """The guards that Python's types call for, beyond those that Numba's do, by file, line and operation.
+
+    `compensates` says whether Python's `sum` compensates for rounding there. None means that it varies.
+    """
 
     bounds: dict[object, list[Bounds]] = field(default_factory=lambda: defaultdict(list))
-    compensates: dict[object, set[bool | None]] = field(default_factory=lambda: defaultdict(set))  # None: it varies
+    compensates: dict[object, set[bool | None]] = field(default_factory=lambda: defaultdict(set))
 
     @property
     def change_the_code(self) -> bool:
@@ -45,10 +42,10 @@ class InferredGuards:
         """Add an instruction's inferred guards to its instrumentation."""
         place = place_of(function, instruction)
         instrumentation.bounds += self.bounds.get(place, [])
-        ways = self.compensates.get(place, {True})
-        if ways == {False}:
+        compensates = self.compensates.get(place, {True})
+        if compensates == {False}:
             instrumentation.replacement = numerics.no_rounding_error
-        elif ways != {True}:
+        elif compensates != {True}:
             instrumentation.bounds.append(Bounds(0, 0, _MIXED_SUM, RESULT))
 
 
@@ -96,14 +93,8 @@ class Operation:
 
     def new(self, cls: Any, **parts: Any) -> Container:
         """Return the container of this class that the instruction makes."""
-        key = (
-            self.instruction,
-            cls,
-            parts.get("dimensions"),
-            bool(parts.get("stands_for_tuple")),
-            len(parts.get("fields", ())),
-        )
-        return self.made.setdefault(key, Container(cls, **parts))
+        shape = parts.get("dimensions"), bool(parts.get("stands_for_tuple")), len(parts.get("fields", ()))
+        return self.made.setdefault((self.instruction, cls, *shape), Container(cls, **parts))
 
     def give(self, cls: Any, items: PyTypes | None = None, **parts: Any) -> Container:
         """Add a new container with these items to the result."""
@@ -126,9 +117,9 @@ class Operation:
 
     def refuse(self, py_type: Any) -> Unsupported:
         """Return the error for an operand of a type on which the operation is not allowed."""
-        return Unsupported(f"{title_of(self.name)} of {name_of(py_type)} is not among the operations that compile")
+        return Unsupported(f"{title_of(self.name)} of {py.name_of(py_type)} is not among the operations that compile")
 
-    def scalars(self, place: int, allowed: set[Any]) -> None:
+    def require_scalars(self, place: int, allowed: set[Any]) -> None:
         """Refuse an operand that is not of these classes. Compiled code raises if it is None."""
         for py_type in self.operands[place] - allowed - {NoneType}:
             raise self.refuse(py_type)
@@ -144,14 +135,15 @@ class Operation:
         """Return what a loop over an operand gives."""
         py_types = self.operands[place] - {NoneType}
         items: PyTypes = set()
-        if Zero in py_types and py_types & BIT_SETS:
+        if py.Zero in py_types and py_types & py.BIT_SETS:
             self.guard([Bounds(1, np.inf, _PLAIN_ZERO, place)])
-            py_types.remove(Zero)
+            py_types.remove(py.Zero)
         for py_type in py_types:
-            if py_type in BIT_SETS:
+            if py_type in py.BIT_SETS:
                 items.add(int)
             elif not isinstance(py_type, Container):
-                raise Unsupported(f"Python cannot run through a plain {name_of(py_type)}", "For a set, write each(...)")
+                cause = f"Python cannot run through a plain {py.name_of(py_type)}"
+                raise Unsupported(cause, "For a set, write each(...)")
             elif py_type.cls is set and in_order:
                 raise Unsupported("it depends on the order of a set", "Write sorted(...), or use a list")
             elif py_type.cls is np.ndarray and py_type.dimensions > 1:
@@ -171,16 +163,13 @@ class Operation:
         view.bases |= {array} | array.bases
         return view
 
-    def require_own_form(self) -> None:
+    def refuse_read_only_form(self) -> None:
         """Refuse a global list or set, which Numba holds as a tuple or an array, where that would show."""
         for place, py_types in enumerate(self.operands):
             for each in containers(py_types):
                 if not isinstance(self.nb_type_of(place), _FORMS.get(tuple if each.is_tuple else each.cls, types.Type)):
-                    raise Unsupported(
-                        f"a global {name_of(each)} can only be indexed, searched and run through", _COPY_IT
-                    )
+                    cause = f"a global {py.name_of(each)} can only be indexed, searched and run through"
+                    raise Unsupported(cause, "Work on a copy, made with list()")
 
 
-_FORMS = {list: types.List, tuple: types.BaseTuple, set: types.Set, frozenset: (), range: types.RangeType}
-_COPY_IT = "Work on a copy, made with list()"
 Rule = Callable[[Operation], None]

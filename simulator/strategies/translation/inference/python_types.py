@@ -22,7 +22,7 @@ from simulator.kernel.bits import Members, _Hand
 
 
 class Zero(int):
-    """The constant 0, with which sums start. It is the one int that is as good as a float."""
+    """The type of the constant 0, with which sums start. Unlike other ints, it never changes how a sum rounds."""
 
 
 PyTypes = set[Any]
@@ -35,7 +35,7 @@ FLOATS = {float, np.float64, np.float32}
 NUMBERS = WHOLE | FLOATS
 INDEXES = WHOLE - {np.bool_}
 
-_MOST_EXAMPLES = 64
+_MAX_EXAMPLES = 64
 _TUPLE_METHODS = {"__repr__", "__str__", "__getnewargs__", "__replace__", "__class_getitem__"}
 
 
@@ -160,7 +160,7 @@ def check_tuple_class(cls: Any) -> None:
 def examples_of(py_types: PyTypes, depth: int = 4) -> list[Any]:
     """Return a value of each type, on which Python and NumPy can show what an operation gives."""
     found = [example for each in py_types - {NoneType} for example in _examples(each, depth)]
-    if len(found) > _MOST_EXAMPLES or not depth:
+    if len(found) > _MAX_EXAMPLES or not depth:
         raise Unsupported("a value may be of too many types", "Give each variable one type")
     return found
 

@@ -12,32 +12,11 @@ from numba import types
 from simulator.jit.structs import present
 from simulator.kernel.bits import Members
 from simulator.strategies.translation import allowlist, numerics, runtime
-from simulator.strategies.translation.inference import number_rules
-from simulator.strategies.translation.inference.array_rules import (
-    array_being_filled,
-    check_array_index,
-    check_stored_in_array,
-    check_writable,
-    on_arrays,
-)
+from simulator.strategies.translation.inference import array_rules, number_rules
+from simulator.strategies.translation.inference import python_types as py
 from simulator.strategies.translation.inference.number_rules import guards_for_comparison, has_array
 from simulator.strategies.translation.inference.operation import SEQUENCES, Operation, Rule, place_of
-from simulator.strategies.translation.inference.python_types import (
-    BIT_SETS,
-    BOOLS,
-    INDEXES,
-    NUMBERS,
-    WHOLE,
-    Container,
-    PyTypes,
-    Unsupported,
-    Zero,
-    check_fit,
-    containers,
-    leaves,
-    name_of,
-    numpy_class,
-)
+from simulator.strategies.translation.inference.python_types import Container, PyTypes, Unsupported, containers
 
 
 def rule_for(op: Operation) -> Rule | None:
@@ -51,7 +30,7 @@ def rule_for(op: Operation) -> Rule | None:
     if isinstance(name, types.ExceptionClass):
         return lambda op: None
     if (name in allowlist.ELEMENTWISE and on_array) or (name in allowlist.ON_ARRAYS and (on_array or not op.method)):
-        return on_arrays
+        return array_rules.on_arrays
     if op.method:
         return _method
     if op.instruction.keywords and name is not enumerate:
@@ -59,7 +38,7 @@ def rule_for(op: Operation) -> Rule | None:
     if name in allowlist.COMPARISONS:
         return _compare
     if name in allowlist.ON_NUMBERS:
-        return _on_numbers if all(each - {NoneType} <= NUMBERS for each in op.operands) else _on_sequences
+        return _on_numbers if all(each - {NoneType} <= py.NUMBERS for each in op.operands) else _on_sequences
     return _RULES.get(name)
 
 
@@ -77,8 +56,8 @@ def _on_numbers(op: Operation) -> None:
 
 
 def _convert(op: Operation) -> None:
-    op.scalars(0, NUMBERS)
-    op.result.add(numpy_class(op.name.instance_type))
+    op.require_scalars(0, py.NUMBERS)
+    op.result.add(py.numpy_class(op.name.instance_type))
 
 
 def _compare(op: Operation) -> None:
@@ -86,18 +65,21 @@ def _compare(op: Operation) -> None:
         for other in op.operands[1]:
             are_numpys = [isinstance(each, type) and issubclass(each, np.generic) for each in (one, other)]
             op.result.add(np.bool_ if any(are_numpys) else bool)
-    op.result |= BOOLS if any(map(containers, op.operands)) else set()
-    op.require_own_form()
+    op.result |= py.BOOLS if any(map(containers, op.operands)) else set()
+    op.refuse_read_only_form()
     op.guard(guards_for_comparison(op.operands[0], op.operands[1], op.name in allowlist.ORDERINGS))
 
 
 def _rounding_error(op: Operation) -> None:
     total, item, _ = op.operands
     is_float = op.nb_type_of(2) == types.float64
-    op.result.add(float if is_float else Zero)
+    op.result.add(float if is_float else py.Zero)
     if is_float:
-        way = True if total | item <= {float, Zero} else False if item <= {np.float64, np.float32, np.int64} else None
-        op.inferred.compensates[place_of(op.function.function, op.instruction)].add(way)
+        compensates = op.inferred.compensates[place_of(op.function.function, op.instruction)]
+        if total | item <= {float, py.Zero}:
+            compensates.add(True)
+        else:
+            compensates.add(False if item <= {np.float64, np.float32, np.int64} else None)
 
 
 # Containers.
@@ -119,7 +101,7 @@ def _truth(op: Operation) -> None:
     op.result.add(bool)
     for each in containers(op.operands[0]) if op.operands else ():
         if each.cls is np.ndarray or each.cls is Iterator or isinstance(op.nb_type_of(0), types.Array):
-            raise Unsupported(f"it tests the truth of {name_of(each)}", "Test its len(), or use .any()")
+            raise Unsupported(f"it tests the truth of {py.name_of(each)}", "Test its len(), or use .any()")
     if any(isinstance(each, enum.EnumType) for operand in op.operands for each in operand):
         raise Unsupported("it tests the truth of an enum's member", "Compare it")
 
@@ -136,20 +118,20 @@ def _on_sequences(op: Operation) -> None:
     name, everything = op.name, set().union(*op.operands)
     if everything <= {str} and name is operator.add:
         return op.result.add(str)
-    op.require_own_form()
+    op.refuse_read_only_form()
     place = 0 if containers(op.operands[0]) else len(op.operands) - 1
     if name in allowlist.SET_OPERATORS:
         owners, added = op.owners(set), op.owners(set, place=1)
-        check_fit(op.operands[1], op.nb_type_of(0))
+        py.check_fit(op.operands[1], op.nb_type_of(0))
     elif name is operator.add:
         owners, added = op.owners(list, tuple), op.owners(list, tuple, place=1)
         if len({each.is_tuple for each in owners + added}) > 1:
             raise Unsupported("it joins a list and a tuple", "Make both lists")
     elif name is operator.mul:
         owners, added = op.owners(list, place=place), []
-        op.scalars(1 - place, INDEXES)
+        op.require_scalars(1 - place, py.INDEXES)
     else:
-        raise op.refuse(min(everything - NUMBERS - {NoneType}, key=name_of))
+        raise op.refuse(min(everything - py.NUMBERS - {NoneType}, key=py.name_of))
     items = set().union(*(each.contents for each in added))
     for each in owners:
         if each.is_tuple:
@@ -181,8 +163,8 @@ def _build_map(op: Operation) -> None:
 
 
 def _check_keys(op: Operation, keys: PyTypes) -> None:
-    for py_type in leaves(keys) - WHOLE - {str}:
-        raise Unsupported(f"a key of a dict, or a member of a set, is a {name_of(py_type)}", "Use whole numbers")
+    for py_type in py.leaves(keys) - py.WHOLE - {str}:
+        raise Unsupported(f"a key of a dict, or a member of a set, is a {py.name_of(py_type)}", "Use whole numbers")
 
 
 def _collect(cls: type) -> Rule:
@@ -202,13 +184,13 @@ def _empty_dict(op: Operation) -> None:
 def _range(op: Operation) -> None:
     op.give(range, {int})
     for place in range(len(op.operands)):
-        op.scalars(place, INDEXES)
+        op.require_scalars(place, py.INDEXES)
 
 
 def _slice(op: Operation) -> None:
     op.result.add(slice)
     for place in range(len(op.operands)):
-        op.scalars(place, INDEXES)
+        op.require_scalars(place, py.INDEXES)
 
 
 def _iterate(op: Operation) -> None:
@@ -249,7 +231,7 @@ def _as_tuple(op: Operation) -> None:
 def _length(op: Operation) -> None:
     op.result.add(int)
     for each in op.operands[0] - {NoneType, str}:
-        if each in BIT_SETS - {Members} or getattr(each, "cls", None) is Iterator:
+        if each in py.BIT_SETS - {Members} or getattr(each, "cls", None) is Iterator:
             raise op.refuse(each)
     if str not in op.operands[0]:
         op.items(0, in_order=False)
@@ -264,7 +246,7 @@ def _contains(op: Operation) -> None:
         if each.cls in (enum.EnumType, Iterator):
             raise op.refuse(each)
         if each.cls is range:
-            op.scalars(1, WHOLE)
+            op.require_scalars(1, py.WHOLE)
 
 
 def _check_search(op: Operation, among: PyTypes) -> None:
@@ -272,7 +254,7 @@ def _check_search(op: Operation, among: PyTypes) -> None:
     guards_for_comparison(among, op.operands[1], is_ordering=False, is_nested=True)
     owner = op.nb_type_of(0)
     if isinstance(owner, types.DictType | types.Set):
-        check_fit(op.operands[1], owner.key_type if isinstance(owner, types.DictType) else owner.dtype)
+        py.check_fit(op.operands[1], owner.key_type if isinstance(owner, types.DictType) else owner.dtype)
     if any(each.cls is list for each in containers(among)) and not isinstance(owner, types.List):
         raise Unsupported("it searches a global list of lists", "Make its rows tuples")
     if containers(among) and isinstance(owner, types.Array):
@@ -289,27 +271,27 @@ def _least_or_greatest(op: Operation) -> None:
     candidates = set().union(*op.operands) if len(op.operands) > 1 else _whole_items(op)
     op.result |= candidates
     if len(op.operands) > 1:
-        op.require_own_form()
+        op.refuse_read_only_form()
     guards_for_comparison(candidates, candidates, is_ordering=True, is_nested=True)
 
 
 def _whole_items(op: Operation) -> PyTypes:
     """Return the integer items given to a built-in that was not desugared, since the source is lost."""
     items = op.items(0, in_order=False)
-    for py_type in items - WHOLE:
+    for py_type in items - py.WHOLE:
         raise op.refuse(py_type)
     return items
 
 
 def _sort_key(op: Operation) -> None:
     op.result |= op.operands[0]
-    op.require_own_form()
+    op.refuse_read_only_form()
     guards_for_comparison(op.operands[0], op.operands[0], is_ordering=True, is_nested=True)
 
 
 def _argsort(op: Operation) -> None:
     op.give(np.ndarray, {np.int64}, dimensions=1)
-    for py_type in op.items(0) - NUMBERS:
+    for py_type in op.items(0) - py.NUMBERS:
         raise op.refuse(py_type)
 
 
@@ -321,7 +303,7 @@ def _get_item(op: Operation) -> None:
     index = getattr(op.nb_types[1], "literal_value", None) if index is None else index
     for each in op.owners(*SEQUENCES, dict, np.ndarray):
         if each.cls is np.ndarray:
-            check_array_index(op, each)
+            array_rules.check_array_index(op, each)
             dimensions = getattr(present(op.result_nb_type), "ndim", 0)
             op.result |= {op.view_of(each, dimensions)} if dimensions else each.items
         elif each.cls is dict:
@@ -336,24 +318,25 @@ def _get_item(op: Operation) -> None:
             op.give(tuple if each.is_tuple else each.cls, each.contents, stands_for_tuple=each.stands_for_tuple)
         else:
             op.result |= each.contents
-            op.scalars(1, INDEXES)
+            op.require_scalars(1, py.INDEXES)
 
 
 def _set_item(op: Operation) -> None:
     key, value = op.operands[1:]
     for each in op.owners(list, dict, np.ndarray):
-        if filled := array_being_filled(op, each):
-            filled.items |= {np.dtype(int if one is Zero or one in BIT_SETS else one).type for one in leaves(value)}
+        if filled := array_rules.array_being_filled(op, each):
+            classes = (int if one is py.Zero or one in py.BIT_SETS else one for one in py.leaves(value))
+            filled.items |= {np.dtype(cls).type for cls in classes}
         elif each.cls is np.ndarray:
-            check_array_index(op, each)
-            check_writable(op)
-            check_stored_in_array(op, value)
+            array_rules.check_array_index(op, each)
+            array_rules.check_writable(op)
+            array_rules.check_stored_in_array(op, value)
         elif each.cls is dict:
             _store(op, each, value, key)
         elif key == {slice}:
             _store(op, each, op.items(2))
         else:
-            op.scalars(1, INDEXES)
+            op.require_scalars(1, py.INDEXES)
             _store(op, each, value)
 
 
@@ -362,7 +345,7 @@ def _store(op: Operation, owner: Container, items: PyTypes, keys: PyTypes | None
     owner.keys |= keys or set()
     _check_keys(op, owner.items if owner.cls is set else owner.keys)
     held = Container(owner.cls, items, keys or set())  # so that the line that is blamed is the one that stores
-    check_fit({held}, op.nb_type_of(0))
+    py.check_fit({held}, op.nb_type_of(0))
 
 
 def _delete_item(op: Operation) -> None:
@@ -370,7 +353,7 @@ def _delete_item(op: Operation) -> None:
         if each.cls is dict:
             _check_search(op, each.keys)
         else:
-            op.scalars(1, INDEXES | {slice})
+            op.require_scalars(1, py.INDEXES | {slice})
 
 
 def _method(op: Operation) -> None:
@@ -398,7 +381,7 @@ def _list_method(op: Operation, owner: Container) -> None:
     elif op.method == "sort":
         guards_for_comparison(owner.contents, owner.contents, is_ordering=True, is_nested=True)
     if op.method == "insert" or (op.method == "pop" and len(op.operands) > 1):
-        op.scalars(1, INDEXES)
+        op.require_scalars(1, py.INDEXES)
     if op.method in ("pop", "remove", "clear") and owner.fields:  # no item is certain to be there any more
         for held in owner.fields:
             held |= owner.contents
@@ -412,7 +395,7 @@ def _dict_method(op: Operation, owner: Container) -> None:
             _store(op, owner, default, op.operands[1])
         _check_search(op, owner.keys)
         if isinstance(op.nb_type_of(0), types.DictType):
-            check_fit(default, op.nb_type_of(0).value_type)
+            py.check_fit(default, op.nb_type_of(0).value_type)
     elif op.method == "copy":
         op.give(dict, owner.items).keys.update(owner.keys)
     elif op.method != "clear":
@@ -428,7 +411,7 @@ def _set_method(op: Operation, owner: Container) -> None:
         _check_search(op, owner.items)
     elif op.method != "clear":
         others = op.items(1, in_order=False) if len(op.operands) > 1 else set()
-        check_fit(others, op.nb_type_of(0).dtype)
+        py.check_fit(others, op.nb_type_of(0).dtype)
         if op.result_nb_type == types.boolean:
             op.result.add(bool)
         else:
@@ -438,7 +421,7 @@ def _set_method(op: Operation, owner: Container) -> None:
 def _attribute(op: Operation) -> None:
     name = op.instruction.detail
     for each in op.operands[0] - {NoneType}:
-        if name == "value" and each in (int, Zero):  # of a Rank, which compiled code holds as its number
+        if name == "value" and each in (int, py.Zero):  # of a Rank, which compiled code holds as its number
             op.result.add(int)
         elif isinstance(each, Container) and name in each.names:
             op.result |= (each.fields or [])[each.names.index(name)]
@@ -446,14 +429,14 @@ def _attribute(op: Operation) -> None:
             shape, transposed = op.new_tuple([{int}] * each.dimensions), op.view_of(each, each.dimensions)
             op.result |= {"shape": {shape}, "T": {transposed}, "dtype": set()}.get(name, {int})
         else:
-            raise Unsupported(f".{name} of {name_of(each)} is not among the operations that compile")
+            raise Unsupported(f".{name} of {py.name_of(each)} is not among the operations that compile")
     if isinstance(op.nb_type_of(0), types.EnumClass):
         op.result.add(op.nb_type_of(0).instance_class)
 
 
 def _text(op: Operation) -> None:
     op.result.add(str)
-    op.scalars(0, WHOLE - BOOLS | {str})
+    op.require_scalars(0, py.WHOLE - py.BOOLS | {str})
     if isinstance(op.nb_type_of(0), types.Float):
         raise op.refuse(float)
 
