@@ -20,8 +20,10 @@ from simulator.jit.cache import on_compile
 
 WORKERS = Whole(low=1, high=1024, default=None)
 CHUNK_SIZE = Whole(low=1, high=10**9, default=None)
-SPECIALISE_AT = 1  # times the game's default number of games repay specialised code
-_FACTOR_AMONG_MANY = 2  # for each worker, where many table configs are played and each must repay its own code
+SPECIALISE_AT = 1  # a job gets specialised code from this multiple of its game's default number of games
+# One table config is often played again, and its code is cached. Among many, each must repay its own compilation,
+# so the threshold is this much higher for each worker.
+_FACTOR_AMONG_MANY = 2
 
 
 class Executor:
@@ -78,7 +80,7 @@ class Executor:
         return pool
 
     def play(self, jobs: Sequence[Job], tracker: JobTracker, status: StatusDisplay | None = None) -> None:
-        """Play what the tracker shows to be left of the jobs. `status` replaces the executor's own display."""
+        """Play the deals that the tracker has not counted yet. `status` replaces the executor's own display."""
         pool = self.prepare(jobs)
         jobs = self._marked_for_specialising(jobs, tracker, pool.slots)
         unfinished = (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped)

@@ -45,7 +45,7 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
 
 
 def explain_in_place(simulation: Simulation, fault: Fault) -> StrategyFailed:
-    """Return the error for a game that the seed alone cannot repeat. `simulation` is still at the fault."""
+    """Return the error for a game that the seed alone cannot repeat. `simulation` must not have played since."""
     lineup = simulation.lineup.seated(fault.order)
     if fault.seat not in lineup.in_python:
         return explain_fault(simulation.lineup, fault)

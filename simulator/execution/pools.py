@@ -20,6 +20,13 @@ from simulator.strategies.inspection import has_side_effects
 from simulator.strategies.pickling import pack, unpack
 from simulator.strategies.strategy import Strategy
 
+SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
+
+# A child has one core, so NumPy is to start no threads. Compiling grows it by more than loky would take for a leak.
+_CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+
+_lineup_in_child: dict[str, Lineup] = {}  # the latest that this process was sent, by token
+
 
 class Pool(ABC):
     """Workers that run tasks. Other hardware needs a subclass, and a branch in `Executor`."""
@@ -86,14 +93,6 @@ class ThreadPool(Pool):
     def close(self) -> None:
         for _ in range(self._workers):
             self._queue.put(None)
-
-
-SECONDS_ALONE = 0.5  # a process takes about a second to start, so a short job does without
-
-# A child has one core, so NumPy is to start no threads. Compiling grows it by more than loky would take for a leak.
-_CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-
-_lineup_in_child: dict[str, Lineup] = {}  # the latest that this process was sent, by token
 
 
 class ProcessPool(ThreadPool):

@@ -27,6 +27,8 @@ from simulator.statistics.intervals import deals_at_look, look_for
 from simulator.statistics.tally import Rows, Tally, count_games, count_rows
 from simulator.storage.disk import FileInUse
 
+CHECKPOINT_SECONDS = 2.0
+_GROWTH = 32  # a chunk is at most this many times the largest that has been timed
 _SEATS_AT_ONCE = 2**18  # bounds the rows that a worker holds
 
 _thread = threading.local()
@@ -104,10 +106,6 @@ def warm_up(lineup: Lineup) -> None:
         sum_events()
 
 
-CHECKPOINT_SECONDS = 2.0
-_GROWTH = 32  # a chunk is at most this many times the largest that has been timed
-
-
 @dataclass(frozen=True)
 class _Submitted:
     job: int
@@ -116,7 +114,7 @@ class _Submitted:
 
 
 class Runner:
-    """Plays on a pool what a tracker shows to be left. `chunk_size`, in games, overrides the timed size."""
+    """Plays the deals that remain of some jobs on a pool. `chunk_size`, in games, overrides the timed size."""
 
     def __init__(
         self,

@@ -5,6 +5,9 @@ import time
 import traceback
 from typing import Any, TextIO, cast
 
+_REDRAW_SECONDS = 0.25
+_NOTEBOOK_DELAY_SECONDS = 1.0  # even an erased line leaves a gap under the cell, so short work shows none
+
 
 def is_notebook(stream: object) -> bool:
     """Return whether a stream is a Jupyter kernel's."""
@@ -38,10 +41,6 @@ class BestEffortStream:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
-
-
-_REDRAW_SECONDS = 0.25
-_NOTEBOOK_DELAY_SECONDS = 1.0  # even an erased line leaves a gap under the cell, so short work shows none
 
 
 class StatusDisplay:

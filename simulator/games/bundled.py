@@ -45,7 +45,7 @@ def networks_at(game: Game, config: TableConfig, entrants: Iterable[Entrant]) ->
     }
 
 
-def changing(networks_by_table: Iterable[Mapping[str, str]]) -> list[str]:
+def labels_that_change_network(networks_by_table: Iterable[Mapping[str, str]]) -> list[str]:
     """Return the labels of the players whose network is not the same at all these tables."""
     used: defaultdict[str, set[str]] = defaultdict(set)
     for networks in networks_by_table:

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from simulator.games.base_coach import Coach, Move, Words
-from simulator.games.game import Game, TableConfig
+from simulator.games.game import Coach, Move, TableConfig, Words
 from simulator.kernel.match import Event
 
 __all__ = ["HIDDEN", "MOST_MOVES", "Coach", "Move", "Scene", "TableCoach", "Words"]
@@ -43,7 +42,6 @@ class TableCoach(Coach, ABC):
         how_to_type: The help on typing moves that `play` shows.
     """
 
-    game: Game
     how_to_type: str
 
     def summary(self, state: Any) -> str:

@@ -1,11 +1,11 @@
-"""The `Game` class, through which generic code learns all that it needs about a game."""
+"""The `Game` class, through which generic code learns all that it needs about a game, and its default `Coach`."""
 
 import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import Structure
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,12 +13,12 @@ from numba import types
 
 from simulator.compat.names import IMPLIED_EXPERT, StateAsTable
 from simulator.errors import BadInput
-from simulator.games.base_coach import Coach
 from simulator.games.encoding import Encoding
 from simulator.games.listeners import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.inputs.options import Option, Value
 from simulator.inputs.text import format_value
+from simulator.jit.calls import words_of
 from simulator.jit.code_digest import digest_of_definitions
 from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
 from simulator.jit.structs import numba_type
@@ -175,7 +175,7 @@ class Game(StateAsTable, ABC):
         """Return the `text` of an `event` for `replay`, and any further JSON fields. `table` is the state."""
         return {"event": event.kind, "text": f"event {event.kind}: {event.what}, {event.amount}"}
 
-    def coach(self) -> Coach:
+    def coach(self) -> "Coach":
         """Return the coach, which knows what `review`, `advise` and `play` need of this game."""
         return Coach(self)
 
@@ -253,3 +253,81 @@ def _instance_of(game_class: type[Game], senders_code: tuple[str, str] | None = 
     if senders_code and senders_code[0] == sys.version and senders_code[1] != game.digest:
         raise ImportError(f"its engine for {game.name} differs from this one, whose functions have been replaced.")
     return game
+
+
+Words = tuple[int, ...]  # an answer to one decision, as the integers that encode it
+
+
+@dataclass(frozen=True)
+class Move:
+    """What a player thinks of as one move. Two moves with the same text are equal.
+
+    Attributes:
+        text: The move as a player names it.
+        answers: The answer to each decision that the move takes. It is empty if the rules leave no choice.
+    """
+
+    text: str
+    answers: tuple[Words, ...] = field(compare=False)
+
+
+class Coach:
+    """A game's moves and mistakes in a player's words, which is all that `review` needs.
+
+    This class serves any game that gives `steps`. Each `state` is the game's record, waiting at the start of a move.
+
+    Attributes:
+        game: The game that it was made for.
+        steps: That game's state machine.
+        choices_per_game: Roughly how many choices one seat has in a game. A review divides its budget by it.
+    """
+
+    choices_per_game = 30
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.steps = game, steps_of(game)
+
+    @property
+    def expert(self) -> str:
+        """The name of the default rollout policy: the strongest strategy that is fast enough."""
+        return self.game.expert or self.game.default_lineup[0]
+
+    @property
+    def engine(self) -> Routine:
+        """The machine code that plays a rollout to its end."""
+        return self.game.engine_code
+
+    def moves(self, state: Any) -> list[Move]:
+        """Return every legal move in `state`, or an empty list if they cannot be evaluated."""
+        step = self.steps.decisions[state.match.decision]
+        answers = (tuple(words_of(each)) for each in step.legal_moves(step.look(state)))
+        return list(dict.fromkeys(self.move_of(state, [each]) for each in answers))
+
+    def move_of(self, state: Any, answers: Sequence[Words]) -> Move:
+        """Return the move that a strategy's `answers` make in `state`."""
+        step = self.steps.decisions[state.match.decision]
+        return Move(step.show(type(step.example)(*answers[0])), tuple(answers))
+
+    def is_mid_move(self, state: Any) -> bool:
+        """Return whether the pending decision in `state` belongs to the same move as the one before."""
+        return False
+
+    def goes_out(self, state: Any, move: Move) -> bool:
+        """Return whether `move` at once gives its seat the best result still open in `state`, whatever is hidden."""
+        return False
+
+    def turn(self, state: Any) -> int | None:
+        """Return how far `state` has come in the game's unit of length, or None if that is not counted."""
+        return None
+
+    def turns_left(self, state: Any, length: float) -> float:
+        """Return about how many decisions lie ahead of `state`, if the game ends with this `length`."""
+        return max(1.0, length / 2)
+
+    def position(self, state: Any) -> str:
+        """Return what the seat to move knows of `state`, as text."""
+        return str(self.steps.decisions[state.match.decision].look(state))
+
+    def kind_of_mistake(self, state: Any, made: Move, better: Move) -> str:
+        """Return a phrase in the past tense for choosing `made` over `better` in `state`. A review groups by it."""
+        return f"chose another {self.steps.decisions[state.match.decision].name}"

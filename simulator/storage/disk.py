@@ -15,6 +15,7 @@ from simulator.compat.checkpoints import lacks_checksums
 from simulator.errors import BadInput, StorageFailed
 from simulator.version import FORMAT
 
+CHECKSUM = "checksum"
 DRAFT_SUFFIX = ".draft"
 PATIENCE_SECONDS = 1.0
 _HELD_OPEN = (5, 32)  # Windows' "access denied" and "sharing violation"
@@ -123,9 +124,6 @@ def read_document(path: Path) -> dict[str, Any]:
     if not isinstance(document.get("command"), str):
         raise damaged(path, KeyError("command"))
     return document
-
-
-CHECKSUM = "checksum"
 
 
 def checksum_of_file(path: Path) -> int:

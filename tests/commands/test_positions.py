@@ -17,7 +17,7 @@ from simulator.execution.jobs import Lineup
 from simulator.games.shiesta import GAME, Rank
 from simulator.games.shiesta.engine import LAY, look_at_turn
 from simulator.games.shiesta.events import EventKind
-from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
+from simulator.games.shiesta.narration import UNKNOWN, ranks_of, write_cards
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.kernel.match import reseed

@@ -13,7 +13,7 @@ from simulator.commands.common.result import stored_document
 from simulator.commands.common.stored import StoredRun
 from simulator.errors import located
 from simulator.execution.executors import Executor
-from simulator.games.bundled import changing
+from simulator.games.bundled import labels_that_change_network
 from simulator.inputs.files import path_of
 from simulator.reporting.documents import Document, GameDocument, Timing, common_fields
 from simulator.storage.disk import damaged
@@ -92,7 +92,7 @@ class BatchExperiment(Experiment):
         ]
         return [
             f"{player} does not play by one network in all experiments, which may account for differences."
-            for player in changing(networks)
+            for player in labels_that_change_network(networks)
         ]
 
 

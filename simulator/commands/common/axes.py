@@ -9,7 +9,7 @@ from simulator.commands.common.grid import CellT, GridExperiment
 from simulator.commands.common.options import AxisOptions
 from simulator.commands.common.setup import SIZES, Setup, is_series
 from simulator.errors import BadInput, located, unknown
-from simulator.games.bundled import bundled_goals, changing, goal_at, network_names
+from simulator.games.bundled import bundled_goals, goal_at, labels_that_change_network, network_names
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import decks_have_no_effect, preset_name, refuse_foreign_rules
@@ -74,7 +74,7 @@ class AxisExperiment(GridExperiment[CellT]):
 
     @property
     def _changes_network(self) -> bool:
-        return bool(changing(cell.networks for cell in self.cells))
+        return bool(labels_that_change_network(cell.networks for cell in self.cells))
 
     def resolved_options(self) -> dict[str, Any]:
         # A result whose network changes says so in its set-up, unless that is the command's default.

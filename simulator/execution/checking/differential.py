@@ -35,7 +35,7 @@ _MOST_LINEUPS = 300
 _DEALS_A_LINE = 280
 _WORK_TO_SPLIT = 250  # a checked deal cuts its chunk in three, and each part is tallied by itself
 _SHORT_JOB = 500_000  # a job of fewer games sets up a Simulation for nearly every deal that it checks
-_WORK_TO_SET_UP = 800
+_WORK_TO_SET_UP = 800  # what that costs, for each entrant
 _PLAIN_SEAT = 300  # a seat in plain Python costs at least as much as this many compiled ones
 
 

@@ -49,6 +49,9 @@ _SELF_PLAY_SEED = 0  # not the run's, so that one check serves every run
 _OBJECTS = "It is made of a class or an object.\nA function that keeps what it knows in view.memory can be compiled."
 
 
+outcomes_in_memory: dict[str, str] = {}  # as JSON, by key; they serve also where no cache can be written
+
+
 class Sample(ComparingSimulation):
     """A line-up's first deals, played on construction until they show a `mismatch` or have cost `work`.
 
@@ -143,9 +146,6 @@ def _refuse_if_broken(lineup: Lineup, refusal: CompileError) -> None:
             raise BadInput(f"It raises {type(error).__name__}: {error}.\n{users_line(plain, error)}")
 
 
-outcomes_in_memory: dict[str, str] = {}  # as JSON, by key; they serve also where no cache can be written
-
-
 def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[], Any]) -> Any:
     """Return the result of `check` for these line-ups, through JSON. `method` tells different checks apart."""
     code_of = functools.cache(_code_of)
@@ -160,7 +160,7 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
     ]
     key = digest_of(tables, method, package_digest(), numba.__version__, np.__version__, sys.version)
     if key not in outcomes_in_memory:
-        outcomes_in_memory[key] = _load(key) or _store(key, json.dumps(check()))
+        outcomes_in_memory[key] = _load_outcome(key) or _store_outcome(key, json.dumps(check()))
     return json.loads(outcomes_in_memory[key])
 
 
@@ -174,7 +174,7 @@ def _code_of(strategy: Strategy) -> str:
     )
 
 
-def _load(key: str) -> str | None:
+def _load_outcome(key: str) -> str | None:
     with contextlib.suppress(OSError, UnicodeError):
         if folder := cache_folder():
             checksum, _, text = (folder / _file_name(key)).read_text(encoding="utf-8").partition("\n")
@@ -182,7 +182,7 @@ def _load(key: str) -> str | None:
     return None
 
 
-def _store(key: str, text: str) -> str:
+def _store_outcome(key: str, text: str) -> str:
     with contextlib.suppress(OSError):
         if folder := cache_folder():
             (folder / _file_name(key)).write_text(f"{digest_of(key, text)}\n{text}", encoding="utf-8")

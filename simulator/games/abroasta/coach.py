@@ -10,7 +10,6 @@ from simulator.games.abroasta.state import CLUB_FOUR, EYE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT
 from simulator.games.coaching import Coach, Move, Words
-from simulator.games.game import Game
 from simulator.jit.compiling import Routine
 from simulator.kernel.bits import each, how_many
 from simulator.kernel.chance import bits_at
@@ -43,7 +42,6 @@ def _rollout_engine() -> Callable[[State], int]:
 class AbroastaCoach(Coach):
     """Abroasta's reaches and slaps in a player's words."""
 
-    game: Game
     choices_per_game = 100
 
     @functools.cached_property

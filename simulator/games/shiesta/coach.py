@@ -9,7 +9,7 @@ from simulator.games.shiesta import moves, position_text
 from simulator.games.shiesta.cards import cards_held, is_out
 from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.events import EventKind
-from simulator.games.shiesta.notation import UNKNOWN, ranks_of, write_cards
+from simulator.games.shiesta.narration import UNKNOWN, ranks_of, write_cards
 from simulator.games.shiesta.ranks import NAMES, NO_RANK
 from simulator.games.shiesta.rules import MARKS, ROLES
 from simulator.games.shiesta.state import State

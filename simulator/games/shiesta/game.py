@@ -9,13 +9,12 @@ from simulator.games.shiesta import built_in
 from simulator.games.shiesta.coach import ShiestaCoach
 from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.decisions import STEPS
-from simulator.games.shiesta.layout import lay_out
 from simulator.games.shiesta.narration import describe, narrate
 from simulator.games.shiesta.observations import ENCODING
 from simulator.games.shiesta.ranks import JOKER
 from simulator.games.shiesta.rules import OPTIONS, PRESETS, check_rules, one_deck, settle, side_effects
 from simulator.games.shiesta.rules_text import rules_text
-from simulator.games.shiesta.state import State
+from simulator.games.shiesta.state import State, lay_out
 from simulator.games.shiesta.strategies.master import FEATURES
 from simulator.kernel.match import Event
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from simulator.errors import BadInput
 from simulator.games.coaching import MOST_MOVES, Move, Words
 from simulator.games.shiesta.engine import SWAP, look_at_turn
-from simulator.games.shiesta.notation import UNKNOWN, ranks_of, read_cards, write_cards
+from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.ranks import NAMES
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, View

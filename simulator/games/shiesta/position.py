@@ -7,7 +7,7 @@ from simulator.games.game import new_state
 from simulator.games.shiesta.deal import look_at_swap
 from simulator.games.shiesta.engine import look_at_turn
 from simulator.games.shiesta.game import GAME
-from simulator.games.shiesta.notation import UNKNOWN, read_cards
+from simulator.games.shiesta.narration import UNKNOWN, read_cards
 from simulator.games.shiesta.position_state import Holding, lay_out_position
 from simulator.games.shiesta.view import View
 from simulator.games.table_config import read_config

@@ -8,7 +8,7 @@ from simulator.errors import BadInput
 from simulator.games.shiesta.cards import add_to_pile, cards_held, clear_pile, cover, review_zone
 from simulator.games.shiesta.deal import start_swap
 from simulator.games.shiesta.engine import LAY, SWAP, after
-from simulator.games.shiesta.notation import UNKNOWN, read_cards
+from simulator.games.shiesta.narration import UNKNOWN, read_cards
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, RANKS
 from simulator.games.shiesta.rules import MAX_TABLE_SIZE
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, Player, State

@@ -8,7 +8,7 @@ from typing import Any
 from simulator.errors import BadInput, located, quoted
 from simulator.games.shiesta.cards import cards_held, legal_ranks
 from simulator.games.shiesta.deal import give_opening
-from simulator.games.shiesta.notation import UNKNOWN, ranks_of, read_cards, write_cards
+from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.position_state import Holding, lay_out_position
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, find_rank
 from simulator.games.shiesta.reachable import TypedCards, Zones, check_as_dealt, check_reachable, is_as_dealt

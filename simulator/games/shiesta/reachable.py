@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from simulator.errors import BadInput
-from simulator.games.shiesta.notation import UNKNOWN, write_cards
+from simulator.games.shiesta.narration import UNKNOWN, write_cards
 from simulator.games.shiesta.ranks import NAMES
 from simulator.games.shiesta.state import Rules
 from simulator.inputs.text import counted
