@@ -12,8 +12,7 @@ CENSORING_LIMIT = 0.5  # from this share of unfinished games, the others say not
 DEFAULT_MARGIN = 0.005  # two rates that are surely within this of each other count as even
 ALPHA = 0.05
 _POWER_FACTOR = 2  # twice the games at which an interval would just exclude 0 gives a power of about 80%
-# From so many degrees of freedom the Cornish-Fisher expansion is right to five digits, and spares SciPy's slow import.
-_LARGE_SAMPLE = 50
+_LARGEST_LAST_TERM = 0.01  # of the quantile; below it the Cornish-Fisher expansion is right to 0.3% or much better
 
 
 class Estimate(NamedTuple):
@@ -47,18 +46,19 @@ def normal_quantile(alpha: float) -> float:
 
 def student_quantile(alpha: float, degrees_of_freedom: int) -> float:
     """Return the critical value of Student's t distribution for a two-sided interval."""
-    if degrees_of_freedom < _LARGE_SAMPLE:
-        from scipy.special import stdtrit
-
-        return -float(stdtrit(degrees_of_freedom, alpha / 2))
     z = normal_quantile(alpha)
-    terms = (
+    coefficients = (
         (z**3 + z) / 4,
         (5 * z**5 + 16 * z**3 + 3 * z) / 96,
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
-    return z + sum(term / degrees_of_freedom**power for power, term in enumerate(terms, 1))
+    terms = [each / degrees_of_freedom**power for power, each in enumerate(coefficients, 1)]
+    if terms[-1] <= _LARGEST_LAST_TERM * (quantile := z + sum(terms)):
+        return quantile
+    from scipy.special import stdtrit  # its import takes a fifth of a second, so only tiny samples wait for it
+
+    return -float(stdtrit(degrees_of_freedom, alpha / 2))
 
 
 def wilson(rate: float, trials: float, alpha: float) -> Estimate:

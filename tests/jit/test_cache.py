@@ -98,6 +98,7 @@ def test_a_cluster_refuses_to_play_without_a_replaced_helper():
 
 
 def test_editing_a_report_a_command_or_a_comment_compiles_nothing(published):
+    python("import simulator; simulator.run('shiesta', games=1)")  # without the overloads that other tests have added
     shutil.copytree(ROOT / "simulator", "simulator", ignore=shutil.ignore_patterns("__pycache__"))
     for path in Path("simulator").rglob("*.py"):
         text = path.read_text().replace('    """Return', '    """Give')

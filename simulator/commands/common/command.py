@@ -35,7 +35,7 @@ class Scope(enum.IntEnum):
 
     SUBJECT = enum.auto()  # names the game, file or folder that the command works on
     SETUP = enum.auto()  # changes the result: it is stored in `setup`, and a study file may give it
-    LOCAL = enum.auto()  # changes no result, but a resumed run keeps it, and a study file may give it
+    LOCAL = enum.auto()  # changes no result, but is stored beside the set-up, and a study file may give it
     EXECUTION = enum.auto()  # says where games are played, and is never stored
     OUTPUT = enum.auto()  # says where the result goes
 

@@ -51,7 +51,7 @@ def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> C
         refusal.would_differ = True
         return refusal
     cause = _cause(report)
-    missing = re.match(rf"Unsupported attribute '(\w+)' of type {view.__name__}", cause)
+    missing = re.match(rf"Unknown attribute '(\w+)' of type {view.__name__}", cause)
     is_wrong = missing is not None and missing[1] not in (*dir(view), *view.__annotations__)
     advice = _advice_on_member(missing[1], view) if missing and is_wrong else _advice(cause)
     refusal = CompileError(f"Numba cannot compile it: {cause}.\n{place}\n{advice}")
