@@ -12,6 +12,10 @@ from typing import Any
 
 ENUM_MEMBERS_ADDED_SINCE_1_0 = {"JOKER"}  # stored digests describe cardsim's enums without them
 
+# Data for the digest: the line by which version 1.1 wrapped a struct's annotated member, as if the user had written it.
+STRUCT_WRAPPER = (
+    "    return functools.wraps(function)(lambda *arguments, **keywords: kind(function(*arguments, **keywords)))\n"
+)
 # Data for the digest: the text of the wrapper that Python 3.11 puts around a dataclass's __repr__.
 _WRAPPER_ON_3_11 = (
     "    @functools.wraps(user_function)\n    def wrapper(self):\n        key = id(self), _thread.get_ident()\n"

@@ -14,7 +14,9 @@ from typing import Any
 
 import numpy as np
 
+from simulator.compat.digests import STRUCT_WRAPPER
 from simulator.errors import BadInput
+from simulator.jit import structs
 from simulator.jit.cache import digest_of
 from simulator.jit.code_digest import contents_of
 from simulator.jit.compiling import is_known
@@ -99,7 +101,8 @@ class Capture:
         return digest_of(sources, [describe(value) for value in self._own_constants])
 
     def _source_of(self, function: Any) -> object:
-        return digests.source_of(function.__code__)
+        is_ours = function.__globals__ is vars(structs)  # so that editing cardsim changes no stored digest
+        return STRUCT_WRAPPER if is_ours else digests.source_of(function.__code__)
 
     def _members_of(self, cls: type) -> list[Any]:
         """Return what the user wrote in a class's body, without the wrappers that differ between versions of Python."""
