@@ -40,6 +40,7 @@ def save_if_named(text):
     return bool(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.stem)
 def test_what_a_page_shows_works(page, monkeypatch, little_work):
     monkeypatch.setattr(executors, "SPECIALISE_AT", 10**9)  # SMALL would count as a long job
@@ -60,6 +61,7 @@ def test_what_a_page_shows_works(page, monkeypatch, little_work):
     sys.modules.pop("mine", None)
 
 
+@pytest.mark.slow
 def test_the_tutorials_strategy_beats_saver():
     assert sum(save_if_named(text) for _, text in blocks_of(ROOT / "docs/tutorial/write-a-strategy.md")) == 1
     lead = simulator.compare("shiesta", ["mine.py", "saver"], until_decided=True, seed=1).lead
@@ -100,6 +102,7 @@ def test_a_name_in_prose_is_not_documented():
     assert names_set_as_code(Path(page)) == {"one", "two", "python", "four", "six"}
 
 
+@pytest.mark.slow
 def test_the_quick_study_runs():
     subprocess.run([sys.executable, ROOT / "scripts/study.py", "--quick", "--out", "study"], check=True)
     text = Path("study/README.md").read_text(encoding="utf-8")

@@ -105,6 +105,7 @@ def test_help_and_version_do_not_import_numba():
     assert done.stdout == f"cardsim {__version__}\n"
 
 
+@pytest.mark.slow
 def test_a_reader_that_leaves_early_is_no_failure():
     running = start("run", "shiesta", "--games", 9, "--no-save")
     running.stdout.close()
@@ -115,6 +116,7 @@ def with_interval(*names):
     return {name + end for name in names for end in ("", "_low", "_high")}
 
 
+@pytest.mark.slow
 def test_the_documents_keep_their_contract():
     common = {"format", "command", "version", "game", "engine", "seed", "timing", "saved"}
     table = {"players", "decks", "rules", "games", "unfinished", "stopped"} | with_interval("mean_length")

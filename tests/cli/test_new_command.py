@@ -7,7 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.helpers import ROOT, write
+
+pytestmark = pytest.mark.slow
 
 SESSION = """
 import simulator

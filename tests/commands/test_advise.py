@@ -39,6 +39,7 @@ def session_at(players, seed=1, spec="saver", preset=None, rules=None):
     return Session(GAME.coach(), Lineup(GAME, config, (entrant,) * players, AS_GIVEN, seed))
 
 
+@pytest.mark.slow
 def test_an_endgame_without_chance_gives_all_or_nothing():
     king, five = advise("5 K", other="9", games=200)["moves"]
     assert (king["move"], king["win_rate"], king["loss_rate"], king["verdict"]) == ("K", 1, 0, "best")
@@ -92,6 +93,7 @@ def test_a_rate_is_never_rounded_to_all_or_none():
     assert list(map(format_portion, rates)) == ["none", "under 0.1%", "68.0%", "over 99.9%", "all"]
 
 
+@pytest.mark.slow
 def test_a_figure_agrees_with_real_games_that_have_the_same_view():
     """The deck is small, so that many real deals look the same. The tolerance is four standard errors."""
     rules = {"without": "3+4+5+6+7+8+10+J+Q+A", "hand_size": 2, "table_size": 1, "swap": False, "opening": "free"}

@@ -13,6 +13,7 @@ SMALL = {"expert": "tactician", "games": 300, "seed": 1}
 BURNING = {"preset": "shithead", "vary": {"burn_again": [True, False]}}
 
 
+@pytest.mark.slow
 def test_its_measures_are_those_of_runs_on_the_same_seed():
     result = simulator.effect("shiesta", **BURNING, **SMALL | {"games": 30_000})
     table = {"preset": "shithead", "rules": {"burn_again": False}, "players": 4, "seed": 1}
@@ -86,6 +87,7 @@ def test_a_trait_on_an_axis_is_the_experts_too():
     assert (skill.high > 0).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limits", [[1, 300], [300, 1], [1, 2]])
 def test_a_cell_in_which_no_game_finishes(limits):
     result = simulator.effect("shiesta", vary={"max_turns": limits}, out="out", **SMALL)
@@ -96,6 +98,7 @@ def test_a_cell_in_which_no_game_finishes(limits):
     assert result.plot().render("svg")
 
 
+@pytest.mark.slow
 def test_it_resumes_reports_and_replays(interrupt_after):
     whole = simulator.effect("shiesta", **BURNING, **SMALL, keep_games=True, out="whole")
     interrupt_after(8)
@@ -162,6 +165,7 @@ def test_bad_input(words, message):
     assert message in result.stderr
 
 
+@pytest.mark.slow
 def test_all_intervals_cover_together_at_a_fair_table():
     """Of 60 seeds; a true 95% gives less than 85% about once in 1,000 tries."""
     assert coverage(next(case for case in CASES if case.is_fair), seeds=60, longer=400) >= 0.85

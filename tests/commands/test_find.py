@@ -17,6 +17,7 @@ PLAYS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("play", PLAYS.values(), ids=PLAYS)
 def test_it_finds_what_the_kept_games_show(play):
     play()
@@ -69,6 +70,7 @@ def test_a_folder_of_version_1_0():
     assert "one of its experiments" in cli("find", "old", "--longest", 1).stderr
 
 
+@pytest.mark.slow
 def test_it_holds_no_more_for_more_games():
     peaks = []
     for games in (20_000, 100_000):

@@ -86,6 +86,7 @@ def test_taking_every_default_is_the_game_of_saver():
     assert all(played[name] == replay[name] for name in ("scores", "length", "winners", "losers"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["quit\n\n\n", ""])
 def test_a_game_that_is_left_resumes_to_the_same_end(ending):
     typing(ENOUGH, "play", *TABLE, "--out", "whole")

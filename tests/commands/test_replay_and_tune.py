@@ -10,6 +10,7 @@ from simulator.games.shiesta import PICK_UP, Lay, between, highest, lay_cheapest
 from tests.helpers import cli, figures, write_strategy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "game", "options"),
     [
@@ -40,6 +41,7 @@ def test_a_replay_of_a_set_up_is_that_game_of_its_run():
         simulator.replay("out", game=51)
 
 
+@pytest.mark.slow
 def test_a_replay_tells_every_kind_of_event():
     rules = ["--preset", "palace", "--rule", "skip=8", "--rule", "attack=3", "--rule", "low_reverses=true"]
     text = "".join(
@@ -106,6 +108,7 @@ def rash(view, rashness=between(0, 1, default=0.8), fixed=between(0, 9, default=
     return lay_cheapest(view)
 
 
+@pytest.mark.slow
 def test_tuning_finds_the_better_setting_within_its_budget():
     result = simulator.tune("shiesta", rash, games=300_000, seed=1, out="out")
     assert result.tuned == ["rashness", "fixed"]
@@ -123,6 +126,7 @@ def test_tuning_leaves_traits_and_given_values_alone():
     assert simulator.run("abroasta", result.best["strategy"], games=1).entrants.spec[0] == result.best["spec"]
 
 
+@pytest.mark.slow
 def test_stalling_does_not_pay_in_tuning():
     @strategy
     def staller(view, stalling=between(0, 1, default=0.6)):

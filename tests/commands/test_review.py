@@ -77,6 +77,7 @@ def test_noise_does_not_pass_for_a_mistake():
     assert summary.mean_cost.high < 0.015
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "spec"), [(shiesta.GAME, "saver"), (abroasta.GAME, "hoarder")])
 def test_an_evaluation_is_the_same_whatever_the_hidden_cards(game, spec):
     coach, lineup = game.coach(), lineup_of(game, 3, spec)
@@ -95,6 +96,7 @@ def test_an_evaluation_is_the_same_whatever_the_hidden_cards(game, spec):
     assert compared > 30
 
 
+@pytest.mark.slow
 def test_it_orders_random_saver_and_master():
     random, saver, master = (
         simulator.review("shiesta", [spec, "tactician"], players=3, games=150, guesses=4, seed=1).mean_cost
@@ -120,6 +122,7 @@ def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():
         assert worst["low"] - 0.02 < behind[worst["made"]] - behind[worst["best"]] < worst["high"] + 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "preset", "rules"),
     [(2, "shithead", {}), (3, None, {"max_turns": 90}), (4, "jokers", {"stock_try": True}), (5, "ours.toml", {})],
@@ -137,6 +140,7 @@ def test_the_printed_command_gives_the_same_table_and_position_without_the_rules
         assert all(advice[name] == document[name] for name in ("players", "decks", "rules", "by", "afterwards"))
 
 
+@pytest.mark.slow
 def test_advise_agrees_with_a_review_in_which_master_reads_the_turn():
     """The tolerance of 0.1 is over four standard errors of the difference."""
     document = simulator.review("shiesta", "saver", players=2, preset="shithead", games=1, guesses=40, seed=1).document

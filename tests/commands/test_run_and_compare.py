@@ -11,6 +11,7 @@ from tests.helpers import figures
 CLOSE = ["priority:order=456789JQKA2T3", "priority:order=456789JQKAT23"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "game", "options"),
     [
@@ -45,6 +46,7 @@ def test_one_game_has_honest_intervals():
     assert (table.mean_score_high == 51).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [simulator.run, simulator.compare, simulator.sweep])
 def test_a_set_up_in_which_no_game_finishes_says_so(command):
     result = command("shiesta", rules={"max_turns": 3}, games=20, out="out")
@@ -61,6 +63,7 @@ def test_the_order_of_the_strategies_changes_nothing():
     assert set(first.ranking.strategy) == {"saver", "saver #2", "lowest", "random"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("entrants", "players", "seatings"), [(2, 3, 6), (2, 4, 6), (3, 4, 36), (4, 2, 12), (3, 3, 6)])
 def test_seatings_are_uniform_over_the_balanced_ones_and_played_in_every_rotation(entrants, players, seatings):
     deals = 7200
@@ -75,6 +78,7 @@ def test_seatings_are_uniform_over_the_balanced_ones_and_played_in_every_rotatio
     assert all(abs(count - deals / seatings) < 4.5 * math.sqrt(deals / seatings) for count in counts.values())
 
 
+@pytest.mark.slow
 def test_a_comparison_is_the_mean_of_runs_over_all_orders():
     specs, games = ["saver", "lowest", "highest", "random"], 50_000
     orders = [(specs[0], *rest) for rest in itertools.permutations(specs[1:])]

@@ -103,6 +103,7 @@ def test_each_experiment_gives_what_the_command_line_gives():
     assert simulator.load("out")["best"].margin == 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "content",
     [

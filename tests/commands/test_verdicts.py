@@ -46,6 +46,7 @@ def test_a_small_rule_does_not_change_skill():
     assert "The expert master plays by its network house in every cell" in " ".join(str(result).split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "axis", "network"),
     [
@@ -69,6 +70,7 @@ def test_master_at_the_table_keeps_its_network_and_its_goal():
     assert simulator.effect("shiesta", "master", **table).document["effects"] == by_file.document["effects"]
 
 
+@pytest.mark.slow
 def test_a_strategy_that_calls_master_is_held_to_one_network_too():
     mine = write_strategy("mine.py", "return built_in.master(view)")
     table = BURNING | {"expert": mine, "games": 30, "no_jit": True}

@@ -26,6 +26,7 @@ def has_every_abroasta_card(state):
     return cards == dict.fromkeys(range(1, 14), 4 * state.rules.decks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "preset", "rules"),
     [
@@ -41,6 +42,7 @@ def test_shiesta(players, preset, rules):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "spec"), [(2, "lowest"), (5, "lowest:eye=0.5")])
 def test_abroasta(players, spec):
     table = {"players": players, "strategies": spec, "rules": {"target": 20}, "has_secrets": players > 2}

@@ -17,6 +17,8 @@ from simulator.games import registry
 from tests.envs.observed import highest_observed
 from tests.helpers import ROOT, cli, cli_json, process, write
 
+pytestmark = pytest.mark.slow
+
 PROJECT = ROOT / "examples" / "crazy-eights"
 
 

@@ -23,6 +23,7 @@ TABLES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Observation (space for each agent probably should be|is not a NumPy array)")
 @pytest.mark.parametrize(("game", "table"), TABLES)
 def test_pettingzoos_own_tests_pass(game, table):
@@ -30,6 +31,7 @@ def test_pettingzoos_own_tests_pass(game, table):
     seed_test(lambda: simulator.env(game, **table), num_cycles=100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "table"), TABLES)
 def test_many_games_one_game_and_a_view_agree(game, table):
     many, chance = simulator.vector_env(game, 3, **table), np.random.default_rng(1)
@@ -234,6 +236,7 @@ def test_bad_options_are_refused(options, cause):
         simulator.vector_env("shiesta", **{"size": 2} | options)
 
 
+@pytest.mark.slow
 def test_the_how_tos_policy_learns_and_is_compiled():
     page = (ROOT / "docs/how-to/train-a-policy.md").read_text(encoding="utf-8")
     training, policy = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)

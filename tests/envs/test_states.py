@@ -34,6 +34,7 @@ def wander(state, moves, seed=0):
     return events
 
 
+@pytest.mark.slow
 @GAMES
 @examples(12)
 @given(data=st.data())
@@ -52,6 +53,7 @@ def test_stepping_with_ask_gives_the_game_of_replay(name, data):
     assert (state.seat, state.decision, state.view, state.legal_moves()) == (None, None, None, [])
 
 
+@pytest.mark.slow
 @GAMES
 @examples(40)
 @given(data=st.data())

@@ -16,6 +16,8 @@ import simulator
 from simulator.execution.cluster import DaskTask
 from tests.helpers import COMMAND, cli, deals_saved, figures, process, start, wait_for, write, write_strategy
 
+pytestmark = pytest.mark.slow
+
 
 def free_address():
     with socket.socket() as probe:

@@ -75,6 +75,7 @@ def test_damage_is_refused_by_name_and_left_alone(stopped, name, spoil):
     assert "damaged" in result.stderr
 
 
+@pytest.mark.slow
 def test_an_undamaged_folder_resumes_even_if_reformatted(stopped):
     edited(lambda saved: None)(stopped / "checkpoint.json")
     whole = simulator.sweep("shiesta", compare=True, out="whole", **TABLES)
@@ -92,6 +93,7 @@ def test_checksums_notice_what_counts_cannot(stopped):
         assert "has changed since it was written" in cli("resume", folder).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options", "again"),
     [("stopped-loops", {"compare": True}, 80), ("stopped-run", {"keep_games": True}, 96)],

@@ -15,6 +15,8 @@ from simulator.games.shiesta import GAME
 from simulator.jit.compiling import compiled_as
 from tests.helpers import cli, figures, write, write_strategy
 
+pytestmark = pytest.mark.slow
+
 TWIN = "from simulator.twins import differs"
 LOW, HIGH = "return Lay(cheapest(view, view.legal), 1)", "return lay_usual(view, highest(view.legal))"
 BRISK = {"seed": 1, "rules": {"max_turns": 100}}
@@ -92,7 +94,6 @@ def test_a_mismatch_among_the_candidates_starts_a_tuning_again():
     assert figures(result) == figures(simulator.tune("shiesta", spec, games=300, **BRISK, no_jit=True))
 
 
-@pytest.mark.slow
 def test_a_mismatch_after_some_rounds_starts_a_training_again(monkeypatch):
     def model(result):
         return Path(result.model).read_bytes()
@@ -112,7 +113,6 @@ def test_a_mismatch_after_some_rounds_starts_a_training_again(monkeypatch):
     assert (model(result), result.document["curve"]) == (model(plain), plain.document["curve"])
 
 
-@pytest.mark.slow
 def test_a_mismatch_during_play_leaves_no_compiled_game(long_by_default, interrupt_after, monkeypatch, capsys):
     options = {"players": 2, "workers": 1, **BRISK}
     spec = differing_only_in_play(simulator.run, **options)
@@ -134,7 +134,6 @@ def test_a_mismatch_during_play_leaves_no_compiled_game(long_by_default, interru
     assert simulator.replay("out").document["moves"] == simulator.replay("plain").document["moves"]
 
 
-@pytest.mark.slow
 def test_a_batch_that_is_stopped_after_a_mismatch_goes_on_in_plain_python(monkeypatch, interrupt_after):
     monkeypatch.setattr(type(GAME), "default_games", 1_000)
     spec = write_twin("view.players == 4")
@@ -168,7 +167,6 @@ def test_a_run_of_version_1_1_stays_compiled_as_it_was_played():
     assert (found.timing["plain_python"], found.timing["checked_deals"]) == ([], 0)
 
 
-@pytest.mark.slow
 def test_the_checked_deals_follow_from_the_seed_and_change_no_figure():
     spec, options = write_strategy("mine.py", LOW), {"players": 2, **BRISK}
     short = simulator.run("shiesta", spec, games=1, **options)

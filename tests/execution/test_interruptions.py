@@ -24,6 +24,7 @@ def stop_early(interrupt_after, *specs, **options):
         simulator.run("shiesta", list(specs), games=100, seed=1, chunk_size=10, out="out", **options)
 
 
+@pytest.mark.slow
 def test_three_kills_lose_no_game_and_play_none_twice():
     # The strategy waits while a file exists, so that the run cannot finish before it is killed.
     body = "if os.path.exists('slow'):\n    time.sleep(0.001)\nreturn lay_cheapest(view)"
@@ -43,6 +44,7 @@ def test_three_kills_lose_no_game_and_play_none_twice():
     assert sorted(os.listdir("broken")) == sorted(os.listdir("whole"))  # noqa: PTH208
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_keeps_what_was_played_and_nobody_else_may_write(number, code):
     running = start("compare", "shiesta", *ENDLESS, "--json")
@@ -59,6 +61,7 @@ def test_a_signal_keeps_what_was_played_and_nobody_else_may_write(number, code):
         assert "cardsim resume out" in cli(command, "out").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [[], ["--no-jit"]])
 def test_ctrl_c_stops_a_strategy_that_loops_for_ever(way):
     write_strategy("mine.py", "while view.random() < 2:\n    pass\nreturn lay_cheapest(view)")
@@ -73,6 +76,7 @@ def test_ctrl_c_stops_a_strategy_that_loops_for_ever(way):
     assert running.returncode == 130
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "play",
     [
@@ -105,6 +109,7 @@ def test_every_command_resumes_to_the_same_result(play, interrupt_after):
         pd.testing.assert_frame_equal(pd.read_parquet("out" / games.relative_to("whole")), pd.read_parquet(games))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", [1, 2, 3, 6, 11, 12, 14, 16])
 def test_a_full_disk_loses_nothing(writes, interrupt_after, monkeypatch):
     options = {"games": 50, "seed": 1, "chunk_size": 10, "keep_games": True}
@@ -123,6 +128,7 @@ def test_a_full_disk_loses_nothing(writes, interrupt_after, monkeypatch):
     assert list(pd.read_parquet("out/games").number) == list(range(1, 51))
 
 
+@pytest.mark.slow
 def test_resume_refuses_a_changed_helper_and_works_from_another_folder(interrupt_after, monkeypatch):
     write("helper.py", "COUNT = 1")
     stop_early(
@@ -163,6 +169,7 @@ def made(count, default=0):
     return mine
 
 
+@pytest.mark.slow
 def test_objects_of_one_name_are_told_apart(interrupt_after):
     whole = simulator.run("shiesta", [made(1), made(4)], games=100, seed=1)
     assert list(whole.entrants.strategy) == ["mine", "mine_2"]

@@ -18,6 +18,8 @@ from simulator.games.table_config import read_config
 from tests.games.setups import lineups
 from tests.helpers import examples, figures
 
+pytestmark = pytest.mark.slow
+
 
 def rows_of(lineup, deals=30):
     rows = Simulation(lineup).play(3, deals, with_details=True)

@@ -18,6 +18,7 @@ from tests.helpers import COMMAND, cli, deals_saved, figures, wait_for, write, w
 STUDY = 'game = "shiesta"\ncommand = "run"\ngames = 100\n' + "[[experiment]]\n" * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("redirection", ["", ">&- 2>&- <&-", ">/dev/null 2>/dev/full"])
 def test_a_batch_is_played_whole_though_nobody_reads(redirection):
     reading, writing = os.pipe()
@@ -28,6 +29,7 @@ def test_a_batch_is_played_whole_though_nobody_reads(redirection):
     assert (done.returncode, len(simulator.load("out").experiments)) == (0, 3)
 
 
+@pytest.mark.slow
 def test_play_goes_on_when_the_terminal_is_closed():
     terminal, ours = pty.openpty()
     words = ["run", "shiesta", "--games", "1e12", "--workers", "1", "--out", "out"]
@@ -104,6 +106,7 @@ def test_a_broken_plug_in_troubles_only_those_who_ask_for_it(source, cause, monk
     sys.modules.pop("broken_game", None)
 
 
+@pytest.mark.slow
 def test_a_first_answer_needs_none_of_the_packages_that_a_clone_defers():
     script = """
         import sys

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -79,6 +80,7 @@ def choices_in(specs, **table):
     return +counts
 
 
+@pytest.mark.slow
 @examples(25)
 @given(SEEDS, st.integers(2, 5), st.sets(st.sampled_from(SWITCHES)), st.sampled_from([3, 5]))
 def test_shiestas_counts_are_those_of_its_replay(seed, players, switches, hand_size):

@@ -20,6 +20,7 @@ from tests.helpers import examples
 GAMES = pytest.mark.parametrize("name", ["shiesta", "abroasta"])
 
 
+@pytest.mark.slow
 @GAMES
 @given(data=st.data())
 def test_no_card_is_made_or_lost(name, data):
@@ -30,6 +31,7 @@ def test_no_card_is_made_or_lost(name, data):
     assert all(checks)
 
 
+@pytest.mark.slow
 @GAMES
 @given(data=st.data())
 def test_wins_and_losses_add_up(name, data):
@@ -50,6 +52,7 @@ def test_wins_and_losses_add_up(name, data):
     assert sum(result.length_counts.values()) == finished
 
 
+@pytest.mark.slow
 @GAMES
 @examples(25)
 @given(data=st.data())
@@ -81,6 +84,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
                 assert compiled_answer(game, each, decision, changed) == compiled_answer(game, each, decision, view)
 
 
+@pytest.mark.slow
 @GAMES
 @examples(10)
 @given(data=st.data())

@@ -24,6 +24,7 @@ def deviation_of(counts, mean):
     return math.sqrt(sum(count * (int(value) - mean) ** 2 for value, count in counts.items()) / sum(counts.values()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_case_agrees(case):
     expected, games = case["expected"], 100_000 if case in REFERENCE["group"] else GAMES[case["game"]]

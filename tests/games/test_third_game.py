@@ -9,6 +9,8 @@ import simulator
 from simulator.games import registry
 from tests.helpers import ROOT, cli, cli_json, process, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):

@@ -7,6 +7,8 @@ from simulator.games import abroasta, shiesta
 from simulator.games.abroasta import LARGEST, OPEN, SMALLEST, WAIT, Reach
 from simulator.games.shiesta import Holding, Lay, Rank
 
+pytestmark = pytest.mark.slow
+
 
 def known(*hands):
     return [Holding(hand, seen=hand) for hand in hands]

@@ -102,6 +102,7 @@ def peeking(view):
     return abroasta.Reach(abroasta.lowest(view.legal), 0) if world.loss(view.seat) else _reach_highest(view)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "mine", "rules"), [("shiesta", trying, {}), ("abroasta", peeking, {"target": 1})])
 def test_compiled_code_imagines_what_python_does(name, mine, rules):
     compiled, plain = (

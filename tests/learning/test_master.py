@@ -15,6 +15,8 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import make_config
 from tests.helpers import cli, write_strategy
 
+pytestmark = pytest.mark.slow
+
 SHIESTA = find_game("shiesta")
 
 

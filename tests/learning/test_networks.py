@@ -128,6 +128,7 @@ def test_a_bad_model_file_is_refused(content, words):
     assert not Path("results").exists()
 
 
+@pytest.mark.slow
 def test_a_model_file_plays_as_master_does_with_it_and_says_what_it_was_trained_for():
     Path("mine.npz").write_bytes(model_of("shiesta").to_bytes())
     table = "-s", "saver", "--players", 5, "--games", 200, "--seed", 1, "--no-save"

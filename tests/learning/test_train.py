@@ -9,6 +9,8 @@ import simulator
 from simulator.commands.train.trainer import Trainer
 from tests.helpers import cli, cli_json, figures, write_strategy
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"players": 3, "games": 3_000, "seed": 1, "against": "saver"}
 
 

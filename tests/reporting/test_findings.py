@@ -33,6 +33,7 @@ def test_a_played_out_table_speaks_of_losses_first():
     assert (result.by, result.leads["loss"]["difference"]) == ("win", pytest.approx(gap))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [simulator.run, simulator.compare, simulator.sweep])
 @pytest.mark.parametrize("specs", [["lowest", "saver", "saver"], ["saver"] * 3])
 def test_no_clone_is_named_as_the_best(command, specs):
@@ -149,6 +150,7 @@ def test_the_closing_cycle(items, cycle):
     assert closing_cycle(items) == cycle
 
 
+@pytest.mark.slow
 def test_a_loop_is_printed_once_and_kept_whole():
     replays = (
         simulator.replay("shiesta", "highest", players=3, preset="shithead", seed=1, game=game) for game in range(1, 99)
@@ -162,6 +164,7 @@ def test_a_loop_is_printed_once_and_kept_whole():
     assert f"the win goes to seat {looped.winners[0]} " in text
 
 
+@pytest.mark.slow
 def test_a_report_gives_each_presets_rules_and_leads_with_one_table_and_one_plot():
     result = simulator.sweep("shiesta", vary={"preset": "shithead,palace"}, decks="1,2", games=20, seed=1, out="out")
     result.report()
@@ -185,6 +188,7 @@ def test_a_batch_lists_its_experiments():
         list(result["a"])
 
 
+@pytest.mark.slow
 def test_a_report_shows_its_progress(monkeypatch):
     shown = []
     monkeypatch.setattr("simulator.execution.status.StatusDisplay.show_steps", lambda _, *step: shown.append(step))

@@ -27,6 +27,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.slow
 def test_users_text_stays_text():
     spec = write_strategy("in/=$x^$<b>.py", "return lay_cheapest(view)")[3:]
     experiments = "".join(f"[[experiment]]\nname = '{name}'\n" for name in AWKWARD)
@@ -48,6 +49,7 @@ def test_users_text_stays_text():
     assert [path.name for path in Path("deep").iterdir()] == ["out"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "plots"),
     [

@@ -148,6 +148,7 @@ def test_a_users_style_changes_no_plot():
         assert (matplotlib.rcParams["text.usetex"], matplotlib.rcParams["font.size"]) == (True, 30)
 
 
+@pytest.mark.slow
 def test_a_figure_that_users_save_follows_their_settings_for_files(played_out):
     with matplotlib.rc_context(STYLE | {"svg.fonttype": "none"}):
         plot, svg = played_out.plot(), io.StringIO()
@@ -157,6 +158,7 @@ def test_a_figure_that_users_save_follows_their_settings_for_files(played_out):
     assert Path("plot.eps").read_bytes().startswith(b"%!PS")
 
 
+@pytest.mark.slow
 def test_a_name_is_drawn_in_a_font_that_has_it_or_else_that_is_said():
     in_another_font, in_none = "\N{SCRIPT SMALL G}\N{CIRCLED LATIN SMALL LETTER A}", "\U0010fffd"
     assert fonts.families_for(in_another_font)  # matplotlib ships one

@@ -50,6 +50,7 @@ def test_without_a_finished_game_nothing_is_known():
     assert event_means(Tally(), 0.05, ["burns"], 2) == {"burns": (None, None, None)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mean", [0.002, 0.02, 0.5, 20])
 def test_intervals_cover_rare_and_skewed_counts(mean):
     """Of 4,000 samples; a true 95% gives less than 93.5% once in 100,000 tries."""

@@ -56,6 +56,7 @@ def test_sums_of_squares_do_not_overflow():
     assert tally["own"][0, OWN_PRODUCTS.index((SCORE, SCORE))] == 20 * 64 * (63 * 64 * score) ** 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 5])
 def test_a_comparison_agrees_with_the_delta_method_done_on_its_rows(players):
     specs = ["hoarder", "lowest", "random"]
@@ -81,6 +82,7 @@ def test_a_comparison_agrees_with_the_delta_method_done_on_its_rows(players):
         assert pair.high - pair.difference == pytest.approx(2.394 * error, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_coverage():
     """With 250 seeds the standard error of a coverage is 1.4 points. Each may miss 95% by three of those."""
     for row in measure_coverage(seeds=250, long_run=3_000_000, quick=True):

@@ -9,6 +9,7 @@ import simulator
 from tests.helpers import DATA, cli, cli_json, contents, figures, write
 
 
+@pytest.mark.slow
 def test_a_command_saves_by_default_and_plot_finds_the_latest():
     cli_json("run", "shiesta", "--games", 9)
     document = cli_json("compare", "abroasta", "--games", 9)

@@ -105,6 +105,7 @@ def modeller(view):
     return lay_usual(view, max(view.legal, key=lambda rank: (view.memory[rival + rank], -view.cost(rank))))
 
 
+@pytest.mark.slow
 def test_an_observer_with_a_large_memory_plays_the_same_compiled_and_plain():
     assert outcomes([modeller] * 2) == outcomes([modeller] * 2, {0, 1}) != outcomes(["lowest"] * 2)
 

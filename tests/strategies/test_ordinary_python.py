@@ -136,6 +136,7 @@ def a_hash_may_wrap(view):
     return Lay(list(view.legal)[mixed % len(view.legal)], 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [sets_and_generators, keys_and_constants, sorting_keeps_equals_in_order, best_is_none, a_network, a_hash_may_wrap],

@@ -40,6 +40,7 @@ def lengths(condition, rank="max(view.legal)", **options):
     return simulator.run("shiesta", seated, rules={"voluntary_pickup": True}, games=40, seed=1, **options).length_counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "rank", "expected"),
     [
@@ -54,6 +55,7 @@ def test_what_may_differ_is_not_compiled(condition, rank, expected):
     assert lengths(condition, rank) == lengths(condition, rank, no_jit=True)
 
 
+@pytest.mark.slow
 def test_pow_is_guarded_as_the_operator_is():
     condition = "pow(10, int(view.memory[after])) > 10**12"
     assert lengths(condition) == lengths(condition, no_jit=True) != lengths("False", no_jit=True)

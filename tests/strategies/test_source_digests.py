@@ -49,6 +49,7 @@ def test_the_digest_of_a_strategy_with_classes_is_the_same_on_every_python():
     assert read_spec(GAME, write("classes.py", SOURCE), Path()).source_digest == "948c113e39c6bbf74d7aa1830424e441"
 
 
+@pytest.mark.slow
 def test_it_compiles_and_a_folder_of_version_1_1_replays_until_the_source_changes():
     simulator.run("shiesta", write("classes.py", SOURCE), games=2, seed=1, strict=True, out="out")
     moves = simulator.replay("out").document["moves"]

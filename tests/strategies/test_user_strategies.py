@@ -43,6 +43,7 @@ def test_a_strategy_reads_as_the_design_wants():
     assert swept.mean_length[0] != swept.mean_length[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["shiesta", "abroasta"])
 def test_new_writes_a_working_strategy_and_never_over_a_file(game):
     assert cli("new", game, "mine.py").exit_code == 0
@@ -52,6 +53,7 @@ def test_new_writes_a_working_strategy_and_never_over_a_file(game):
     assert Path("mine.py").read_text() == "precious"
 
 
+@pytest.mark.slow
 def test_helpers_constants_memory_and_chance_work_compiled_and_plain():
     write("tools.py", "import numpy as np\nWEIGHTS = np.arange(15) % 4\ndef weight(rank):\n    return WEIGHTS[rank]\n")
     helpers = """
@@ -113,6 +115,7 @@ def test_memory_is_wiped_between_games():
     assert lengths(checks) == lengths("lowest")
 
 
+@pytest.mark.slow
 def test_files_of_one_name_and_edits_never_run_the_wrong_code():
     low, high = lengths(lays_low), lengths(lays_high)
     assert low != high
@@ -234,6 +237,7 @@ def test_a_fault_names_the_line_what_was_legal_and_the_replay(body, before, expe
     assert all(words in message for words in ["mine.py", "Legal was", "cardsim replay shiesta", *expected]), message
 
 
+@pytest.mark.slow
 def test_the_replay_that_a_fault_names_shows_it():
     write_strategy("mine.py", "return WAIT", game="abroasta")
     failed = process("run", "abroasta", "-s", "mine.py", "--rule", "target=7", "--json")

@@ -4,6 +4,8 @@ import random
 import re
 from collections import Counter
 
+import pytest
+
 import simulator
 from simulator.games.abroasta import LARGEST, OPEN, SMALLEST, WAIT, Reach
 
@@ -149,6 +151,7 @@ def pile_in(event):
     return int(re.search(r"pile (\d+)", event["text"])[1]) - 1
 
 
+@pytest.mark.slow
 def test_every_round_follows_the_rules():
     met = set()
     for seed in range(30):

@@ -211,6 +211,7 @@ def test_tactician_beats_three_highest():
     assert result.entrants.win_rate_low[0] > 0.37
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "decks"), [(3, 1), (4, 1), (5, 2), (3, 2), (4, 2), (5, 3)])
 def test_tactician_is_ahead_of_every_baseline(players, decks):
     lead = simulator.compare(

@@ -4,6 +4,8 @@ import itertools
 import random
 from collections import Counter
 
+import pytest
+
 import simulator
 from simulator.games.shiesta import KEEP, Lay
 from simulator.games.shiesta.rules import FLAGS
@@ -75,6 +77,7 @@ def referee_a_game(state, chance, met):
     assert (state.length, state.scores, state.winners, state.losers) == referee.outcome()
 
 
+@pytest.mark.slow
 def test_every_turn_follows_the_rules():
     met, finished = set(), 0
     for seed in range(GAMES):

@@ -69,6 +69,7 @@ def test_tactician_beats_two_savers():
     assert first_rate(["tactician", "saver"], players=3, games=200_000)[0] > 0.385  # the standard error is 0.001
 
 
+@pytest.mark.slow
 def test_search_beats_two_savers():
     assert first_rate(["search", "saver"], players=3, games=3_000)[0] > 0.62 - 2 * 0.009  # two standard errors
 
@@ -78,6 +79,7 @@ def test_search_survives_shithead():
     assert mine < sum(theirs) / 3 / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 4, 5])
 @pytest.mark.parametrize("decks", [1, 2])
 def test_tactician_is_ahead_of_every_baseline(players, decks):
