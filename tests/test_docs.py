@@ -73,6 +73,12 @@ def test_the_examples_run(example):
     assert len(simulator.batch(example, games=20).experiments) == 2
 
 
+def test_the_architecture_page_names_only_files_that_exist():
+    paths = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "docs/reference/architecture.md").read_text(encoding="utf-8"))
+    assert len(paths) > 40
+    assert [path for path in paths if not (ROOT / "simulator" / path).exists() and not (ROOT / path).exists()] == []
+
+
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page in [*PAGES, *(ROOT / name for name in ("results/README.md", "CONTRIBUTING.md", "CHANGELOG.md"))]:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):

@@ -171,6 +171,7 @@ def test_a_seed_gives_one_review_whatever_the_workers_and_from_a_stored_run():
     assert total == pytest.approx(one.mean_cost * one.decisions, rel=0.1)
 
 
+@pytest.mark.slow
 def test_in_abroasta_a_blind_slap_is_the_worst_mistake():
     document = simulator.review(
         "abroasta",
@@ -187,6 +188,7 @@ def test_in_abroasta_a_blind_slap_is_the_worst_mistake():
     assert document["mean_cost"] > 0
 
 
+@pytest.mark.slow
 def test_opponents_that_are_too_slow_are_replaced_by_the_expert():
     options = {"games": 1, "guesses": 2, "seed": 1, "afterwards": "saver"}
     assert simulator.review("shiesta", ["saver", "search:rollouts=1"], **options).against == "master"

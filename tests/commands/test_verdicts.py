@@ -64,6 +64,7 @@ def test_the_expert_plays_by_one_network(game, axis, network):
     assert [cell["networks"] for cell in result.cells] == [{"expert": network}] * len(result.cells)
 
 
+@pytest.mark.slow
 def test_master_at_the_table_keeps_its_network_and_its_goal():
     table = {"vary": {"play_out": [False, True]}, "expert": "saver", "games": 40, "seed": 1}
     by_file = simulator.effect("shiesta", f"{model('shiesta', 'house')}:goal=win", **table)

@@ -46,6 +46,7 @@ def test_observations_lie_within_their_bounds(game, data, players, decks):
         ("abroasta", {"players": 4, "rules": {"target": 12}}, 2),
     ],
 )
+@pytest.mark.slow
 def test_random_play_comes_near_the_bounds(game, table, never_set):
     """Without burns no card is gone, and with an ace for each starter place no pile wants one."""
     env = simulator.vector_env(game, 128, **table)

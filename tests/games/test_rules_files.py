@@ -51,6 +51,7 @@ def test_a_file_is_found_from_the_one_that_names_it_and_the_nearest_rule_wins():
     assert rules_of(preset=ours, rules={"table_size": 0}) == expected
 
 
+@pytest.mark.slow
 def test_a_stored_run_needs_neither_file_again():
     files = write("base.toml", 'jokers = 2\nattack = [3, "joker"]'), write("ours.toml", 'preset = "base.toml"')
     simulator.run("shiesta", preset="ours.toml", rules={"low": [7, 9]}, games=10, seed=1, out="saved")

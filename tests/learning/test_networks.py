@@ -55,6 +55,7 @@ def test_each_combination_of_a_features_values_has_a_row_of_its_own():
 
 
 @pytest.mark.parametrize(("name", "module"), [("shiesta", shiesta), ("abroasta", abroasta)])
+@pytest.mark.slow
 def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, module, monkeypatch):
     spans = set()
 

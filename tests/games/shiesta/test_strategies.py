@@ -74,6 +74,7 @@ def test_search_beats_two_savers():
     assert first_rate(["search", "saver"], players=3, games=3_000)[0] > 0.62 - 2 * 0.009  # two standard errors
 
 
+@pytest.mark.slow
 def test_search_survives_shithead():
     mine, *theirs = first_rate(["search:goal=survive", "saver"], "loss_rate", preset="shithead", players=4, games=800)
     assert mine < sum(theirs) / 3 / 2
