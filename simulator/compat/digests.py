@@ -61,7 +61,10 @@ def former_captures(capture: Any) -> dict[str, list[Any]]:
             return value
 
         def _source_of(self, function: Any) -> object:
-            return function.text if isinstance(function, _Source) else super()._source_of(function)
+            if isinstance(function, _Source):
+                return function.text
+            is_struct_init = function.__code__.co_filename == "<string>" and function.__name__ == "__init__"
+            return _bytecode_of_init(function) if is_struct_init else super()._source_of(function)
 
     return {"1.0": [CaptureOfFirstRelease], "1.1": [CaptureOnThisPython, CaptureOnPython311]}
 
@@ -113,3 +116,25 @@ def _bytecode_of_repr(cls: Any) -> object:
     instructions.append(("LOAD_CONST", repr(")" if names else "()"), None))
     instructions += [("BUILD_STRING", str(parts), parts)] if names else []
     return [*instructions, ("BINARY_OP", "0", 0), ("RETURN_VALUE", "None", None)], ("self",), 1, 0, b""
+
+
+def _bytecode_of_init(function: Any) -> object:
+    """Return what `behaviour_of` gives on Python 3.11 for the __init__ that version 1.1 generated for a struct."""
+    count = function.__code__.co_argcount
+    arguments, converted = function.__code__.co_varnames[:count], 0
+    instructions: list[object] = [("RESUME", "0", 0), ("LOAD_FAST", "'self'", 0), ("LOAD_ATTR", "'__dict__'", 0)]
+    instructions.append(("STORE_FAST", "'own'", count))
+    for place, name in enumerate(arguments[1:], 1):
+        value: list[object] = [("LOAD_FAST", repr(name), place)]
+        if function.__globals__.get(f"shown_{name}"):
+            converted += 1
+            value = [
+                ("LOAD_GLOBAL", f"'shown_{name}'", 2 * converted + 1),
+                *value,
+                ("PRECALL", "1", 1),
+                ("CALL", "1", 1),
+            ]
+        instructions += [*value, ("LOAD_FAST", "'own'", count), ("LOAD_CONST", repr(name), None)]
+        instructions.append(("STORE_SUBSCR", "None", None))
+    instructions += [("LOAD_CONST", "None", None), ("RETURN_VALUE", "None", None)]
+    return instructions, (*arguments, "own"), count, 0, b""

@@ -105,7 +105,8 @@ def test_editing_a_report_a_command_or_a_comment_compiles_nothing(published):
         has_no_machine_code = path.parts[1] in ("reporting", "cli.py", "commands", "storage")
         path.write_text(f"# A new first line.\n{text}" + "\nUNUSED = 1\n" * has_no_machine_code)
 
-    done = python(f"import simulator; {RUN}", env=os.environ | {"NUMBA_CACHE_DIR": str(cache.cache_folder().parent)})
+    Path("cardsim").symlink_to(cache.cache_folder())
+    done = python(f"import simulator; {RUN}", env=os.environ | {"NUMBA_CACHE_DIR": str(Path.cwd())})
     assert ("Compiling" in done.stderr, figures(json.loads(done.stdout))) == (False, figures(published))
 
 
