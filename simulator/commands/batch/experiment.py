@@ -22,9 +22,10 @@ from simulator.storage.folder import CHECKPOINT, RunFolder, subfolder_names
 
 def run_study(options: BatchOptions) -> Document:
     """Check a whole study file, and then play it."""
-    overrides = {name: getattr(options, name) for name in options.declared(Scope.SETUP, Scope.LOCAL)}
+    overriding = options.declared(Scope.SETUP, Scope.LOCAL).keys() & options.given
+    overrides = {name: getattr(options, name) for name in overriding}
     with Executor(quiet=options.quiet):  # reading compiles users' strategies, and says so
-        study = read_study(path_of(options.study), {name: overrides[name] for name in overrides.keys() & options.given})
+        study = read_study(path_of(options.study), overrides)
     from_file: dict[str, Any] = {} if options.scheduler is not None else {"workers": study.workers}
     with Executor(**from_file | options.values(Scope.EXECUTION)) as executor:
         return BatchExperiment(study.title, study.experiments).start(executor, options.out)

@@ -92,6 +92,11 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         return self.setup.game.default_games
 
     @property
+    def uncapped_games(self) -> int:
+        """The games that each cell would play if it could not stop early."""
+        return self.games_given or self.default_games
+
+    @property
     def games(self) -> int:
         """The games of each cell, or the cap if a cell may stop early."""
         return self.games_given or self.default_games * (_CAP_FACTOR if self.options.stops_early else 1)

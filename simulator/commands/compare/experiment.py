@@ -88,8 +88,8 @@ class CompareExperiment(GridExperiment[CompareCell]):
         return read_comparison(self.options, sources)
 
     def cell_at(self, at: dict[str, Any]) -> CompareCell:
-        setup, uncapped = self.setup, self.games_given or self.default_games
-        return CompareCell(at, setup, setup.config(), by_label(setup.entrants), self.games, self.options, uncapped)
+        setup, entrants = self.setup, by_label(self.setup.entrants)
+        return CompareCell(at, setup, setup.config(), entrants, self.games, self.options, self.uncapped_games)
 
     def resolved_options(self) -> dict[str, Any]:
         return super().resolved_options() | {"strategies": [each.as_typed for each in self.cells[0].entrants]}

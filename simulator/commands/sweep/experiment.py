@@ -40,8 +40,7 @@ class SweepExperiment(AxisExperiment[RunCell | CompareCell]):
     def cell_at(self, at: dict[str, Any]) -> RunCell | CompareCell:
         setup, config, entrants = self.setup, self.setup.config(at), entrants_at(at, self.setup)
         if self.options.compare:
-            uncapped = self.games_given or self.default_games
-            return CompareCell(at, setup, config, by_label(entrants), self.games, self.options, uncapped)
+            return CompareCell(at, setup, config, by_label(entrants), self.games, self.options, self.uncapped_games)
         return RunCell(at, setup, config, fill_seats(entrants, config.players), self.games, self.options)
 
     def check_cells(self) -> None:
