@@ -28,6 +28,9 @@ class Step(Decision):
         moves: Takes a view, and returns every answer that might be legal at its table. It is plain Python.
         usual: The default policy, compiled. It answers for a strategy that has no function for this decision.
         legal: Takes a view, and returns its legal answers in words. By default it lists them.
+        list_moves: Optional and compiled, to speed up search. It takes a view and an array of integers, writes the
+            fields of each legal answer there, one after another, and returns the number of answers.
+        random_move: Optional and compiled, to speed up rollouts. It takes a view, and draws a legal answer.
     """
 
     legal: Callable[[Any], str] = None  # type: ignore[assignment]
@@ -37,6 +40,8 @@ class Step(Decision):
     apply: Callable[[Any, Any], None]
     moves: Callable[[Any], Sequence[Any]]
     usual: Callable[[Any], Any] | None = None
+    list_moves: Callable[[Any, Any], int] | None = None
+    random_move: Callable[[Any], Any] | None = None
 
     def __post_init__(self) -> None:
         if self.legal is None:
@@ -58,6 +63,11 @@ def _conceal_nothing(state: Any, seat: int, event: Event) -> Event:
 
 
 @compiled
+def _perceive_exactly(state: Any) -> None:
+    pass
+
+
+@compiled
 def _no_other_decision(state: Any, decision: int, _: int) -> bool:
     return False
 
@@ -74,6 +84,8 @@ class Steps:
         onlook: Takes a state and any seat, and returns that seat's observation: a view without legal moves.
         conceal: Takes a state, a seat and an event, and returns the event as that seat observes it. The kind `UNSEEN`
             hides it altogether. By default all events are public.
+        perceive: Takes a state, and replaces what the deciding seat sees only roughly by how it looks to that seat.
+            A search calls it before `determinize`. By default nothing changes.
 
     Attributes:
         ask: `ask(state, decision, 0)` stores the strategy's move in `match.answer`, and returns whether it is legal.
@@ -91,10 +103,11 @@ class Steps:
         determinize: Callable[[Any, int], None],
         onlook: Callable[[Any, int], Any],
         conceal: Callable[[Any, int, Event], Event] = _conceal_nothing,
+        perceive: Callable[[Any], None] = _perceive_exactly,
     ) -> None:
         self.state, self.decisions = state, tuple(decisions)
         self.reset, self.advance, self.determinize = reset, advance, determinize
-        self.onlook, self.conceal = onlook, conceal
+        self.onlook, self.conceal, self.perceive = onlook, conceal, perceive
         self.ask = self.by_decision(self._make_ask)
         self.apply = self.by_decision(self._make_apply)
         self.play = self._make_play()
