@@ -18,7 +18,7 @@ from simulator.compat.digests import STRUCT_WRAPPER
 from simulator.errors import BadInput
 from simulator.jit import structs
 from simulator.jit.cache import digest_of
-from simulator.jit.code_digest import contents_of
+from simulator.jit.code_digest import contents_of, digest_of_definitions
 from simulator.jit.compiling import is_known
 from simulator.jit.user_code import is_plainly_jitted
 from simulator.strategies import digests
@@ -278,6 +278,8 @@ def _origin_of(value: Any) -> object:
     home = sys.modules.get(getattr(value, "__module__", None) or "")
     if (is_cardsims(value) or _is_library(home)) and getattr(home, getattr(value, "__name__", ""), None) is value:
         return value.__module__
+    if inspect.isfunction(value) and is_cardsims(value) and is_known(value):  # it was made for one game
+        return digest_of_definitions(value)
     if id(value) not in _tokens:
         try:
             weakref.finalize(value, _tokens.pop, id(value))
