@@ -1,8 +1,10 @@
 """Text and TOML files, however an editor saved them."""
 
 import json
+import os
 import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,38 @@ def read_text(path: Path) -> str:
         line = content.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@dataclass
+class UserFiles:
+    """The users' files on which a run's games depend. Each is read once, and a stored run keeps its text.
+
+    Attributes:
+        folder: What the files' names are relative to.
+        texts: The text of each file that has been read, by its name with forward slashes.
+        is_stored: Whether the texts come from a run's folder, so that the disk is never asked.
+    """
+
+    folder: Path = field(default_factory=Path)
+    texts: dict[str, str] = field(default_factory=dict)
+    is_stored: bool = False
+
+    def path(self, name: str | Path) -> Path:
+        """Return where the file of this name lies, or lay."""
+        return self.folder / path_of(name)
+
+    def has(self, name: str | Path) -> bool:
+        """Return whether there is a file of this name."""
+        return Path(name).as_posix() in self.texts or (not self.is_stored and os.path.isfile(self.path(name)))  # noqa: PTH113 - takes any text
+
+    def read(self, name: str | Path) -> str:
+        """Return the text of the file of this name, or raise BadInput."""
+        key = Path(name).as_posix()
+        if key not in self.texts:
+            if self.is_stored:
+                raise BadInput(f"The run's folder does not hold the text of {name}.")
+            self.texts[key] = read_text(self.path(name))
+        return self.texts[key]
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -74,6 +74,7 @@ class Provenance:
     strategies: dict[str, str]
     presets: dict[str, dict[str, Value]]
     replacement: str | UnsetType = UNSET  # the user's class, if one took the place of a built-in game
+    files: dict[str, str] | UnsetType = UNSET  # the text of each of the user's files that define the game, by name
 
 
 @dataclass(kw_only=True)

@@ -1,4 +1,4 @@
-"""Loading a user's strategy file, with the helper modules beside it."""
+"""Running a user's Python file, with the helper modules beside it."""
 
 import importlib.abc
 import importlib.util
@@ -16,7 +16,7 @@ from pathlib import Path
 from numba.extending import is_jitted
 
 from simulator.errors import BadInput
-from simulator.inputs.files import read_text
+from simulator.inputs.files import UserFiles
 from simulator.jit.cache import digest_of
 from simulator.strategies.strategy import Strategy
 from simulator.strategies.syntax import source_line
@@ -34,10 +34,27 @@ class StrategyFile:
 
 
 def load_strategy_file(path: Path) -> StrategyFile:
-    """Run a file and return its strategies. No module or bytecode from an earlier load is used again."""
-    importer = _FolderImporter(Path(os.path.realpath(path)).parent if os.path.islink(path) else path.parent)  # noqa: PTH114
-    module = types.ModuleType(_MODULE_NAME)
-    module.__file__ = str(path)
+    """Run a file and return its strategies."""
+    beside = Path(os.path.realpath(path)).parent if os.path.islink(path) else None  # noqa: PTH114
+    module, texts = run_file(path, UserFiles(), beside)
+    found = {name: value for name, value in vars(module).items() if isinstance(value, Strategy)}
+    own = {name: value for name, value in found.items() if value.main.__globals__ is vars(module)}
+    return StrategyFile(own or found, digest_of(*texts.values()))
+
+
+def run_file(path: Path, files: UserFiles, beside: Path | None = None) -> tuple[types.ModuleType, dict[str, str]]:
+    """Run one of the user's files, or raise BadInput. No module or bytecode from an earlier load is used again.
+
+    Args:
+        path: The file's name among `files`.
+        files: Where it and its helper modules are read from.
+        beside: The folder of those modules, if that is not the file's own.
+
+    Returns:
+        The module, and by name the texts of the file and of the helper modules that it imported.
+    """
+    importer, module = _FolderImporter(files, beside or path.parent, path), types.ModuleType(_MODULE_NAME)
+    module.__file__ = str(files.path(path))
     try:
         with importer.in_place(module), redirect_stdout(sys.stderr):
             importer.exec_module(module)
@@ -51,9 +68,7 @@ def load_strategy_file(path: Path) -> StrategyFile:
         cause = str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}"
         place = source_line(frames[-1].filename, frames[-1].lineno or 1)
         raise BadInput(f"{path.name} cannot be loaded. {cause}\n{place}") from None
-    found = {name: value for name, value in vars(module).items() if isinstance(value, Strategy)}
-    own = {name: value for name, value in found.items() if value.main.__globals__ is vars(module)}
-    return StrategyFile(own or found, digest_of(*importer.texts.values()))
+    return module, {Path(name).as_posix(): text for name, text in importer.texts.items()}
 
 
 def _disown_jitted_functions(module: types.ModuleType) -> None:
@@ -66,26 +81,27 @@ def _disown_jitted_functions(module: types.ModuleType) -> None:
 class _FolderImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Imports from one folder, always from source."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, files: UserFiles, folder: Path, main: Path) -> None:
+        self._files, self._home, self._main = files, folder, main
+        self.folder = files.path(folder)
         self.texts: dict[str, str] = {}
 
     def _path_of(self, name: str) -> Path | None:
         if name.split(".")[0] in _NEVER_SHADOWED:
             return None
-        stem = self.folder.joinpath(*name.split("."))
-        files = [path for path in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")) if path.is_file()]
-        return files[0] if files else None
+        stem = self._home.joinpath(*name.split("."))
+        return next(filter(self._files.has, (stem / "__init__.py", stem.with_name(f"{stem.name}.py"))), None)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if file := self._path_of(name):
+        if found := self._path_of(name):
+            file = self._files.path(found)
             inside = [str(file.parent)] if file.name == "__init__.py" else None
             return importlib.util.spec_from_file_location(name, file, loader=self, submodule_search_locations=inside)
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        file = str(module.__file__)
-        text = self.texts[file] = read_text(Path(file))
+        file = str(self._main if module.__name__ == _MODULE_NAME else self._path_of(module.__name__))
+        text = self.texts[file] = self._files.read(file)
         # Error messages and digests then show the text that ran, whatever happens to the file.
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         exec(compile(text, file, "exec", dont_inherit=True), vars(module))
@@ -98,9 +114,10 @@ class _FolderImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     @contextmanager
     def in_place(self, module: types.ModuleType) -> Iterator[None]:
         """Put the folder first among the places to import from, and afterwards leave no trace of it."""
-        beside: set[str] = set()
+        kept = (path.relative_to(self._home) for path in map(Path, self._files.texts) if self._home in path.parents)
+        beside = {Path(path.parts[0]).stem for path in kept}
         with suppress(OSError):  # reading the file will say what is wrong with its folder
-            beside = {entry.stem for entry in self.folder.iterdir()}
+            beside |= {entry.stem for entry in self.folder.iterdir()}
 
         def local_modules() -> list[str]:
             return [name for name in list(sys.modules) if name.split(".")[0] in beside and self._is_local(name)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from simulator.games import table_config
 from simulator.games.game import Game, TableConfig
 from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, labelled, read_specs
+from simulator.inputs.files import UserFiles
 from simulator.inputs.options import Value, read_seed
 from simulator.inputs.text import as_list
 from simulator.kernel.match import MAX_ENTRANTS
@@ -38,6 +40,7 @@ class Sources:
         release: The older release that began a stored run, whose strategies keep the meaning that they had.
         mismatches: By source digest, why a strategy fell back to plain Python during play.
         local: What a stored run kept beside its set-up, or None for a new run.
+        texts: By name, the text of each of the user's files that define the game. They are stored, as presets are.
     """
 
     folder: Path = field(default_factory=Path.cwd)
@@ -46,11 +49,17 @@ class Sources:
     release: str = ""
     mismatches: dict[str, str] = field(default_factory=dict)
     local: Mapping[str, Any] | None = None
+    texts: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_stored(self) -> bool:
         """Whether the set-up comes from a folder, and must be played as it was when that was written."""
         return self.local is not None
+
+    @cached_property
+    def files(self) -> UserFiles:
+        """The reader of the files whose text the run keeps."""
+        return UserFiles(self.folder, self.texts, self.is_stored)
 
     def preset(self, game: Game, given: object) -> dict[str, Value]:
         """Return the rules of a preset, which is a name or a file."""
@@ -170,7 +179,10 @@ class Setup:
             **common_fields(command, game.name, game.engine, self.seed),
             "setup": {key: value for key, value in {**checked, **rest, **resolved}.items() if _is_set(value)},
             "sources": Provenance(
-                strategies=dict(digests), presets=self.sources.presets, replacement=replacement_of(game) or UNSET
+                strategies=dict(digests),
+                presets=self.sources.presets,
+                replacement=replacement_of(game) or UNSET,
+                files=self.sources.texts or UNSET,
             ),
             "units": Units(length=game.length_unit, score=game.score_unit),
         }

@@ -59,6 +59,7 @@ class StoredRun:
             stored = local | fields["setup"] | {"game": fields["game"], "no_jit": no_jit, "strict": self.strict}
             engine, digests = fields["engine"], dict(fields["sources"]["strategies"])
             presets, mismatches = dict(fields["sources"]["presets"]), dict(local.get("mismatches", {}))
+            texts = dict(fields["sources"].get("files", {}))
             folders = _folders_with_files(Path(local.get("folder", ".")), digests)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise damaged(self.folder.path, error) from None
@@ -68,7 +69,7 @@ class StoredRun:
         with located(f"{self.folder.path} cannot be played again"):
             options = options_class.read(**{name: stored[name] for name in options_class.declared() if name in stored})
         objects, release = _objects_by_stored_name(game, self.objects, digests), release_of(fields, local)
-        return options, [Sources(folder, objects, presets, release, mismatches, local) for folder in folders]
+        return options, [Sources(folder, objects, presets, release, mismatches, local, texts) for folder in folders]
 
     def _check_same_game(self, game: Game, engine: object) -> None:
         path, replacement = self.folder.path, self.fields["sources"].get("replacement")
