@@ -21,6 +21,7 @@ class Case:
     options: dict[str, Any]
     games: int
     is_fair: bool = False  # by symmetry, no seat has any advantage
+    precision: float | None = None  # `games` is then the cap
 
 
 CASES = [
@@ -39,12 +40,14 @@ CASES = [
         500,
     ),
     Case("Abroasta, a fair table, 1 to 3 decks", "abroasta", {"decks": "1..3"}, 200, is_fair=True),
+    Case("Shiesta, 1 or 2 decks, `--precision 0.1`", "shiesta", {"decks": "1,2"}, 10_000, precision=0.1),
 ]
 
 
-def play(case: Case, games: int, seed: int) -> Document:
+def play(case: Case, games: int, seed: int, precision: float | None = None) -> Document:
     """Return the document of the case's experiment at this size and seed."""
-    return simulator.effect(case.game, expert="tactician", games=games, seed=seed, quiet=True, **case.options).document
+    size = {"games": games, "precision": precision}
+    return simulator.effect(case.game, expert="tactician", seed=seed, quiet=True, **size, **case.options).document
 
 
 def true_figures(case: Case, games: int) -> list[dict[str, float]]:
@@ -56,16 +59,17 @@ def true_figures(case: Case, games: int) -> list[dict[str, float]]:
 
 def hits(document: Document, truth: list[dict[str, float]]) -> Iterator[bool]:
     """Yield whether each interval, of a cell or of an effect, covers its true value."""
+    changes = document["effects"] + document["derived_effects"]
     for cell, true in zip(document["cells"], truth, strict=True):
         yield from (figure["low"] <= true[name] <= figure["high"] for name, figure in cell["measures"].items())
-        for change in (each for each in document["effects"] if each["at"] == cell["at"] and each["low"] is not None):
+        for change in (each for each in changes if each["at"] == cell["at"] and each["low"] is not None):
             yield change["low"] <= true[change["measure"]] - truth[0][change["measure"]] <= change["high"]
 
 
 def coverage(case: Case, seeds: int, longer: int) -> float:
     """Return the share of seeds in which all intervals cover the figures of a run `longer` times as long."""
     truth = true_figures(case, longer * case.games)
-    return mean(all(hits(play(case, case.games, seed), truth)) for seed in range(seeds))
+    return mean(all(hits(play(case, case.games, seed, case.precision), truth)) for seed in range(seeds))
 
 
 def main() -> None:

@@ -1,7 +1,5 @@
 """The parts of documents that a run, a comparison and the cells of a sweep share."""
 
-import bisect
-import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +22,7 @@ from simulator.reporting.words import (
     without_copy_number,
 )
 from simulator.statistics.intervals import Estimate
+from simulator.statistics.quantiles import pooled, quantile
 
 By = Literal["win", "loss"]
 
@@ -305,11 +304,8 @@ def events_of(holder: Performance | CellResult) -> dict[str, Estimate]:
 
 
 def _spread(mean: Estimate, counts: Mapping[str, int]) -> list[str]:
-    values, reached = [int(value) for value in counts], list(itertools.accumulate(counts.values()))
-    quantiles = [
-        f"{values[bisect.bisect_left(reached, part * reached[-1])]:,}" if values else MISSING
-        for part in _QUANTILES.values()
-    ]
+    values = pooled([counts])
+    quantiles = [f"{quantile(values, part):,}" if values else MISSING for part in _QUANTILES.values()]
     return [format_estimate(mean), *quantiles]
 
 

@@ -60,7 +60,8 @@ def say(console: Console, text: str, style: str = "") -> None:
 def print_table(console: Console, table: TextTable) -> None:
     """Print a table. Labels wrap, but figures never do: columns that do not fit follow below, with the labels again."""
     columns, labels = range(len(table.columns)), list(range(table.labels))
-    natural = [max(cell_len(row[each]) for row in (table.columns, *table.rows)) for each in columns]
+    of_rows = [max((cell_len(row[each]) for row in table.rows), default=0) for each in columns]
+    natural = [max(of_rows[each], cell_len(table.columns[each])) for each in columns]
     least = [_least_width(table, each, natural[each]) for each in columns]
     room = console.width + _GAP - sum(least[each] + _GAP for each in labels)
     say(console, table.title, "bold")
@@ -68,7 +69,9 @@ def print_table(console: Console, table: TextTable) -> None:
         return _print_as_list(console, table)
     for figures in _parts(table, least, room):
         shown = [*labels, *figures]
-        widths = _widened({each: least[each] for each in shown}, natural, console.width)
+        widths = {each: least[each] for each in shown}
+        for wanted in (of_rows, natural):  # a heading wraps before a row does
+            widths = _widened(widths, wanted, console.width)
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
         for each in shown:
             header = _fitted(table.columns[each], widths[each])

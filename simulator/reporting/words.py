@@ -39,14 +39,13 @@ def format_percent(estimate: Estimate) -> str:
     return format_estimate(estimate, 100, "%")
 
 
-def plus_or_minus(estimate: Estimate, scale: float = 1, sign: str = "") -> str:
+def plus_or_minus(estimate: Estimate, scale: float = 1, sign: str = "", most_decimals: int = 3) -> str:
     """Return "VALUE ±HALF" with the wider side of the interval, for where there is no room for both ends."""
-    value, low, high = estimate
-    if value is None or low is None or high is None:
+    if estimate.value is None or estimate.half_width is None:
         return MISSING
-    half = scale * max(value - low, high - value)
-    digits = 1 if half >= 0.1 else 2 if half >= 0.01 else 3
-    return f"{scale * value:{sign}z,.{digits}f} ±{max(half, 10**-digits):.{digits}f}"
+    half = max(scale * estimate.half_width, 10**-most_decimals)
+    digits = max(1, math.ceil(-math.log10(half)))
+    return f"{scale * estimate.value:{sign}z,.{digits}f} ±{half:.{digits}f}"
 
 
 def share(part: int, whole: int) -> str:

@@ -5,7 +5,7 @@ docs/reference/effect.md explains the method.
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import StatisticsError, correlation
 from typing import NamedTuple
 
@@ -13,10 +13,14 @@ from simulator.statistics import intervals
 from simulator.statistics.estimates import IndependentEstimates, Range, event_means, mean_count
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED
 from simulator.statistics.intervals import CENSORING_LIMIT, UNKNOWN, Estimate
+from simulator.statistics.quantiles import Counts, quantile, quantile_estimate
 from simulator.statistics.tally import Tally
 
 # Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
 _MAX_CORRELATION = 0.75
+
+RATES = ("unfinished", "seat_advantage", "skill")  # the measures that are shares of the games
+PERCENTILES = {"length_p10": 0.1, "length_p90": 0.9}
 
 
 class Measure(NamedTuple):
@@ -55,6 +59,59 @@ def measures_of_play(
     return measures
 
 
+def rate_name(event: str, length_unit: str) -> str:
+    """Return the name of an event's rate, such as `pick_ups_per_turn`. `length_unit` is in the plural."""
+    return f"{event}_per_{length_unit.removesuffix('s').replace(' ', '_')}"
+
+
+def derived_measures(
+    tally: Tally, alpha: float, lengths: Range, counters: Sequence[str], length_unit: str
+) -> dict[str, Measure]:
+    """Return the percentiles of a game's length, and each event's rate per unit of length, by name."""
+    estimates = IndependentEstimates(tally, alpha)
+    counts, censored = estimates.length_counts, 1 - estimates.finished / estimates.games
+    measures = {name: _percentile(counts, share, censored, lengths, alpha) for name, share in PERCENTILES.items()}
+    for counter, event in enumerate(counters):
+        measures[rate_name(event, length_unit)] = _event_rate(tally, counter, censored, alpha)
+    return measures
+
+
+def _percentile(counts: Counts, share: float, censored: float, possible: Range, alpha: float) -> Measure:
+    """Return a percentile of the finished games' lengths. The others are longer, so they could only raise it."""
+    estimate = quantile_estimate(counts, share, possible, alpha)
+    if share > 1 - censored:
+        return Measure(estimate, censored=censored, could_rise=math.inf)
+    rise = quantile(counts, share / (1 - censored)) - quantile(counts, share)
+    return Measure(estimate, censored=censored, could_rise=rise)
+
+
+def _event_rate(tally: Tally, counter: int, censored: float, alpha: float) -> Measure:
+    """Return the events of finished games over their total length, with a variance by the method of batch means."""
+    events, lengths = _by_batch(tally, counter), _by_batch(tally, LENGTHS)
+    if not (batches := sum(map(bool, lengths))):
+        return Measure(UNKNOWN, censored=censored)
+    rate, residuals = sum(events) / sum(lengths), _ratio(UNKNOWN, events, lengths).residuals
+    in_a_batch = mean_count(sum(events) / batches, sum(each**2 for each in residuals) / batches**2, batches, alpha)
+    _, low, high = ((each or 0.0) * batches / sum(lengths) for each in in_a_batch)
+    finished = sum(_by_batch(tally, PLAYED))
+    count, length = sum(events) / finished, sum(lengths) / finished
+    (fewer, more), (shorter, longer) = _allowance(count, censored), _allowance(length, censored)
+    least, most = (count - fewer) / (length + longer), (count + more) / (length - shorter)
+    return Measure(Estimate(rate, low, high), residuals, censored, rate - least, most - rate)
+
+
+def is_precise(measures: Mapping[str, Measure], precision: float) -> bool:
+    """Return whether each of these rates is known to within `precision`, and the mean length to within that share.
+
+    A measure that misses most games, since they do not finish, is not waited for.
+    """
+    return all(
+        (estimate.half_width or 0.0) <= precision * (1.0 if name in RATES else estimate.value or 0.0)
+        for name, (estimate, _, censored, *_) in measures.items()
+        if name in (*RATES, "length") and censored < CENSORING_LIMIT
+    )
+
+
 def skill(tally: Tally, alpha: float, players: int) -> Measure:
     """Return the first entrant's win rate less par."""
     estimates = IndependentEstimates(tally, alpha)
@@ -70,17 +127,20 @@ def _censored_rate(measure: Measure, censored: float, could_fall: float) -> Meas
 
 
 def _censored_mean(measure: Measure, censored: float) -> Measure:
-    """Return a mean over finished games with an allowance for the others.
+    """Return a mean over finished games with an allowance for the others."""
+    return Measure(measure.estimate, measure.residuals, censored, *_allowance(measure.estimate.value or 0.0, censored))
+
+
+def _allowance(mean: float, censored: float) -> tuple[float, float]:
+    """Return how far a mean over finished games could fall and rise, had the others been played to their end.
 
     They count nothing at the least. There is no most, so they are taken as the tail of an exponential distribution,
     and each may count one more, since a rare event may belong to long games alone.
     """
     if not 0 < censored < CENSORING_LIMIT:
-        return measure._replace(censored=censored)
-    value, lost = measure.estimate.value or 0.0, -censored * math.log(censored) / (1 - censored)
-    return measure._replace(
-        censored=censored, could_fall=value * censored, could_rise=value * lost / (1 - lost) + censored
-    )
+        return 0.0, 0.0
+    lost = -censored * math.log(censored) / (1 - censored)
+    return mean * censored, mean * lost / (1 - lost) + censored
 
 
 def _by_batch(tally: Tally, column: int) -> list[int]:

@@ -31,6 +31,12 @@ class Estimate(NamedTuple):
         """Return the estimate in the attributes `name`, `name_low` and `name_high` of `holder`."""
         return cls(*(getattr(holder, name + end) for end in ("", "_low", "_high")))
 
+    @property
+    def half_width(self) -> float | None:
+        """How far the interval reaches from the value on its wider side."""
+        value, low, high = self
+        return None if value is None or low is None or high is None else max(value - low, high - value)
+
     def shifted(self, by: float) -> "Estimate":
         """Return the estimate with a constant added."""
         return Estimate(*(None if each is None else each + by for each in self))

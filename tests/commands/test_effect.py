@@ -1,11 +1,15 @@
+import re
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import simulator
 from scripts.effect_coverage import CASES, coverage
 from simulator.commands.common.result import typed_document
+from simulator.commands.effect.figures import spaced
 from tests import snapshots
 from tests.helpers import cli, cli_json, figures, write, write_class_strategy, write_strategy
 
@@ -21,15 +25,26 @@ def test_its_measures_are_those_of_runs_on_the_same_seed():
     expert = simulator.run("shiesta", ["tactician", "saver"], games=10_000, **table).document
     first, second = ({name: each["value"] for name, each in cell["measures"].items()} for cell in result.cells)
     losses = [seat["loss_rate"] for seat in clones["seats"]]
+    lengths = np.repeat([*map(int, clones["length_counts"])], [*clones["length_counts"].values()])
+    assert result.cells[1]["length_counts"] == clones["length_counts"]
+    assert result.cells[1]["score_counts"] == sum(
+        (Counter(each["score_counts"]) for each in clones["entrants"]), Counter()
+    )
     assert second == {
+        **{f"length_p{rank}": np.percentile(lengths, rank, method="inverted_cdf") for rank in (10, 90)},
+        **{f"{name}_per_turn": pytest.approx(each["mean"] / lengths.mean()) for name, each in clones["events"].items()},
         "length": clones["mean_length"],
         "unfinished": clones["unfinished"] / 30_000,
         "seat_advantage": pytest.approx(max(losses) - min(losses), abs=0.003),
         "skill": expert["entrants"][0]["win_rate"] - 0.25,
         **{name: each["mean"] for name, each in clones["events"].items()},
     }
-    effects = result.effects.set_index("measure")
-    assert effects.difference.to_dict() == {name: second[name] - first[name] for name in first}
+    effects = pd.concat([result.effects, result.derived_effects]).set_index("measure")
+    withheld = result.cells[1]["withheld"]
+    assert set(withheld) <= {"choices_per_turn"}  # it changes less than a few endless games could explain
+    assert effects.difference.drop(withheld).to_dict() == {
+        name: second[name] - first[name] for name in first if name not in withheld
+    }
     assert list(effects.verdict[["length", "burns", "attacks"]]) == ["higher", "lower", "undecided"]
 
 
@@ -45,6 +60,44 @@ def test_its_measures_are_those_of_runs_on_the_same_seed():
 def test_snapshot(name, words, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     snapshots.check(name, cli("effect", *words.split(), "--expert", "tactician", "--seed", 1, "--no-save").stdout)
+
+
+def test_the_finding_speaks_of_rates_and_of_the_spread_of_lengths():
+    result = simulator.effect("shiesta", decks="1,3", **SMALL | {"games": 2000})
+    before, after = ({name: each["value"] for name, each in cell["measures"].items()} for cell in result.cells)
+    fewer = 1 - after["pick_ups_per_turn"] / before["pick_ups_per_turn"]
+    assert f"Per turn, there are {fewer:.0%} fewer pick ups" in result.finding
+    assert f"{after['length_p10']} to {after['length_p90']} turns, against {before['length_p10']} to" in result.finding
+    assert "times as many" not in result.finding
+
+
+def test_five_axes_print_a_row_a_cell(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    axes = dict.fromkeys(["equal", "burn_again", "swap", "four_burns", "burn_on_low"], "true,false")
+    lines = str(simulator.effect("shiesta", vary=axes, **SMALL | {"games": 20})).splitlines()
+    assert sum(bool(re.match(r"((true|false),? +){5}", line)) for line in lines) == 32
+    assert len(lines) < 70
+
+
+@pytest.mark.slow
+def test_precision_stops_once_the_changes_are_known_well_enough(interrupt_after):
+    options = BURNING | {"expert": "tactician", "precision": 0.06, "seed": 1}
+    result = simulator.effect("shiesta", **options)
+    changes = result.effects.set_index("measure")
+    reach = np.maximum(changes.high - changes.difference, changes.difference - changes.low)
+    assert 0.02 < reach[["skill", "seat_advantage", "unfinished"]].max() <= 0.06
+    assert reach["length"] <= 0.06 * result.cells[0]["measures"]["length"]["value"]
+    assert [cell["stopped"] for cell in result.cells] == ["precision"] * 2
+    interrupt_after(8)
+    with pytest.raises(KeyboardInterrupt):
+        simulator.effect("shiesta", **options, out="out", chunk_size=900)
+    assert figures(simulator.resume("out")) == figures(result)
+
+
+def test_a_cap_that_comes_before_the_precision_is_said():
+    result = simulator.effect("shiesta", **BURNING, **SMALL, precision="0.1%")
+    assert [(cell["stopped"], cell["games"], cell["expert_games"]) for cell in result.cells] == [("cap", 300, 300)] * 2
+    assert "stopped at the cap in 2 cells" in result.finding
 
 
 def test_a_rule_that_changes_no_game_has_no_effect():
@@ -123,11 +176,12 @@ def test_it_resumes_reports_and_replays(interrupt_after):
 
 def test_the_plot_shows_each_change_and_whether_it_is_decided():
     result = simulator.effect("shiesta", **BURNING, **SMALL | {"games": 3000})
-    effects, first = result.effects.set_index("measure"), result.cells[0]["measures"]
+    effects = pd.concat([result.effects, result.derived_effects]).set_index("measure")
+    first, names = result.cells[0]["measures"], {spaced(name): name for name in effects.index}
     for axes, is_relative in zip(result.plot().axes, (True, False), strict=True):
         marks = [line for line in axes.lines if line.get_marker() != "None"]
-        for label, mark in zip(axes.get_yticklabels(), marks, strict=True):
-            name = label.get_text().replace(" ", "_")
+        rows = [names[label.get_text()] for label in axes.get_yticklabels()]
+        for name, mark in zip([name for name in rows if name not in result.cells[1]["withheld"]], marks, strict=True):
             whole = first[name]["value"] if is_relative else 1
             assert mark.get_xdata()[0] == pytest.approx(100 * effects.difference[name] / whole)
             assert (mark.get_markerfacecolor() == "white") == (effects.verdict[name] == "undecided")

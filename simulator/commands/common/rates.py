@@ -157,8 +157,7 @@ def _rate_fields(estimates: IndependentEstimates, place: int) -> dict[str, Any]:
 
 
 def _is_within(rate: Estimate, precision: float) -> bool:
-    value, low, high = rate
-    return value is not None and low is not None and high is not None and max(value - low, high - value) <= precision
+    return rate.half_width is not None and rate.half_width <= precision
 
 
 def _with_text_keys(counts: dict[int, int]) -> dict[str, int]:

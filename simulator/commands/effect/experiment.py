@@ -1,6 +1,7 @@
 """Playing an effect: in each cell, a table where all play alike, and one with an expert among them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,8 @@ from msgspec import UNSET
 from simulator.commands.common.axes import SAME, AxisExperiment, entrants_at
 from simulator.commands.common.grid import Cell
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
-from simulator.commands.effect.document import Change, Effect, Figure, MeasuredCell
+from simulator.commands.effect.document import Effect
+from simulator.commands.effect.figures import Change, Figure, MeasuredCell
 from simulator.commands.effect.options import EffectOptions
 from simulator.errors import BadInput
 from simulator.execution.checking.differential import DifferentialCheck
@@ -21,31 +23,55 @@ from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.text import as_list
 from simulator.learning.players import Goal
-from simulator.statistics.effects import Measure, difference, direction_of, is_distorted, measures_of_play, skill
-from simulator.statistics.intervals import ALPHA, UNKNOWN
+from simulator.statistics import effects
+from simulator.statistics.effects import Measure
+from simulator.statistics.intervals import ALPHA, UNKNOWN, alpha_at_look, look_for
+from simulator.statistics.quantiles import pooled
+from simulator.statistics.tally import Tally
 
 _EXPERT_SHARE = 10  # the expert's table plays this many times fewer games
 _FEWEST_EXPERT_GAMES = 10_000  # unless --games is fewer still
+# The main measures' intervals were released with all of alpha, so the derived ones add only this share of it.
+_DERIVED_SHARE = 0.2
+_QUALITIES_OF_PLAY = 3  # length, unfinished and seat advantage, which come before skill and the events
 
 
 @dataclass(frozen=True)
 class EffectCell(Cell):
-    """A cell whose entrants all play alike. A second job seats the expert, if there is one, in place of the first."""
+    """A cell whose entrants all play alike. A second job seats the expert, if there is one, in place of the first.
+
+    Attributes:
+        precision: If it is given, each job stops once its measures are known to within this.
+        intervals: How many intervals of each measure must hold together, over all cells and their differences.
+    """
 
     keeps_games: bool
     expert: Entrant | None
+    precision: float | None = None
+    intervals: int = 1
 
     @cached_property
     def jobs(self) -> list[Job]:
-        jobs = [self._job(self.entrants, self.games, self.keeps_games)]
+        jobs = [self._job(self.entrants, self.games, self._of_play, self.keeps_games)]
         if self.expert:
-            games = max(self.games // _EXPERT_SHARE, min(self.games, _FEWEST_EXPERT_GAMES))
-            jobs.append(self._job(fill_seats([self.expert, self.entrants[0]], self.config.players), games, False))
+            fewer = max(self.games // _EXPERT_SHARE, min(self.games, _FEWEST_EXPERT_GAMES))
+            seated = fill_seats([self.expert, self.entrants[0]], self.config.players)
+            jobs.append(self._job(seated, self.games if self.precision else fewer, self._of_expert, False))
         return jobs
 
-    def _job(self, seated: Sequence[Entrant], games: int, keep_rows: bool) -> Job:
+    def _job(
+        self,
+        seated: Sequence[Entrant],
+        games: int,
+        measure: Callable[[Tally, float], dict[str, Measure]],
+        keep_rows: bool,
+    ) -> Job:
+        def stop(tally: Tally, look: int) -> str | None:
+            measures = measure(tally, alpha_at_look(look))
+            return "precision" if effects.is_precise(measures, self.precision or 0.0) else None
+
         lineup = replace(self.setup.lineup(self.config, seated, ROTATING), counts_events=True)
-        return Job(lineup, games, keep_rows=keep_rows)
+        return Job(lineup, games, stop=stop if self.precision else None, keep_rows=keep_rows)
 
     @property
     def expert_notes(self) -> list[str]:
@@ -68,21 +94,44 @@ class EffectCell(Cell):
         """The rate by which seats are compared."""
         return default_by(self.setup.game, self.config)
 
-    def measures(self, played: Sequence[JobProgress], error: float) -> dict[str, Measure]:
-        """Return each measure by name, from the progress of its jobs. Skill comes before the events."""
-        game, players = self.setup.game, self.config.players
-        lengths, counters = game.length_range(self.config), list(game.counters)
-        own = list(measures_of_play(played[0].tally, error, players, lengths, self.seats_by, counters).items())
-        of_expert = [("skill", skill(each.tally, error, players)) for each in played[1:]]
-        return dict(own[:3] + of_expert + own[3:])
+    def measures(self, played: Sequence[JobProgress]) -> dict[str, Measure]:
+        """Return each main measure by name, from the progress of its jobs. Without the expert's, there is no skill."""
+        own = list(self._of_play(played[0].tally, self._alpha(played[0])).items())
+        of_expert = [item for each in played[1:] for item in self._of_expert(each.tally, self._alpha(each)).items()]
+        return dict(own[:_QUALITIES_OF_PLAY] + of_expert + own[_QUALITIES_OF_PLAY:])
 
-    def as_measured(self, measures: dict[str, Measure], withheld: list[str]) -> MeasuredCell:
+    def derived_measures(self, main: JobProgress) -> dict[str, Measure]:
+        """Return the percentiles of length and the events' rates by name, from the progress of its first job."""
+        game, counters = self.setup.game, list(self.setup.game.counters)
+        error = _DERIVED_SHARE * self._alpha(main) / (self.intervals * (len(effects.PERCENTILES) + len(counters)))
+        return effects.derived_measures(main.tally, error, game.length_range(self.config), counters, game.length_unit)
+
+    def _of_play(self, tally: Tally, alpha: float) -> dict[str, Measure]:
+        game, error = self.setup.game, self._error(alpha)
+        lengths, counters = game.length_range(self.config), list(game.counters)
+        return effects.measures_of_play(tally, error, self.config.players, lengths, self.seats_by, counters)
+
+    def _of_expert(self, tally: Tally, alpha: float) -> dict[str, Measure]:
+        return {"skill": effects.skill(tally, self._error(alpha), self.config.players)}
+
+    def _alpha(self, progress: JobProgress) -> float:
+        """Return the alpha that a finished job has left, after any early looks at it."""
+        return alpha_at_look(look_for(progress.deals, 1)) if self.precision else ALPHA
+
+    def _error(self, alpha: float) -> float:
+        """Return the share of alpha that falls to one interval of a main measure, by Bonferroni's correction."""
+        return alpha / (self.intervals * (_QUALITIES_OF_PLAY + bool(self.expert) + len(self.setup.game.counters)))
+
+    def as_measured(
+        self, played: Sequence[JobProgress], measures: dict[str, Measure], withheld: list[str]
+    ) -> MeasuredCell:
         """Return its part of the document. `withheld` are the measures that unfinished games distort."""
+        tally = played[0].tally
         return MeasuredCell(
             at=self.at,
             **table_fields(self.setup.game, self.config),
-            games=self.jobs[0].deals,
-            expert_games=sum(job.deals for job in self.jobs[1:]),
+            games=played[0].deals,
+            expert_games=sum(each.deals for each in played[1:]),
             seats_by=self.seats_by,
             notes=self.notes,
             expert_notes=self.expert_notes,
@@ -90,6 +139,9 @@ class EffectCell(Cell):
             networks=self.networks or UNSET,
             expert_unfinished=measures["skill"].censored if self.expert else None,
             withheld=withheld,
+            stopped=min(str(each.stopped) for each in played),  # "cap" if either job fell short of "precision"
+            length_counts={str(length): count for (length,), count in sorted(tally["lengths"].items())},
+            score_counts={str(score): count for score, count in pooled(tally.rows_of("scores").values()).items()},
         )
 
 
@@ -124,7 +176,11 @@ class EffectExperiment(AxisExperiment[EffectCell]):
             seated = tuple(_playing_to_win(each) if each.is_built_in else each for each in seated)
         traits = {key: at[key] for key in setup.game.traits if key in at}
         expert = next((_playing_to_win(each).with_values(traits) for each in self.others), None)
-        return EffectCell(at, setup, config, seated, self.games, self.options.keep_games, expert)
+        cells, precision = math.prod(map(len, self.axes.values())), self.options.precision
+        if precision and cells > 1:
+            precision /= 2  # a difference's interval is at most as wide as its two cells' together
+        keeps_games = self.options.keep_games
+        return EffectCell(at, setup, config, seated, self.games, keeps_games, expert, precision, 2 * cells - 1)
 
     def goals(self) -> set[Goal]:
         """Return only the goals that were asked for: a player who may choose plays to win in every cell."""
@@ -141,18 +197,20 @@ class EffectExperiment(AxisExperiment[EffectCell]):
         return super().resolved_options() | {"expert": next((each.as_typed for each in self.others), None)}
 
     def document(self, played: Sequence[tuple[EffectCell, Sequence[JobProgress]]]) -> Effect:
-        (first, first_jobs), *later = played
-        # Each measure has an interval in each cell, and one for each difference. All of them hold together.
-        error = ALPHA / (len(first.measures(first_jobs, ALPHA)) * (2 * len(played) - 1))
-        baseline = first.measures(first_jobs, error)
-        cells, effects = [first.as_measured(baseline, [])], []
-        for cell, jobs in later:
-            measures = cell.measures(jobs, error)
-            withheld = [name for name, measure in measures.items() if is_distorted(measure, baseline[name])]
-            cells.append(cell.as_measured(measures, withheld))
-            for name, measure in measures.items():
-                change = UNKNOWN if name in withheld else difference(measure, baseline[name])
-                effects.append(Change(cell.at, name, *change, direction_of(change)))
+        cells: list[MeasuredCell] = []
+        changes: list[Change] = []
+        baseline: dict[str, Measure] = {}
+        for planned, jobs in played:
+            # Each measure has an interval in each cell that was not skipped, and one for each difference.
+            cell = replace(planned, intervals=2 * len(played) - 1)
+            derived = cell.derived_measures(jobs[0])
+            measures = cell.measures(jobs) | derived
+            withheld = [name for name in baseline if effects.is_distorted(measures[name], baseline[name])]
+            cells.append(cell.as_measured(jobs, measures, withheld))
+            for name in baseline:
+                change = UNKNOWN if name in withheld else effects.difference(measures[name], baseline[name])
+                changes.append(Change(cell.at, name, *change, effects.direction_of(change)))
+            baseline = baseline or measures
         return Effect(
             **self.header(),
             strategy=self.setup.entrants[0].label,
@@ -160,7 +218,9 @@ class EffectExperiment(AxisExperiment[EffectCell]):
             meanings=dict(self.setup.game.counters),
             axes=list(self.axes),
             cells=cells,
-            effects=effects,
+            effects=[each for each in changes if each.measure not in derived],
+            derived=list(derived),
+            derived_effects=[each for each in changes if each.measure in derived],
             skipped=self.skipped,
         )
 

@@ -7,10 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter
 
-from simulator.commands.effect.document import RATES, Change, Effect, MeasuredCell, spaced
+from simulator.commands.effect.document import Effect
+from simulator.commands.effect.figures import Change, MeasuredCell, spaced
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.style import FAINT, INK, Plot, Style, Styles, label_text, new_plot, styles_for
 from simulator.reporting.words import cell_name
+from simulator.statistics.effects import RATES
 
 _CELLS_IN_A_PLOT = 6
 _LINEAR_UP_TO = 300  # percent; a larger change would flatten all the others
@@ -30,14 +32,14 @@ def plotters(effect: Effect, styles: Styles) -> Plotters:
 
 def _differences(effect: Effect, changes: Changes) -> Plot:
     first, cells = cell_name(effect.first.at), [cell_name(cell.at) for cell, _ in changes]
-    rates = [name for name in effect.shown if name in RATES]
-    means = [name for name in effect.shown if name not in RATES]
+    rates = effect.shares
+    means = [*effect.lengths, *(effect.event_rates or effect.events)]
     legend_rows = (len(cells) + 1) // 2 if len(cells) > 1 else 0
     plot = new_plot(
         f"What changes from {first}" + (f" to {cells[0]}" if len(effect.cells) == 2 else ""),
         f"{effect.describe_table()}, among {effect.strategy} players. The 95% intervals hold all together. "
         "A hollow mark is undecided.",
-        1.3 + 0.3 * legend_rows + len(effect.shown) * (0.2 + 0.1 * len(cells)),
+        1.3 + 0.3 * legend_rows + len(rates + means) * (0.2 + 0.1 * len(cells)),
     )
     above, below = plot.subplots(2, height_ratios=[len(means), len(rates)])
     styles = list(styles_for(map(str, range(len(cells)))).values())
