@@ -34,7 +34,7 @@ def strategies(options: StrategiesOptions) -> Listing:
             "is_expert": strategy.name == game.expert,
         }
         for game in games
-        for strategy in game.strategies
+        for strategy in game.all_strategies
     ]
     about = {} if options.game is None else {"game": games[0].name, "engine": games[0].engine}
     return Listing("strategies", [line for game in games for line in _lines(game)], about | {"strategies": entries})
@@ -42,7 +42,7 @@ def strategies(options: StrategiesOptions) -> Listing:
 
 def _lines(game: "Game") -> Iterator[str]:
     yield f"Strategies for {game.name}. Set parameters as -s NAME:KEY=VALUE,KEY=VALUE\n"
-    for strategy in game.strategies:
+    for strategy in game.all_strategies:
         yield f"{strategy.name}  (the game's expert)" if strategy.name == game.expert else strategy.name
         for text in strategy.description.split("\n\n"):
             yield from paragraph(text, 4)

@@ -16,6 +16,7 @@ from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
 from simulator.games.listeners import count_nothing, listener_for
 from simulator.games.steps import Steps
+from simulator.games.tree_search import MCTS, TreeSearchStrategy, search_functions
 from simulator.inputs.options import Option, Value
 from simulator.inputs.text import format_value
 from simulator.jit.calls import words_of
@@ -74,7 +75,7 @@ class Game(StateAsTable, ABC):
         state: The class of the state: a record whose first field is `match`.
         play: A compiled static method that plays one game in a state, and returns its length.
         decisions: The decisions that a strategy makes, the main one first.
-        strategies: The built-in strategies, the best baseline first.
+        strategies: The game's own strategies, the best baseline first.
         rules: The options that `--rule` sets, by name.
         traits: The parameters of a player that go with any strategy, by name.
         presets: Named sets of rules.
@@ -132,8 +133,22 @@ class Game(StateAsTable, ABC):
 
     @functools.cached_property
     def expert(self) -> str | None:
-        """The name of the strongest strategy that is quick enough for rollouts, or None if none is strong."""
-        return IMPLIED_EXPERT if self.strategy(IMPLIED_EXPERT) else None
+        """The name of the strategy that measures skill, or None if none is strong."""
+        if self.strategy(IMPLIED_EXPERT):
+            return IMPLIED_EXPERT
+        return MCTS if isinstance(self.strategy(MCTS), TreeSearchStrategy) else None
+
+    @functools.cached_property
+    def tree_search(self) -> Strategy:
+        """The strategy `mcts`, which needs `steps`."""
+        functions, make_state = search_functions(steps_of(self)), functools.partial(new_state, self)
+        return TreeSearchStrategy(self.name, functions, MCTS, owner=self, new_state=make_state)
+
+    @property
+    def all_strategies(self) -> list[Strategy]:
+        """The built-in strategies: the game's own, and then `mcts`, if it has `steps` and none of that name."""
+        has_search = self.steps and all(strategy.name != MCTS for strategy in self.strategies)
+        return [*self.strategies, *([self.tree_search] if has_search else [])]
 
     def settle(self, players: int, decks: int | None, rules: dict[str, Any]) -> TableConfig:
         """Return the table config, with every default that depends on the table filled in.
@@ -196,7 +211,7 @@ class Game(StateAsTable, ABC):
 
     def strategy(self, name: str) -> Strategy | None:
         """Return the built-in strategy called `name`, or None."""
-        return next((strategy for strategy in self.strategies if strategy.name == name), None)
+        return next((strategy for strategy in self.all_strategies if strategy.name == name), None)
 
     @functools.cached_property
     def digest(self) -> str:
@@ -290,7 +305,8 @@ class Coach:
     @property
     def expert(self) -> str:
         """The name of the default rollout policy: the strongest strategy that is fast enough."""
-        return self.game.expert or self.game.default_lineup[0]
+        names = filter(None, [self.game.expert, *self.game.default_lineup])
+        return next(name for name in names if not isinstance(self.game.strategy(name), TreeSearchStrategy))
 
     @property
     def engine(self) -> Routine:

@@ -11,8 +11,9 @@ from pathlib import Path
 from simulator.compat.digests import former_captures
 from simulator.compat.names import PLUG_IN_RELEASE
 from simulator.errors import BadInput, located, quoted, unknown
-from simulator.games.game import Game, TableConfig
+from simulator.games.game import Game, TableConfig, steps_of
 from simulator.games.registry import other_games
+from simulator.games.tree_search import MCTS
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import format_value, normalised, read_pairs
@@ -146,9 +147,11 @@ def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Stra
 def _built_in(game: Game, name: str, folder: Path) -> Strategy:
     if strategy := game.strategy(normalised(name)):
         return strategy
-    names = [each.name for each in game.strategies]
+    if normalised(name) == MCTS:
+        steps_of(game)  # which says why it has none
+    names = [each.name for each in game.all_strategies]
     for other in other_games(game):
-        if other.strategy(normalised(name)):
+        if any(each.name == normalised(name) for each in other.strategies):
             raise BadInput(f"{normalised(name)} plays {other.name}, not {game.name}. Choose from: {', '.join(names)}.")
     if "," in name:
         raise BadInput(f"{quoted(name)} is not one strategy. Give each its own -s, or its own place in a list.")
@@ -185,7 +188,7 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
     with located(name):
         parts = [part for part in parameters.split(",") if part.strip()]
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
-        is_built_in = strategy in game.strategies
+        is_built_in = strategy in game.all_strategies
         digest = _source_digest(strategy, is_built_in, file_digest)
     release = PLUG_IN_RELEASE if isinstance(strategy, TrainedStrategy) else ""  # its functions are the game's own
     return Entrant(strategy, name, options, given, digest, is_built_in, release=release, file_digest=file_digest)

@@ -1,4 +1,4 @@
-"""Search under hidden information, written once for every game: determinization, rollouts, comparison of moves.
+"""Search under hidden information, written once for every game: determinization, rollouts and tree search.
 
 It lies below the games, and knows one only as a `StateMachine`.
 """

@@ -10,6 +10,7 @@ from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, OVER, reseed, share_of, winners_and_losers
 from simulator.kernel.states import copy_state, memory_of, scratch_state_of
 from simulator.kernel.views import SeatView
+from simulator.search.rewards import survival_of
 from simulator.search.state_machine import DecisionRules, StateMachine
 
 Policy = Callable[[Any], Any]  # from a view to a move
@@ -161,5 +162,9 @@ def world_of(steps: StateMachine) -> Any:
         def loss(self, seat: int) -> float:
             """Return the `seat`'s share of the loss, once the game is over."""
             return share_of(winners_and_losers(self._state.match, self.length)[1], seat)
+
+        def survival(self, seat: int) -> float:
+            """Return 1 less the `seat`'s share of the loss, or 0 if nobody lost, so that stalling never pays."""
+            return survival_of(winners_and_losers(self._state.match, self.length)[1], seat)
 
     return World

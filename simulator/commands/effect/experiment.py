@@ -21,6 +21,7 @@ from simulator.execution.jobs import Job, JobProgress
 from simulator.games.bundled import bundled_goals, networks_at
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
+from simulator.games.tree_search import TreeSearchStrategy
 from simulator.inputs.text import as_list
 from simulator.learning.players import Goal
 from simulator.statistics import effects
@@ -31,6 +32,8 @@ from simulator.statistics.tally import Tally
 
 _EXPERT_SHARE = 10  # the expert's table plays this many times fewer games
 _FEWEST_EXPERT_GAMES = 10_000  # unless --games is fewer still
+_SEARCH_DIVISOR = 10  # both are so many times fewer again for tree search, which is slow
+_NO_EXPERT = "none"
 # The main measures' intervals were released with all of alpha, so the derived ones add only this share of it.
 _DERIVED_SHARE = 0.2
 _QUALITIES_OF_PLAY = 3  # length, unfinished and seat advantage, which come before skill and the events
@@ -54,7 +57,8 @@ class EffectCell(Cell):
     def jobs(self) -> list[Job]:
         jobs = [self._job(self.entrants, self.games, self._of_play, self.keeps_games)]
         if self.expert:
-            fewer = max(self.games // _EXPERT_SHARE, min(self.games, _FEWEST_EXPERT_GAMES))
+            divisor = _SEARCH_DIVISOR if isinstance(self.expert.strategy, TreeSearchStrategy) else 1
+            fewer = max(self.games // (_EXPERT_SHARE * divisor), min(self.games, _FEWEST_EXPERT_GAMES // divisor))
             seated = fill_seats([self.expert, self.entrants[0]], self.config.players)
             jobs.append(self._job(seated, self.games if self.precision else fewer, self._of_expert, False))
         return jobs
@@ -162,7 +166,10 @@ class EffectExperiment(AxisExperiment[EffectCell]):
         setup = Setup.read(
             options.game, options.strategies, options, sources, lambda game: game.default_lineup[:1], PLAYERS.default
         )
-        self.others = sources.entrants(setup.game, setup.game.expert if options.expert is None else options.expert)
+        expert = options.expert
+        if expert is None and not sources.is_stored:  # a stored run names its expert, if it had one
+            expert = setup.game.expert
+        self.others = sources.entrants(setup.game, None if expert == _NO_EXPERT else expert)
         if len(self.others) > 1:
             raise BadInput(f"--expert takes one strategy, but {len(self.others)} are given.")
         everyone = [*setup.entrants, *self.others]

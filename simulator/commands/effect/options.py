@@ -13,7 +13,7 @@ class EffectOptions(AxisOptions):
     strategies: Specs = strategies_option("How everyone plays. Default: the best baseline.")
     _: KW_ONLY
     games: Count = reworded(AxisOptions, "games", "For each cell. Default: the game's usual number.")
-    expert: Spec = option("SPEC", "Whose edge measures skill. Default: the game's expert.")
+    expert: Spec = option("SPEC", "Whose edge measures skill, or none. Default: the game's expert.")
     precision: CommandOption[Number, float | None] = option(
         "X",
         "Stop once each change in skill and fairness is known to within X, and in length to within that share. "

@@ -3,7 +3,7 @@
 from simulator.games.abroasta.cards import deal_hand, legal_moves
 from simulator.games.abroasta.engine import seats_with_a_move
 from simulator.games.abroasta.ranks import ACE, FOUR, KING
-from simulator.games.abroasta.state import CARD_TYPES, CLUB_FOUR, FIRST_ACE, REACH, State
+from simulator.games.abroasta.state import CARD_TYPES, CLUB_FOUR, FIRST_ACE, REACH, SLAP, State
 from simulator.games.abroasta.timeline import NEVER, draw_next_action
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
@@ -35,6 +35,15 @@ def determinize(state: State, me: int) -> None:
     elif not progress.must_move:
         progress.reaching &= bit(me)
         progress.to_ask = progress.to_ask & bit(me) | seats_with_a_move(state) & ~bit(me)
+
+
+@compiled
+def perceive(state: State) -> None:
+    """In the slap, make the free piles as large as they look to the seat that is to aim."""
+    if state.match.decision == SLAP:
+        for pile in range(state.perceived.piles):
+            size = max(1, int(min(state.perceived.looks[index(pile)], 1e6) + 0.5))
+            state.centre.pile_size[index(state.perceived.pile[index(pile)])] = size
 
 
 @compiled

@@ -1,7 +1,7 @@
 """Abroasta's worlds: determinizations that a strategy plays on by the engine's own steps."""
 
 from simulator.games.abroasta.decisions import STEPS
-from simulator.games.abroasta.determinization import determinize
+from simulator.games.abroasta.determinization import determinize, perceive
 from simulator.games.abroasta.engine import look_at_race, look_at_slap
 from simulator.games.abroasta.state import REACH, SLAP, State
 from simulator.games.abroasta.view import SlapView, View
@@ -47,9 +47,6 @@ def imagine(view: View | SlapView, guess: int) -> World:
     if view.seat != view._state.match.seat or view._state.match.decision < 0:
         raise ValueError("a game can be imagined only from a view that has a decision to make")
     state = copy_to_imagine(view, guess)
-    if state.match.decision == SLAP:  # the piles are as large as they look
-        for pile in range(state.perceived.piles):
-            size = max(1, int(min(state.perceived.looks[index(pile)], 1e6) + 0.5))
-            state.centre.pile_size[index(state.perceived.pile[index(pile)])] = size
+    perceive(state)
     determinize(state, index(view.seat))
     return World(state, state.match.games_begun)

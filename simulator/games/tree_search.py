@@ -1,0 +1,102 @@
+"""The strategy `mcts`, which every game that can be stepped has. simulator/search/mcts.py does its searching."""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simulator.games.steps import Steps
+from simulator.jit.calls import words_of
+from simulator.jit.records import load_words
+from simulator.kernel.match import OVER, start_streams
+from simulator.search.mcts import search_data, tree_search
+from simulator.search.rewards import SearchGoal
+from simulator.strategies.strategy import Strategy, between
+
+MCTS = "mcts"
+
+_ITERATIONS = between(2, 1_000_000, default=200, tunable=False, meaning="Imagined games for each decision.")
+_QUIET_DECISIONS, _MOST_DECISIONS = 300, 10_000  # of the random play in which candidates are collected
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TreeSearchStrategy(Strategy):
+    """The `mcts` of one game.
+
+    Attributes:
+        owner: The `Game`.
+        new_state: Takes a table config, and returns a state of that game.
+    """
+
+    owner: Any = field(repr=False)
+    new_state: Callable[[Any], Any] = field(repr=False)
+    _data_by_table: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    def data_for(self, conditions: Any, values: Mapping[str, Any]) -> np.ndarray:
+        if (table := repr(conditions)) not in self._data_by_table:
+            game, state = self.owner, self.new_state(conditions)
+            for seat in state.match.seats[: conditions.players]:
+                seat.agent.traits[: len(game.traits)] = [each.encode(each.default) for each in game.traits.values()]
+            self._data_by_table[table] = search_data(game.losses_matter(conditions), _candidates(game.steps, state))
+        return self._data_by_table[table]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.owner, "tree_search")
+
+
+def search_functions(steps: Steps) -> dict[str, Callable[..., Any]]:
+    """Return the function by which `mcts` makes each decision of a game, by the decision's name."""
+    search = tree_search(steps)
+
+    def deciding(example: Any) -> Callable[..., Any]:
+        def mcts(view: Any, iterations: int = _ITERATIONS, goal: SearchGoal = SearchGoal.AUTO) -> Any:
+            """Search by information-set Monte Carlo tree search, knowing nothing but the rules.
+
+            Each iteration guesses the unseen cards, follows the tree of moves, and plays on at random. It plays half
+            for the score, and half to win or, where losses matter, not to lose, unless you name one `goal`.
+            """
+            search(view._state, iterations, goal)
+            return load_words(view._state.match.answer, example)
+
+        return mcts
+
+    return {step.name: deciding(step.example) for step in steps.decisions}
+
+
+def _candidates(steps: Steps, state: Any) -> list[list[tuple[int, ...]]]:
+    """Return, for each decision that lists no moves in compiled code, every answer that might be legal at the table.
+
+    A game's `moves` may go by the view, so it is asked throughout random play, until it has long given nothing new.
+    """
+    found: list[dict[tuple[int, ...], None]] = [{} for _ in steps.decisions]
+    unlisted = [place for place, step in enumerate(steps.decisions) if not step.list_moves]
+
+    def collect(place: int) -> bool:
+        step, before = steps.decisions[place], len(found[place])
+        found[place].update(dict.fromkeys(tuple(words_of(move)) for move in step.moves(step.look(state))))
+        return len(found[place]) > before
+
+    quiet = 0
+    for place in itertools.islice(_random_play(steps, state), _MOST_DECISIONS if unlisted else 0):
+        quiet = 0 if place in unlisted and collect(place) else quiet + 1
+        if quiet == _QUIET_DECISIONS:
+            break
+    for place in unlisted:
+        if not found[place]:  # a rare decision, which that play never met
+            collect(place)
+    return [list(answers) for answers in found]
+
+
+def _random_play(steps: Steps, state: Any) -> Iterator[int]:
+    """Play the same random games each time, in plain Python, and yield each decision before it is made."""
+    chance, match = random.Random(0), state.match
+    for deal in range(_MOST_DECISIONS):
+        start_streams(match, deal)
+        steps.reset(state)
+        while (place := steps.advance(state)) != OVER:
+            match.decision, step = place, steps.decisions[place]
+            yield place
+            step.apply(state, chance.choice(step.legal_moves(step.look(state))))
