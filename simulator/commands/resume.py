@@ -1,42 +1,60 @@
-"""The command `resume`: finishing whatever a folder holds."""
+"""The command `resume`: finishing whatever a folder holds, or adding games to it."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
-from simulator.commands.common.command import CommandOption, Scope, argument, command
-from simulator.commands.common.options import ExecutorOptions, Specs, objects_option
+from simulator.commands.common.command import CommandOption, Scope, argument, command, reworded, switch
+from simulator.commands.common.options import (
+    Count,
+    ExecutorOptions,
+    Number,
+    RateOptions,
+    Specs,
+    Switch,
+    objects_option,
+)
 from simulator.commands.common.result import Result, result_of
 from simulator.inputs.text import as_list
+from simulator.storage.extension import Extension
 from simulator.storage.folder import RunFolder
 
 
 @dataclass
 class ResumeOptions(ExecutorOptions):
-    """The options of `resume`."""
+    """The options of `resume`. Those of the scope SETUP say how far the run is to go."""
 
-    folder: CommandOption[str | Path, str | Path] = argument("DIR", "The folder of a run that was stopped.")
+    folder: CommandOption[str | Path, str | Path] = argument("DIR", "The folder of a stopped or a finished run.")
     strategies: Specs = objects_option()
+    _: KW_ONLY
+    games: Count = reworded(RateOptions, "games", "Go on to this many games in all, or for each cell.")
+    precision: CommandOption[Number, float | None] = reworded(
+        RateOptions, "precision", "Go on until the figures are known to within X. --games is then the cap."
+    )
+    until_decided: Switch = switch("Go on until no pair is undecided. --games is then the cap.")
 
 
-@command(ResumeOptions, place=110, example="cardsim resume results/runs/decks")
+@command(ResumeOptions, place=110, example="cardsim resume results/runs/decks --games 5M")
 def resume(options: ResumeOptions) -> Result:
-    """Finish a run that was stopped.
+    """Finish a run that was stopped, or add games to a run.
 
-    The result is that of an unbroken run. Of a finished run it is simply printed.
+    The result is that of an unbroken run. Of a finished run with no more games to play it is simply printed.
 
     Returns:
         The result, of the class that the run's own command returns.
     """
     from simulator.commands.common.experiment import experiment_class
+    from simulator.commands.common.extending import extend
     from simulator.commands.common.stored import StoredRun
     from simulator.execution.executors import Executor
 
-    folder = RunFolder.existing(options.folder)
+    folder, objects = RunFolder.existing(options.folder), as_list(options.strategies)
     with Executor(**options.values(Scope.EXECUTION)) as executor:
+        if (goal := options.values(Scope.SETUP)) or Extension(folder).path.exists():
+            extend(folder, goal, objects, executor)
         if folder.is_finished:
             result = Result.of_folder(folder)
             for notice in result.notices:
                 executor.status.notify(notice)
             return result
-        stored = StoredRun(folder, folder.checkpoint(), as_list(options.strategies))
+        stored = StoredRun(folder, folder.checkpoint(), objects, strict=None)
         return result_of(experiment_class(stored.command).restore(stored).resume(executor, folder))

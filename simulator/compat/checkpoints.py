@@ -6,6 +6,8 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 PLAYED_AGAIN = "cardsim 1.0 counted less than is now needed, so {games:,} games are played again."
+# Before version 1.2 a finished folder kept no tallies, and those in a checkpoint of 1.0 are not whole enough to extend.
+NO_TALLIES = "This folder lacks the tallies to go on from, as older ones do, so its games are played again from deal 1."
 
 
 class _Tally(Protocol):

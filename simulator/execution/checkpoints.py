@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,15 @@ from simulator.errors import BadInput
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Job, JobProgress, JobTracker
 from simulator.statistics.tally import Rows, Tally
-from simulator.storage.disk import FileInUse, append, damaged
-from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, RunFolder
+from simulator.storage.disk import FileInUse, append, damaged, read_checked, with_checksum, write_json
+from simulator.storage.extension import Extension
+from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, GAMES, TALLIES, RunFolder
 from simulator.storage.game_rows import GameRows
+from simulator.storage.parts import first_parts, inspect_part
+from simulator.version import FORMAT
+
+_IDENTITY = ("game", "setup")  # the fields that tie stored tallies to their run
+_OPTIONAL = ("checked_deals", "least_deals")  # of a job's progress; they are stored unless they are 0
 
 
 class CheckpointedTracker(JobTracker):
@@ -27,9 +34,16 @@ class CheckpointedTracker(JobTracker):
         super().__init__(len(jobs))
         self._folder, self._header, self._jobs, self._rows = folder, header, jobs, rows
         self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
+        self._earlier_games = 0  # in an extension, the kept games that lie in the folder of the run
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
         """Go on from a checkpoint, or raise BadInput if it is damaged. Anything written after it is dropped."""
+        self.read_checkpoint(checkpoint)
+        if version_1_0.lacks_checksums(checkpoint):
+            self._forget_outdated()
+
+    def read_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Take the progress that a checkpoint holds, or raise BadInput if it is damaged. Nothing is written."""
         is_old = version_1_0.lacks_checksums(checkpoint)
         with _reporting_damage(self._folder.path / CHECKPOINT):
             progress = version_1_0.with_unknown_checksums(checkpoint["progress"]) if is_old else checkpoint["progress"]
@@ -50,12 +64,50 @@ class CheckpointedTracker(JobTracker):
                     source = f" (line {place + 1} of {FINISHED_JOBS})" if place < len(finished) else ""
                     raise ValueError(f"{error}{source}") from None
             if self._rows:
-                kept = self._games([place for place, job in enumerate(self._jobs) if job.keep_rows])
-                self._rows.restore(progress["parts"], progress["part_checksums"], kept)
+                self._earlier_games = int(progress.get("earlier_games", 0))
+                self._rows.restore(progress["parts"], progress["part_checksums"], self._kept - self._earlier_games)
             elif progress["parts"]:
                 raise ValueError("it names kept games, but its set-up keeps none")
-        if is_old:
-            self._forget_outdated()
+
+    def read_tallies(self, result: dict[str, Any]) -> None:
+        """Take the progress with which the run finished, or raise BadInput if that or a kept game is damaged."""
+        path = self._folder.path / TALLIES
+        stored = read_checked(path)
+        with _reporting_damage(path):
+            if any(stored[name] != result[name] for name in _IDENTITY):
+                raise ValueError("it belongs to another run")
+            self.seconds, self.progress = float(stored["seconds"]), list(map(_from_json, stored["jobs"]))
+            for job, progress in zip(self._jobs, self.progress, strict=True):
+                _check_progress(job, progress, is_old=False)
+        for part in first_parts(self._folder.path / GAMES, self._kept):
+            inspect_part(part, None)
+
+    def take_over(self, earlier: "CheckpointedTracker") -> None:
+        """Go on from the progress of the same jobs under another goal, and write a checkpoint.
+
+        `earlier` is that of the run which this one extends, or that of an extension in this same folder.
+        """
+        self.seconds = earlier.seconds
+        for place, (job, was) in enumerate(zip(self._jobs, earlier.progress, strict=True)):
+            self.progress[place] = progress = replace(was, least_deals=max(was.deals, was.least_deals))
+            progress.stopped = job.reason_to_stop(progress)
+        if earlier._folder.path == self._folder.path:
+            self._rows, self._earlier_games = earlier._rows, earlier._earlier_games
+        else:
+            self._earlier_games = self._kept
+        self._write_checkpoint()  # before any file that the old one names is changed
+
+    def forget_tallies(self) -> None:
+        """Leave every job to be played again from its first deal, at least as far as it had come."""
+        self.progress = [JobProgress(least_deals=max(each.deals, each.least_deals)) for each in self.progress]
+        self.seconds = 0.0
+
+    def finish(self) -> None:
+        if self._rows and isinstance(self._folder, Extension):
+            self._rows.merge(self._folder, self._earlier_games)
+        stored = {"format": FORMAT, "command": "tallies", **{name: self._header[name] for name in _IDENTITY}}
+        stored |= {"seconds": self.seconds, "jobs": list(map(_to_json, self.progress))}
+        write_json(self._folder.path / TALLIES, with_checksum(stored), indent=None)
 
     def _read_finished(self, checksum: int | None) -> list[JobProgress]:
         path = self._folder.path / FINISHED_JOBS
@@ -69,6 +121,11 @@ class CheckpointedTracker(JobTracker):
 
     def _games(self, places: Sequence[int]) -> int:
         return sum(self.progress[place].deals * self._jobs[place].lineup.games_per_deal for place in places)
+
+    @property
+    def _kept(self) -> int:
+        """The games so far of the jobs that keep their rows."""
+        return self._games([place for place, job in enumerate(self._jobs) if job.keep_rows])
 
     def _forget_outdated(self) -> None:
         places = range(len(self._jobs))
@@ -109,7 +166,7 @@ class CheckpointedTracker(JobTracker):
 
     def _write_checkpoint(self) -> None:
         unsaved = self.progress[self._finished_jobs :]
-        last_begun = max((place for place, each in enumerate(unsaved) if each.deals), default=0)
+        last_begun = max((place for place, each in enumerate(unsaved) if each.deals or each.least_deals), default=0)
         progress = {
             "seconds": self.seconds,
             "finished_jobs": self._finished_jobs,
@@ -118,15 +175,16 @@ class CheckpointedTracker(JobTracker):
             "under_way": [_to_json(each) for each in unsaved[: last_begun + 1]],
             "parts": list(self._rows.parts) if self._rows else [],
             "part_checksums": list(self._rows.parts.values()) if self._rows else [],
+            **({"earlier_games": self._earlier_games} if self._earlier_games else {}),
         }
         self._folder.write_checkpoint(self._header | {"progress": progress})
 
 
 def _check_progress(job: Job, progress: JobProgress, is_old: bool) -> None:
     """Raise ValueError unless this progress can have come from this job."""
-    lineup, is_last = job.lineup, progress.deals == job.deals
+    lineup, is_last = job.lineup, progress.deals >= job.deals
     endings = ("decided", "precision", "cap" if is_last else None) if job.stop else ("games" if is_last else None,)
-    if not 0 <= progress.deals <= job.deals or progress.stopped not in endings:
+    if not 0 <= progress.deals <= max(job.deals, progress.least_deals) or progress.stopped not in endings:
         raise ValueError(f"a job's {progress.deals:,} deals do not fit the {job.deals:,} of the set-up")
     counted, games = progress.tally["games"].total(), progress.deals * lineup.games_per_deal
     if counted != games:
@@ -154,9 +212,9 @@ def _reporting_damage(path: Path) -> Iterator[None]:
 
 def _to_json(progress: JobProgress) -> dict[str, Any]:
     stored = {"deals": progress.deals, "stopped": progress.stopped, "tally": progress.tally.to_json()}
-    return stored | ({"checked_deals": progress.checked_deals} if progress.checked_deals else {})
+    return stored | {name: deals for name in _OPTIONAL if (deals := getattr(progress, name))}
 
 
 def _from_json(stored: dict[str, Any]) -> JobProgress:
-    tally = Tally.from_json(stored["tally"])
-    return JobProgress(int(stored["deals"]), tally, stored["stopped"], int(stored.get("checked_deals", 0)))
+    tally, optional = Tally.from_json(stored["tally"]), {name: int(stored.get(name, 0)) for name in _OPTIONAL}
+    return JobProgress(int(stored["deals"]), tally, stored["stopped"], **optional)

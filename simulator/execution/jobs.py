@@ -9,6 +9,7 @@ from simulator.execution.driver import AS_GIVEN, BALANCED
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant
 from simulator.jit.cache import digest_of
+from simulator.statistics.intervals import deals_at_look, look_for
 from simulator.statistics.tally import Rows, Tally
 
 
@@ -93,15 +94,38 @@ class Job:
     stop: Callable[[Tally, int], str | None] | None = None
     keep_rows: bool = False
 
+    def next_look(self, deals: int) -> int:
+        """Return the deals at its next look after `deals`, or at its end."""
+        if not self.stop:
+            return self.deals
+        per_deal = self.lineup.games_per_deal
+        return min(self.deals, deals_at_look(look_for(deals + 1, per_deal), per_deal))
+
+    def reason_to_stop(self, progress: "JobProgress") -> str | None:
+        """Return why it ends with this progress, or None if it goes on. It ends only at a look."""
+        deals = progress.deals
+        if not deals or self.next_look(deals - 1) > deals:
+            return None
+        if not self.stop:
+            return "games"
+        is_last = deals >= self.deals
+        may_stop = is_last or deals >= progress.least_deals
+        reason = self.stop(progress.tally, look_for(deals, self.lineup.games_per_deal)) if may_stop else None
+        return reason or ("cap" if is_last else None)
+
 
 @dataclass
 class JobProgress:
-    """How far a job has come. It is finished once `stopped` gives the reason."""
+    """How far a job has come. It is finished once `stopped` gives the reason.
+
+    `least_deals` are those that it had before its run was extended. No stopping rule ends it short of them.
+    """
 
     deals: int = 0
     tally: Tally = field(default_factory=Tally)
     stopped: str | None = None
     checked_deals: int = 0
+    least_deals: int = 0
 
     def add(self, deals: int, tally: Tally, checked_deals: int) -> None:
         """Count the job's next chunk."""
@@ -123,3 +147,6 @@ class JobTracker:
 
     def save(self) -> None:
         """Store the progress, if this tracker has somewhere to store it."""
+
+    def finish(self) -> None:
+        """Store what a later extension needs of the finished jobs, if this tracker has somewhere to store it."""

@@ -15,7 +15,7 @@ from simulator.execution.checking.comparison import ComparingSimulation, Mismatc
 from simulator.execution.checking.fallback import play_with_fallback
 from simulator.execution.driver import BALANCED
 from simulator.execution.faults import explain_fault
-from simulator.execution.jobs import Job, JobProgress, JobTracker, Lineup
+from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.pools import Pool
 from simulator.execution.simulation import Fault, Simulation
 from simulator.execution.status import StatusDisplay
@@ -23,7 +23,6 @@ from simulator.execution.threads import deferred_signals
 from simulator.jit.code_digest import refuse_changed_code
 from simulator.statistics.deal_sums import add_deal_sums, sum_deals
 from simulator.statistics.event_sums import add_event_sums, sum_events
-from simulator.statistics.intervals import deals_at_look, look_for
 from simulator.statistics.tally import Rows, Tally, count_games, count_rows
 from simulator.storage.disk import FileInUse
 
@@ -179,7 +178,7 @@ class Runner:
         while self._to_submit and len(self._submitted) < 3 * self.pool.slots:
             place = self._to_submit[0]
             job, submitted = self.jobs[place], self._deals_submitted[place]
-            deals = min(self._size(place), _next_look(job, submitted) - submitted)
+            deals = min(self._size(place), job.next_look(submitted) - submitted)  # no chunk spans a look
             task = self.pool.submit_task(job.lineup, play_chunk, Chunk(job.skip + submitted + 1, deals, job.keep_rows))
             self._submitted.append(_Submitted(place, deals, task))
             self._deals_submitted[place] += deals
@@ -200,11 +199,9 @@ class Runner:
         for rows in result.rows:
             self.tracker.add_rows(chunk.job, first_game, rows)
             first_game += len(rows)
-        at_look = progress.deals + chunk.deals == _next_look(job, progress.deals)
         progress.add(chunk.deals, result.tally, result.checked_deals)
         self._games_done += chunk.deals * job.lineup.games_per_deal
-        if at_look:
-            progress.stopped = _reason_to_stop(job, progress)
+        progress.stopped = job.reason_to_stop(progress)
         if progress.stopped:
             self._cancel_rest_of(chunk.job)
         self._resize(chunk, result.seconds)
@@ -226,18 +223,3 @@ class Runner:
             self._to_submit.popleft()
         job = self.jobs[place]
         self._games_wanted -= (job.deals - self.tracker.progress[place].deals) * job.lineup.games_per_deal
-
-
-def _next_look(job: Job, deals: int) -> int:
-    """Return the deals at the job's next look after `deals`, or at its end. No chunk spans a look."""
-    if not job.stop:
-        return job.deals
-    per_deal = job.lineup.games_per_deal
-    return min(job.deals, deals_at_look(look_for(deals + 1, per_deal), per_deal))
-
-
-def _reason_to_stop(job: Job, progress: JobProgress) -> str | None:
-    if not job.stop:
-        return "games"
-    reason = job.stop(progress.tally, look_for(progress.deals, job.lineup.games_per_deal))
-    return reason or ("cap" if progress.deals == job.deals else None)

@@ -93,6 +93,9 @@ class Game(StateAsTable, ABC):
         highest_wins: Whether the best score is the highest.
         counters: The name and meaning of each count in `match.counts`.
         count: A compiled static method that takes the state and each `Event`, and updates those counts.
+        dealt_cards: The name of each kind of dealt card that `--keep-deals` counts, such as "hand_A".
+        count_dealt: A compiled static method that takes a state and an array of zeros, by seat and by those names.
+            It deals as a game starts, and counts each seat's cards into the array.
     """
 
     name: ClassVar[str]
@@ -120,6 +123,8 @@ class Game(StateAsTable, ABC):
     highest_wins: ClassVar[bool] = False
     counters: ClassVar[Mapping[str, str]] = {}
     count: ClassVar[Callable[..., None]] = staticmethod(count_nothing)
+    dealt_cards: ClassVar[Sequence[str]] = ()
+    count_dealt: ClassVar[Callable[..., None]]
 
     def __init_subclass__(cls) -> None:
         if steps := vars(cls).get("steps"):

@@ -140,9 +140,12 @@ def with_checksum(document: dict[str, Any]) -> dict[str, Any]:
     return document | {CHECKSUM: _checksum_of(document)}
 
 
-def is_intact(document: dict[str, Any]) -> bool:
-    """Return whether a document's content matches its checksum, if it has one."""
-    return lacks_checksums(document) or document[CHECKSUM] == _checksum_of(document)
+def read_checked(path: Path) -> dict[str, Any]:
+    """Return a JSON file of cardsim's, or raise BadInput if it is damaged or does not match the checksum in it."""
+    document = read_document(path)
+    if not lacks_checksums(document) and document[CHECKSUM] != _checksum_of(document):
+        raise damaged(path, "it has changed since it was written")
+    return document
 
 
 def _checksum_of(document: dict[str, Any]) -> int:

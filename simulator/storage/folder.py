@@ -15,8 +15,7 @@ from simulator.inputs.text import safe_name, shell_line
 from simulator.storage.disk import (
     DRAFT_SUFFIX,
     FileInUse,
-    damaged,
-    is_intact,
+    read_checked,
     read_document,
     reporting_failure,
     with_checksum,
@@ -29,7 +28,9 @@ RESULT = "result.json"
 CHECKPOINT = "checkpoint.json"
 FINISHED_JOBS = "checkpoint-jobs.jsonl"
 ORIGIN = "origin.json"
+TALLIES = "tallies.json"
 GAMES = "games"
+EXTENSION = "extension.partial"  # the dot keeps it apart from the subfolders of a batch
 _LOCK = ".lock"
 _RESERVED_FOLDERS = re.compile(r"plots|games|con|prn|aux|nul|(com|lpt)\d")  # ours, and those of Windows
 
@@ -47,9 +48,10 @@ class RunFolder:
             return cls(_latest())
         path = _as_path(given)
         path = path.parent if path.name in (RESULT, CHECKPOINT) and path.is_file() else path
+        path = path.parent if path.name == EXTENSION else path
         if not path.is_dir():
             raise BadInput(f"There is no folder {path}.")
-        if not _holds_run(path):
+        if not cls(path).holds_run:
             raise BadInput(f"{path} is not the folder of a run: it has no {RESULT} and no {CHECKPOINT}.")
         return cls(path)
 
@@ -66,23 +68,31 @@ class RunFolder:
         return (self.path / RESULT).exists()
 
     @property
+    def holds_run(self) -> bool:
+        """Whether it holds a result or a checkpoint."""
+        return self.is_finished or (self.path / CHECKPOINT).exists()
+
+    @property
+    def home(self) -> Path:
+        """The folder by which users know this run."""
+        return self.path
+
+    @property
     def how_to_resume(self) -> str:
         """The command that finishes or shows this run."""
-        return shell_line(["cardsim", "resume", str(self.path)])
+        return shell_line(["cardsim", "resume", str(self.home)])
 
     def result(self) -> dict[str, Any]:
         """Return the stored result, or raise BadInput if the run is not finished."""
-        if not self.is_finished:
-            self.checkpoint()
+        if not self.is_finished or (self.path / EXTENSION / RESULT).exists():  # which leaves old files among new
+            if not self.is_finished:
+                self.checkpoint()
             raise BadInput(f"The run in {self.path} is not finished. Finish it with: {self.how_to_resume}")
         return read_document(self.path / RESULT)
 
     def checkpoint(self) -> dict[str, Any]:
         """Return the stored checkpoint, or raise BadInput if it is damaged."""
-        document = read_document(self.path / CHECKPOINT)
-        if not is_intact(document):
-            raise damaged(self.path / CHECKPOINT, "it has changed since it was written")
-        return document
+        return read_checked(self.path / CHECKPOINT)
 
     def write_checkpoint(self, document: dict[str, Any]) -> None:
         """Replace the checkpoint with this document and its checksum."""
@@ -90,7 +100,7 @@ class RunFolder:
 
     def _check_free(self) -> None:
         try:
-            if _holds_run(self.path):
+            if self.holds_run:
                 read_document(self.path / (RESULT if self.is_finished else CHECKPOINT))
                 raise BadInput(
                     f"{self.path} holds an earlier run. Give another --out, or finish or show that run with: "
@@ -146,7 +156,7 @@ class RunFolder:
         try:
             yield
         finally:
-            if not (self.path / CHECKPOINT).exists():  # nobody will write here again
+            if not (self.path / CHECKPOINT).exists():  # a finished folder holds nothing but the run
                 with suppress(OSError):
                     (self.path / _LOCK).unlink()
             lock.release()
@@ -161,7 +171,7 @@ class RunFolder:
                 go_on = f"To finish it: {self.how_to_resume}"
                 if isinstance(error, StrategyFailed):
                     go_on = "A mended strategy plays other games, so it needs a new run."
-                kept = f"What was played is kept in {self.path}. {go_on}"
+                kept = f"What was played is kept in {self.home}. {go_on}"
                 error.__notes__ = [kept if (self.path / CHECKPOINT).exists() else "Nothing was saved."]
             raise
 
@@ -211,10 +221,6 @@ def _as_path(given: str | Path) -> Path:
     except (OSError, ValueError, TypeError) as error:
         raise BadInput(f"{given!r} cannot name a folder: {getattr(error, 'strerror', error)}.") from None
     return path
-
-
-def _holds_run(path: Path) -> bool:
-    return (path / RESULT).exists() or (path / CHECKPOINT).exists()
 
 
 def _is_ignorable(entry: Path) -> bool:

@@ -1,6 +1,6 @@
 """A row for each game, streamed to Parquet parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,22 +8,37 @@ from typing import Any
 import numpy as np
 
 from simulator.statistics.tally import LENGTH, LOSERS, PLACE, WINNERS, Rows
-from simulator.storage.disk import checksum_of_file, damaged, reporting_failure, writing
-from simulator.storage.folder import GAMES
+from simulator.storage.disk import checksum_of_file, reporting_failure
+from simulator.storage.extension import Extension
+from simulator.storage.folder import GAMES, RunFolder
+from simulator.storage.parts import (
+    SEATS_IN_A_PART,
+    first_parts,
+    inspect_part,
+    merge_parts,
+    part_name,
+    parts_in,
+    reading,
+    write_part,
+)
 
 MAX_KEPT_GAMES = 10**10
-_SEATS_IN_A_PART = 2**19
+DEALT = "dealt_"  # starts the name of a column of dealt cards
 
 
 @dataclass(frozen=True)
 class KeptJob:
-    """A job whose games are kept. `cell` is None outside a sweep, and `counters` are the events that it counts."""
+    """A job whose games are kept. `cell` is None outside a sweep, and `counters` are the events that it counts.
+
+    If deals are kept too, `dealt_cards` takes their numbers, and returns each kind of card's count by deal and seat.
+    """
 
     labels: Sequence[str]
     players: int
     games_per_deal: int
     cell: int | None
     counters: Sequence[str] = ()
+    dealt_cards: Callable[[np.ndarray], Mapping[str, np.ndarray]] | None = None
 
 
 class GameRows:
@@ -42,11 +57,11 @@ class GameRows:
 
     def restore(self, names: Sequence[str], checksums: Sequence[int | None], games: int) -> None:
         """Go on after these parts, or raise unless they hold `games` games. Later parts will be removed."""
-        if list(names) != [_part_name(number + 1) for number in range(len(names))]:
+        if list(names) != [part_name(number + 1) for number in range(len(names))]:
             raise ValueError("its list of parts has gaps")
         self.parts, self._columns, found = {}, (), 0
         for place, name in enumerate(names):
-            self.parts[name], rows, self._columns = _inspect_part(self._folder / name, checksums[place])
+            self.parts[name], rows, self._columns = inspect_part(self._folder / name, checksums[place])
             found += rows
         if found != games:
             raise ValueError(f"its tallies hold {games:,} games, and the parts that it names hold {found:,}")
@@ -54,7 +69,7 @@ class GameRows:
 
     def add(self, job: int, first_game: int, rows: Rows) -> None:
         """Buffer the next rows of the job with this index. Games count from 1."""
-        if sum(len(buffered) for _, _, buffered in self._buffered) * self._seats >= _SEATS_IN_A_PART:
+        if sum(len(buffered) for _, _, buffered in self._buffered) * self._seats >= SEATS_IN_A_PART:
             self.flush()
         self._buffered.append((self._jobs[job], first_game, rows))
 
@@ -64,22 +79,20 @@ class GameRows:
             self._remove_stale_parts()
         if not self._buffered:
             return
-        import pyarrow.parquet
-
-        name = _part_name(len(self.parts) + 1)
-        table = pyarrow.concat_tables(self._arrow_table(*buffered) for buffered in self._buffered)
-        with (
-            writing(self._folder / name) as file,
-            pyarrow.parquet.ParquetWriter(file, table.schema, **_encodings(table.schema)) as writer,
-        ):
-            writer.write_table(table)
+        name = part_name(len(self.parts) + 1)
+        write_part(self._folder / name, [self._arrow_table(*buffered) for buffered in self._buffered])
         with reporting_failure(self._folder / name):
             self.parts[name] = checksum_of_file(self._folder / name)
         self._buffered.clear()
 
+    def merge(self, extension: Extension, earlier_games: int) -> None:
+        """Put the run's first so many games together with these, as one unbroken run would have stored them."""
+        earlier = first_parts(extension.home / GAMES, earlier_games)
+        merge_parts([*earlier, *(self._folder / name for name in self.parts)], extension.all_games, self._seats)
+
     def _remove_stale_parts(self) -> None:
         with reporting_failure(self._folder):
-            for path in (*self._folder.glob("part-*.parquet"), *self._folder.glob(".part-*")):
+            for path in (*parts_in(self._folder), *self._folder.glob(".part-*")):
                 if path.name not in self.parts:
                     path.unlink()
         self._has_stale_parts = False
@@ -88,11 +101,12 @@ class GameRows:
         import pyarrow
 
         numbers = np.arange(first_game, first_game + len(rows))
+        deals = (numbers - 1) // job.games_per_deal + 1
         unfinished = rows.outcomes[:, LENGTH] == 0
         columns = {} if job.cell is None else {"cell": pyarrow.array(np.full(len(rows), job.cell, np.int32))}
         columns |= {
             "number": pyarrow.array(numbers),
-            "deal": pyarrow.array((numbers - 1) // job.games_per_deal + 1),
+            "deal": pyarrow.array(deals),
             "finished": pyarrow.array(~unfinished),
             "length": pyarrow.array(rows.outcomes[:, LENGTH].astype(np.int32), mask=unfinished),
         }
@@ -106,6 +120,10 @@ class GameRows:
             columns[f"score_{seat + 1}"] = pyarrow.array(rows.scores[:, place].copy(), mask=absent | unfinished)
             columns[f"won_{seat + 1}"] = pyarrow.array(rows.outcomes[:, WINNERS] >> seat & 1 == 1)
         columns |= {name: column for name, column in self._details(job, rows).items() if name not in columns}
+        for name, counts in (job.dealt_cards(deals) if job.dealt_cards else {}).items():
+            for seat in range(self._seats):
+                own = pyarrow.array(counts[:, seat].copy()) if seat < job.players else pyarrow.nulls(len(rows), "int16")
+                columns[f"{DEALT}{name}_{seat + 1}"] = own
         return pyarrow.table({name: columns[name] for name in self._columns or columns})
 
     def _details(self, job: KeptJob, rows: Rows) -> dict[str, Any]:
@@ -125,26 +143,10 @@ class GameRows:
         return columns
 
 
-def _part_name(number: int) -> str:
-    return f"part-{number:08}.parquet"
-
-
-def _inspect_part(path: Path, expected: int | None) -> tuple[int, int, list[str]]:
-    """Return a part's checksum, number of rows and columns. With no checksum to match, decode it all."""
-    import pyarrow.parquet
-
-    try:
-        checksum = checksum_of_file(path)
-        if expected not in (None, checksum):
-            raise ValueError("it has changed since it was written")
-        with path.open("rb") as file, pyarrow.parquet.ParquetFile(file) as part:
-            rows = part.read(use_threads=False).num_rows if expected is None else part.metadata.num_rows
-            return checksum, rows, part.schema_arrow.names
-    except (OSError, ValueError, pyarrow.ArrowException) as error:
-        raise damaged(path, getattr(error, "strerror", None) or str(error).rstrip(". \n")) from None
-
-
-def _encodings(schema: Any) -> dict[str, Any]:
-    """Return the writer's options that store rising numbers as differences, which take almost no room."""
-    rising = dict.fromkeys(("number", "deal"), "DELTA_BINARY_PACKED")
-    return {"column_encoding": rising, "use_dictionary": [name for name in schema.names if name not in rising]}
+def kept_options(folder: RunFolder) -> dict[str, bool]:
+    """Return the values of `keep_games` and `keep_deals` that fit the games in a finished folder."""
+    columns = []
+    for path in parts_in(folder.path / GAMES)[:1]:
+        with reading(path) as part:
+            columns = part.schema_arrow.names
+    return {"keep_games": bool(columns), "keep_deals": any(name.startswith(DEALT) for name in columns)}

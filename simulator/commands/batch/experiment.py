@@ -36,6 +36,7 @@ class BatchExperiment(Experiment):
 
     command = "batch"
     why_no_replay = "holds a batch. Give the subfolder of one of its experiments."
+    why_no_extension = why_no_replay
 
     def __init__(self, title: str, experiments: dict[str, GridExperiment[Any]]) -> None:
         self.title, self.experiments = title, experiments

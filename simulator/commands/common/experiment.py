@@ -13,15 +13,16 @@ from simulator.commands.common.options import ExperimentOptions
 from simulator.commands.common.result import stored_document
 from simulator.commands.common.setup import Setup, Sources
 from simulator.commands.common.stored import StoredRun
+from simulator.commands.common.storing import store
 from simulator.compat.releases import marks_of
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.checking.fallback import FallbackForbidden
 from simulator.execution.executors import Executor
 from simulator.games.specs import Entrant
 from simulator.reporting.documents import Document, Json
-from simulator.reporting.tables import csv_text
-from simulator.storage.disk import write_json, write_text
-from simulator.storage.folder import ORIGIN, RESULT, RunFolder
+from simulator.storage.disk import write_json
+from simulator.storage.extension import Extension
+from simulator.storage.folder import ORIGIN, RunFolder
 from simulator.version import FORMAT
 
 
@@ -29,11 +30,13 @@ class Experiment(ABC):
     """Checked work that is ready to play.
 
     `start` calls `write_first_checkpoint`, `prepare` and `play`. `resume` calls `load_progress` and `play`.
+    An extension calls `prepare`, `take_over` and `resume`.
     """
 
     command: ClassVar[str]
     has_checkpoints: ClassVar[bool] = True
     why_no_replay: ClassVar[str] = "keeps no games to replay."  # follows the folder's name in a message
+    why_no_extension: ClassVar[str] = "is from {command}, to which no games can be added."  # likewise, or empty
 
     @classmethod
     @abstractmethod
@@ -53,6 +56,14 @@ class Experiment(ABC):
     def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:  # noqa: B027 - a batch has none of its own
         """Take over what a checkpoint shows to have been played."""
 
+    def take_over(self, earlier: Self, source: RunFolder, fields: Json, extension: Extension) -> list[str]:
+        """Write a checkpoint into `extension` that goes on from what `earlier` played, and return any notices.
+
+        `earlier` differs from this experiment only in its goal. `source` holds it, with the result or the checkpoint
+        `fields`, and may be the extension itself. Raise BadInput if the goal lies behind it.
+        """
+        raise NotImplementedError
+
     @abstractmethod
     def play(self, executor: Executor, folder: RunFolder | None) -> Document:
         """Play what is left. Return the document with its `timing`; the caller adds `finding` and `saved`."""
@@ -69,15 +80,18 @@ class Experiment(ABC):
                 self.write_first_checkpoint(folder)
             with folder.undone_if_refused():
                 self.prepare(executor)
-            return _store(self._play_checked(executor, folder), folder)
+            return store(self._play_checked(executor, folder), folder)
 
     def resume(self, executor: Executor, folder: RunFolder) -> Document:
         """Play what the folder's checkpoint shows to be left, and store the result."""
         with folder.locked(), folder.saying_what_is_kept():
             if folder.is_finished:  # by another process, just now
                 return stored_document(folder)
-            self.load_progress(folder, folder.checkpoint())
-            return _store(self._play_checked(executor, folder), folder)
+            self._go_on_from(folder, folder.checkpoint())
+            return store(self._play_checked(executor, folder), folder)
+
+    def _go_on_from(self, folder: RunFolder, checkpoint: Json) -> None:
+        self.load_progress(folder, checkpoint)
 
     def _play_checked(self, executor: Executor, folder: RunFolder | None) -> Document:
         return self.play(executor, folder)
@@ -155,13 +169,13 @@ class GameExperiment(Experiment):
     def plan(self) -> None:
         """Decide what to play, forgetting any progress. It is called again if a strategy falls back to plain Python."""
 
-    def resume(self, executor: Executor, folder: RunFolder) -> Document:
+    def _go_on_from(self, folder: RunFolder, checkpoint: Json) -> None:
         # A part of a batch is restored from the batch's checkpoint, which was written before any mismatch.
-        local = {} if folder.is_finished else folder.checkpoint().get("local", {})
+        local = checkpoint.get("local", {})
         if local.get("mismatches", {}).keys() - self.setup.sources.mismatches.keys():
             self.setup.sources.mismatches.update(local["mismatches"])
             self.plan()
-        return super().resume(executor, folder)
+        super()._go_on_from(folder, checkpoint)
 
     def _play_checked(self, executor: Executor, folder: RunFolder | None) -> Document:
         """Play under the differential check, and start again whenever it makes a strategy fall back."""
@@ -193,16 +207,3 @@ def experiment_class(command: object) -> type[Experiment]:
     if not (module := command_module(command, "experiment")):
         raise BadInput(f"This folder holds a {quoted(command)}, which this version of cardsim cannot play.")
     return module.EXPERIMENT
-
-
-def _store(document: Document, folder: RunFolder) -> Document:
-    """Write a document's files. The result comes last, since it marks the folder as finished."""
-    document.saved = str(folder.path)
-    document.with_finding()
-    if not document.is_complete():
-        return document
-    for name, records in document.records().items():
-        write_text(folder.path / f"{name}.csv", csv_text(document.columns_of(name, records), records))
-    write_json(folder.path / RESULT, document.as_json())
-    folder.remove_checkpoint()
-    return document

@@ -4,14 +4,16 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from functools import cached_property, partial
+from typing import Any, Generic, Self, TypeVar
 
 from simulator.commands.common.experiment import GameExperiment
 from simulator.commands.common.options import GridOptions, read_number
 from simulator.commands.common.setup import Setup, Sources
+from simulator.compat.checkpoints import NO_TALLIES, lacks_checksums
 from simulator.errors import BadInput
 from simulator.execution.checkpoints import CheckpointedTracker
+from simulator.execution.dealing import dealing_code, dealt_cards
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, JobProgress, JobTracker
 from simulator.games.bundled import networks_at
@@ -19,7 +21,8 @@ from simulator.games.game import TableConfig
 from simulator.games.specs import Entrant, notes_on
 from simulator.reporting.cells import Skipped
 from simulator.reporting.documents import GameDocument, Json, Timing
-from simulator.storage.folder import RunFolder
+from simulator.storage.extension import Extension
+from simulator.storage.folder import TALLIES, RunFolder
 from simulator.storage.game_rows import MAX_KEPT_GAMES, GameRows, KeptJob
 
 _CAP_FACTOR = 100  # without --games, a cell that may stop early is capped at this many times the default
@@ -62,11 +65,14 @@ CellT = TypeVar("CellT", bound=Cell)
 class GridExperiment(GameExperiment, Generic[CellT]):
     """An experiment whose jobs are checkpointed as they go. It has a cell for each combination of its axes' values."""
 
+    why_no_extension = ""
     options: GridOptions
 
     def __init__(self, options: GridOptions, sources: Sources) -> None:
         super().__init__(options, sources)
         self.setup = self.read_setup(sources)
+        if options.keep_deals and not self.setup.game.dealt_cards:
+            raise BadInput(f"--keep-deals has no effect: {self.setup.game.name} declares no dealt cards to count.")
         self.axes: dict[str, list[Any]] = {}
         self.games_given = options.games
         # A stored set-up always names its games, so it is marked if the user did not.
@@ -148,7 +154,8 @@ class GridExperiment(GameExperiment, Generic[CellT]):
 
     def check_needs_no_folder(self) -> None:
         if self.options.keep_games:
-            raise BadInput("--keep-games needs a folder to write to. Leave out --no-save, or in Python give out=.")
+            flag = "--keep-deals" if self.options.keep_deals else "--keep-games"
+            raise BadInput(f"{flag} needs a folder to write to. Leave out --no-save, or in Python give out=.")
 
     def write_first_checkpoint(self, folder: RunFolder) -> None:
         self._tracker = self._checkpointed_tracker(folder)
@@ -159,19 +166,56 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         self._tracker = tracker = self._checkpointed_tracker(folder)
         tracker.restore(checkpoint)
 
+    def take_over(self, earlier: Self, source: RunFolder, fields: Json, extension: Extension) -> list[str]:
+        played = earlier._checkpointed_tracker(source)
+        has_tallies = (source.path / TALLIES).exists() if source.is_finished else not lacks_checksums(fields)
+        if not source.is_finished:
+            played.read_checkpoint(fields)
+        elif has_tallies:
+            played.read_tallies(fields)
+        else:
+            for place, (cell, main) in enumerate(earlier._main_jobs()):
+                played.progress[main].deals = earlier.games_in(place, fields) // cell.jobs[0].lineup.games_per_deal
+        for cell, main in self._main_jobs():
+            self._check_reaches(cell.jobs[0], max(played.progress[main].deals, played.progress[main].least_deals))
+        if not has_tallies:
+            played.forget_tallies()
+        for place, job in enumerate(self.jobs):
+            if played.progress[place].deals > job.deals and not self.options.stops_early:
+                played.progress[place] = JobProgress()  # a side job, which one run of this size keeps shorter
+        self._checkpointed_tracker(extension).take_over(played)
+        self.write_origin(extension)
+        return [] if has_tallies else [NO_TALLIES]
+
+    def _check_reaches(self, job: Job, deals: int) -> None:
+        """Raise BadInput if a main job would end short of the deals that it has already."""
+        if job.deals < deals:
+            games, where = deals * job.lineup.games_per_deal, "A cell of this run" if self.axes else "This run"
+            raise BadInput(
+                f"{where} has {games:,} games already, and none can be taken away. "
+                f"Give a larger --games: it is the {'cap' if job.stop else 'number'} in all, not the number to add."
+            )
+
+    def _main_jobs(self) -> list[tuple[CellT, int]]:
+        """Return each cell with the index of its main job among the jobs of all cells."""
+        places = itertools.accumulate((len(cell.jobs) for cell in self.cells), initial=0)
+        return list(zip(self.cells, places, strict=False))
+
     def _checkpointed_tracker(self, folder: RunFolder) -> CheckpointedTracker:
-        sources, place = {}, 0
-        for number, cell in enumerate(self.cells, 1):
+        sources = {}
+        for number, (cell, place) in enumerate(self._main_jobs(), 1):
             lineup = cell.jobs[0].lineup
             labels, cell_number = [entrant.label for entrant in lineup.entrants], number if self.axes else None
             counters = list(lineup.game.counters) if lineup.counts_events else []
-            sources[place] = KeptJob(labels, lineup.config.players, lineup.games_per_deal, cell_number, counters)
-            place += len(cell.jobs)
+            dealt = partial(dealt_cards, lineup) if self.options.keep_deals else None
+            sources[place] = KeptJob(labels, lineup.config.players, lineup.games_per_deal, cell_number, counters, dealt)
         rows = GameRows(folder.path, sources) if self.options.keep_games else None
         return CheckpointedTracker(folder, self.checkpoint_header(), self.jobs, rows)
 
     def prepare(self, executor: Executor) -> None:
         executor.prepare(self.jobs)
+        if self.options.keep_deals:
+            dealing_code(self.setup.game)
 
     def notices(self) -> list[str]:
         """Return what the user is told before play."""
@@ -187,6 +231,7 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         tracker = self._tracker or JobTracker(len(self.jobs))
         self.setup.check.play(executor, self.jobs, tracker)
         tracker.save()
+        tracker.finish()
         remaining = iter(tracker.progress)
         document = self.document([(cell, [next(remaining) for _ in cell.jobs]) for cell in self.cells])
         document.timing = Timing.of(sum(each.tally["games"][()] for each in tracker.progress), tracker.seconds)

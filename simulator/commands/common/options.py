@@ -121,6 +121,11 @@ class KeepGamesOption(Options):
     """Whether each game is stored."""
 
     keep_games: Switch = switch("Also store a row for each game, as Parquet.", scope=Scope.LOCAL)
+    keep_deals: Switch = switch("As --keep-games, with the cards that each seat was dealt.", scope=Scope.LOCAL)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.keep_games = self.keep_games or self.keep_deals
 
 
 @dataclass(kw_only=True)

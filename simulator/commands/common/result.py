@@ -14,6 +14,7 @@ from simulator.inputs.options import Choice
 from simulator.reporting.documents import Document, GameDocument, Json, Plotters, Record
 from simulator.reporting.tables import console_for
 from simulator.storage.disk import damaged, reporting_failure, to_json
+from simulator.storage.extension import Extension
 from simulator.storage.folder import RESULT, RunFolder
 
 if TYPE_CHECKING:
@@ -137,6 +138,18 @@ class Result:
         """Return the document that `--json` prints."""
         return to_json(self.document)
 
+    def game_rows(self) -> "DataFrame":
+        """Read the games that `keep_games` stored. docs/reference/run-folder.md explains the columns.
+
+        Returns:
+            A row for each game and seat, with the cell's values on the axes, and with `keep_deals` the dealt cards.
+        """
+        from simulator.storage.tidy_rows import tidy_rows
+
+        if "experiments" in self.document:
+            raise BadInput("A batch has no games of its own. Ask one of its experiments: result[name].game_rows().")
+        return tidy_rows(self.saved, self.document.get("cells", [self.document]))
+
     def plots(self) -> "dict[str, Figure]":
         """Return every plot, by name."""
         return {name: draw() for name, draw in self._plotters().items()}
@@ -224,6 +237,18 @@ class GameResult(Result):
     finding: str
 
 
+class AxisResult(GameResult):
+    """The result of an experiment with a cell for each combination of its axes' values."""
+
+    axes: list[str]
+    skipped: SkippedCells
+
+    @property
+    def games(self) -> int:
+        """The games of all its cells, as its first printed line gives them."""
+        return self._typed.parts()[""].games_played()
+
+
 class TableResult(GameResult):
     """The result of an experiment with one table config."""
 
@@ -287,7 +312,8 @@ def load(folder: str | Path | None = None) -> Result:
     Returns:
         The result, of the class that its command returns.
     """
-    result = Result.of_folder(RunFolder.existing(folder))
-    for notice in result.notices:
+    result = Result.of_folder(run := RunFolder.existing(folder))
+    waiting = f"More games are being added to this run, and are not in these figures. To finish: {run.how_to_resume}"
+    for notice in [*result.notices, *[waiting] * Extension(run).holds_run]:
         print(notice, file=sys.stderr)
     return result

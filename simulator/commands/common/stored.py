@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,17 +29,21 @@ class StoredRun:
     Attributes:
         fields: Its result, or its checkpoint if it is not finished.
         objects: The strategies that were given as Python objects, and so are not in any file.
-        strict: Refuses a fallback to plain Python, and overrides a stored --no-jit.
+        strict: Refuses a fallback to plain Python, and overrides a stored --no-jit. None leaves it as it was stored.
+        changes: Values that replace those of its stored options. None stands for an option's default.
     """
 
     folder: RunFolder
     fields: Json
     objects: Sequence[Any] = ()
     no_jit: bool = False
-    strict: bool = False
+    strict: bool | None = False
+    changes: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, path: str | Path | None, objects: Sequence[Any], no_jit: bool = False, strict: bool = False) -> Self:
+    def open(
+        cls, path: str | Path | None, objects: Sequence[Any], no_jit: bool = False, strict: bool | None = False
+    ) -> Self:
         """Return the run in this folder, or else the latest."""
         folder = RunFolder.existing(path)
         fields = Result.of_folder(folder).document if folder.is_finished else folder.checkpoint()
@@ -56,7 +60,9 @@ class StoredRun:
         local = fields.get("local") or (read_document(origin) if origin.exists() else {})
         try:
             no_jit = self.no_jit or (bool(local.get("no_jit")) and not self.strict)
-            stored = local | fields["setup"] | {"game": fields["game"], "no_jit": no_jit, "strict": self.strict}
+            strict = local.get("strict") if self.strict is None else self.strict
+            stored = local | fields["setup"] | {"game": fields["game"], "no_jit": no_jit, "strict": strict}
+            stored |= self.changes
             engine, digests = fields["engine"], dict(fields["sources"]["strategies"])
             presets, mismatches = dict(fields["sources"]["presets"]), dict(local.get("mismatches", {}))
             texts = dict(fields["sources"].get("files", {}))
@@ -69,6 +75,8 @@ class StoredRun:
         with located(f"{self.folder.path} cannot be played again"):
             options = options_class.read(**{name: stored[name] for name in options_class.declared() if name in stored})
         objects, release = _objects_by_stored_name(game, self.objects, digests), release_of(fields, local)
+        if "games" in self.changes:
+            local = local | {"has_usual_games": self.changes["games"] is None}
         return options, [Sources(folder, objects, presets, release, mismatches, local, texts) for folder in folders]
 
     def _check_same_game(self, game: Game, engine: object) -> None:

@@ -3,12 +3,12 @@
 from typing import Any
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import GameResult, SkippedCells, TidyTable
+from simulator.commands.common.result import AxisResult, TidyTable
 from simulator.commands.effect.document import Effect
 from simulator.commands.effect.options import EffectOptions
 
 
-class EffectResult(GameResult):
+class EffectResult(AxisResult):
     """The result of `effect`. `measures` has each cell's figures, and `effects` their changes from the first cell.
 
     `derived_measures` and `derived_effects` have the same for the percentiles of length and the events' rates.
@@ -24,9 +24,7 @@ class EffectResult(GameResult):
     strategy: str
     expert: str | None
     meanings: dict[str, str]
-    axes: list[str]
     cells: list[dict[str, Any]]
-    skipped: SkippedCells
 
 
 @command(EffectOptions, place=40, example="cardsim effect shiesta --preset shithead --vary burn_again=true,false")

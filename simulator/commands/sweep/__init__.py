@@ -1,12 +1,12 @@
 """The command `sweep`: a run or a comparison in each cell of some axes."""
 
 from simulator.commands.common.command import command
-from simulator.commands.common.result import GameResult, SkippedCells, TidyTable
+from simulator.commands.common.result import AxisResult, TidyTable
 from simulator.commands.sweep.document import Sweep
 from simulator.commands.sweep.options import SweepOptions
 
 
-class SweepResult(GameResult):
+class SweepResult(AxisResult):
     """The result of `sweep`.
 
     `cells` has a row for each cell and strategy. The other tables are those of a run or a comparison, with a column
@@ -24,8 +24,6 @@ class SweepResult(GameResult):
     matchups: TidyTable
     events: TidyTable
     entrant_events: TidyTable
-    axes: list[str]
-    skipped: SkippedCells
 
 
 @command(SweepOptions, place=30, example="cardsim sweep shiesta -s saver -s lowest --players 3..5 --decks 1..4")

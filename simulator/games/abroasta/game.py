@@ -6,6 +6,7 @@ from typing import Any
 from simulator.games.abroasta import built_in
 from simulator.games.abroasta.coach import AbroastaCoach
 from simulator.games.abroasta.counting import COUNTERS, count
+from simulator.games.abroasta.dealt_cards import DEALT_CARDS, count_dealt
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.narration import describe, narrate
 from simulator.games.abroasta.observations import ENCODING
@@ -31,6 +32,8 @@ class Abroasta(Game):
     rules = OPTIONS
     counters = COUNTERS
     count = staticmethod(count)
+    dealt_cards = DEALT_CARDS
+    count_dealt = staticmethod(count_dealt)
     traits = TRAITS
     default_games = 100_000
     length_unit = "rounds"

@@ -8,6 +8,7 @@ from simulator.games.game import Game, TableConfig
 from simulator.games.shiesta import built_in
 from simulator.games.shiesta.coach import ShiestaCoach
 from simulator.games.shiesta.counting import COUNTERS, count
+from simulator.games.shiesta.dealt_cards import DEALT_CARDS, count_dealt
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.narration import describe, narrate
 from simulator.games.shiesta.observations import ENCODING
@@ -34,6 +35,8 @@ class Shiesta(Game):
     rules = OPTIONS
     counters = COUNTERS
     count = staticmethod(count)
+    dealt_cards = DEALT_CARDS
+    count_dealt = staticmethod(count_dealt)
     presets = PRESETS
     default_games = 1_000_000
     length_unit = "turns"
