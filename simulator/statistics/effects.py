@@ -178,19 +178,8 @@ def spread(rates: Sequence[float], games: int, alpha: float) -> Estimate:
 
 
 def difference(one: Measure, other: Measure) -> Estimate:
-    """Return one measure less the other, with an interval from theirs and their correlation, by Zou and Donner."""
-    (value, low, high), (base, base_low, base_high) = one.estimate, other.estimate
-    if value is None or low is None or high is None or base is None or base_low is None or base_high is None:
-        return UNKNOWN
-    rho = _correlation(one.residuals, other.residuals)
-
-    def half_width(first: float, second: float) -> float:
-        return math.sqrt(first**2 + second**2 - 2 * rho * first * second)
-
-    change = value - base
-    return Estimate(
-        change, change - half_width(value - low, base_high - base), change + half_width(high - value, base - base_low)
-    )
+    """Return one measure less the other, with an interval from theirs and their correlation."""
+    return intervals.recovered_difference(one.estimate, other.estimate, _correlation(one.residuals, other.residuals))
 
 
 def is_distorted(one: Measure, other: Measure) -> bool:
@@ -212,8 +201,3 @@ def _correlation(one: Sequence[float], other: Sequence[float]) -> float:
     except StatisticsError:  # one of them never varied
         seen = 0.0
     return max(-1.0, min(_MAX_CORRELATION, seen - len(one) ** -0.5))
-
-
-def direction_of(change: Estimate) -> str:
-    """Return "higher" or "lower" for a change whose interval excludes 0, or else "undecided"."""
-    return "higher" if (change.low or 0) > 0 else "lower" if (change.high or 0) < 0 else "undecided"

@@ -147,6 +147,46 @@ def mean(value: float, variance: float, units: int, possible: tuple[int, int], a
     return Estimate(value, max(least, value - half), min(most, value + half))
 
 
+def widened_rate(rate: Estimate, alpha: float, new_alpha: float) -> Estimate:
+    """Return a rate that has Wilson's interval at `alpha` with that at `new_alpha`, for the sample size it implies."""
+    value, low, high = rate
+    if value is None or low is None or high is None:
+        return UNKNOWN
+    end = high if value < 0.5 else low  # the end that cannot be 0 or 1
+    return wilson(value, end * (1 - end) * (normal_quantile(alpha) / (end - value)) ** 2, new_alpha)
+
+
+def widened_mean(mean: Estimate, units: int, alpha: float, new_alpha: float) -> Estimate:
+    """Return a mean that has Student's interval at `alpha` with that at `new_alpha`. Either side may have been cut."""
+    if mean.value is None or mean.half_width is None:
+        return UNKNOWN
+    degrees_of_freedom = max(1, units - 1)
+    half = (
+        mean.half_width * student_quantile(new_alpha, degrees_of_freedom) / student_quantile(alpha, degrees_of_freedom)
+    )
+    return Estimate(mean.value, mean.value - half, mean.value + half)
+
+
+def recovered_difference(one: Estimate, other: Estimate, correlation: float) -> Estimate:
+    """Return one estimate less the other, with the interval that Zou and Donner recover from theirs."""
+    (value, low, high), (base, base_low, base_high) = one, other
+    if value is None or low is None or high is None or base is None or base_low is None or base_high is None:
+        return UNKNOWN
+
+    def half_width(first: float, second: float) -> float:
+        return math.sqrt(first**2 + second**2 - 2 * correlation * first * second)
+
+    change = value - base
+    return Estimate(
+        change, change - half_width(value - low, base_high - base), change + half_width(high - value, base - base_low)
+    )
+
+
+def direction_of(change: Estimate) -> str:
+    """Return "higher" or "lower" for a change whose interval excludes 0, or else "undecided"."""
+    return "higher" if (change.low or 0) > 0 else "lower" if (change.high or 0) < 0 else "undecided"
+
+
 # A group sequential design: looks at fixed, growing sample sizes, with alpha spending.
 FIRST_LOOK_GAMES = 2_000
 _SPENDING_DELAY = 8  # the larger, the more of alpha is kept for late looks

@@ -26,7 +26,7 @@ from simulator.inputs.text import as_list
 from simulator.learning.players import Goal
 from simulator.statistics import effects
 from simulator.statistics.effects import Measure
-from simulator.statistics.intervals import ALPHA, UNKNOWN, alpha_at_look, look_for
+from simulator.statistics.intervals import ALPHA, UNKNOWN, alpha_at_look, direction_of, look_for
 from simulator.statistics.quantiles import pooled
 from simulator.statistics.tally import Tally
 
@@ -216,7 +216,7 @@ class EffectExperiment(AxisExperiment[EffectCell]):
             cells.append(cell.as_measured(jobs, measures, withheld))
             for name in baseline:
                 change = UNKNOWN if name in withheld else effects.difference(measures[name], baseline[name])
-                changes.append(Change(cell.at, name, *change, effects.direction_of(change)))
+                changes.append(Change(cell.at, name, *change, direction_of(change)))
             baseline = baseline or measures
         return Effect(
             **self.header(),
