@@ -196,9 +196,13 @@ class GameDocument(Document):
         """Return the games of all its cells."""
         raise NotImplementedError
 
-    def plot_of_main_table(self) -> str | None:
-        """Return the name of the plot that leads its report, if that is not the first plot."""
-        return None
+    def leading_plots(self) -> list[str]:
+        """Return the names of the plots that bear out its finding, best first. With none, its first plot leads."""
+        return []
+
+    def missing_plots(self) -> str:
+        """Return a sentence on the plots that cannot be drawn from what an earlier version stored, if there are any."""
+        return ""
 
     def footnote(self) -> str:
         """Return a paragraph to print after the finding, which explains it or says where to look next."""

@@ -178,13 +178,25 @@ def test_the_plot_shows_each_change_and_whether_it_is_decided():
     result = simulator.effect("shiesta", **BURNING, **SMALL | {"games": 3000})
     effects = pd.concat([result.effects, result.derived_effects]).set_index("measure")
     first, names = result.cells[0]["measures"], {spaced(name): name for name in effects.index}
-    for axes, is_relative in zip(result.plot().axes, (True, False), strict=True):
+    for axes, is_relative in zip(result.plot().axes, (True, False, True), strict=True):
         marks = [line for line in axes.lines if line.get_marker() != "None"]
-        rows = [names[label.get_text()] for label in axes.get_yticklabels()]
+        ending = " per turn" * ("per turn" in axes.get_xlabel())
+        rows = [names[label.get_text() + ending] for label in axes.get_yticklabels()]
         for name, mark in zip([name for name in rows if name not in result.cells[1]["withheld"]], marks, strict=True):
             whole = first[name]["value"] if is_relative else 1
             assert mark.get_xdata()[0] == pytest.approx(100 * effects.difference[name] / whole)
             assert (mark.get_markerfacecolor() == "white") == (effects.verdict[name] == "undecided")
+
+
+@pytest.mark.parametrize("decks", ["1,3", "1,12"])
+def test_the_ticks_reach_as_far_as_the_changes(decks):
+    plot = simulator.effect("shiesta", decks=decks, **SMALL).plot()
+    plot.draw_without_rendering()
+    for axes in plot.axes:
+        (left, right), marks = axes.get_xlim(), [x for line in axes.lines for x in line.get_xdata()]
+        ticks = [tick for tick in axes.get_xticks() if left <= tick <= right]
+        assert len(ticks) >= 4
+        assert max(map(abs, ticks)) > 0.4 * max(map(abs, marks))
 
 
 def test_it_stands_in_a_study_and_the_rule_low_keeps_its_column():

@@ -1,6 +1,7 @@
 """Results, progress, plots and `play` in a real Jupyter kernel."""
 
 import base64
+import json
 import os
 import re
 
@@ -53,7 +54,7 @@ def execute(tmp_path_factory):
         manager.shutdown_kernel(now=True)
 
 
-def test_a_result_is_the_same_plain_text_as_anywhere(execute, monkeypatch):
+def test_a_result_is_html_and_the_same_plain_text_as_anywhere(execute, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     text = str(simulator.load(STORED))
     assert "Ranking" in text
@@ -61,7 +62,16 @@ def test_a_result_is_the_same_plain_text_as_anywhere(execute, monkeypatch):
     assert execute("text = str(result)") == {"stdout": "", "stderr": ""}
     shown = execute("result")
     assert shown["execute_result"]["text/plain"].strip() == text.strip()
+    assert all(tag in shown["execute_result"]["text/html"] for tag in ("<table>", "<img "))
     assert "display_data" not in shown
+
+
+def test_the_example_notebook_runs_and_each_cell_shows_something(execute):
+    cells = json.loads((ROOT / "examples/decks.ipynb").read_text(encoding="utf-8"))["cells"]
+    _, *shown, saved = (execute("".join(cell["source"])) for cell in cells if cell["cell_type"] == "code")
+    assert all(each["execute_result"].keys() & {"text/html", "image/png"} for each in shown)
+    assert not any("Error" in each["stderr"] + each["stdout"] or "Warning" in each["stderr"] for each in shown)
+    assert "lengths-by-decks.pdf" in saved["execute_result"]["text/plain"]
 
 
 @pytest.mark.parametrize("first", ["", "%matplotlib inline"])

@@ -41,6 +41,9 @@ def test_users_text_stays_text():
     assert all(name in page.text and name in printed for name in [*AWKWARD, spec])
     assert not page.tags & {"script", "b"}
     assert all(link.startswith(("data:", "#")) for link in page.links)
+    shown = Page(write("shown.html", simulator.load("deep/out")._repr_html_()))
+    assert all(name in shown.text for name in [*AWKWARD, spec])
+    assert not shown.tags & {"script", "b"}
     markdown = Path("deep/out/report.md").read_text(encoding="utf-8")
     assert "<" not in re.sub(r"\n    cardsim .*", "", markdown)
     with Path("deep/out/experiments.csv").open(encoding="utf-8-sig") as file:
@@ -57,7 +60,8 @@ def test_users_text_stays_text():
         ("compare shiesta --matchups --preset karma --by loss", ["win-rates", "matchups", "scores", "lengths"]),
         (
             "sweep abroasta --vary 1.eye=0,1 --decks 1,2",
-            [f"{m}-by-{a}" for a in ("decks", "1-eye") for m in ("win-rate", "score", "length")],
+            [f"{m}-by-{a}" for a in ("decks", "1-eye") for m in ("win-rate", "score", "length")]
+            + [f"{m}-by-{a}" for a in ("decks", "1-eye") for m in ("scores", "lengths")],
         ),
         ("tune abroasta --against lowest --players 3", ["tuning"]),
     ],
@@ -81,6 +85,35 @@ def test_a_report_has_the_finding_its_plots_and_a_command_that_gives_it_again(wo
     assert figures(cli_json(*shlex.split(typed_document(document).command_line())[1:], "--no-save")) == figures(
         document
     )
+
+
+@pytest.mark.slow
+def test_a_report_leads_with_few_plots_and_folds_the_rest():
+    head = "game = 'shiesta'\ngames = 50\nseed = 1\ndecks = '1,2'\n[[experiment]]\nname = 'a'\ncommand = 'sweep'\n"
+    rest = "strategies = ['saver', 'lowest']\n[[experiment]]\nname = 'b'\ncommand = 'effect'\nexpert = 'tactician'"
+    result = simulator.batch(write("study.toml", head + rest), out="out")
+    result.report(), result["a"].report()
+    in_the_batch = ["a.win-rate-by-decks", "a.scores-by-decks", "b.effects", "b.lengths-by-decks"]
+    alone = ["win-rate-by-decks", "scores-by-decks", "lengths-by-decks"]
+    for folder, leading in (("out", in_the_batch), ("out/a", alone)):
+        markdown, html = (Path(folder, name).read_text(encoding="utf-8") for name in ("report.md", "report.html"))
+        assert re.findall(r"^!\[.*\]\(plots/(.*)\.png\)", markdown, re.M) == leading
+        assert re.sub(r"<details>.*?</details>", "", html, flags=re.S).count("<img") == len(leading)
+        assert html.count("<img") == markdown.count("](plots/") == len(list(Path(folder, "plots").iterdir()))
+
+
+def test_a_notebook_gets_the_finding_the_tables_and_a_plot():
+    result = simulator.sweep("shiesta", vary={"max_turns": "101..170"}, games=2, seed=1)
+    html = result._repr_html_()
+    page = Page(write("shown.html", html))
+    assert result.finding in page.text
+    assert "the first 60 of 70 rows" in page.text
+    assert (html.count("<tr>"), [link[:22] for link in page.links]) == (3 * 61, ["data:image/png;base64,"])
+
+
+def test_a_result_without_tables_shows_its_text_in_a_notebook():
+    replay = simulator.replay("shiesta", seed=1)
+    assert str(replay) in Page(write("shown.html", replay._repr_html_())).text
 
 
 def test_each_strategy_keeps_its_colour():

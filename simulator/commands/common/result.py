@@ -2,16 +2,16 @@
 
 import io
 import sys
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from simulator.commands.common.command import command_module, find_command
 from simulator.errors import BadInput, quoted, unknown
 from simulator.inputs.files import path_of
-from simulator.inputs.options import Choice
 from simulator.reporting.documents import Document, GameDocument, Json, Plotters, Record
+from simulator.reporting.images import ImageOptions, Size, chosen, read_size
 from simulator.reporting.tables import console_for
 from simulator.storage.disk import damaged, reporting_failure, to_json
 from simulator.storage.extension import Extension
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 TidyTable: TypeAlias = "DataFrame"  # pandas is imported only when one is asked for
 SkippedCells: TypeAlias = "DataFrame | list[object]"  # an empty list if there are none
-
-IMAGE_FORMAT = Choice(words={"png": 0, "svg": 1}, default="png")
 
 
 class Result:
@@ -127,6 +125,11 @@ class Result:
         self._typed.show(console_for(buffer, color_system=None))  # even under FORCE_COLOR, which Jupyter sets
         return buffer.getvalue()
 
+    def _repr_html_(self) -> str:
+        from simulator.reporting.pages import notebook_html
+
+        return notebook_html(self._sections(), self.__repr__)
+
     def to_terminal(self) -> str:
         """Return the text that the command prints, with the colours and the width that suit standard output."""
         console = console_for()
@@ -154,35 +157,48 @@ class Result:
         """Return every plot, by name."""
         return {name: draw() for name, draw in self._plotters().items()}
 
-    def plot(self, name: str | None = None) -> "Figure":
+    def plot(self, name: str | None = None, size: Size = None) -> "Figure":
         """Draw one plot, which shows itself in a notebook.
 
         Args:
             name: A key of `plots()`. Default: the main plot.
+            size: Its width and height, in inches or as a text such as "15x10cm". Default: as large as it needs.
 
         Returns:
             A matplotlib figure.
         """
-        plotters = self._plotters()
+        plotters = self._plotters(read_size(size))
         if name is not None and name not in plotters:
-            raise unknown("plot", name, plotters)
+            raise BadInput(f"{unknown('plot', name, plotters)} {self._missing_plots}".strip())
         return plotters[name or next(iter(plotters))]()
 
-    def save_plots(self, folder: str | Path | None = None, format: str = "png") -> list[Path]:
-        """Write every plot into a subfolder `plots`.
+    def save_plots(
+        self,
+        folder: str | Path | None = None,
+        format: str = "png",
+        *,
+        only: str | Iterable[str] | None = None,
+        size: Size = None,
+        dpi: int | str | None = None,
+    ) -> list[Path]:
+        """Write plots into a subfolder `plots`.
 
         Args:
             folder: Where to put that subfolder. Default: the run's own folder.
-            format: png or svg.
+            format: png, svg or pdf.
+            only: The name of a plot, or several. A name may leave out the axis, as "scores" does. Default: all.
+            size: Their width and height, in inches or as a text such as "15x10cm". Default: as large as each needs.
+            dpi: A PNG's pixels to the inch. Default: 130.
 
         Returns:
             The files written.
         """
         from simulator.reporting.plots import each_drawn, save_plot
 
-        suffix, plotters = IMAGE_FORMAT.read("format", format), self._plotters()
-        target = self._target(folder)
-        return [save_plot(plot.render(suffix), target, name, suffix) for name, plot in each_drawn(plotters)]
+        image = ImageOptions.read(format, size, dpi)
+        plotters, target = chosen(self._plotters(image.size), only, self._missing_plots), self._target(folder)
+        rendered = ((name, plot.render(image.format, image.dpi)) for name, plot in each_drawn(plotters))
+        return [save_plot(content, target, name, image.format) for name, content in rendered]
 
     def report(self, folder: str | Path | None = None) -> list[Path]:
         """Write report.html and report.md.
@@ -211,10 +227,16 @@ class Result:
             sections.append((part, {prefix + name: default_style()(draw) for name, draw in plotters.items()}))
         return sections
 
-    def _plotters(self) -> Plotters:
+    @property
+    def _missing_plots(self) -> str:
+        return " ".join(dict.fromkeys(filter(None, (part.missing_plots() for part in self._typed.parts().values()))))
+
+    def _plotters(self, size: tuple[float, float] | None = None) -> Plotters:
+        from simulator.reporting.plots.fitting import drawn_at
+
         if not (plotters := {name: draw for _, own in self._sections() for name, draw in own.items()}):
             raise BadInput(f"This {self.command} has no plots.")
-        return plotters
+        return {name: partial(drawn_at, size, draw, name) for name, draw in plotters.items()} if size else plotters
 
     def _target(self, folder: str | Path | None) -> Path:
         if folder is None and self.saved is None:

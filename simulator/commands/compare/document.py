@@ -169,5 +169,5 @@ class Comparison(CompareFigures, CellDocument):
             return ""
         return f"Left out as slow, but stronger: {joined(self.stronger)}. Enter one with -s."
 
-    def plot_of_main_table(self) -> str | None:
-        return "matchups" if self.matchup_list else None
+    def leading_plots(self) -> list[str]:
+        return ["matchups", "win-rates"]

@@ -30,9 +30,20 @@ class Effect(EffectFigures):
     def specs(self) -> list[str]:
         return [self.strategy, *filter(None, [self.expert])]
 
+    def unfinished_in(self, cell: MeasuredCell) -> float:
+        return cell.unfinished
+
+    def leading_plots(self) -> list[str]:
+        return ["effects", *(f"{name}-by-{next(iter(self.plotted_axes()))}" for name in ("lengths", "scores"))]
+
+    def missing_plots(self) -> str:
+        if self.first.length_counts is not UNSET:
+            return ""
+        return f"Version {self.version} stored no distributions for an effect. To draw them, play its games again."
+
     def setup_notes(self) -> list[str]:
         events = [f"{spaced(name).capitalize()}: {meaning}." for name, meaning in self.meanings.items()]
-        return [*(note for cell in self.cells for note in cell.notes), self.footnote(), *events]
+        return [*(note for cell in self.cells for note in cell.notes), *events, *filter(None, [self.missing_plots()])]
 
     def notices(self) -> list[str]:
         lengths = [(cell.at, cell, cell.measures["length"].value) for cell in self.cells]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
-from simulator.reporting.cells import HasAxes, Skipped
-from simulator.reporting.documents import GameDocument, TableFields
+from simulator.reporting.cells import AxisDocument
+from simulator.reporting.documents import TableFields
 from simulator.reporting.words import MISSING
 from simulator.statistics.effects import PERCENTILES, RATES, rate_name
 from simulator.statistics.intervals import Estimate
@@ -81,7 +81,7 @@ Changes = dict[str, Change]  # of one cell, by measure
 
 
 @dataclass(kw_only=True)
-class EffectFigures(HasAxes, GameDocument):
+class EffectFigures(AxisDocument):
     """The fields of `effect`.
 
     Attributes:
@@ -93,12 +93,10 @@ class EffectFigures(HasAxes, GameDocument):
     strategy: str
     expert: str | None
     meanings: dict[str, str]
-    axes: list[str]
     cells: list[MeasuredCell]
     effects: list[Change]
     derived: list[str] = field(default_factory=list)
     derived_effects: list[Change] = field(default_factory=list)
-    skipped: list[Skipped]
 
     @property
     def first(self) -> MeasuredCell:

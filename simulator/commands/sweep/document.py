@@ -12,8 +12,8 @@ from simulator.commands.compare.document import CompareFigures
 from simulator.commands.run.document import RunFigures
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value
-from simulator.reporting.cells import COLUMNS_OF_COUNTS, PLURALS, CellResult, HasAxes, Performance, Skipped, events_of
-from simulator.reporting.documents import GameDocument, Json, Record
+from simulator.reporting.cells import COLUMNS_OF_COUNTS, PLURALS, AxisDocument, CellResult, Performance, events_of
+from simulator.reporting.documents import Json, Record
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import cell_name, format_estimate, joined, plus_or_minus
@@ -45,12 +45,10 @@ class SweptComparison(CompareFigures, SweptCell):
 
 
 @dataclass(kw_only=True)
-class Sweep(HasAxes, GameDocument):
+class Sweep(AxisDocument):
     """The document of `sweep`."""
 
-    axes: list[str]
     cells: list[SweptCell]
-    skipped: list[Skipped]
 
     main_table = "cells"
     columns_when_empty = COLUMNS_OF_COUNTS
@@ -94,14 +92,10 @@ class Sweep(HasAxes, GameDocument):
         """Whether everyone plays the same way in every cell, so that each rate differs from par only by chance."""
         return all(cell.all_alike for cell in self.cells)
 
-    def axis_name(self, axis: str) -> str:
-        """Return an axis's name for a plot. That of a parameter, such as `2.eye`, names the strategy by its label."""
-        number, _, parameter = axis.partition(".")
-        if not parameter:
-            return axis
-        specs = self.setup["strategies"][: int(number)]
-        repeats = specs.count(specs[-1])
-        return f"{parameter} of {specs[-1]}" + (f" #{repeats}" if repeats > 1 else "")
+    def leading_plots(self) -> list[str]:
+        rates = [f"{by}-rate" for by in self.measures]
+        names = ["lengths", "scores"] if self.all_alike else [*rates, "scores", "lengths"]
+        return [f"{name}-by-{next(iter(self.plotted_axes()))}" for name in names]
 
     def records(self) -> dict[str, list[Record]]:
         tables: defaultdict[str, list[Record]] = defaultdict(list)

@@ -3,7 +3,6 @@
 Numbers are joined by lines with bands. Other values have no order, and get dots with whiskers.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,22 +17,25 @@ from simulator.commands.sweep.document import Sweep, SweptCell
 from simulator.inputs.text import format_value, safe_name
 from simulator.reporting.cells import events_of
 from simulator.reporting.documents import Plotters
+from simulator.reporting.plots.distributions import WHOLE_TABLE, distribution_plotters
 from simulator.reporting.plots.style import (
     FAINT,
+    MOST_PANELS,
     MOST_STRATEGIES,
     PLAIN,
     Plot,
     Styles,
+    add_legend,
+    first_of,
     grid_of,
     label_text,
+    legend_height,
     new_plot,
     panels,
 )
-from simulator.reporting.words import cell_name
+from simulator.reporting.words import without_copy_number
 from simulator.statistics.intervals import ALPHA, UNKNOWN, Estimate, wilson
-
-_MOST_PANELS = 12
-_WHOLE_TABLE = ""
+from simulator.statistics.quantiles import Counts, pooled
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def _measures(document: Sweep) -> list[Measure]:
     if any(cell.length_counts for cell in cells):
         of_strategies.append(Measure("score", "Mean score", f"mean score, in {units.score}", _scores))
         label = f"mean length, in {units.length}"
-        of_the_table.append(Measure("length", "Length of a game", label, lambda cell: {_WHOLE_TABLE: cell.length}))
+        of_the_table.append(Measure("length", "Length of a game", label, lambda cell: {WHOLE_TABLE: cell.length}))
     if any(cell.unfinished for cell in cells):
         of_the_table.append(Measure("unfinished", "Unfinished games", "share of games", _unfinished, is_rate=True))
     events = [_event_measure(name) for name in events_of(cells[0]) if any(cell.length_counts for cell in cells)]
@@ -76,7 +78,7 @@ def _measures(document: Sweep) -> list[Measure]:
 
 def _event_measure(name: str) -> Measure:
     def bands(cell: SweptCell) -> dict[str, Estimate]:
-        return {_WHOLE_TABLE: events_of(cell)[name]}
+        return {WHOLE_TABLE: events_of(cell)[name]}
 
     return Measure(safe_name(name.replace("_", " ")), name.replace("_", " ").capitalize(), "mean in a game", bands)
 
@@ -86,35 +88,36 @@ def _scores(cell: SweptCell) -> dict[str, Estimate]:
 
 
 def _unfinished(cell: SweptCell) -> dict[str, Estimate]:
-    return {_WHOLE_TABLE: wilson(cell.unfinished / cell.games, cell.games, ALPHA)}
+    return {WHOLE_TABLE: wilson(cell.unfinished / cell.games, cell.games, ALPHA)}
 
 
 def plotters(document: Sweep, styles: Styles) -> Plotters:
-    """Return how to draw each plot, by name, with the deck count first. An axis of one value needs none."""
-    varied = [axis for axis in document.axes if len({cell.at[axis] for cell in document.cells}) > 1]
-    return {
-        f"{measure.name}-by-{re.sub(r'[^a-z0-9_]+', '-', axis)}": partial(_along, document, axis, measure, styles)
-        for axis in sorted(varied or document.axes[:1], key=lambda axis: axis != "decks")
+    """Return how to draw each plot, by name: the means along each axis, and then the distributions."""
+    means: Plotters = {
+        f"{measure.name}-by-{name}": partial(_along, document, axis, measure, styles)
+        for name, axis in document.plotted_axes().items()
         for measure in _measures(document)
     }
+    return means | distribution_plotters(document, styles, lambda cell: pooled([cell.length_counts]), _score_counts)
+
+
+def _score_counts(cell: SweptCell) -> dict[str, Counts]:
+    """Return each strategy's scores, with those of its copies taken together."""
+    copies = defaultdict(list)
+    for each in cell.performances:
+        copies[without_copy_number(each.strategy), each.spec].append(each)
+    return {first.strategy: pooled(each.score_counts for each in (first, *rest)) for first, *rest in copies.values()}
 
 
 def _along(document: Sweep, axis: str, measure: Measure, styles: Styles) -> Plot:
-    by_panel: defaultdict[str, list[SweptCell]] = defaultdict(list)
-    for cell in document.cells:
-        by_panel[cell_name({name: value for name, value in cell.at.items() if name != axis})].append(cell)
-    shown = list(by_panel)[:_MOST_PANELS]
+    by_panel, values = document.cells_along(axis), document.values_on(axis)
+    shown = list(by_panel)[:MOST_PANELS]
     labels = list(dict.fromkeys(label for cell in document.cells for label in measure.bands(cell)))
     drawn = labels[:MOST_STRATEGIES]
-    values = list(dict.fromkeys(cell.at[axis] for cell in document.cells))
     subtitle = f"{document.headline()}. {'Bands' if _are_numbers(values) else 'Whiskers'} are 95% intervals."
-    subtitle += f" The first {len(shown)} of {len(by_panel)} panels." if len(shown) < len(by_panel) else ""
-    subtitle += f" The first {len(drawn)} of {len(labels)} strategies." if drawn != labels else ""
-    legend_columns = 5 if max(map(len, drawn)) < 12 else 3
-    legend_height = (
-        0 if drawn == [_WHOLE_TABLE] else -(-len(drawn) // legend_columns) * (0.25 if legend_columns == 5 else 0.4)
-    )
-    height = 1.6 + 2.0 * grid_of(len(shown))[0] + legend_height
+    subtitle += first_of(shown, by_panel, "panels") + first_of(drawn, labels, "strategies")
+    in_legend = [label for label in drawn if label != WHOLE_TABLE]
+    height = 1.6 + 2.0 * grid_of(len(shown))[0] + legend_height(in_legend)
     plot = new_plot(f"{measure.title} by {document.axis_name(axis)}", subtitle, height)
     lines: dict[str, Any] = {}
     for axes, name in zip(panels(plot, len(shown)), shown, strict=True):
@@ -124,9 +127,7 @@ def _along(document: Sweep, axis: str, measure: Measure, styles: Styles) -> Plot
             label_text(document.axis_name(axis)) if axes.xaxis.get_tick_params().get("labelbottom", True) else ""
         )
     plot.supylabel(measure.label, size=10)
-    if legend_height:
-        names = [label_text(label, 30, 2) for label in lines]
-        plot.legend(lines.values(), names, loc="outside lower center", ncols=legend_columns, frameon=False, fontsize=9)
+    add_legend(plot, {label: lines[label] for label in in_legend})
     return plot
 
 

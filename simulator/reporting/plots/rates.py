@@ -1,7 +1,6 @@
 """The plots of one table: rates, events, and histograms of scores and lengths."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from simulator.reporting.cells import CellDocument, HasRates, events_of
 from simulator.reporting.documents import Plotters
+from simulator.reporting.plots.bins import Bins, shares, tail_note
 from simulator.reporting.plots.style import (
     FAINT,
     INK,
@@ -18,6 +18,7 @@ from simulator.reporting.plots.style import (
     Plot,
     Style,
     Styles,
+    first_of,
     grid_of,
     label_text,
     new_plot,
@@ -25,13 +26,10 @@ from simulator.reporting.plots.style import (
 )
 from simulator.reporting.words import format_estimate, format_percent
 from simulator.statistics.intervals import Estimate
+from simulator.statistics.quantiles import Counts, pooled
 
 _BACKGROUND = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}  # keeps the line of par out of a figure
 _ABOVE_THE_DOT: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center", "size": 8}
-_MOST_BARS = 60
-_SHOWN = 0.995  # of the games; a long thin tail would squeeze the rest into a corner
-
-Counts = Mapping[str, int]
 
 
 def cell_plotters(document: CellDocument, styles: Styles, own: Plotters) -> Plotters:
@@ -96,8 +94,7 @@ def events(document: CellDocument, styles: Styles) -> Plot:
     """Draw a panel for each event, each on a scale of its own that starts at 0."""
     whole, entrants = events_of(document), document.performances[:MOST_STRATEGIES]
     subtitle = f"{document.headline()}. Whiskers are 95% intervals."
-    if entrants != document.performances:
-        subtitle += f" The first {len(entrants)} of {len(document.performances)} strategies."
+    subtitle += first_of(entrants, document.performances, "strategies")
     plot = new_plot("Events in one seat", subtitle, 0.4 + grid_of(len(whole))[0] * (0.85 + 0.22 * len(entrants)))
     for axes, name in zip(panels(plot, len(whole), share_x=False), whole, strict=True):
         means = [events_of(each)[name] for each in entrants]
@@ -119,37 +116,12 @@ def events(document: CellDocument, styles: Styles) -> Plot:
     return plot
 
 
-def _greatest(distributions: Sequence[Counts]) -> int:
-    return max(int([*counts][-1]) for counts in distributions)
-
-
-def _edges(distributions: Sequence[Counts]) -> np.ndarray:
-    """Return the edges of bins of whole numbers, which are the same for all the distributions."""
-    least = min(int(next(iter(counts))) for counts in distributions)
-    most = least
-    for counts in distributions:
-        reached = np.cumsum([*counts.values()], dtype=float)
-        most = max(most, int([*counts][np.searchsorted(reached, _SHOWN * reached[-1])]))
-    greatest = _greatest(distributions)
-    most = greatest if greatest - least <= 1.2 * (most - least) else most
-    width = math.ceil((most - least + 1) / _MOST_BARS)
-    return np.arange(least, most + width + 1, width) - 0.5
-
-
 def _histogram(axes: Axes, counts: Counts, edges: np.ndarray, mean: float | None, colour: str) -> None:
-    weights = np.array([*counts.values()], dtype=float)
-    heights, _ = np.histogram([int(value) for value in counts], edges, weights=weights / weights.sum())
+    heights = shares(counts, edges)
     axes.bar(edges[:-1], heights, np.diff(edges), align="edge", color=colour, edgecolor="white", linewidth=0.3)
     axes.axvline(mean or 0, color=INK, linestyle="--", linewidth=1)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-
-
-def _tail(distributions: Sequence[Counts], edges: np.ndarray) -> str:
-    greatest = _greatest(distributions)
-    if greatest <= edges[-1]:
-        return ""
-    return f" The tail beyond {int(edges[-1]):,}, which reaches {greatest:,}, is not drawn."
 
 
 def _share_label(edges: np.ndarray) -> str:
@@ -161,12 +133,14 @@ def scores(document: CellDocument, styles: Styles) -> Plot:
     """Draw a histogram of each entrant's scores."""
     scored = [each for each in document.performances if each.score_counts]
     shown = scored[:MOST_STRATEGIES]
-    distributions = [each.score_counts for each in shown]
-    edges = _edges(distributions)
+    distributions = [pooled([each.score_counts]) for each in shown]
+    edges = Bins.covering(distributions).edges
     title = "Scores by strategy" + (f": the first {len(shown)} of {len(scored)}" if shown != scored else "")
-    plot = new_plot(title, f"{document.headline()}.{_tail(distributions, edges)}", 1.3 + 1.8 * grid_of(len(shown))[0])
-    for axes, entrant in zip(panels(plot, len(shown)), shown, strict=True):
-        _histogram(axes, entrant.score_counts, edges, entrant.mean_score, styles[entrant.strategy].colour)
+    plot = new_plot(
+        title, f"{document.headline()}.{tail_note(distributions, edges[-1])}", 1.3 + 1.8 * grid_of(len(shown))[0]
+    )
+    for axes, entrant, counts in zip(panels(plot, len(shown)), shown, distributions, strict=True):
+        _histogram(axes, counts, edges, entrant.mean_score, styles[entrant.strategy].colour)
         axes.set_title(f"{label_text(entrant.strategy, 30)}\nmean {format_estimate(entrant.score)}", size=9)
     plot.supxlabel(f"score, in {document.units.score} (dashed: mean)", size=10)
     plot.supylabel(_share_label(edges), size=10)
@@ -175,11 +149,11 @@ def scores(document: CellDocument, styles: Styles) -> Plot:
 
 def lengths(document: CellDocument) -> Plot:
     """Draw the histogram of the lengths of finished games."""
-    counts, unit = document.length_counts, document.units.length
-    edges = _edges([counts])
+    counts, unit = pooled([document.length_counts]), document.units.length
+    edges = Bins.covering([counts]).edges
     unfinished = f" Unfinished: {document.unfinished_share}." if document.unfinished else ""
     title = f"Length of a game: {format_estimate(document.length)} {unit} on average"
-    plot = new_plot(title, f"{document.headline()}.{unfinished}{_tail([counts], edges)}", 3.4)
+    plot = new_plot(title, f"{document.headline()}.{unfinished}{tail_note([counts], edges[-1])}", 3.4)
     (axes,) = panels(plot, 1)
     _histogram(axes, counts, edges, document.mean_length, NEUTRAL)
     axes.set(xlabel=f"length, in {unit} (dashed: mean)", ylabel=_share_label(edges))
