@@ -1,5 +1,6 @@
 """What a rollout is worth to each seat, on one scale for every game."""
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -28,12 +29,14 @@ class Rewards(NamedTuple):
     Attributes:
         by_survival: Whether the outcome is the seat's survival, and not its share of the win.
         margin_weight: The weight of the score's margin. The outcome has the rest.
+        margin_limit: The most that a margin counts for, so that a rare large score does not outweigh the outcome.
         spreads: The number of rollouts so far, and the sum of their gaps between the best and the worst score.
         by_seat: Each seat's reward for the last rollout.
     """
 
     by_survival: bool
     margin_weight: float
+    margin_limit: float
     spreads: np.ndarray
     by_seat: np.ndarray
 
@@ -41,9 +44,13 @@ class Rewards(NamedTuple):
 @compiled_with_arrays
 def new_rewards(goal: int, losses_matter: bool, players: int) -> Rewards:
     """Return the rewards of a search for this SearchGoal."""
-    is_auto = goal == SearchGoal.AUTO
-    weight = 1.0 if goal == SearchGoal.SCORE else _AS_MUCH_AS_THE_OUTCOME if is_auto else _AS_A_TIE_BREAK
-    return Rewards(losses_matter if is_auto else goal == SearchGoal.SURVIVE, weight, np.zeros(2), np.zeros(players))
+    if goal == SearchGoal.SCORE:
+        by_survival, weight, limit = False, 1.0, math.inf
+    elif goal == SearchGoal.AUTO:
+        by_survival, weight, limit = losses_matter, _AS_MUCH_AS_THE_OUTCOME, 1.0
+    else:
+        by_survival, weight, limit = goal == SearchGoal.SURVIVE, _AS_A_TIE_BREAK, 1.0
+    return Rewards(by_survival, weight, limit, np.zeros(2), np.zeros(players))
 
 
 @compiled
@@ -71,4 +78,5 @@ def reward_rollout(rewards: Rewards, match: Match, length: int) -> None:
     for seat in range(match.players):
         outcome = survival_of(losers, seat) if rewards.by_survival else share_of(winners, seat)
         margin = scale * (match.seats[index(seat)].score - total / match.players)
+        margin = min(max(margin, -rewards.margin_limit), rewards.margin_limit)
         rewards.by_seat[index(seat)] = outcome + rewards.margin_weight * (margin - outcome)

@@ -35,6 +35,15 @@ def test_a_world_is_stepped_and_copied_without_touching_the_game():
     assert str(world.look()) == str(view) == str(endgame())
 
 
+def test_nobody_survives_an_unfinished_world():
+    cut_short = simulator.new_game("shiesta", players=2, rules={"max_turns": 1, "swap": False}, seed=1)
+    for view, survived in ((endgame(), [1, 0]), (cut_short.view, [0, 0])):
+        world = imagine(view, 1)
+        world.play_on(lambda view: Lay(max(view.legal), 1))
+        assert [world.survival(0), world.survival(1)] == survived
+        assert world.loss(0) == 0
+
+
 def test_a_world_that_was_replaced_says_so():
     view = endgame()
     old, _ = imagine(view, 1), imagine(view, 2)
