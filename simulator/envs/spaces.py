@@ -1,4 +1,4 @@
-"""What both environments share: their options, seed, observation space, action space and rewards."""
+"""What the environments share: their options, seed, observation space, action space and rewards."""
 
 import functools
 import os
@@ -31,13 +31,13 @@ class GameOptions(TypedDict, total=False):
     strategies: Any
 
 
-def initial_state(game: str, table: GameOptions) -> GameState:
-    """Check the options, and return a game at that table, from which others can be dealt."""
+def initial_state(game: str, table: GameOptions, others: Sequence[str] = ()) -> GameState:
+    """Check the options, and return a game at that table. An error also suggests the caller's options, `others`."""
     for option in table:
         if option in ("seed", "deal"):
             raise BadInput(f"An environment takes no {option}. Give a seed to its `reset`.")
         if option not in GameOptions.__annotations__:
-            raise unknown("option", option, [*GameOptions.__annotations__, "by"])
+            raise unknown("option", option, [*GameOptions.__annotations__, "by", *others])
     return new_game(game, seed=0, **table)
 
 

@@ -1,39 +1,28 @@
 """Many games, stepped together in one call of machine code."""
 
 import copy
-import ctypes
-import functools
-from collections.abc import Callable
-from typing import Any, NamedTuple, Self, Unpack
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Self, Unpack
 
 import numpy as np
-from numba import types
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from simulator.envs.spaces import (
-    BY,
-    EnvironmentSeed,
-    GameOptions,
-    encoding_of,
-    initial_state,
-    space_sizes,
-    upper_bounds_of,
-    write_rewards,
-)
-from simulator.envs.states import GameState
+from simulator.envs.opponents import Opponents
+from simulator.envs.rows import ALL_SEATS, FORFEIT, NO_DECISIONS, ROTATING_SEAT, GameRows, row_stepper
+from simulator.envs.spaces import BY, EnvironmentSeed, GameOptions, initial_state, space_sizes, upper_bounds_of
+from simulator.envs.states import GameState, Spec
 from simulator.errors import BadInput
-from simulator.games.game import Game, steps_of
+from simulator.games.registry import find_game
+from simulator.games.specs import read_specs
+from simulator.games.table_config import usual_players
 from simulator.inputs.options import Whole, read_seed
-from simulator.jit.compiling import Routine
-from simulator.jit.records import record_at
-from simulator.kernel.bits import index
-from simulator.kernel.chance import bits_at, key_of
-from simulator.kernel.match import OVER, UNDEALT, UNFINISHED, start_streams
-from simulator.kernel.states import copy_state
+from simulator.inputs.text import as_list
+from simulator.kernel.chance import key_of
+from simulator.kernel.match import UNDEALT
 
 SIZE = Whole(low=1, high=16_384, default=None)
-_MOST_EMPTY_DEALS = 1_000  # in a row, of those that end before anyone has decided anything
 
 
 class Batch(NamedTuple):
@@ -54,16 +43,27 @@ class Batch(NamedTuple):
     done: ndarray
 
 
-def vector_env(game: str, size: int, *, by: str = "win", **table: Unpack[GameOptions]) -> "VectorEnvironment":
+def vector_env(
+    game: str,
+    size: int,
+    *,
+    by: str = "win",
+    opponents: Spec | Sequence[Spec] | None = None,
+    seat: int | str | None = None,
+    **table: Unpack[GameOptions],
+) -> "VectorEnvironment":
     """Return an environment that steps many games together. docs/reference/environments.md describes it.
 
     Args:
         game: The game's name.
         size: The number of games, at most 16,384.
         by: The reward at the end of a game: the seat's share of the "win", or minus its share of the "loss".
+        opponents: SPECs or strategies for the seats after yours. The last one takes the seats that are left.
+            Default: none, and every seat is yours.
+        seat: Your seat among the opponents, or "rotate" to move on by one with each deal. Default: 0.
         **table: `players`, `decks`, `rules`, `preset` and `strategies`, as `new_game` takes them.
     """
-    return VectorEnvironment(initial_state(game, table), int(SIZE.read("size", size)), BY.read("by", by) == "loss")
+    return VectorEnvironment(game, size, by, as_list(opponents), seat, table)
 
 
 class VectorEnvironment:
@@ -80,21 +80,29 @@ class VectorEnvironment:
         final_observations: Where the last step ended a game, what the seat that acted saw at the end. Elsewhere 0.
     """
 
-    def __init__(self, first: GameState, size: int, by_loss: bool) -> None:
-        self.size, self.players = size, first.players
+    deals_at_once = True  # if not, a game that has ended stays, and the row's next step only deals
+
+    def __init__(
+        self, game: str, size: object, by: str, opponents: Sequence[object], seat: object, table: GameOptions
+    ) -> None:
+        self.size, self._by_loss = int(SIZE.read("size", size)), BY.read("by", by) == "loss"
+        given = read_specs(find_game(game), opponents, Path(), {})
+        if given and table.get("players") is None:
+            table = table | {"players": usual_players(find_game(game), 1 + len(given))}
+        if given and len(as_list(table.get("strategies"))) > 1:
+            raise BadInput("With opponents, `strategies` gives only your own traits. Give theirs in their SPECs.")
+        self._first = first = initial_state(game, table, ["opponents", "seat"])
+        self.players, self._learner = first.players, _read_seat(seat, first, bool(given))
         self.observation_size, self.actions = space_sizes(first)
         self.observation_high = upper_bounds_of(first)
-        self.truncated = np.zeros(size, np.bool_)
-        self.final_observations = np.zeros((size, self.observation_size), np.float32)
+        self.truncated = np.zeros(self.size, np.bool_)
+        self.final_observations = np.zeros((self.size, self.observation_size), np.float32)
         self.seed: int | None = None
         self._reset_seed = EnvironmentSeed()
-        self._first, self._by_loss = first, by_loss
-        self._deals = np.zeros(size, np.int64)
+        self._deals = np.zeros(self.size, np.int64)
         self._masks: ndarray | None = None
-        self._stride = ctypes.sizeof(first.record)
-        self._memory = np.zeros(size * self._stride, np.uint8)
-        for row in range(size):
-            copy_state(self._record(row), first.record)
+        self._rows = GameRows(first.record, self.size)
+        self._opponents = Opponents(first, given, self._rows) if given else None
 
     @property
     def deals(self) -> ndarray:
@@ -110,8 +118,8 @@ class VectorEnvironment:
             self.seed = read_seed(seed)
             self._reset_seed, self._key = EnvironmentSeed(self.seed, was_drawn=seed is None), key_of(self.seed)
             self._deals[:] = np.arange(1, self.size + 1) - self.size
-        for row in range(self.size):
-            self._record(row).match.decision = UNDEALT
+        for state in self._rows:
+            state.match.decision = UNDEALT
         return self._step(np.zeros(self.size, np.int64))
 
     def step(self, actions: ArrayLike) -> Batch:
@@ -119,25 +127,29 @@ class VectorEnvironment:
 
         If any is illegal, BadInput is raised and no game changes.
         """
+        numbers, is_legal = self._read_actions(actions)
+        if not is_legal.all():
+            row = int(is_legal.argmin())
+            raise BadInput(f"The action {numbers[row]} is illegal in row {row}. Legal are: {self._legal_actions(row)}.")
+        return self._step(numbers.astype(np.int64))
+
+    def __copy__(self) -> Self:
+        """Return an independent copy, since two that shared their games would each spoil the other's."""
+        return copy.deepcopy(self)
+
+    def _read_actions(self, actions: ArrayLike) -> tuple[ndarray, ndarray]:
+        """Return the actions as an array, and whether each is legal."""
         if self._masks is None:
             raise BadInput("No game is under way. Call `reset`.")
         numbers = np.asarray(actions)
         if numbers.shape != (self.size,) or numbers.dtype.kind not in "iu":
             raise BadInput(f"step takes {self.size} whole numbers, not {numbers.dtype} of shape {numbers.shape}.")
         within = np.clip(numbers.astype(np.int64), 0, self.actions - 1)
-        is_legal = self._masks[np.arange(self.size), within] & (within == numbers)
-        if not is_legal.all():
-            row = int(is_legal.argmin())
-            legal = np.flatnonzero(self._masks[row]).tolist()
-            raise BadInput(f"The action {numbers[row]} is illegal in row {row}. Legal are: {legal}.")
-        return self._step(within)
+        return numbers, self._masks[np.arange(self.size), within] & (within == numbers)
 
-    def __copy__(self) -> Self:
-        """Return an independent copy, since two that shared their games would each spoil the other's."""
-        return copy.deepcopy(self)
-
-    def _record(self, row: int) -> Any:
-        return self._first.game.state.from_buffer(self._memory.data, row * self._stride)
+    def _legal_actions(self, row: int) -> list[int]:
+        assert self._masks is not None
+        return np.flatnonzero(self._masks[row]).tolist()
 
     def _step(self, actions: ndarray) -> Batch:
         batch = Batch(
@@ -150,67 +162,62 @@ class VectorEnvironment:
         self.truncated = np.zeros(self.size, np.bool_)
         self.final_observations = np.zeros((self.size, self.observation_size), np.float32)
         self._masks = None
-        numbers = self._memory.ctypes.data, self._stride, self._key, int(self._by_loss)
+        rows, opponents, stepper = self._rows, self._opponents, row_stepper(self._first.game)
+        settings = self._key, int(self._by_loss), self._learner, int(self.deals_at_once)
         arrays = self._deals, actions, *batch, self.truncated, self.final_observations
-        if not _stepper(self._first.game)(self._record(0), *numbers, *arrays):
-            raise BadInput("At this table, games end before anyone has a decision to make.")
+
+        def step_rows(first: int, end: int) -> int:
+            backup = opponents.backup if opponents else rows[0]
+            reached = stepper(backup, (rows.address, rows.stride, first, end), settings, arrays)
+            if reached == NO_DECISIONS:
+                raise BadInput("At this table, games end before you have a decision to make.")
+            return reached
+
+        def step_again(row: int) -> bool:
+            batch.rewards[row] = self.final_observations[row] = 0
+            return step_rows(row, row + 1) > row
+
+        row = step_rows(0, self.size)
+        while opponents and row < self.size:
+            opponents.step_again(row, step_again)
+            row = step_rows(row + 1, self.size)
         self._masks = batch.masks.copy()
         return batch
 
 
-@functools.cache
-def _stepper(game: Game) -> Routine:
-    """Return the machine code that steps every row. It returns 0 if deal after deal ends without a decision."""
-    steps, encoding = steps_of(game), encoding_of(game)
-    reset, advance, apply = steps.reset, steps.advance, steps.apply
-    store_move, write_observation, write_mask = encoding.store_move, encoding.write_observation, encoding.write_mask
+class EpisodicEnvironment(VectorEnvironment):
+    """A vector environment by Gymnasium's rules: an illegal action gives a game up, and dealing takes a step."""
 
-    def build() -> Callable[..., int]:
-        def step_all(
-            example: Any,
-            address: int,
-            stride: int,
-            key: int,
-            by_loss: int,
-            deals: ndarray,
-            actions: ndarray,
-            seats: ndarray,
-            observations: ndarray,
-            masks: ndarray,
-            rewards: ndarray,
-            done: ndarray,
-            truncated: ndarray,
-            final_observations: ndarray,
-        ) -> int:
-            for number in range(len(deals)):
-                row = index(number)
-                state = record_at(address + stride * row, example)
-                match = state.match
-                is_dealt, mover = match.decision != UNDEALT, match.seat
-                if is_dealt:
-                    apply(state, match.decision, store_move(state, match.decision, actions[row]))
-                for _ in range(_MOST_EMPTY_DEALS):
-                    if not is_dealt:
-                        deals[row] += len(deals)
-                        start_streams(match, bits_at(key, deals[row]))
-                        reset(state)
-                    match.decision = advance(state)
-                    if match.decision != OVER:
-                        break
-                    if is_dealt:
-                        write_rewards(match, by_loss, rewards[row])
-                        write_observation(state, mover, final_observations[row])
-                        truncated[row] = match.length == UNFINISHED
-                        done[row], is_dealt = True, False
-                else:
-                    return 0
-                seats[row] = match.seat
-                write_observation(state, match.seat, observations[row])
-                write_mask(state, match.seat, masks[row])
-            return 1
+    deals_at_once = False
 
-        return step_all
+    def step_or_forfeit(self, actions: ArrayLike) -> tuple[Batch, dict[int, str]]:
+        """Take the `actions`, and return the next batch and, by row, what was wrong with each illegal one.
 
-    vector, matrix, flags = types.int64[::1], types.float32[:, ::1], types.boolean[::1]
-    arrays = vector, vector, vector, matrix, types.boolean[:, ::1], matrix, flags, flags, matrix
-    return game.routine("step_all", build, *[types.int64] * 4, *arrays)
+        A row whose game has ended shows its final observation, and allows any action, which it will ignore.
+        """
+        numbers, is_legal = self._read_actions(actions)
+        reasons = {
+            row: f"The action {numbers[row]} is illegal. Legal were: {self._legal_actions(row)}."
+            for row in np.flatnonzero(~is_legal).tolist()
+            if self._rows[row].match.decision >= 0
+        }
+        batch = self._step(np.where(is_legal, numbers.astype(np.int64), FORFEIT))
+        batch.observations[batch.done], batch.masks[batch.done] = self.final_observations[batch.done], True
+        return batch, reasons
+
+    def describe(self, row: int) -> str:
+        """Return a row's game in words, with every card showing."""
+        return self._first.game.describe(self._rows[row])
+
+
+def _read_seat(seat: object, first: GameState, has_opponents: bool) -> int:
+    """Return the learner's seat, ROTATING_SEAT or ALL_SEATS."""
+    if not has_opponents:
+        if seat is not None:
+            raise BadInput("Without `opponents` every seat is yours, so leave out `seat`.")
+        return ALL_SEATS
+    if isinstance(seat, str) and seat == "rotate":
+        return ROTATING_SEAT
+    return int(
+        Whole(low=0, high=first.players - 1, default=0).read("seat, if not 'rotate',", 0 if seat is None else seat)
+    )

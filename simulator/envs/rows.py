@@ -1,0 +1,154 @@
+"""The games of a vector environment, a row for each, and the machine code that steps them all."""
+
+import ctypes
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numba import types
+from numpy import ndarray
+
+from simulator.envs.spaces import encoding_of, write_rewards
+from simulator.games.game import Game, steps_of
+from simulator.games.steps import Steps
+from simulator.jit.calls import words_of
+from simulator.jit.compiling import Routine, compiled
+from simulator.jit.records import copy_record, floats_at, record_at
+from simulator.kernel.bits import index
+from simulator.kernel.chance import bits_at
+from simulator.kernel.match import NOBODY, OVER, UNFINISHED, Match, start_streams
+from simulator.kernel.states import copy_state
+
+ALL_SEATS, ROTATING_SEAT = -1, -2  # what the learner may play, in place of one seat
+FORFEIT = -1  # the action that gives a game up
+NO_DECISIONS = -1  # what stepping returns if deal after deal ends before the learner has decided anything
+
+_MOST_EMPTY_DEALS = 1_000  # in a row
+
+
+class GameRows:
+    """The states of many games at one table, in one block of memory.
+
+    Attributes:
+        stride: The bytes from one state to the next.
+    """
+
+    def __init__(self, first: Any, size: int) -> None:
+        self._state_class, self.stride = type(first), ctypes.sizeof(first)
+        self._memory = np.zeros(size * self.stride, np.uint8)
+        for state in self:
+            copy_state(state, first)
+
+    @property
+    def address(self) -> int:
+        """The address of the first state."""
+        return self._memory.ctypes.data
+
+    def __len__(self) -> int:
+        return len(self._memory) // self.stride
+
+    def __getitem__(self, row: int) -> Any:
+        return self._state_class.from_buffer(self._memory.data, row * self.stride)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[row] for row in range(len(self)))
+
+
+@compiled
+def _copy_with_memories(into: Any, source: Any) -> None:
+    copy_state(into, source)
+    size = source.match.players * source.match.memory_row
+    new, old = floats_at(into.match.memory_at, size), floats_at(source.match.memory_at, size)
+    for slot in range(size):
+        new[index(slot)] = old[index(slot)]
+
+
+@compiled
+def _take_seats(match: Match, learner: int) -> None:
+    """Seat the first entrant where the learner plays, and the others in order after it."""
+    for entrant in range(match.players):
+        seat = match.seats[index((learner + entrant) % match.players)]
+        seat.entrant = entrant
+        copy_record(seat.agent, match.entrants[index(entrant)].agent)
+
+
+def _opponents_turns(steps: Steps) -> Callable[[Any, bool], bool]:
+    advance, ask, apply = steps.advance, steps.ask, steps.apply
+    sizes = tuple(len(words_of(step.example)) for step in steps.decisions)
+
+    def play_to_learner(state: Any, has_opponents: bool) -> bool:
+        """Play on until the learner is to decide, or the game is over. Return False if an opponent failed."""
+        match = state.match
+        while True:
+            decision = match.decision = advance(state)
+            if match.at_fault != NOBODY:
+                return False
+            if decision == OVER or not (has_opponents and match.seats[index(match.seat)].entrant):
+                return True
+            if not ask(state, decision, 0):
+                match.at_fault = match.seat
+                return False
+            apply(state, decision, sizes[index(decision)])
+
+    return steps.compiled(play_to_learner)
+
+
+@functools.cache
+def row_stepper(game: Game) -> Routine:
+    """Return the machine code that takes an action in each row of a range, and plays on to the learner's next decision.
+
+    It returns the end of the range, NO_DECISIONS, or the row in which an opponent failed. That row's game is then in
+    `backup` as it was before the step. A row without a game under way ignores its action, and is dealt one.
+    """
+    steps, encoding = steps_of(game), encoding_of(game)
+    reset, apply, play_to_learner = steps.reset, steps.apply, _opponents_turns(steps)
+    store_move, write_observation, write_mask = encoding.store_move, encoding.write_observation, encoding.write_mask
+
+    def step_rows(backup: Any, rows: tuple[int, ...], settings: tuple[int, ...], arrays: tuple[ndarray, ...]) -> int:
+        address, stride, first_row, end_row = rows
+        key, by_loss, learner, deals_at_once = settings
+        deals, actions, seats, observations, masks, rewards, done, truncated, final_observations = arrays
+        for number in range(first_row, end_row):
+            row = index(number)
+            state = record_at(address + stride * row, backup)
+            match, deal, has_opponents = state.match, deals[row], learner != ALL_SEATS
+            if has_opponents:
+                _copy_with_memories(backup, state)
+
+            if match.decision >= 0:
+                seats[row] = mover = match.seat
+                if actions[row] == FORFEIT:
+                    match.decision, rewards[row, mover] = OVER, -by_loss
+                else:
+                    apply(state, match.decision, store_move(state, match.decision, actions[row]))
+                    if not play_to_learner(state, has_opponents):
+                        return row
+                    if match.decision == OVER:
+                        write_rewards(match, by_loss, rewards[row])
+                done[row] = match.decision == OVER
+                if done[row]:
+                    truncated[row] = actions[row] != FORFEIT and match.length == UNFINISHED
+                    write_observation(state, mover, final_observations[row])
+                    if not deals_at_once:
+                        continue
+
+            while match.decision < 0:
+                deal += len(deals)
+                if deal > deals[row] + _MOST_EMPTY_DEALS * len(deals):
+                    return NO_DECISIONS
+                start_streams(match, bits_at(key, deal))
+                if has_opponents:
+                    _take_seats(match, (deal - 1) % match.players if learner == ROTATING_SEAT else learner)
+                reset(state)
+                if not play_to_learner(state, has_opponents):
+                    return row
+            deals[row], seats[row] = deal, match.seat
+            write_observation(state, match.seat, observations[row])
+            write_mask(state, match.seat, masks[row])
+        return end_row
+
+    numbers = types.UniTuple(types.int64, 4)
+    vector, matrix, flags = types.int64[::1], types.float32[:, ::1], types.boolean[::1]
+    arrays = types.Tuple([vector, vector, vector, matrix, types.boolean[:, ::1], matrix, flags, flags, matrix])
+    return game.routine("step_rows", lambda: step_rows, numbers, numbers, arrays)
