@@ -38,6 +38,7 @@ if TYPE_CHECKING:  # a name that is not listed here works all the same, with the
     from simulator.commands.common.result import Result as Result
     from simulator.commands.common.result import load as load
     from simulator.commands.compare import compare as compare
+    from simulator.commands.diff import diff as diff
     from simulator.commands.effect import effect as effect
     from simulator.commands.find import find as find
     from simulator.commands.play import play as play

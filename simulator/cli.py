@@ -82,7 +82,7 @@ def _callback(name: str, command: Command) -> Callable[..., None]:
     def callback(**values: Any) -> None:
         as_json, _ = values.pop("as_json"), values.pop("unused", None)
         given = {key: value for key, value in values.items() if value is not None and value is not False}
-        if "out" in values and not given.keys() & {"out", "no_save"}:
+        if "no_save" in values and not given.keys() & {"out", "no_save"}:
             subject = given[options[0].name].replace(".toml", "").split("/")[-1]
             given["out"] = fresh_path(f"{name}-{safe_name(subject)}")
         _run(command, given, as_json)

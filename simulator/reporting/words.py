@@ -17,6 +17,12 @@ def decimals_for(low: float, high: float) -> int:
     return 2 if high <= low else min(8, max(2, math.ceil(-math.log10(high - low))))
 
 
+def decimals_for_change(low: float, high: float, most: int = 8) -> int:
+    """Return enough decimals to tell the ends of a difference's interval apart, and from zero if it excludes that."""
+    finest = min(high - low, abs(low), abs(high)) if low * high > 0 else high - low
+    return min(most, max(1, math.ceil(-math.log10(finest / 2)))) if finest else 1
+
+
 def format_estimate(estimate: Estimate, scale: float = 1, unit: str = "") -> str:
     """Return a rate or a mean, rounded to the precision of its interval."""
     value, low, high = estimate

@@ -1,11 +1,9 @@
 """The text tables of `effect`: a row for each measure of two cells, or a row for each of more cells."""
 
-import math
-
 from simulator.commands.effect.figures import Change, Changes, EffectFigures, MeasuredCell, spaced
 from simulator.inputs.text import format_value
 from simulator.reporting.tables import TextTable
-from simulator.reporting.words import MISSING, cell_name, plus_or_minus
+from simulator.reporting.words import MISSING, cell_name, decimals_for_change, plus_or_minus
 from simulator.statistics.effects import PERCENTILES, RATES
 
 _MOST_AXES_IN_COLUMNS = 2  # more leave no room for the intervals
@@ -87,7 +85,5 @@ def _change_cells(change: Change) -> list[str]:
         return [MISSING, MISSING]
     scale = 100 if change.measure in RATES else 1
     value, low, high = (scale * each for each in (change.difference, change.low, change.high))
-    finest = min(high - low, abs(low), abs(high)) if change.is_decided else high - low
-    digits = min(_MOST_DECIMALS, max(1, math.ceil(-math.log10(finest / 2)))) if finest else 1
-    digits = 0 if change.measure in PERCENTILES else digits
+    digits = 0 if change.measure in PERCENTILES else decimals_for_change(low, high, _MOST_DECIMALS)
     return [f"{'*' * change.is_decided}{value:+z,.{digits}f}", f"{low:z,.{digits}f} to {high:z,.{digits}f}"]

@@ -165,10 +165,10 @@ def grid_of(count: int) -> tuple[int, int]:
     return math.ceil(count / columns), columns
 
 
-def panels(plot: Plot, count: int, share_x: bool = True) -> list[Axes]:
-    """Add panels that share their scales to a plot, and return them."""
+def panels(plot: Plot, count: int, share_x: bool = True, share_y: bool = True) -> list[Axes]:
+    """Add panels to a plot, and return them. By default they share their scales."""
     rows, columns = grid_of(count)
-    grid = list(plot.subplots(rows, columns, sharex=share_x, sharey=True, squeeze=False).flat)
+    grid = list(plot.subplots(rows, columns, sharex=share_x, sharey=share_y, squeeze=False).flat)
     for place, axes in enumerate(grid):
         axes.spines[["top", "right"]].set_visible(False)
         axes.tick_params(labelsize=9, labelbottom=place + columns >= count)
