@@ -11,6 +11,7 @@ from msgspec import UNSET, UnsetType
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted
 from simulator.reporting.documents import GameDocument, Record, TableDocument, TableFields, Units
+from simulator.reporting.settling import how_to_settle, settling_lines
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import (
     MISSING,
@@ -195,6 +196,12 @@ class CellResult(GameCounts, TableFields):
         return ["loss", "win"] if self.losses_matter else ["win"]
 
     @property
+    def games_needed(self) -> list[tuple[str, int]]:
+        """Each rate in which the lead is undecided, with the games that would probably settle it."""
+        leads = self.leads.items() if self.void_games < self.games else ()
+        return [(by, lead.games_to_settle) for by, lead in leads if lead.games_to_settle]
+
+    @property
     def all_alike(self) -> bool:
         """Whether every entrant is a copy of one strategy."""
         return len({(without_copy_number(each.strategy), each.spec) for each in self.performances}) == 1
@@ -295,7 +302,7 @@ class CellResult(GameCounts, TableFields):
             return f"{one} and {other} are even in {PLURALS[by]}: {gap}."
         return (
             f"These games do not show whether {one} {does_better} than {other}: {gap}. "
-            f"If that is the truth, about {lead.games_to_settle:,} games would settle it."
+            f"If that is the truth, about {lead.games_to_settle:,} games would settle it. " + how_to_settle(by, self.by)
         )
 
 
@@ -324,6 +331,9 @@ class CellDocument(CellResult, TableDocument):
 
     def setup_notes(self) -> list[str]:
         return self.notes
+
+    def closing_lines(self) -> list[str]:
+        return list(settling_lines(self, self.games_needed, self.stopped == "cap"))
 
 
 @dataclass(kw_only=True)

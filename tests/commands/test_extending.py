@@ -5,6 +5,7 @@ import errno
 import itertools
 import json
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -161,6 +162,9 @@ def test_a_killed_extension_goes_on():
         ("compare", {"precision": 0.015, "games": 30_000}),
         ("compare", {"precision": 0.001, "games": 2500}),
         ("sweep", {"precision": 0.03}),
+        ("run", {"until_decided": True}),
+        ("sweep", {"until_decided": True}),
+        ("effect", {"precision": 0.2}),
     ],
 )
 def test_a_run_goes_on_to_a_stopping_rule(name, goal):
@@ -187,6 +191,37 @@ def test_a_fixed_size_replaces_a_stopping_rule_with_a_notice():
     assert "--until-decided no longer applies" in said
     assert figures(simulator.load("out")) == figures(COMMANDS["compare"](games=20_000))
     assert "fixed beforehand" not in cli("resume", "out", "--precision", "0.01", "--games", "30k").stderr
+
+
+CLOSE = "shiesta -s priority:order=456789JQKA2T3 -s priority:order=456789JQKAT23 --players 2 --seed 1"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "by", "start"),
+    [
+        (f"compare {CLOSE} --games 200 --out 'my run'", "win", "cardsim resume 'my run' --until-decided"),
+        (f"run {CLOSE} --games 200 --out out", "win", "cardsim resume out --until-decided"),
+        (f"sweep {CLOSE} --decks 1,2 --games 200 --out out", "win", "cardsim resume out --until-decided"),
+        (f"compare {CLOSE} --games 200 --until-decided --out out", "win", "cardsim resume out --until-decided --games"),
+        (f"compare {CLOSE} --games 200 --no-save", "win", "cardsim compare shiesta"),
+        (f"compare {CLOSE} --games 200 --rule play_out=true --out out", "loss", "cardsim compare shiesta"),
+    ],
+)
+def test_the_command_that_a_finding_prints_settles_it(command, by, start):
+    lines = cli(*shlex.split(command)).stdout.splitlines()
+    printed = lines[lines.index(f"To settle the {by} rate:") + 1].strip()
+    assert printed.startswith(start)
+    settled = cli_json(*shlex.split(printed)[1:])
+    for cell in settled.get("cells", [settled]):
+        assert (cell["stopped"], cell["leads"][by]["games_to_settle"]) == ("decided", None)
+
+
+def test_until_decided_needs_two_ways_of_playing_and_a_study_keeps_it_for_comparisons():
+    assert "everyone plays the same way" in cli("run", "shiesta", "-s", "saver", "--until-decided").stderr
+    experiments = 'experiment = [{ command = "run" }, { command = "sweep", decks = [1] }, { command = "compare" }]'
+    batch = simulator.batch(write("study.toml", f'game = "shiesta"\ngames = 8\nuntil_decided = true\n{experiments}'))
+    assert ["until_decided" in batch[name].setup for name in batch] == [False, False, True]
 
 
 def test_the_goal_that_a_run_has_reached_only_prints_it():

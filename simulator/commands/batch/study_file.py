@@ -55,10 +55,8 @@ def read_study(path: Path, overrides: Mapping[str, Any]) -> Study:
                     raise BadInput("Another experiment has this name. Give each its own.")
                 own = _known_keys(table, ["name", *keys])
                 command = _command_of(defaults | own, commands)
-                options_class, without_effect = commands[command], commands[command].without_effect(defaults | own)
-                useful = {
-                    key: defaults[key] for key in _keys_of(options_class) if key in defaults.keys() - without_effect
-                }
+                options_class, ignored = commands[command], commands[command].ignored_defaults(defaults | own)
+                useful = {key: defaults[key] for key in _keys_of(options_class) if key in defaults.keys() - ignored}
                 unused -= useful.keys()
                 given = _with_defaults(_own_options(own, command, _keys_of(options_class)), useful) | dict(overrides)
                 make: Any = experiment_class(command)

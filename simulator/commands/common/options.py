@@ -195,8 +195,8 @@ class GridOptions(ExecutorOptions, KeepGamesOption, ExperimentOptions):
         return False
 
     @classmethod
-    def without_effect(cls, given: Mapping[str, Any]) -> list[str]:
-        """Return the options that have no effect beside these. A study's defaults for them are not passed on."""
+    def ignored_defaults(cls, given: Mapping[str, Any]) -> list[str]:
+        """Return the options for which a study's defaults are not passed on, beside these options."""
         return []
 
 
@@ -211,10 +211,16 @@ class RateOptions(GridOptions):
         "X", "Stop once every win rate is known to within X. --games is then the cap.", check_fraction
     )
     events: Switch = switch("Also count what happens in a game, such as pick-ups.")
+    until_decided: Switch = switch("Stop once no pair is undecided. --games is then the cap.")
 
     @property
     def stops_early(self) -> bool:
-        return self.precision is not None
+        return self.precision is not None or self.until_decided
+
+    @classmethod
+    def ignored_defaults(cls, given: Mapping[str, Any]) -> list[str]:
+        """Return `until_decided`, whose default is for a study's comparisons alone."""
+        return ["until_decided"]
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,6 @@
 """A cell in which entrants' win and loss rates are estimated: what a run and a comparison share."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from simulator.commands.common.grid import Cell
 from simulator.commands.common.options import RateOptions
 from simulator.commands.common.setup import table_fields
 from simulator.execution.jobs import Job, JobProgress
-from simulator.reporting.cells import Lead, Mean, Performance
+from simulator.reporting.cells import Lead, Mean, Pair, Performance
 from simulator.statistics.estimates import Group, IndependentEstimates, event_means
 from simulator.statistics.intervals import (
     ALPHA,
@@ -60,7 +61,18 @@ class RateCell(Cell):
         """Return the value for `stopped` if these estimates are all that was asked for, or else None."""
         precision = self.options.precision
         is_precise = precision is None or all(_is_within(rate, precision) for rate in self.rates(estimates))
-        return "precision" if is_precise else None
+        if not (is_precise and self.options.until_decided):
+            return "precision" if is_precise else None
+        return "decided" if all(pair.verdict != "undecided" for pair in self.pairs(estimates)) else None
+
+    def contestants(self, estimates: IndependentEstimates) -> list[Group]:
+        """Return those whom --until-decided must tell apart, best first. Clones are taken together."""
+        return _ranked(estimates, self.clones, self.options.by)
+
+    def pairs(self, estimates: IndependentEstimates) -> list[Pair]:
+        """Return the gap between each two of its contestants."""
+        by, ranked = self.options.by, self.contestants(estimates)
+        return [self.lead(estimates, *two, by, len(ranked)).as_pair() for two in itertools.combinations(ranked, 2)]
 
     def rates(self, estimates: IndependentEstimates) -> list[Estimate]:
         """Return the rates to which --precision applies."""

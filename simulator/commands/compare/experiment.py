@@ -17,8 +17,7 @@ from simulator.execution.jobs import Job, JobProgress
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
-from simulator.reporting.cells import Pair
-from simulator.statistics.estimates import ClusteredEstimates, IndependentEstimates
+from simulator.statistics.estimates import ClusteredEstimates, Group, IndependentEstimates
 from simulator.statistics.tally import Tally
 
 _MATCHUP_SHARE = 10  # each matchup plays this many times fewer games than the comparison
@@ -49,15 +48,8 @@ class CompareCell(RateCell):
     def estimates(self, tally: Tally, error: float) -> ClusteredEstimates:
         return ClusteredEstimates(tally, error, self.config.players, len(self.entrants), self.options.by)
 
-    def reason_to_stop(self, estimates: IndependentEstimates) -> str | None:
-        if not self.options.until_decided:
-            return super().reason_to_stop(estimates)
-        is_decided = all(pair.verdict != "undecided" for pair in self._pairs(estimates))
-        return "decided" if is_decided and super().reason_to_stop(estimates) else None
-
-    def _pairs(self, estimates: IndependentEstimates) -> list[Pair]:
-        by, ranked = self.options.by, self.ranking(estimates)
-        return [self.lead(estimates, *two, by, len(ranked)).as_pair() for two in itertools.combinations(ranked, 2)]
+    def contestants(self, estimates: IndependentEstimates) -> list[Group]:
+        return self.ranking(estimates)
 
     def fields(self, played: Sequence[JobProgress]) -> dict[str, Any]:
         """Return the fields of CompareFigures, from the progress of its jobs."""
@@ -73,7 +65,7 @@ class CompareCell(RateCell):
                 replace(self.performance(estimates, place), seats_played=estimates.seats_played(place))
                 for (place,) in ranked
             ],
-            "pairs": self._pairs(estimates),
+            "pairs": self.pairs(estimates),
             **({"matchups": matchups} if matchups else {}),
         }
 

@@ -1,6 +1,8 @@
 """The options of `compare`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from simulator.commands.common.command import CommandOption, option, switch
 from simulator.commands.common.options import Number, RateOptions, Switch, check_fraction
@@ -14,9 +16,8 @@ class CompareOptions(RateOptions):
     margin: CommandOption[Number, float] = option(
         "X", f"A pair within this is even. Default: {DEFAULT_MARGIN}.", check_fraction, default=DEFAULT_MARGIN
     )
-    until_decided: Switch = switch("Stop once no pair is undecided. --games is then the cap.")
     matchups: Switch = switch("Also play each strategy against a table of each other.")
 
-    @property
-    def stops_early(self) -> bool:
-        return super().stops_early or self.until_decided
+    @classmethod
+    def ignored_defaults(cls, given: Mapping[str, Any]) -> list[str]:
+        return []

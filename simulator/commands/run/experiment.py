@@ -11,6 +11,7 @@ from simulator.commands.common.rates import RateCell
 from simulator.commands.common.setup import fill_seats
 from simulator.commands.run.document import Run, SeatRates
 from simulator.commands.run.options import RunOptions
+from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, JobProgress
 from simulator.statistics.estimates import IndependentEstimates
@@ -45,6 +46,12 @@ class RunCell(RateCell):
         }
 
 
+def check_something_to_decide(cells: Sequence[RateCell]) -> None:
+    """Raise BadInput if --until-decided is given for runs in which everyone plays the same way."""
+    if all(cell.options.until_decided and len(cell.clones) < 2 for cell in cells):
+        raise BadInput("--until-decided has no effect: everyone plays the same way. Give --precision or --games.")
+
+
 class RunExperiment(GridExperiment[RunCell]):
     """The experiment of `run`."""
 
@@ -55,6 +62,10 @@ class RunExperiment(GridExperiment[RunCell]):
         config = self.setup.config()
         seated = fill_seats(self.setup.entrants, config.players)
         return RunCell(at, self.setup, config, seated, self.games, self.options)
+
+    def check_cells(self) -> None:
+        super().check_cells()
+        check_something_to_decide(self.cells)
 
     def document(self, played: Sequence[tuple[RunCell, Sequence[JobProgress]]]) -> Run:
         ((cell, jobs),) = played

@@ -15,6 +15,7 @@ from simulator.inputs.text import counted, format_value
 from simulator.reporting.cells import COLUMNS_OF_COUNTS, PLURALS, AxisDocument, CellResult, Performance, events_of
 from simulator.reporting.documents import Json, Record
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
+from simulator.reporting.settling import how_to_settle, settling_lines
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import cell_name, format_estimate, joined, plus_or_minus
 from simulator.statistics.intervals import CENSORING_LIMIT
@@ -157,6 +158,10 @@ class Sweep(AxisDocument):
         of_the_game = len(self.cells) > 1 and any("." not in axis for axis in self.axes)
         return "For what this does to the game itself, give `cardsim effect` the same axes." if of_the_game else ""
 
+    def closing_lines(self) -> list[str]:
+        needs = [need for cell in self.cells for need in cell.games_needed]
+        return list(settling_lines(self, needs, any(cell.stopped == "cap" for cell in self.cells)))
+
     def write_finding(self) -> str:
         cells = self.cells
         if len(cells) == 1:
@@ -192,7 +197,8 @@ class Sweep(AxisDocument):
         if needs := [games for cell in contested if (games := cell.leads[by].games_to_settle)]:
             yield (
                 f"In {PLURALS[by]}, the best two are not told apart in {counted(len(needs), 'cell')}: "
-                f"if the gaps are as they seem, about {max(needs):,} games a cell would settle it."
+                f"if the gaps are as they seem, about {max(needs):,} games a cell would settle it. "
+                + how_to_settle(by, self.cells[0].by)
             )
 
     def _leader(self, leader: str, led: list[SweptCell], by: str) -> str:

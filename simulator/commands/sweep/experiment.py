@@ -8,9 +8,9 @@ from msgspec import UNSET
 from simulator.commands.common.axes import AxisExperiment, entrants_at
 from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.compare.experiment import CompareCell, by_label, read_comparison
-from simulator.commands.run.experiment import RunCell
+from simulator.commands.run.experiment import RunCell, check_something_to_decide
 from simulator.commands.sweep.document import Sweep, SweptComparison, SweptRun
-from simulator.commands.sweep.options import SweepOptions
+from simulator.commands.sweep.options import ONLY_IN_A_COMPARISON, SweepOptions
 from simulator.errors import BadInput
 from simulator.execution.jobs import JobProgress
 
@@ -28,7 +28,7 @@ class SweepExperiment(AxisExperiment[RunCell | CompareCell]):
         options = self.options
         if options.compare:
             return read_comparison(options, sources)
-        for name in options.without_effect(options.given):
+        for name in ONLY_IN_A_COMPARISON:
             if name in options.given and getattr(options, name):
                 flag = options.flag(name)
                 raise BadInput(f"{flag} has no effect outside a comparison. Add --compare, or leave it out.")
@@ -45,6 +45,8 @@ class SweepExperiment(AxisExperiment[RunCell | CompareCell]):
 
     def check_cells(self) -> None:
         super().check_cells()
+        if not self.options.compare:
+            check_something_to_decide(self.cells)
         count = len(self.setup.entrants)
         if self.options.matchups and len(self.cells) * count * (count - 1) > MAX_MATCHUPS:
             raise BadInput(

@@ -8,6 +8,8 @@ from simulator.commands.common.command import reworded, switch
 from simulator.commands.common.options import AxisOptions, Count, RateOptions, Switch
 from simulator.commands.compare.options import CompareOptions
 
+ONLY_IN_A_COMPARISON = [name for name in CompareOptions.declared() if name not in RateOptions.declared()]
+
 
 @dataclass(kw_only=True)
 class SweepOptions(AxisOptions, CompareOptions):
@@ -17,7 +19,7 @@ class SweepOptions(AxisOptions, CompareOptions):
     compare: Switch = switch("Make each cell a comparison, not a run.")
 
     @classmethod
-    def without_effect(cls, given: Mapping[str, Any]) -> list[str]:
+    def ignored_defaults(cls, given: Mapping[str, Any]) -> list[str]:
         """Return the options of a comparison, unless --compare is given."""
         compares = given.get("compare") is not None and cls.declared()["compare"].check("compare", given["compare"])
-        return [name for name in CompareOptions.declared() if not compares and name not in RateOptions.declared()]
+        return [] if compares else [*ONLY_IN_A_COMPARISON, *RateOptions.ignored_defaults(given)]
