@@ -267,6 +267,11 @@ def memory() -> Iterator[Case]:
         peak = partial(peak_megabytes, *CARDSIM[1:], *words.split(), "shiesta", "--games")
         peak("1M")  # compiling takes more memory than any run
         yield Case(f"{words}: peak MB at 10M games against 1M", partial(peak, "10M"), partial(peak, "1M"), 1)
+    rows = "import simulator; rows = simulator.load('kept').game_rows()"
+    frame = simulator.run("shiesta", games=10**6, keep_games=True, out="kept", quiet=True).game_rows()
+    megabytes = frame.memory_usage(deep=True).sum() / 2**20
+    name = "game_rows() of 1M games: the process's peak MB against the frame's"
+    yield Case(name, partial(peak_megabytes, "-c", rows), lambda: megabytes, 1)
     yield Case("peak MB after 80 specialised tables against 40", *(partial(_peak_after_tables, n) for n in (80, 40)), 1)
 
 
