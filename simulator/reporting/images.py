@@ -17,6 +17,7 @@ DPI = Whole(low=30, high=1200, default=130)
 _SIDE = Real(low=2, high=40, default=None)  # inches
 _PER_INCH = {"": 1, "in": 1, "cm": 2.54, "mm": 25.4}
 _MOST_PIXELS = 100_000_000
+_TALL_PLOT = (8, 30)  # inches; a plot's natural size is not known before it is drawn
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ class ImageOptions:
         options = cls(
             FORMAT.read("format", format), read_size(size), DPI.read("dpi", DPI.default if dpi is None else dpi)
         )
-        width, height = options.size or (0, 0)
+        width, height = options.size or _TALL_PLOT
         if options.format == "png" and width * height * options.dpi**2 > _MOST_PIXELS:
             raise BadInput(
-                f"That picture would have over {_MOST_PIXELS:,} pixels. Lower the size or the dpi, or choose pdf."
+                f"A picture could have over {_MOST_PIXELS:,} pixels. Lower the dpi, give a small size, or choose pdf."
             )
         return options
 

@@ -83,6 +83,7 @@ def test_ways_to_write_a_size(given):
         ),
         *((f"--dpi {dpi}", "30 to 1,200") for dpi in ("0", "1201", "fine")),
         ("--size 40x40 --dpi 300", "pixels"),
+        ("--dpi 1200", "give a small size"),
         ("--format jpg", "png or svg or pdf"),
         ("--only scores --only lenghts", "Did you mean lengths?"),
     ],

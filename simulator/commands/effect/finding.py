@@ -13,7 +13,7 @@ from simulator.statistics.intervals import CENSORING_LIMIT
 
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
 _MOST_CELLS, _MOST_EVENTS = 3, 3
-_NOTABLE_CHANGE = 0.1  # as a share of the larger figure
+_RARE = 5  # times in a game
 
 
 def write_finding(effect: EffectFigures) -> str:
@@ -77,9 +77,10 @@ def _largest_rates(effect: EffectFigures, cell: MeasuredCell, changes: Changes) 
     events = effect.event_rates
 
     def size(rate: str) -> float:
-        # An event that comes about as often in a longer game, such as a comeback, is only spread over more turns.
+        # What happens about once a game, such as a comeback, is only spread over more turns in a longer one.
         own, in_a_game = (_size(effect, cell, changes, name) for name in (rate, events[rate]))
-        return own if in_a_game >= _NOTABLE_CHANGE else min(own, in_a_game)
+        is_rare = max(each.value(events[rate]) for each in (effect.first, cell)) < _RARE
+        return min(own, in_a_game) if is_rare else own
 
     rates = sorted((rate for rate in events if changes[rate].is_decided), key=size, reverse=True)
     return [_event(effect, cell, rate, events[rate]) for rate in rates[:_MOST_EVENTS]]
@@ -152,7 +153,7 @@ def _distinguishable(one: float, other: float) -> tuple[str, str]:
 
 def _relative(before: float, after: float, more: str, less: str, times: str) -> str:
     ratio = after / before
-    if ratio >= 2:
+    if round(ratio, 2) >= 2:
         return f"{_rounded(ratio)} times {times}"
     percent = "over 99" if ratio < 0.005 else _rounded(100 * abs(ratio - 1))
     return f"{percent}% {more if ratio > 1 else less}"

@@ -39,9 +39,10 @@ def _by_measure(effect: EffectFigures) -> TextTable:
 def _by_cell(effect: EffectFigures) -> TextTable:
     is_brief = len(effect.axes) > _MOST_AXES_IN_COLUMNS
     show, percentiles = _rounded if is_brief else _with_margin, effect.lengths[1:]
+    names = ["length", *effect.shares]
     labels, rows = [", ".join(effect.axes)] if is_brief else effect.axes, []
     for cell, changes in [(effect.first, {}), *effect.changes()]:
-        length, *shares = (_starred(show(cell, name), changes, name) for name in ("length", *effect.shares))
+        length, *shares = (_starred(show(cell, name), changes, name) for name in names)
         span = [_starred(cell.span, changes, *percentiles)] if percentiles else []
         values = [_values(cell)] if is_brief else map(format_value, cell.at.values())
         rows.append([*values, length, *span, *shares])

@@ -13,6 +13,7 @@ from simulator.reporting.plots.style import Plot, default_style
 LEGIBLE = 6  # points
 _USUAL = 9  # points, the size of most text at a plot's natural size
 _SIZES = (9, 8, 7, LEGIBLE, 5, 4, 3, 2)
+_ENOUGH = 0.75  # of its natural size, at which a plot has room for legible text
 _LEAST_SHARE = 0.25  # of the plot's area, for its panels
 _LEADING = 0.12  # of a text's size: the empty rim of its box, which may overlap another's
 
@@ -36,10 +37,10 @@ def drawn_at(size: tuple[float, float], draw: Callable[[], Plot], name: str) -> 
         if _fits(plot):
             break
     if points < LEGIBLE:
-        enough = f"{natural_width * LEGIBLE / _USUAL:.1f}x{natural_height * LEGIBLE / _USUAL:.1f}"
+        sides = max(width, _ENOUGH * natural_width), max(height, _ENOUGH * natural_height)
         warnings.warn(
             f"At {width:g}x{height:g} inches, the text of {name} had to shrink to {points} points. "
-            f"For legible text, try a size of {enough} or more.",
+            f"For legible text, try a size of {sides[0]:.1f}x{sides[1]:.1f} or more.",
             SmallText,
             stacklevel=1,
         )

@@ -60,7 +60,7 @@ def _rate_dots(axes: Axes, rates: Sequence[tuple[Estimate, Style]], by: str, par
     axes.set_ylim(len(rates) - 0.5, -0.7)
     axes.margins(x=0.12)
     axes.grid(axis="y", visible=False)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(lambda rate, _: f"{round(100 * rate, 8):zg}%")
     axes.set_xlabel(f"{by} rate (dashed: par, {par:.1%})")
 
