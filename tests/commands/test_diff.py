@@ -14,7 +14,7 @@ import simulator
 from scripts import diff_errors
 from simulator.statistics import intervals
 from tests import snapshots
-from tests.helpers import DATA, cli, cli_json, write_strategy
+from tests.helpers import DATA, cli, cli_json, write, write_strategy
 from tests.release import folders
 
 PAIR = ["saver", "lowest"]
@@ -52,6 +52,16 @@ def test_snapshot_of_the_text(monkeypatch):
     simulator.compare("shiesta", PAIR, players=3, games=6000, seed=1, out="a")
     simulator.compare("shiesta", PAIR, players=3, rules={"equal": True}, games=6000, seed=2, out="b")
     snapshots.check("diff", cli("diff", "a", "b").stdout)
+
+
+def test_the_finding_says_when_a_change_can_only_be_chance():
+    stored = json.loads((DATA / "format-1/finished/run/result.json").read_text())
+    longer = {key: stored[key] + 1000 for key in ("mean_length", "mean_length_low", "mean_length_high")}
+    write("a/result.json", json.dumps(stored))
+    write("b/result.json", json.dumps(stored | longer | {"seed": 9, "setup": stored["setup"] | {"seed": 9}}))
+    finding = simulator.diff("a", "b").finding
+    assert finding.startswith("The set-ups differ only in seed. In B, the mean length is higher by 1,000")
+    assert "that is chance" in finding
 
 
 def test_a_run_does_not_differ_from_itself():

@@ -14,7 +14,8 @@ from simulator.statistics.intervals import Estimate
 SOURCE_OF = "source of "  # starts the key of a strategy or a file whose text has changed
 
 # These settings choose the sample or the wording of a result, and not the games' chances.
-_INCIDENTAL = ("games", "precision", "until_decided", "seed", "version", "by", "margin", "events", "matchups")
+_INCIDENTAL = ("games", "precision", "until_decided", "seed", "by", "margin", "events", "matchups")
+_SEARCHES = ("tune", "train")  # in which those also shape the player that is measured
 _FIGURES = ("A", "B", "change", "95% interval")
 _MOST_ROWS = 40  # in the table of changes; beyond that it has only the clearest
 _MOST_IN_A_SENTENCE = 3
@@ -100,13 +101,8 @@ class Change:
     def row(self, figures: Sequence[str]) -> list[str]:
         """Return it as a row of the text table, with the figures under these headings."""
         where = [MISSING if value is None else format_value(value) for value in self.at.values()]
-        return [
-            *where,
-            self.name,
-            self.measure.replace("_", " "),
-            *map(self.texts().__getitem__, figures),
-            self.verdict,
-        ]
+        texts = self.texts()
+        return [*where, self.name, self.measure.replace("_", " "), *(texts[each] for each in figures), self.verdict]
 
 
 @dataclass(kw_only=True)
@@ -178,7 +174,7 @@ class Diff(GameDocument):
         return " ".join(sentences) if self.changes else ""
 
     def write_finding(self) -> str:
-        causes = [each for each in self.setup if not each.is_incidental]
+        causes = [each for each in self.setup if not each.is_incidental or self.runs[0].command in _SEARCHES]
         return " ".join([self._on_setups(causes), *self._on_changes(causes), *self.notes])
 
     def _on_setups(self, causes: Sequence[SetupDifference]) -> str:
