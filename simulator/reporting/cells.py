@@ -196,10 +196,10 @@ class CellResult(GameCounts, TableFields):
         return ["loss", "win"] if self.losses_matter else ["win"]
 
     @property
-    def games_needed(self) -> list[tuple[str, int]]:
-        """Each rate in which the lead is undecided, with the games that would probably settle it."""
-        leads = self.leads.items() if self.void_games < self.games else ()
-        return [(by, lead.games_to_settle) for by, lead in leads if lead.games_to_settle]
+    def games_needed(self) -> int:
+        """The games that would probably settle the lead in the rate that it is judged by, or 0 if none are needed."""
+        has_lead = self.by in self.leads and self.void_games < self.games
+        return (self.leads[self.by].games_to_settle or 0) if has_lead else 0
 
     @property
     def all_alike(self) -> bool:
@@ -333,7 +333,7 @@ class CellDocument(CellResult, TableDocument):
         return self.notes
 
     def closing_lines(self) -> list[str]:
-        return list(settling_lines(self, self.games_needed, self.stopped == "cap"))
+        return settling_lines(self.saved, [self.games_needed], self.stopped == "cap")
 
 
 @dataclass(kw_only=True)

@@ -101,7 +101,7 @@ def test_a_narrow_terminal_loses_no_figure(name, monkeypatch):
     def figures_at(width):
         monkeypatch.setenv("COLUMNS", str(width))
         text = printed("resume out")
-        assert max(len(line) for line in text.splitlines() if not line.startswith("  cardsim ")) <= width  # pasted
+        assert max(len(line) for line in text.splitlines() if not line.startswith("cardsim ")) <= width  # pasted
         return set(re.findall(r"\d[\d,.]*\d%?", text))
 
     printed(f"{PLAYED[name]} --seed 1 --out out")

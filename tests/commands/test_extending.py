@@ -197,24 +197,21 @@ CLOSE = "shiesta -s priority:order=456789JQKA2T3 -s priority:order=456789JQKAT23
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("command", "by", "start"),
-    [
-        (f"compare {CLOSE} --games 200 --out 'my run'", "win", "cardsim resume 'my run' --until-decided"),
-        (f"run {CLOSE} --games 200 --out out", "win", "cardsim resume out --until-decided"),
-        (f"sweep {CLOSE} --decks 1,2 --games 200 --out out", "win", "cardsim resume out --until-decided"),
-        (f"compare {CLOSE} --games 200 --until-decided --out out", "win", "cardsim resume out --until-decided --games"),
-        (f"compare {CLOSE} --games 200 --no-save", "win", "cardsim compare shiesta"),
-        (f"compare {CLOSE} --games 200 --rule play_out=true --out out", "loss", "cardsim compare shiesta"),
-    ],
-)
-def test_the_command_that_a_finding_prints_settles_it(command, by, start):
-    lines = cli(*shlex.split(command)).stdout.splitlines()
-    printed = lines[lines.index(f"To settle the {by} rate:") + 1].strip()
-    assert printed.startswith(start)
+@pytest.mark.parametrize("command", ["compare", "run", "sweep --decks 1,2", "compare --until-decided"])
+def test_the_command_that_a_finding_prints_settles_it(command):
+    printed = cli(*f"{command} {CLOSE} --games 200".split(), "--out", "my run").stdout.splitlines()[-1]
+    assert printed.startswith("cardsim resume 'my run' --until-decided")
+    assert ("--games" in printed) == ("--until-decided" in command)  # which stopped at its cap
     settled = cli_json(*shlex.split(printed)[1:])
     for cell in settled.get("cells", [settled]):
-        assert (cell["stopped"], cell["leads"][by]["games_to_settle"]) == ("decided", None)
+        assert (cell["stopped"], cell["leads"]["win"]["games_to_settle"]) == ("decided", None)
+    assert "--until-decided" not in cli("resume", "my run").stdout
+
+
+def test_a_lead_in_the_other_rate_takes_a_new_run():
+    finding = cli_json("compare", *CLOSE.split(), "--games", 200, "--by", "loss")["finding"]
+    assert "Use --until-decided" in finding
+    assert "A new run with --by win --until-decided" in finding
 
 
 def test_until_decided_needs_two_ways_of_playing_and_a_study_keeps_it_for_comparisons():

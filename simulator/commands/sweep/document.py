@@ -159,8 +159,8 @@ class Sweep(AxisDocument):
         return "For what this does to the game itself, give `cardsim effect` the same axes." if of_the_game else ""
 
     def closing_lines(self) -> list[str]:
-        needs = [need for cell in self.cells for need in cell.games_needed]
-        return list(settling_lines(self, needs, any(cell.stopped == "cap" for cell in self.cells)))
+        needs = [cell.games_needed for cell in self.cells]
+        return settling_lines(self.saved, needs, any(cell.stopped == "cap" for cell in self.cells))
 
     def write_finding(self) -> str:
         cells = self.cells
