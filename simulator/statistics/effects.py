@@ -13,14 +13,12 @@ from simulator.statistics import intervals
 from simulator.statistics.estimates import IndependentEstimates, Range, event_means, mean_count
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED
 from simulator.statistics.intervals import CENSORING_LIMIT, UNKNOWN, Estimate
+from simulator.statistics.measure_names import PERCENTILES, RATES, rate_name
 from simulator.statistics.quantiles import Counts, quantile, quantile_estimate
 from simulator.statistics.tally import Tally
 
 # Rules may differ only in games too rare for the sample, so no correlation is trusted beyond this.
 _MAX_CORRELATION = 0.75
-
-RATES = ("unfinished", "seat_advantage", "skill")  # the measures that are shares of the games
-PERCENTILES = {"length_p10": 0.1, "length_p90": 0.9}
 
 
 class Measure(NamedTuple):
@@ -57,11 +55,6 @@ def measures_of_play(
     for counter, (name, mean) in enumerate(event_means(tally, alpha, counters, players).items()):
         measures.setdefault(name, _censored_mean(_ratio(mean, _by_batch(tally, counter), finished), censored))
     return measures
-
-
-def rate_name(event: str, length_unit: str) -> str:
-    """Return the name of an event's rate, such as `pick_ups_per_turn`. `length_unit` is in the plural."""
-    return f"{event}_per_{length_unit.removesuffix('s').replace(' ', '_')}"
 
 
 def derived_measures(

@@ -27,6 +27,7 @@ from simulator.learning.players import Goal
 from simulator.statistics import effects
 from simulator.statistics.effects import Measure
 from simulator.statistics.intervals import ALPHA, UNKNOWN, alpha_at_look, direction_of, look_for
+from simulator.statistics.measure_names import PERCENTILES
 from simulator.statistics.quantiles import pooled
 from simulator.statistics.tally import Tally
 
@@ -107,7 +108,7 @@ class EffectCell(Cell):
     def derived_measures(self, main: JobProgress) -> dict[str, Measure]:
         """Return the percentiles of length and the events' rates by name, from the progress of its first job."""
         game, counters = self.setup.game, list(self.setup.game.counters)
-        error = _DERIVED_SHARE * self._alpha(main) / (self.intervals * (len(effects.PERCENTILES) + len(counters)))
+        error = _DERIVED_SHARE * self._alpha(main) / (self.intervals * (len(PERCENTILES) + len(counters)))
         return effects.derived_measures(main.tally, error, game.length_range(self.config), counters, game.length_unit)
 
     def _of_play(self, tally: Tally, alpha: float) -> dict[str, Measure]:

@@ -8,8 +8,8 @@ from simulator.inputs.options import Value
 from simulator.reporting.cells import AxisDocument
 from simulator.reporting.documents import TableFields
 from simulator.reporting.words import MISSING
-from simulator.statistics.effects import PERCENTILES, RATES, rate_name
 from simulator.statistics.intervals import Estimate
+from simulator.statistics.measure_names import PERCENTILES, RATES, rate_name
 
 
 @dataclass

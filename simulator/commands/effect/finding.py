@@ -8,8 +8,8 @@ from simulator.inputs.text import counted, format_value
 from simulator.reporting.cells import NOTABLY_UNFINISHED
 from simulator.reporting.notices import network_change
 from simulator.reporting.words import cell_name, joined
-from simulator.statistics.effects import PERCENTILES, RATES
 from simulator.statistics.intervals import CENSORING_LIMIT
+from simulator.statistics.measure_names import PERCENTILES, RATES
 
 _QUALITIES = {"length": "length", "seat_advantage": "fairness", "skill": "the reward for skill"}
 _MOST_CELLS, _MOST_EVENTS = 3, 3

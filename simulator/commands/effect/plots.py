@@ -14,7 +14,7 @@ from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.distributions import distribution_plotters
 from simulator.reporting.plots.style import FAINT, INK, Plot, Style, Styles, label_text, new_plot, styles_for
 from simulator.reporting.words import cell_name
-from simulator.statistics.effects import RATES
+from simulator.statistics.measure_names import RATES
 from simulator.statistics.quantiles import pooled
 
 _CELLS_IN_A_PLOT = 6

@@ -4,7 +4,7 @@ from simulator.commands.effect.figures import Change, Changes, EffectFigures, Me
 from simulator.inputs.text import format_value
 from simulator.reporting.tables import TextTable
 from simulator.reporting.words import MISSING, cell_name, decimals_for_change, plus_or_minus
-from simulator.statistics.effects import PERCENTILES, RATES
+from simulator.statistics.measure_names import PERCENTILES, RATES
 
 _MOST_AXES_IN_COLUMNS = 2  # more leave no room for the intervals
 _MOST_CELLS_IN_COLUMNS = 5
