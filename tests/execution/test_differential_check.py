@@ -13,7 +13,7 @@ from simulator.execution.jobs import CheckedDeals
 from simulator.execution.status import StatusDisplay
 from simulator.games.shiesta import GAME
 from simulator.jit.compiling import compiled_as
-from tests.helpers import cli, figures, write, write_strategy
+from tests.helpers import cli, contents, figures, write, write_strategy
 
 pytestmark = pytest.mark.slow
 
@@ -111,6 +111,25 @@ def test_a_mismatch_after_some_rounds_starts_a_training_again(monkeypatch):
     assert (trained.count(trained[0]), result.timing["plain_python"]) == (2, ["mine.py"])
     plain = simulator.train("shiesta", out="plain", **options)  # which falls back before its first round
     assert (model(result), result.document["curve"]) == (model(plain), plain.document["curve"])
+
+
+def test_a_mismatch_in_an_extension_plays_the_whole_run_again_or_under_strict_leaves_it(monkeypatch):
+    monkeypatch.setattr("simulator.execution.checking.differential._DEALS_A_LINE", 0)  # so every deal is checked
+    options, spec = {"players": 2, "workers": 1, "keep_games": True, **BRISK}, write_twin("True")
+    Path("agree").touch()
+    for folder in ("out", "strict"):
+        simulator.run("shiesta", spec, games=10, strict=folder == "strict", out=folder, **options)
+    Path("agree").unlink()
+    before = contents("strict")
+    with pytest.raises(BadInput, match="--strict"):
+        simulator.resume("strict", games=30)
+    assert contents("strict") == before
+    extended, plain = (
+        simulator.resume("out", games=30),
+        simulator.run("shiesta", spec, games=30, no_jit=True, out="plain", **options),
+    )
+    assert figures(extended) == figures(plain)
+    assert extended.game_rows().equals(plain.game_rows())
 
 
 def test_a_mismatch_during_play_leaves_no_compiled_game(long_by_default, interrupt_after, monkeypatch, capsys):

@@ -6,7 +6,7 @@ import os
 import pytest
 
 import simulator
-from simulator.games import registry
+from simulator.games import compiled, draw_below, registry
 from tests.helpers import ROOT, cli, cli_json, process, write
 
 pytestmark = pytest.mark.slow
@@ -18,6 +18,24 @@ def registered(monkeypatch):
         registry.find_game(name)
     monkeypatch.setattr(registry, "REGISTERED", dict(registry.REGISTERED))
     simulator.register_game(importlib.import_module("tests.games.high_card").HighCard())
+
+
+@compiled
+def count_first_cards(state, counts):
+    for seat in range(state.match.players):
+        counts[seat, draw_below(state.match.cards, 13)] += 1
+        draw_below(state.match.cards, 13), draw_below(state.match.cards, 10**6)  # the spare card and the tie-break
+
+
+def test_it_can_say_what_was_dealt():
+    class Dealing(type(registry.find_game("highcard"))):
+        dealt_cards, count_dealt = tuple(map(str, range(13))), staticmethod(count_first_cards)
+
+    simulator.register_game(Dealing())
+    options = {"players": 2, "rules": {"rounds": 1}, "games": 200, "seed": 1, "keep_deals": True, "out": "out"}
+    rows = simulator.run("highcard", "content", **options).game_rows()
+    cards = rows.filter(like="dealt_").to_numpy().argmax(axis=1).reshape(-1, 2)
+    assert all(cards[rows.won.to_numpy().reshape(-1, 2)] == cards.max(axis=1))
 
 
 def test_it_plays_as_its_rules_say():
