@@ -25,6 +25,7 @@ _HOMES = {name: f"commands.{name}" for name in COMMAND_NAMES if name not in _ONL
     "register_game": "games",
     "new_game": "envs.states",
     "env": "envs.environment",
+    "gym_env": "envs.environment",
     "vector_env": "envs.vector",
     "check_game": "envs.invariants",
 }
@@ -50,6 +51,7 @@ if TYPE_CHECKING:  # a name that is not listed here works all the same, with the
     from simulator.commands.train import train as train
     from simulator.commands.tune import tune as tune
     from simulator.envs.environment import env as env
+    from simulator.envs.environment import gym_env as gym_env
     from simulator.envs.invariants import check_game as check_game
     from simulator.envs.states import new_game as new_game
     from simulator.envs.vector import vector_env as vector_env

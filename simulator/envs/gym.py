@@ -64,9 +64,7 @@ class GymEnvironment(_Episodes, Env[ndarray, np.int64]):
         super().__init__(games)
         self.observation_space, self.action_space = self._spaces()
         self.render_mode = render_mode
-        self.spec = EnvSpec(
-            "cardsim/Seat-v1", "simulator.envs.environment:gym_env", kwargs=arguments | {"render_mode": render_mode}
-        )
+        self.spec = EnvSpec("cardsim/Seat-v1", "simulator:gym_env", kwargs=arguments | {"render_mode": render_mode})
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[ndarray, Info]:
         """Deal a game, and return the first observation and the `info`.

@@ -18,8 +18,8 @@ from simulator.strategies.strategy import Strategy, between
 
 MCTS = "mcts"
 
-_ITERATIONS = between(2, 1_000_000, default=200, tunable=False, meaning="Imagined games for each decision.")
-_QUIET_DECISIONS, _MOST_DECISIONS = 300, 10_000  # of the random play in which candidates are collected
+_ITERATIONS = between(1, 1_000_000, default=200, tunable=False, meaning="Imagined games for each decision.")
+_FEWEST_DECISIONS, _MOST_DECISIONS = 300, 10_000  # of the random play in which candidates are collected
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,20 +69,21 @@ def search_functions(steps: Steps) -> dict[str, Callable[..., Any]]:
 def _candidates(steps: Steps, state: Any) -> list[list[tuple[int, ...]]]:
     """Return, for each decision that lists no moves in compiled code, every answer that might be legal at the table.
 
-    A game's `moves` may go by the view, so it is asked throughout random play, until it has long given nothing new.
+    A game's `moves` may go by the view, so it is asked throughout some random play, and for longer if it does.
     """
     found: list[dict[tuple[int, ...], None]] = [{} for _ in steps.decisions]
     unlisted = [place for place, step in enumerate(steps.decisions) if not step.list_moves]
 
     def collect(place: int) -> bool:
+        """Add what `moves` gives now. Return whether it gave more than it had before."""
         step, before = steps.decisions[place], len(found[place])
         found[place].update(dict.fromkeys(tuple(words_of(move)) for move in step.moves(step.look(state))))
-        return len(found[place]) > before
+        return 0 < before < len(found[place])
 
-    quiet = 0
-    for place in itertools.islice(_random_play(steps, state), _MOST_DECISIONS if unlisted else 0):
-        quiet = 0 if place in unlisted and collect(place) else quiet + 1
-        if quiet == _QUIET_DECISIONS:
+    goes_by_view = False
+    for made, place in enumerate(itertools.islice(_random_play(steps, state), _MOST_DECISIONS if unlisted else 0)):
+        goes_by_view |= place in unlisted and collect(place)
+        if made == _FEWEST_DECISIONS and not goes_by_view:
             break
     for place in unlisted:
         if not found[place]:  # a rare decision, which that play never met

@@ -67,7 +67,7 @@ def tree_search(steps: StateMachine) -> Callable[[Any, int, int], None]:
 
         stream = match.seats[index(match.seat)].stream
         ranking, totals, key = _shuffled(count, stream), np.zeros(count), next_bits(stream)
-        count = min(count, max(1, iterations // 2))  # halving takes two iterations a move
+        count = min(count, max(2, iterations // 2))  # halving takes two iterations a move
         rewards = new_rewards(goal, data[_LOSSES_MATTER] != 0, match.players)
         path = np.empty((HORIZON, 2), np.int64)
         shared = _Search(new_tree(iterations), rewards, (candidates, np.empty_like(moves)), path)

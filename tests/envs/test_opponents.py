@@ -11,7 +11,6 @@ from gymnasium.utils.env_checker import check_env
 
 import simulator
 from simulator import BadInput, StrategyFailed
-from simulator.envs.environment import gym_env
 from tests.helpers import write, write_class_strategy, write_strategy
 
 pytestmark = pytest.mark.slow
@@ -149,7 +148,7 @@ def test_a_copy_plays_on_alike_and_by_itself(how, text):
 def test_an_opponents_fault_names_its_line(is_class):
     move = "Lay(2, 9) if view.turn > 400 else lay_cheapest(view)"
     spec = write_class_strategy("bad.py", move) if is_class else write_strategy("bad.py", f"return {move}")
-    env, chance = gym_env("shiesta", spec, size=50), np.random.default_rng(1)
+    env, chance = simulator.gym_env("shiesta", spec, size=50), np.random.default_rng(1)
     env.reset(seed=1)
     with pytest.raises(StrategyFailed, match=r"bad.py, in seat 2, made an illegal move: Lay\(2, 9\)"):
         for _ in range(5000):
@@ -164,12 +163,12 @@ def test_an_opponents_fault_names_its_line(is_class):
 def test_gymnasiums_own_check_passes_without_a_warning(game, options):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check_env(gym_env(game, **options))
+        check_env(simulator.gym_env(game, **options))
 
 
 def test_an_episode_is_a_deal_of_the_seed():
     table, chance = {"players": 3, "rules": SHORT}, np.random.default_rng(1)
-    env, endings = gym_env("shiesta", ["saver"], seat=1, **table), set()
+    env, endings = simulator.gym_env("shiesta", ["saver"], seat=1, **table), set()
     for deal in range(1, 9):
         observation, info = env.reset(seed=7 if deal == 1 else None)
         referee, terminated, truncated = Referee("shiesta", ["saver"], 1, table, 7, deal), False, False
@@ -187,7 +186,7 @@ def test_an_episode_is_a_deal_of_the_seed():
 @pytest.mark.parametrize(("by", "lost"), [("win", 0), ("loss", -1)])
 @pytest.mark.parametrize("action", [1, -1, 10**6])
 def test_an_illegal_action_ends_the_episode_as_a_loss(by, lost, action):
-    env = gym_env("shiesta", by=by)
+    env = simulator.gym_env("shiesta", by=by)
     before, _ = env.reset(seed=1)
     legal = np.flatnonzero(env.action_masks()).tolist()
     observation, reward, terminated, truncated, info = env.step(action)
@@ -200,7 +199,7 @@ def test_an_illegal_action_ends_the_episode_as_a_loss(by, lost, action):
 
 
 def test_a_vector_of_seats_resets_in_the_next_step_and_takes_gymnasiums_wrappers():
-    env = gym_env("shiesta", ["saver"], size=3, by="loss", rules=SHORT)
+    env = simulator.gym_env("shiesta", ["saver"], size=3, by="loss", rules=SHORT)
     wrapped, chance = gymnasium.wrappers.vector.RecordEpisodeStatistics(env), np.random.default_rng(1)
     assert isinstance(env, gymnasium.vector.VectorEnv)
     observations, _ = wrapped.reset(seed=1)
@@ -228,13 +227,13 @@ def test_a_vector_of_seats_resets_in_the_next_step_and_takes_gymnasiums_wrappers
         (lambda: simulator.vector_env("shiesta", 2, opponents="savr"), "saver"),
         (lambda: simulator.vector_env("shiesta", 2, opponent="saver"), "opponents"),
         (lambda: simulator.vector_env("shiesta", 2, seat=1), "every seat is yours"),
-        (lambda: gym_env("shiesta", seat=4), "from 0 to 3"),
-        (lambda: gym_env("shiesta", strategies=["saver", "saver"]), "only your own traits"),
-        (lambda: gym_env("shiesta", size=0), "size"),
-        (lambda: gym_env("shiesta", size=2, render_mode="ansi"), "not rendered"),
-        (lambda: gym_env("shiesta").step(2), "Call `reset`"),
-        (lambda: gym_env("shiesta").action_masks(), "Call `reset`"),
-        (lambda: [(env := gym_env("shiesta")).reset(), env.step(2.0)], "one whole number"),
+        (lambda: simulator.gym_env("shiesta", seat=4), "from 0 to 3"),
+        (lambda: simulator.gym_env("shiesta", strategies=["saver", "saver"]), "only your own traits"),
+        (lambda: simulator.gym_env("shiesta", size=0), "size"),
+        (lambda: simulator.gym_env("shiesta", size=2, render_mode="ansi"), "not rendered"),
+        (lambda: simulator.gym_env("shiesta").step(2), "Call `reset`"),
+        (lambda: simulator.gym_env("shiesta").action_masks(), "Call `reset`"),
+        (lambda: [(env := simulator.gym_env("shiesta")).reset(), env.step(2.0)], "one whole number"),
     ],
 )
 def test_bad_input_is_refused(make, message):

@@ -167,7 +167,7 @@ def test_it_travels_to_another_process_by_its_game():
     ("words", "message"),
     [
         ("shiesta -s mcts:iterations=1000001", "1,000,000"),
-        ("shiesta -s mcts:iterations=0", "from 2"),
+        ("shiesta -s mcts:iterations=0", "from 1"),
         ("shiesta -s mcts:goal=lose", "survive"),
         ("highcard -s mcts", "only be played to its end"),
         ("puzzles -s mtcs", "mcts"),
