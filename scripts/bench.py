@@ -51,6 +51,19 @@ from simulator.games.shiesta import lay_usual, save_dearest, strategy
 def with_min(view):
     return lay_usual(view, min(view.legal, key=view.cost))
 """
+# By the option that each restates: the game, the option's value, and the rule file.
+HOOKS = {
+    "skip": ("shiesta", 8, "def after_lay(table, seat, rank, count):\n    if rank == 8:\n        table.skip()"),
+    "equal": ("shiesta", True, "def may_lay(table, seat, rank, usual):\n    return usual or rank == table.top"),
+    "special_lead": (
+        "shiesta",
+        False,
+        "def may_lay(table, seat, rank, usual):\n    normal = table.rules.normal\n"
+        "    return usual and (table.top > 0 or rank in normal\n"
+        "        or not (table.hand or table.face_up_ranks(seat)) & normal)",
+    ),
+    "penalty": ("abroasta", 12, "def round_score(table, seat, usual):\n    return usual + 4 * table.club_fours"),
+}
 
 Measure = Callable[[], float]
 
@@ -185,6 +198,15 @@ def strategies() -> Iterator[Case]:
         yield Case(name, partial(rate, [spec, rival], games), partial(rate, [rival], 100 * games), 3)
 
 
+def hooks() -> Iterator[Case]:
+    """Yield the cases that compare a rule file with the option whose games it gives."""
+    for name, (game, value, text) in HOOKS.items():
+        Path(file := f"as_{name}.py").write_text(text)
+        rate = partial(cardsim_rate, game, LINEUPS[game], GAMES[game], strict=True)
+        title = f"{game}, {name}={format_value(value)} as a hook against the option"
+        yield Case(title, partial(rate, rules={"custom": file}), partial(rate, rules={name: value}))
+
+
 def cpu_seconds(game: str, spec: str, games: int, is_checked: bool) -> float:
     """Return the processor's time for a table of one user's strategy, with or without the checks during play."""
     run, executor = (
@@ -290,6 +312,7 @@ PARTS = {
         against_c,
         against_openspiel,
         strategies,
+        hooks,
         differential_check,
         commands,
         cores,

@@ -1,15 +1,20 @@
-"""The command `new`: a file with a short strategy that works."""
+"""The command `new`: a file with a short strategy, or a rule, that works."""
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simulator.commands.common.command import CommandOption, argument, command
 from simulator.commands.common.listing import Listing
 from simulator.commands.common.options import GameArgument
 from simulator.errors import BadInput
 from simulator.inputs.files import path_of
-from simulator.inputs.text import shell_line
+from simulator.inputs.text import normalised, shell_line
 from simulator.storage.disk import reporting_failure
+
+if TYPE_CHECKING:
+    from simulator.games import Game
 
 
 @dataclass
@@ -17,23 +22,49 @@ class NewOptions(GameArgument):
     """The options of `new`."""
 
     file: CommandOption[str, str] = argument("FILE", "The Python file to write.")
+    rule_file: CommandOption[str | None, str | None] = argument(
+        "[RULE_FILE]", "For a rule, write: cardsim new rule GAME RULE_FILE", is_required=False
+    )
 
 
-@command(NewOptions, place=160, example="cardsim new shiesta mine.py")
+@command(NewOptions, place=160, example="cardsim new shiesta mine.py\ncardsim new rule shiesta our_rule.py")
 def new(options: NewOptions) -> Listing:
-    """Start your own strategy, from a short one that works."""
+    """Start your own strategy or rule, from a short one that works."""
     from simulator.games.registry import find_game
 
-    game, path = find_game(options.game), path_of(options.file)
+    if normalised(options.game) == "rule":
+        return _new_rule(options.file, options.rule_file)
+    if options.rule_file is not None:
+        raise BadInput("new takes one FILE. For a rule, write: cardsim new rule GAME FILE")
+    game = find_game(options.game)
     if game.template is None:
         raise BadInput(f"{game.name} has no template for a new strategy.")
+    path = _write(game.template, "strategy", options.file)
+    return _written(game, path, ["compare", game.name, "-s", str(path), "-s", game.default_lineup[0]])
+
+
+def _new_rule(game_name: str, file: str | None) -> Listing:
+    from simulator.games.registry import find_game
+    from simulator.games.table_config import check_rule_file_names
+
+    if file is None:
+        raise BadInput("A new rule needs a game and a file: cardsim new rule GAME FILE")
+    game = find_game(game_name)
+    if game.hooks is None:
+        raise BadInput(f"{game.name} has no hooks, so it takes no rule files.")
+    check_rule_file_names(game, [file])
+    path = _write(game.hooks.template, "rule", file)
+    return _written(game, path, ["effect", game.name, "--vary", f"custom=none,{path}"])
+
+
+def _write(template: Path, noun: str, file: str) -> Path:
+    """Copy a template to a new file, and return its path."""
+    path = path_of(file)
     if path.suffix.lower() != ".py":
-        raise BadInput(
-            f"A strategy's file must end in .py, as {path.stem or 'mine'}.py does, and {options.file!r} does not."
-        )
-    name = shell_line([str(path)])
+        raise BadInput(f"A {noun}'s file must end in .py, as {path.stem or 'mine'}.py does, and {file!r} does not.")
     # The name stands in a docstring and a comment, which a backslash or a quote could end.
-    text = game.template.read_text().replace("THIS_FILE", name if name == str(path) and name.isascii() else "FILE.py")
+    shown = path if shell_line([str(path)]) == str(path) and str(path).isascii() else Path("FILE.py")
+    text = template.read_text().replace("THIS_FILE", str(shown)).replace("THIS_STEM", shown.stem)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         opened = path.open("x", encoding="utf-8")
@@ -42,5 +73,9 @@ def new(options: NewOptions) -> Listing:
         raise BadInput(f"Cannot write {path}. {cause}. Choose another name.") from None
     with reporting_failure(path), opened:
         opened.write(text)
-    lines = [f"Wrote {path}. Try it with:", f"  cardsim compare {game.name} -s {name} -s {game.default_lineup[0]}"]
+    return path
+
+
+def _written(game: "Game", path: Path, to_try: list[str]) -> Listing:
+    lines = [f"Wrote {path}. Try it with:", f"  {shell_line(['cardsim', *to_try])}"]
     return Listing("new", lines, {"game": game.name, "engine": game.engine, "files": [str(path)]})

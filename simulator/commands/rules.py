@@ -27,7 +27,7 @@ def rules(options: RulesOptions) -> Listing:
     """List a game's rule options and presets, or spell out one table's rules."""
     from simulator.commands.common.setup import table_fields
     from simulator.games.registry import find_game
-    from simulator.games.table_config import changed_rules, read_config, usual_players
+    from simulator.games.table_config import changed_rules, read_config
 
     game = find_game(options.game)
     presets = [{"name": game.name, "meaning": "The published game: every default.", "rules": {}}] + [
@@ -36,8 +36,7 @@ def rules(options: RulesOptions) -> Listing:
     fields = {"game": game.name, "engine": game.engine, "rules": option_fields(game.rules), "presets": presets}
     if not options.values(Scope.SETUP):
         return Listing("rules", _choices(game, presets), fields)
-    players = usual_players(game) if options.players is None else options.players
-    config = read_config(game, players, options.decks, options.rules, options.preset)
+    config = read_config(game, options.players, options.decks, options.rules, options.preset)
     table, text = table_fields(game, config) | {"notes": [*config.notes, *config.rule_notes]}, game.rules_text(config)
     for note in config.rule_notes:
         print(note, file=sys.stderr)

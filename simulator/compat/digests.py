@@ -10,7 +10,16 @@ import functools
 import inspect
 from typing import Any
 
-ENUM_MEMBERS_ADDED_SINCE_1_0 = {"JOKER"}  # stored digests describe cardsim's enums without them
+# Stored digests describe cardsim's enums without these.
+ENUM_MEMBERS_ADDED_SINCE_1_0 = {
+    "JOKER",
+    "MADE_TO_PICK_UP",
+    "GAVE",
+    "RECEIVED",
+    "SWAPPED_HANDS",
+    "DISCARDED",
+    "PLAYS_NEXT",
+}
 
 # Data for the digest: the line by which version 1.1 wrapped a struct's annotated member, as if the user had written it.
 STRUCT_WRAPPER = (

@@ -6,7 +6,10 @@ from typing import Any
 _TODAYS_MEANING = "1.2"  # the release that last changed how users' code is compiled
 
 # The passes that an older release did not apply to users' code, as keywords of `translation.front_end.Passes`.
-PASSES_BY_RELEASE = {"1.0": {"desugaring": False, "guards": False, "allowlist": False}, "1.1": {"allowlist": False}}
+PASSES_BY_RELEASE: dict[str, dict[str, Any]] = {
+    "1.0": {"desugaring": False, "guards": False, "allowlist": False},
+    "1.1": {"allowlist": False},
+}
 
 
 def marks_of(release: str) -> dict[str, Any]:

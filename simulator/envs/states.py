@@ -16,7 +16,7 @@ from simulator.games.listeners import watch
 from simulator.games.registry import find_game
 from simulator.games.specs import Entrant, file_of, read_spec
 from simulator.games.steps import Step
-from simulator.games.table_config import read_config, usual_players
+from simulator.games.table_config import read_config
 from simulator.inputs.files import path_of
 from simulator.inputs.options import Whole, read_seed
 from simulator.inputs.text import MAX_GAMES, as_list, format_value
@@ -63,8 +63,7 @@ def new_game(
     found = find_game(game)
     steps_of(found)
     entrants = [read_spec(found, spec, Path()) for spec in as_list(strategies)]
-    players = usual_players(found, len(entrants)) if players is None else players
-    config = read_config(found, players, decks, rules, preset)
+    config = read_config(found, players, decks, rules, preset, len(entrants))
     if len(entrants) > config.players:
         raise BadInput(f"{len(entrants)} strategies are given for {config.players} seats.")
     record = new_state(found, config)
@@ -312,9 +311,10 @@ def _policy_for(game: Game, config: TableConfig, spec: Spec) -> Policy:
         raise BadInput(f"{quoted(spec)} is not a strategy. Give a name, a file, or a function under @strategy.")
     file = path_of("" if isinstance(spec, Strategy) else file_of(str(spec).strip()) or "")
     stamp = (file.absolute(), file.stat().st_mtime_ns) if file.is_file() else None
-    return _cached_policy(game, config.players, config.decks, tuple(config.rules.items()), spec, stamp)
+    return _cached_policy(game, (config.players, config.decks, tuple(config.rules.items()), config.custom), spec, stamp)
 
 
 @functools.lru_cache(maxsize=64)
-def _cached_policy(game: Game, players: int, decks: int, rules: tuple[Any, ...], spec: Spec, stamp: object) -> Policy:
-    return Policy(game, TableConfig(players, decks, dict(rules)), read_spec(game, spec, Path()))
+def _cached_policy(game: Game, table: tuple[Any, ...], spec: Spec, stamp: object) -> Policy:
+    players, decks, rules, custom = table
+    return Policy(game, TableConfig(players, decks, dict(rules), custom=custom), read_spec(game, spec, Path()))

@@ -108,7 +108,7 @@ class Executor:
             enough = factor * lineup.game.default_games // lineup.config.decks
             enough //= 4 if lineup.counts_events else 1  # counting gains most, as each event is otherwise a call
             start = 1 if self._games_by_key[key] >= enough else 1 + enough * workers // lineup.games_per_deal
-            is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.in_python
+            is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.runs_python
             marked.append(replace(job, lineup=replace(lineup, specialise_from=start)) if is_reached else job)
         return marked
 
@@ -120,4 +120,4 @@ def _specialised_code_key(lineup: Lineup) -> object:
 
 def _general_code_key(lineup: Lineup) -> object:
     strategies = {(each.strategy, place in lineup.in_python) for place, each in enumerate(lineup.entrants)}
-    return lineup.game, lineup.seating == BALANCED, frozenset(strategies)
+    return lineup.game, lineup.seating == BALANCED, frozenset(strategies), lineup.config.custom

@@ -1,13 +1,13 @@
-"""Explaining a strategy's fault, by playing that game again with the strategy in plain Python."""
+"""Explaining the fault of a strategy or a rule file, by playing that game again with it in plain Python."""
 
 import io
 import re
 import sys
 import traceback
+from collections.abc import Collection
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from types import CodeType, FrameType
-from typing import Any
 
 from simulator.errors import StrategyFailed, quoted
 from simulator.execution.jobs import Lineup
@@ -17,12 +17,14 @@ from simulator.games.bundled import networks_at
 from simulator.games.specs import file_of
 from simulator.games.table_config import changed_rules
 from simulator.inputs.text import format_value, shell_line
-from simulator.kernel.match import NOBODY
+from simulator.kernel.hooks import HookFailed
+from simulator.kernel.match import A_HOOK, NOBODY
 from simulator.strategies.capture import own_functions_of
 from simulator.strategies.plain_python import PlainDecision, WrongAnswer
 from simulator.strategies.strategy import OBSERVE, Strategy
 from simulator.strategies.syntax import source_line
 
+_ONLY_WHEN_COMPILED = "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
 _PLAIN_NUMBER_HINT = (
     "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
 )
@@ -37,7 +39,10 @@ def explain_fault(lineup: Lineup, fault: Fault) -> StrategyFailed:
             f"The engine of {lineup.game.name} raised an exception in deal {fault.deal}. "
             f"The fault is in that game's code, and in no strategy.\n{replay}"
         )
-    in_python = replace(seated, in_python=seated.with_users_in_python.in_python | {fault.seat})
+    plain = seated.with_users_in_python
+    if fault.seat == A_HOOK:
+        return HookFailed(f"{interruptibly(lambda: _what_a_hook_did(plain, fault.deal))}\n{replay}")
+    in_python = replace(plain, in_python=plain.in_python | {fault.seat})
     happened = interruptibly(lambda: _what_happened(in_python, fault))
     culprit = f"The strategy {seated.entrants[fault.seat].label}, in seat {fault.seat + 1} of deal {fault.deal}"
     lines = f"{culprit}, {happened}", lineup.game.fault_hint(lineup.config), replay
@@ -58,21 +63,40 @@ def _what_happened(seated: Lineup, fault: Fault) -> str:
     simulation = Simulation(seated)
     strategies = {each.strategy for each in simulation.agents.plain_decisions}
     functions = {code for strategy in strategies for code in _answering_code(strategy)}
-    last_return: list[Any] = []
+    if (line := _line_before_fault(simulation, fault.deal, functions)) is None:
+        return _ONLY_WHEN_COMPILED
+    return what_it_did(_at_fault(simulation), line)
+
+
+def _what_a_hook_did(seated: Lineup, deal: int) -> str:
+    """Describe how a rule file fails in a deal, which is played in plain Python."""
+    custom = seated.config.custom
+    assert custom
+    functions = {each.__code__ for file in custom.files for each in file.functions.values()}
+    if (line := _line_before_fault(Simulation(seated), deal, functions)) is None:
+        return f"In deal {deal}, {custom.name} {_ONLY_WHEN_COMPILED}"
+    failure = str(HookFailed())
+    return failure if line in failure else failure + line
+
+
+def _line_before_fault(simulation: Simulation, deal: int, functions: Collection[CodeType]) -> str | None:
+    """Play a deal, and return the line at which one of these functions last ended, or None if nothing fails."""
+    last_return = ""
 
     def note_return(frame: FrameType, event: str, value: object) -> None:
+        nonlocal last_return
         if event == "return" and frame.f_code in functions:
-            last_return[:] = frame.f_code.co_filename, frame.f_lineno
+            last_return = f"\n{source_line(frame.f_code.co_filename, frame.f_lineno)}"
 
     profiler = sys.getprofile()
     sys.setprofile(note_return)
     try:
         with redirect_stdout(io.StringIO()), suppress(Fault):
-            simulation.play(fault.deal, 1)
-            return "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
+            simulation.play(deal, 1)
+            return None
     finally:
         sys.setprofile(profiler)
-    return what_it_did(_at_fault(simulation), f"\n{source_line(*last_return)}" if last_return else "")
+    return last_return
 
 
 def _at_fault(simulation: Simulation) -> PlainDecision:
@@ -86,6 +110,8 @@ def what_it_did(asked: PlainDecision, line: str = "") -> str:
     legal = "" if asked.observes else f"\nLegal was: {asked.decision.legal(asked.view)}."
     if asked.error is None:
         return f"made an illegal move: {asked.decision.show(asked.move)}.{line}{legal}"
+    if isinstance(asked.error, HookFailed):
+        return f"imagined a game in which a rule failed. {asked.error}"
     if isinstance(asked.error, WrongAnswer):
         wanted = f"{asked.decision.wanted}, in whole numbers"
         return f"returned {quoted(asked.answer)}, but must return {wanted}.{line}{legal}"

@@ -15,7 +15,7 @@ from simulator.statistics.tally import Rows, Tally
 
 @dataclass(frozen=True)
 class CheckedDeals:
-    """The deals in which the entrants at `places` are compared with plain Python.
+    """The deals in which the entrants at `places`, and any compiled hooks, are compared with plain Python.
 
     There is one in each block of `period` deals, chosen by hashing `key`.
     """
@@ -61,11 +61,19 @@ class Lineup:
         """The number of rotations in which each deal is played."""
         return self.config.players if self.seating == BALANCED else 1
 
+    @property
+    def runs_python(self) -> bool:
+        """Whether any entrant or rule file runs as plain Python."""
+        return bool(self.in_python or (self.config.custom and self.config.custom.in_python))
+
     @cached_property
     def with_users_in_python(self) -> "Lineup":
-        """This line-up with users' strategies in plain Python, except those that a stored run needs compiled."""
+        """This line-up with users' code in plain Python, except for strategies that a stored run needs compiled."""
         users = {place for place, each in enumerate(self.entrants) if not (each.is_built_in or each.is_as_released)}
-        return self if users <= self.in_python else replace(self, in_python=self.in_python | users, checked=None)
+        custom = self.config.custom and replace(self.config.custom, in_python=True)
+        if users <= self.in_python and custom == self.config.custom:
+            return self
+        return replace(self, config=replace(self.config, custom=custom), in_python=self.in_python | users, checked=None)
 
     def seated(self, order: Sequence[int]) -> "Lineup":
         """Return the line-up of one game, in which `order` gives the entrant in each seat."""

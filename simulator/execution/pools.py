@@ -15,7 +15,7 @@ from typing import Any
 from simulator.errors import CardsimError
 from simulator.execution.jobs import Lineup
 from simulator.execution.threads import POLL_SECONDS, complete, in_background, start_thread
-from simulator.strategies.capture import captures_of
+from simulator.strategies.capture import Capture, captures_of, own_functions_of
 from simulator.strategies.inspection import has_side_effects
 from simulator.strategies.pickling import pack, unpack
 from simulator.strategies.strategy import Strategy
@@ -114,7 +114,7 @@ class ProcessPool(ThreadPool):
         self._payload: tuple[str, bytes | None] = "", None  # the latest line-up's token, and its pickle
 
     def submit_task(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> Future[Any]:
-        if not lineup.in_python:
+        if not lineup.runs_python:
             return super().submit_task(lineup, function, *arguments)
         if self.slots > 1 and (payload := self._payload_for(lineup)) and self._children_are_ready():
             return super().submit_task(lineup, self._call_child, payload, function, *arguments)
@@ -147,10 +147,10 @@ class ProcessPool(ThreadPool):
             return None
         for strategy in strategies - self._is_pure.keys():
             is_unchanged = _digest(strategy) == self._first_digests[strategy]
-            self._is_pure[strategy] = is_unchanged and not has_side_effects(strategy)
+            self._is_pure[strategy] = is_unchanged and not has_side_effects(own_functions_of(strategy))
         if self._payload[0] != lineup.token:
             self._payload = lineup.token, None
-            if all(self._is_pure[strategy] for strategy in strategies):
+            if all(self._is_pure[strategy] for strategy in strategies) and _has_pure_rules(lineup):
                 with suppress(Exception):  # pickling can raise anything
                     self._payload = lineup.token, pack(lineup, type(lineup.game).__module__)
         return self._payload[1]
@@ -176,6 +176,12 @@ class ProcessPool(ThreadPool):
             self._python_thread.close()
         if self._children:
             self._children.shutdown(kill_workers=True)
+
+
+def _has_pure_rules(lineup: Lineup) -> bool:
+    files = lineup.config.custom.files if lineup.config.custom else ()
+    hooks = (function for file in files for function in file.functions.values())
+    return not any(has_side_effects(Capture(function).own_functions) for function in hooks)
 
 
 def _digest(strategy: Strategy) -> object:

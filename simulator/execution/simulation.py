@@ -10,6 +10,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.specialising import specialisation_of, specialised
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
+from simulator.games.hooks.machine_code import install_hooks
 from simulator.games.listeners import watch
 from simulator.jit.calls import Callback
 from simulator.jit.linking import Linked
@@ -20,7 +21,7 @@ from simulator.statistics.tally import Rows
 
 
 class Fault(Exception):
-    """A game was aborted by the strategy in `seat`, or by the engine if that is NOBODY.
+    """A game was aborted by the strategy in `seat`, by a rule file if that is A_HOOK, or by the engine if NOBODY.
 
     `order` gives the entrant in each seat.
     """
@@ -36,6 +37,7 @@ class Simulation:
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
         self.state = new_state(lineup.game, lineup.config)
+        self.hooks = install_hooks(lineup.config.custom, self.state)
         self.watcher: Callback | None = None
         self.agents = Agents(lineup.game, lineup.config, self.state, lineup.entrants, lineup.in_python)
         match, agents = self.state.match, [each.agent for each in self.state.match.entrants[: len(lineup.entrants)]]
@@ -50,7 +52,7 @@ class Simulation:
     def _specialise_for(self, deal: int) -> None:
         lineup = self.lineup
         if not self._specialised and lineup.specialise_from is not None and deal >= lineup.specialise_from:
-            wanted = specialisation_of(lineup.game, lineup.config, self.state.match, self.agents.routines)
+            wanted = specialisation_of(lineup.game, lineup.config, self.state.match, self.agents.routines, self.hooks)
             self._specialised = specialised(wanted)
             play_deals_at()
 

@@ -1,4 +1,4 @@
-"""Specialised code: the driver, the engine, the listener and the strategies as one function, with constant rules.
+"""Specialised code: the driver, the engine, the listener, the strategies and the hooks as one function for a table.
 
 It comes from the same IR as the general code, so it plays the same games.
 """
@@ -17,7 +17,8 @@ from simulator.jit.cache import Sources, digest_of
 from simulator.jit.compiling import Routine
 from simulator.jit.linking import Linked, Linker, Switch
 from simulator.jit.structs import field_classes
-from simulator.kernel.match import Agent, LinkedCode, Match, Seat
+from simulator.kernel.hooks import HookCall
+from simulator.kernel.match import MAX_HOOKS, Agent, LinkedCode, Match, Seat
 
 _MOST_LINES = 5_000  # of IR: a larger strategy takes seconds to optimise again, and its call costs next to nothing
 _SOURCES = Sources("execution/specialising.py")  # `link` decides what goes into the code
@@ -32,29 +33,39 @@ class Specialisation:
     Attributes:
         image: The bytes of a state with the rules in it, from which the linker reads constants.
         routines: By decision, the place of each entrant that makes it, with its routine or None for plain Python.
+        hooks: The position and the routine of each hook that is compiled.
     """
 
     game: Game
     image: bytes
     has_listener: bool
     routines: tuple[tuple[tuple[int, Routine | None], ...], ...]
+    hooks: tuple[tuple[int, Routine], ...] = ()
 
     @property
     def digest(self) -> str:
         """The key of its machine code in the cache."""
         code = [[(place, routine and routine.digest) for place, routine in each] for each in self.routines]
         parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.has_listener else [])]
+        parts += [routine for _, routine in self.hooks]
         return digest_of([each.digest for each in parts], self.image.hex(), code, _SOURCES.digest)
 
 
 def specialisation_of(
-    game: Game, config: TableConfig, match: Match, by_address: Mapping[int, Routine]
+    game: Game,
+    config: TableConfig,
+    match: Match,
+    by_address: Mapping[int, Routine],
+    hooks: Mapping[int, Routine] | None = None,
 ) -> Specialisation:
-    """Return the specialisation for the entrants and listener of `match`. `by_address` holds their routines."""
+    """Return the specialisation for the entrants and listener of `match`, whose routines `by_address` holds.
+
+    `hooks` holds the routine of each hook, by its position.
+    """
     image = new_state(game, config)
-    for name in ("is_counted", "is_observed", "memory_row"):
+    for name in ("is_counted", "is_observed", "memory_row", "hook_code"):
         setattr(image.match, name, getattr(match, name))
-    image.match.listener = bool(match.listener)
+    image.match.listener, image.match.hook_code.addresses[:] = bool(match.listener), [0] * MAX_HOOKS
     routines = tuple(
         tuple(
             (place, by_address.get(code))
@@ -63,7 +74,7 @@ def specialisation_of(
         )
         for slot in range(len(game.decisions))
     )
-    return Specialisation(game, bytes(image), bool(match.listener), routines)
+    return Specialisation(game, bytes(image), bool(match.listener), routines, tuple((hooks or {}).items()))
 
 
 def specialised(specialisation: Specialisation) -> Linked:
@@ -86,6 +97,10 @@ def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
     for name, (part, integer_arguments) in parts.items():
         if linker.add(part, name):
             linker.bind(Match.linked.offset + getattr(LinkedCode, name).offset, name, integer_arguments)
+    for place, hook in specialisation.hooks:
+        if linker.add(hook, name := f"hook_{place}", _MOST_LINES):
+            offset = Match.linked.offset + LinkedCode.hooks.offset + 8 * place
+            linker.bind(offset, name, len(field_classes(HookCall)) - 1)
     for slot, (decision, routines) in enumerate(zip(game.decisions, specialisation.routines, strict=True)):
         places_by_routine: dict[Any, list[int]] = defaultdict(list)
         for place, routine in routines:

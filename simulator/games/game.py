@@ -14,6 +14,8 @@ from numba import types
 from simulator.compat.names import IMPLIED_EXPERT, StateAsTable
 from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
+from simulator.games.hooks.custom_rules import CustomRules
+from simulator.games.hooks.declaration import Hooks
 from simulator.games.listeners import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.games.tree_search import MCTS, TreeSearchStrategy, search_functions
@@ -39,6 +41,7 @@ class TableConfig:
         notes: Sentences on what users might not expect at this table.
         rule_notes: Sentences on the side effects of the rules that the user gave.
         network: The bundled network that the expert must use, or None to let it choose by the table.
+        custom: The rule files that the rule `custom` names, or None.
     """
 
     players: int
@@ -47,6 +50,7 @@ class TableConfig:
     notes: tuple[str, ...] = ()
     rule_notes: tuple[str, ...] = ()
     network: str | None = None
+    custom: CustomRules | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class Game(StateAsTable, ABC):
         decisions: The decisions that a strategy makes, the main one first.
         strategies: The game's own strategies, the best baseline first.
         rules: The options that `--rule` sets, by name.
+        hooks: The points at which the engine calls the user's rule files. Only built-in games have any.
         traits: The parameters of a player that go with any strategy, by name.
         presets: Named sets of rules.
         left_out_of_compare: The strategies that `compare` plays only if they are named.
@@ -107,6 +112,7 @@ class Game(StateAsTable, ABC):
     strategies: ClassVar[Sequence[Strategy]]
 
     rules: ClassVar[Mapping[str, Option]] = {}
+    hooks: ClassVar[Hooks | None] = None
     traits: ClassVar[Mapping[str, Option]] = {}
     presets: ClassVar[Mapping[str, Preset]] = {}
     left_out_of_compare: ClassVar[Sequence[str]] = ()
@@ -263,6 +269,8 @@ def new_state(game: Game, config: TableConfig) -> Any:
     if config.network:
         state.match.network = game.features.network_names.index(config.network) + 1
     game.lay_out(state, config)
+    if config.custom:
+        config.custom.lay_out(state, config.rules)
     return state
 
 

@@ -1,12 +1,24 @@
 """Reading a table's players, decks, rules and preset into a checked `TableConfig`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from simulator.errors import BadInput, located, quoted, unknown
 from simulator.games.game import Game, TableConfig, new_state
+from simulator.games.hooks.custom_rules import CustomRules
+from simulator.games.hooks.option import (
+    CUSTOM,
+    NONE,
+    RuleFileLoader,
+    RuleFilesOption,
+    check_names,
+    names_in_value,
+    parameters_of,
+    seen_from,
+)
+from simulator.games.hooks.rule_file import RuleFile
 from simulator.games.registry import other_games
 from simulator.inputs.files import path_of, read_toml, with_normalised_keys
 from simulator.inputs.options import Value, Whole, read_options
@@ -15,15 +27,47 @@ from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS
 
 PLAYERS = Whole(low=2, high=MAX_PLAYERS, default=4)
 DECKS = Whole(low=1, high=MAX_DECKS, default=None)
+SIZES = {"players": PLAYERS, "decks": DECKS}
 MAX_CHAIN = 20
 
 
-def read_rules(game: Game, given: object) -> dict[str, Value]:
-    """Return the checked rules that were given as a mapping, as a KEY=VALUE text, or as a list of those."""
-    example = f"{next(iter(game.rules), 'rule')}=3"
+def read_rules(
+    game: Game, given: object, loader: RuleFileLoader | None = None, written_in: Path = Path()
+) -> dict[str, Value]:
+    """Return the checked rules that were given as a mapping, as a KEY=VALUE text, or as a list of those.
+
+    The rule files that they name are loaded. Their names are relative to the folder `written_in`.
+    """
+    loader, example = loader or RuleFileLoader(), f"{next(iter(game.rules), 'rule')}=3"
     pairs = [pair for part in as_list(given) for pair in read_pairs("rule", part, example)]
     refuse_foreign_rules(game, (key for key, _ in pairs))
-    return read_options("rule", game.rules, pairs, f" of {game.name}")
+    if takes_rule_files(game):
+        for place, (key, value) in enumerate(pairs):
+            if key == CUSTOM:
+                pairs[place] = key, (files := seen_from(written_in, game.rules[key].read(key, value)))
+                load_rule_files(game, {key: files}, loader)
+        for key, _ in pairs:
+            loader.refuse_unknown_parameter(key)
+    return read_options("rule", {**game.rules, **loader.options}, pairs, f" of {game.name}")
+
+
+def takes_rule_files(game: Game) -> bool:
+    """Return whether a game's rule `custom` names rule files. A plug-in may have another rule of that name."""
+    return isinstance(game.rules.get(CUSTOM), RuleFilesOption)
+
+
+def load_rule_files(game: Game, rules: Mapping[str, Value], loader: RuleFileLoader) -> tuple[RuleFile, ...]:
+    """Run the rule files that some checked rules name, unless the loader has done so, and return them."""
+    if not (game.hooks and takes_rule_files(game)):
+        return ()
+    names = names_in_value(rules.get(CUSTOM, NONE))
+    check_rule_file_names(game, names)
+    return loader.load(game.hooks, names)
+
+
+def check_rule_file_names(game: Game, names: list[str]) -> None:
+    """Raise BadInput if a table cannot have rule files of these names, whose stems go before their parameters."""
+    check_names(names, {*game.rules, *game.traits, *SIZES, "preset"})
 
 
 def refuse_foreign_rules(game: Game, keys: Iterable[str]) -> None:
@@ -47,13 +91,19 @@ def preset_name(given: object) -> str:
     return str(given).strip() if _is_file(given) else normalised(given)
 
 
-def read_preset(game: Game, given: object, folder: Path, named_by: Sequence[Path] = ()) -> dict[str, Value]:
-    """Return the rules of a named preset or of a TOML file. `named_by` are the files that led to it."""
+def read_preset(
+    game: Game, given: object, loader: RuleFileLoader | None = None, named_by: Sequence[Path] = ()
+) -> dict[str, Value]:
+    """Return the rules of a named preset or of a TOML file, with any `players` and `decks` that a file gives.
+
+    Files are relative to the loader's folder. `named_by` are the files that led to this one.
+    """
     if given is None:
         return {}
     name = preset_name(given)
     if _is_file(given):
-        return _read_rules_file(game, name, folder / path_of(name), named_by)
+        typed = named_by[-1].parent / path_of(name) if named_by else Path(name)
+        return _read_rules_file(game, name, typed, loader or RuleFileLoader(), named_by)
     presets: dict[str, dict[str, Value]] = {game.name: {}}
     presets |= {key: dict(preset.rules) for key, preset in game.presets.items()}
     if name in presets:
@@ -67,11 +117,13 @@ def read_preset(game: Game, given: object, folder: Path, named_by: Sequence[Path
     raise unknown("preset", given, [*presets, "FILE.toml"], f" of {game.name}")
 
 
-def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]) -> dict[str, Value]:
+def _read_rules_file(
+    game: Game, name: str, path: Path, loader: RuleFileLoader, named_by: Sequence[Path]
+) -> dict[str, Value]:
     """Return a file's rules, from its top level or its `rules` section, on top of those of its `preset`."""
-    content = read_toml(path)
+    content = read_toml(loader.files.path(path))
     for place, earlier in enumerate(named_by):
-        if path.samefile(earlier):
+        if loader.files.path(path).samefile(loader.files.path(earlier)):
             circle = ", which starts from ".join(each.name for each in (*named_by[place + 1 :], path))
             raise BadInput(
                 f"Presets cannot start from each other in a circle: {earlier.name} starts from {circle}. "
@@ -87,23 +139,39 @@ def _read_rules_file(game: Game, name: str, path: Path, named_by: Sequence[Path]
         starts = [part.pop("preset") for part in parts if isinstance(part, dict) and "preset" in part]
         if len(starts) > 1 or not all(isinstance(start, str) for start in starts):
             raise BadInput('A file starts from one preset, whose name is in quotes, as in: preset = "base.toml"')
-        inherited = read_preset(game, next(iter(starts), None), path.parent, (*named_by, path))
-        return inherited | read_rules(game, parts)
+        inherited = read_preset(game, next(iter(starts), None), loader, (*named_by, path))
+        tables, own = [part for part in parts if isinstance(part, dict)], SIZES.keys() - game.rules.keys()
+        sizes = [(key, part.pop(key)) for part in tables for key in SIZES if key in own and key in part]
+        return inherited | read_options("option", SIZES, sizes) | read_rules(game, parts, loader, path.parent)
 
 
 def _is_file(given: object) -> bool:
     return isinstance(given, Path) or normalised(given).endswith(".toml")
 
 
-def make_config(game: Game, players: int, decks: int | None, rules: dict[str, Value]) -> TableConfig:
-    """Return the table config, with the default for every rule not given. Raise BadInput if it cannot be played."""
+def make_config(
+    game: Game, players: int, decks: int | None, rules: dict[str, Value], loader: RuleFileLoader | None = None
+) -> TableConfig:
+    """Return the table config, with the default for every rule not given. Raise BadInput if it cannot be played.
+
+    Without a `loader` no rule file is run, so a config that names any only describes its table.
+    """
     if not game.fewest_players <= players <= game.most_players:
         raise BadInput(
             f"{game.name} is for {game.fewest_players} to {game.most_players} players, not {players}. Set --players."
         )
     every_rule = {name: rules.get(name, option.default) for name, option in game.rules.items()}
     game.check_rules(every_rule)
-    return replace(game.settle(players, decks, every_rule), rule_notes=tuple(game.side_effects(rules)))
+    config, files = game.settle(players, decks, every_rule), load_rule_files(game, rules, loader) if loader else ()
+    if files:
+        config = replace(config, rules={**config.rules, **parameters_of(files, rules)}, custom=CustomRules(files))
+    given = {name: value for name, value in rules.items() if name in game.rules}
+    return replace(config, rule_notes=tuple(game.side_effects(given)))
+
+
+def size_in(game: Game, preset: Mapping[str, Value], name: str) -> int | None:
+    """Return the `players` or the `decks` that a preset's file gives, or None."""
+    return int(preset[name]) if name in preset and name not in game.rules else None
 
 
 def ignores_decks(game: Game, config: TableConfig) -> bool:
@@ -132,17 +200,21 @@ def usual_players(game: Game, named: int = 0, preferred: int | None = None) -> i
     return min(max(preferred or PLAYERS.default, game.fewest_players), game.most_players)
 
 
-def read_config(game: Game, players: object, decks: object, rules: object, preset: object) -> TableConfig:
-    """Return the table config for these options, as the user gave them."""
-    chosen = read_preset(game, preset, Path()) | read_rules(game, rules)
-    return make_config(
-        game, PLAYERS.read("players", players), None if decks is None else DECKS.read("decks", decks), chosen
-    )
+def read_config(
+    game: Game, players: object, decks: object, rules: object, preset: object, named: int = 0
+) -> TableConfig:
+    """Return the table config for these options, as the user gave them, with so many `named` strategies."""
+    loader = RuleFileLoader()
+    chosen = read_preset(game, preset, loader) | read_rules(game, rules, loader)
+    players = size_in(game, chosen, "players") or usual_players(game, named) if players is None else players
+    count = size_in(game, chosen, "decks") if decks is None else DECKS.read("decks", decks)
+    return make_config(game, PLAYERS.read("players", players), count, chosen, loader)
 
 
 def changed_rules(game: Game, config: TableConfig) -> dict[str, Value]:
     """Return the rules that differ from the published game's at this table."""
-    published = {name: option.default for name, option in game.rules.items()}
+    options = {**game.rules, **(config.custom.options if config.custom else {})}
+    published = {name: option.default for name, option in options.items()}
     open_ended = {name: None for name, default in published.items() if default is None}
     published |= {
         name: game.settle(config.players, config.decks, {**config.rules, **open_ended}).rules[name]

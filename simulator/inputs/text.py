@@ -79,7 +79,7 @@ def read_series(name: str, value: object) -> list[object]:
             raise BadInput(f"{name} has an empty value in {quoted(value)}. Write a list as 1,2,4 or a range as 1..6.")
         if isinstance(part, str) and (ends := re.fullmatch(r"\s*(\d+)\s*-\s*(\d+)\s*", part)):
             raise BadInput(f"{name} cannot be {quoted(part)}. Write a range as {ends[1]}..{ends[2]}.")
-        is_range = isinstance(part, str) and ".." in part and not normalised(part).endswith(".toml")
+        is_range = isinstance(part, str) and ".." in part and not normalised(part).endswith((".toml", ".py"))
         series += _read_range(name, str(part)) if is_range else [part]
         if len(series) > MAX_CELLS:
             raise BadInput(f"{name} has more than {MAX_CELLS:,} values, the limit of cells in a sweep.")
@@ -99,9 +99,12 @@ def _read_range(name: str, text: str) -> range:
 
 def read_pairs(noun: str, given: object, example: str) -> list[tuple[str, object]]:
     """Return the keys and values of a mapping, or of one or more texts of the form KEY=VALUE."""
-    if isinstance(given, Mapping):
-        return [(normalised_key(key), value) for key, value in given.items()]
     pairs: list[tuple[str, object]] = []
+    if isinstance(given, Mapping):
+        for key, value in given.items():  # TOML reads an unquoted 1.reaction as a table within a table
+            is_table = isinstance(value, Mapping) and value
+            pairs += [(f"{key}.{inner}", each) for inner, each in value.items()] if is_table else [(key, value)]
+        return [(normalised_key(key), value) for key, value in pairs]
     for item in as_list(given):
         key, equals, value = str(item).partition("=")
         if not equals or not key.strip():

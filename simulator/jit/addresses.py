@@ -24,6 +24,21 @@ def cast_to_record(record: type[ctypes.Structure]) -> Callable[[Function], Funct
     return primitive(lambda address: record_type(record)(address), emit)
 
 
+def bound_address(name: str, address: int) -> Callable[[], int]:
+    """Return a function, for Python and compiled code, that returns an address of this process.
+
+    Cached machine code refers to a symbol, which each process binds here.
+    """
+    symbol = f"cardsim_bound_{name}"
+    binding.add_symbol(symbol, address)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+        target = builder.module.globals.get(symbol) or ir.GlobalVariable(builder.module, ir.IntType(8), symbol)
+        return builder.ptrtoint(target, _WORD)
+
+    return primitive(lambda: types.int64(), emit)(lambda: address)
+
+
 def lazy_address(name: str, load: Callable[[], np.ndarray]) -> Callable[[], int]:
     """Return a function, for Python and compiled code, that loads an array on first use and returns its address.
 

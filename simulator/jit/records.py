@@ -116,6 +116,12 @@ def floats_at(address: int, size: int) -> np.ndarray:
     return np.ctypeslib.as_array((ctypes.c_double * size).from_address(address))
 
 
+@primitive(lambda array: array.copy(readonly=True)(array), lambda context, builder, signature, arguments: arguments[0])
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Return a view that cannot be written to, of an array that `floats_at` gave."""
+    return np.lib.stride_tricks.as_strided(array, writeable=False)
+
+
 def _emit_store(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
     (words_type, value_type), value = signature.args, arguments[1]
     data = context.make_array(words_type)(context, builder, arguments[0]).data

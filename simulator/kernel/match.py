@@ -6,8 +6,8 @@ A game's state is a record whose first field is a `Match`.
 from ctypes import Structure, c_double, c_int32, c_int64
 from typing import Any
 
-from simulator.jit.calls import call
-from simulator.jit.compiling import compiled
+from simulator.jit.calls import call, call_at_address
+from simulator.jit.compiling import compiled, compiled_as
 from simulator.jit.records import fixed, floats_at
 from simulator.jit.structs import struct
 from simulator.kernel.bits import bit, has, how_many, index, lowest, only, rarely
@@ -22,12 +22,17 @@ MAX_TRAITS = 4
 MAX_COUNTERS = 12
 MAX_ANSWER_WORDS = 4
 MEMORY_SIZE = 8
+MAX_HOOKS = 4
+MAX_RULE_FILES = 16
+MAX_RULE_PARAMETERS = 64
+RULE_MEMORY_SIZE = MAX_PLAYERS
 
 # What playing a game returns in place of a length.
 UNFINISHED = 0
 FAULT = -1
 
 NOBODY = -1
+A_HOOK = -2  # in `Match.at_fault`, in place of a seat
 
 # What `Match.decision` holds while no decision is waiting.
 OVER, MOVED, UNDEALT = -1, -2, -3
@@ -36,6 +41,7 @@ OVER, MOVED, UNDEALT = -1, -2, -3
 ASKED, ENDED, UNSEEN = -1, -2, -3
 
 _CARDS, _TIMING, _SEATING, _FIRST_SEAT = 1, 2, 3, 4
+_FIRST_RULE_FILE = _FIRST_SEAT + MAX_PLAYERS
 _LEADER = 7  # the last slot of `counter_memory`: the bit set of the one seat that last led alone
 
 
@@ -80,7 +86,47 @@ class Counts(Structure):
 class LinkedCode(Structure):
     """The functions that were linked into specialised code, in place of those that are called by address."""
 
-    _fields_ = [("engine", c_int64), ("listener", c_int64), ("code", c_int64 * MAX_DECISIONS)]
+    _fields_ = [
+        ("engine", c_int64),
+        ("listener", c_int64),
+        ("code", c_int64 * MAX_DECISIONS),
+        ("hooks", c_int64 * MAX_HOOKS),
+    ]
+
+
+class RuleFileState(Structure):
+    """What one rule file keeps during a game."""
+
+    _fields_ = [("memory", c_double * RULE_MEMORY_SIZE), ("stream", Stream)]
+
+
+class Custom(Structure):
+    """A table's rule files. At a table without any it is all zeros, and is no part of a copy."""
+
+    _fields_ = [
+        ("files", c_int64),
+        ("key", c_int64),  # by which a process finds their Python
+        ("hooks", c_int64),  # the set of hooks that some file has
+        ("parameters", c_double * MAX_RULE_PARAMETERS),
+        ("of", RuleFileState * MAX_RULE_FILES),
+    ]
+
+
+class Answers(Structure):
+    """The tabulated answers of a hook to whether each rank may go on one top. Each field is a set of ranks."""
+
+    _fields_ = [
+        ("known", c_int64),  # those whose answer depends on nothing but the options' own
+        ("if_usual", c_int64),  # those of them that it allows where the options do
+        ("otherwise", c_int64),  # and where the options do not
+        ("padding", c_int64),
+    ]
+
+
+class HookCode(Structure):
+    """The machine code of a table's hooks. Where it is all zeros, they are called in plain Python."""
+
+    _fields_ = [("addresses", c_int64 * MAX_HOOKS), ("knows_all_answers", c_int64), ("answers", Answers * 16)]
 
 
 class Match(Structure):
@@ -101,6 +147,7 @@ class Match(Structure):
         games_begun: The number of games that have been started in this state.
         counts: Each seat's counters.
         entrants: Each entrant's code and parameters.
+        custom: The parameters, memories and random streams of the table's rule files.
     """
 
     _fields_ = [
@@ -132,6 +179,9 @@ class Match(Structure):
         ("counter_memory", c_int64 * 8),  # what the game's `count` keeps between events
         ("counts", Counts * MAX_PLAYERS),
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
+        ("hook_code", HookCode),
+        ("custom", Custom),  # unlike the fields just above, it belongs to the game
+        ("padding", c_int64 * 4),  # the fields of a state that follow are laid out for cache lines
     ]
 
 
@@ -152,11 +202,25 @@ class Event:
     amount: int
 
 
+@struct
+class _Listened:
+    match: Match
+
+
+def _pass_on_by_address(match: Match, event: Event) -> None:
+    call(fixed(match).linked.listener or match.listener, (match, event), 0)
+
+
+@compiled_as(_pass_on_by_address)
+def _pass_on(match: Match, event: Event) -> None:
+    call_at_address(match.listener, 0, _Listened(match), event)
+
+
 @compiled
 def tell(match: Match, kind: int, seat: int, what: int, amount: int) -> None:
     """Report `Event(kind, seat, what, amount)` to the listeners of `match`, unless this is a rollout."""
     if rarely(fixed(match).listener) and match.rollout_seat == NOBODY:
-        call(fixed(match).linked.listener or match.listener, (match, Event(kind, seat, what, amount)), 0)
+        _pass_on(match, Event(kind, seat, what, amount))
 
 
 @compiled
@@ -199,6 +263,9 @@ def reseed(match: Match, key: int) -> None:
     match.seating.state = bits_at(key, _SEATING)
     for seat in range(fixed(match).players):
         match.seats[index(seat)].stream.state = bits_at(key, _FIRST_SEAT + seat)
+    if rarely(fixed(match).custom.files):
+        for file in range(fixed(match).custom.files):
+            match.custom.of[index(file)].stream.state = bits_at(key, _FIRST_RULE_FILE + file)
 
 
 @compiled
@@ -215,6 +282,9 @@ def start_streams(match: Match, deal_key: int) -> None:
             player.memory[slot] = 0.0
     if rarely(fixed(match).memory_row):
         _clear(floats_at(match.memory_at, match.players * match.memory_row))
+    if rarely(fixed(match).custom.files):
+        for file in range(fixed(match).custom.files):
+            _clear(match.custom.of[index(file)].memory)
     if rarely(fixed(match).is_counted):
         _clear(match.counter_memory)
         for seat in range(fixed(match).players):

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simulator.jit.compiling import compiled_as
-from simulator.jit.records import address_of, copy_ranges, floats_at, record_at
-from simulator.kernel.bits import index
-from simulator.kernel.match import MAX_PLAYERS, MEMORY_SIZE, Match, Seat
+from simulator.jit.compiling import compiled, compiled_as
+from simulator.jit.records import address_of, copy_ranges, fixed, floats_at, record_at
+from simulator.kernel.bits import index, rarely
+from simulator.kernel.match import MAX_PLAYERS, MEMORY_SIZE, Custom, Match, RuleFileState, Seat
 
 State = TypeVar("State", bound=ctypes.Structure)
 
@@ -34,12 +34,25 @@ def _changing_parts(state_type: Any) -> list[tuple[int, int, int]]:
     return _parts(end, end, 0)
 
 
-@copy_ranges(_changing_parts)
+@compiled
 def copy_state(into: State, source: State) -> None:
     """Copy a game, without what ties it to a job, onto a state that is laid out for the same table.
 
     Compiled code leaves out a last field named `lookups`, which never changes, and the unused seats of `players`.
     """
+    _copy_parts(into, source)
+    if rarely(fixed(source).match.custom.files):
+        _copy_custom(into.match.custom, source.match.custom)
+
+
+@copy_ranges(lambda custom_type: [(0, Custom.of.offset, ctypes.sizeof(RuleFileState))])
+def _copy_custom(into: Custom, source: Custom) -> None:
+    size = Custom.of.offset + source.files * ctypes.sizeof(RuleFileState)
+    ctypes.memmove(ctypes.addressof(into), ctypes.addressof(source), size)
+
+
+@copy_ranges(_changing_parts)
+def _copy_parts(into: State, source: State) -> None:
     here, there, size = ctypes.addressof(into), ctypes.addressof(source), ctypes.sizeof(source)
     for start, length, each in _parts(size, size, 0):
         ctypes.memmove(here + start, there + start, length + each * source.match.players)
@@ -61,11 +74,14 @@ def allocate_memory(state: Any, size: int) -> None:
 
 
 def allocate_buffers(state: Any, memory_size: int = 0) -> None:
-    """Give a state its scratch states and its memories, since compiled strategies cannot allocate."""
+    """Give a state its scratch states and its memories, since compiled strategies cannot allocate.
+
+    The scratch states get the machine code of its hooks, which must be installed first.
+    """
     rows = np.zeros((MAX_DEPTH, ctypes.sizeof(state)), np.uint8)  # pages that are never touched cost nothing
     state.scratch_states = [type(state).from_buffer(row) for row in rows]
     for each, scratch in zip([state, *state.scratch_states], [*state.scratch_states, None], strict=True):
-        each.match.players = state.match.players
+        each.match.players, each.match.hook_code = state.match.players, state.match.hook_code
         each.match.scratch_at = ctypes.addressof(scratch) if scratch else 0
         allocate_memory(each, memory_size)
 

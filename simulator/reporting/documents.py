@@ -311,8 +311,10 @@ class TableDocument(TableFields, GameDocument):
 
 
 def _rules_of(tables: Sequence[TableFields], leave_out_off: bool) -> str:
+    names = dict.fromkeys(name for each in tables for name in each.rules)  # a rule file brings its parameters
     values = {
-        name: " or ".join(dict.fromkeys(format_value(each.rules[name]) for each in tables)) for name in tables[0].rules
+        name: " or ".join(dict.fromkeys(format_value(each.rules[name]) for each in tables if name in each.rules))
+        for name in names
     }
     shown = [f"{name}={value}" for name, value in values.items() if not (leave_out_off and value in _OFF)]
     return ", ".join(shown) + ("; the others are off" if len(shown) < len(values) else "")

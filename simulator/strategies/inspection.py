@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+from collections.abc import Iterable
+from typing import Any
 
 from simulator.errors import BadInput
 from simulator.kernel.bits import HAND_HAS_TWO_SIZES
@@ -40,9 +42,9 @@ def refuse_length_of_hand(strategy: Strategy) -> None:
                 raise BadInput(f"{HAND_HAS_TWO_SIZES}\n{source_line(function.__code__.co_filename, node.lineno)}")
 
 
-def has_side_effects(strategy: Strategy) -> bool:
-    """Return whether a strategy may print, stop in a debugger or change a global, which another process would hide."""
-    for function in own_functions_of(strategy):
+def has_side_effects(functions: Iterable[Any]) -> bool:
+    """Return whether users' functions may print, stop in a debugger or change a global, which a child would hide."""
+    for function in functions:
         tree = tree_of(function.__code__)
         if tree is None:
             return True

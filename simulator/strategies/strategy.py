@@ -93,7 +93,7 @@ class Strategy:
                 raise BadInput(f"A strategy is made of plain functions, but {quoted(function)} is not one.")
         object.__setattr__(self, "name", self.name or self.main.__name__)
         object.__setattr__(self, "memory", MEMORY.read("memory", self.memory))
-        object.__setattr__(self, "parameters", _declared_parameters(self.all_functions))
+        object.__setattr__(self, "parameters", _parameters_of_strategy(self.all_functions))
 
     @property
     def main(self) -> Callable[..., Any]:
@@ -167,27 +167,43 @@ def can_be_parameter(default: object) -> bool:
     return isinstance(default, Option) or (isinstance(default, int | float) and abs(default) <= _LARGEST)
 
 
-def _declared_parameters(functions: Mapping[str, Callable[..., Any]]) -> dict[str, Option]:
-    """Return the parameters by name. One function declares each by its default, and others may take it by name."""
-    options: dict[str, Option] = {}
+def _parameters_of_strategy(functions: Mapping[str, Callable[..., Any]]) -> dict[str, Option]:
     for decision, function in functions.items():
-        parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
-        leading = len(leading_arguments(decision))
-        if len(parameters) < leading or any(each.kind > each.POSITIONAL_OR_KEYWORD for each in parameters):
+        parameters = _arguments_of(function)
+        is_plain = all(each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
+        if len(parameters) < len(leading_arguments(decision)) or not is_plain:
             first = "a view, an event" if decision == OBSERVE else "a view"
             raise BadInput(f"{function.__name__} must take {first} and then plain parameters, with no * or **.")
-        for parameter in parameters[leading:]:
-            if parameter.default is not parameter.empty:
-                option = _option_for(parameter)
-                if options.setdefault(parameter.name.lower(), option) != option:
-                    raise BadInput(f"The parameter {parameter.name} has two different defaults. Declare it once.")
-    for decision, function in functions.items():
-        for name in parameter_names(decision, function):
-            if name not in options:
-                raise BadInput(f"The parameter {name} needs a default, such as {name}=between(0, 10, default=5).")
+    options = declared_parameters([(each, len(leading_arguments(name))) for name, each in functions.items()])
     if len(options) > MAX_PARAMETERS:
         raise BadInput(f"A strategy may have {MAX_PARAMETERS} parameters, but this has {len(options)}.")
     return options
+
+
+def declared_parameters(
+    functions: Sequence[tuple[Callable[..., Any], int]], convert: Callable[[Any], Any] = lambda default: default
+) -> dict[str, Option]:
+    """Return the parameters by name. One function declares each by its default, and others may take it by name.
+
+    Args:
+        functions: Each function, with the number of arguments that it takes before its parameters.
+        convert: Returns the default that is to be read in place of a given one.
+    """
+    parameters = [each for function, leading in functions for each in _arguments_of(function)[leading:]]
+    options: dict[str, Option] = {}
+    for parameter in parameters:
+        if parameter.default is not parameter.empty:
+            option = _option_for(parameter.replace(default=convert(parameter.default)))
+            if options.setdefault(parameter.name.lower(), option) != option:
+                raise BadInput(f"The parameter {parameter.name} has two different defaults. Declare it once.")
+    for name in (parameter.name.lower() for parameter in parameters):
+        if name not in options:
+            raise BadInput(f"The parameter {name} needs a default, such as {name}=between(0, 10, default=5).")
+    return options
+
+
+def _arguments_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    return list(inspect.signature(function, follow_wrapped=False).parameters.values())
 
 
 def _option_for(parameter: inspect.Parameter) -> Option:

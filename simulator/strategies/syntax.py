@@ -8,6 +8,7 @@ import functools
 import inspect
 import linecache
 import warnings
+from collections.abc import Collection
 from types import CodeType
 from typing import Any
 
@@ -114,9 +115,10 @@ def root_of(node: ast.expr) -> str | None:
 
 
 class Scope:
-    """What the names in a function's syntax tree refer to."""
+    """What the names in a function's syntax tree refer to. `actions` are further methods that change something."""
 
-    def __init__(self, function: Any, tree: ast.FunctionDef) -> None:
+    def __init__(self, function: Any, tree: ast.FunctionDef, actions: Collection[str] = ()) -> None:
+        self.actions = frozenset(actions)
         enclosed = zip(function.__code__.co_freevars, map(contents_of, function.__closure__ or ()), strict=True)
         self._outside = {**vars(builtins), **function.__globals__, **dict(enclosed)}
         self.file = function.__code__.co_filename

@@ -7,11 +7,18 @@ import pytest
 from simulator.games import find_game
 from simulator.games.table_config import read_config
 from tests.games.shiesta.mixtures import mixture
-from tests.helpers import cli, cli_json
+from tests.helpers import cli, cli_json, write
 
 # Under these, every option of Shiesta can come into play.
 RICH = {"glass": 8, "skip": 9, "four_burns": True, "starter": "lowest"}
-OTHER_VALUE = {"starter": "face_up", "starter_tie": "lot", "opening": "free", "without": "5", "leftover": "aside"}
+OTHER_VALUE = {
+    "custom": "mine.py",
+    "starter": "face_up",
+    "starter_tie": "lot",
+    "opening": "free",
+    "without": "5",
+    "leftover": "aside",
+}
 
 
 def text_of(game, players=3, preset=None, **rules):
@@ -22,6 +29,7 @@ def text_of(game, players=3, preset=None, **rules):
 @pytest.mark.parametrize(("game", "base"), [("shiesta", RICH), ("abroasta", {})])
 def test_every_option_changes_the_text_in_its_own_way(game, base):
     texts = {"nothing": text_of(game, **base)}
+    write("mine.py", f"{find_game(game).hooks.points[0].form} pass")
     for name, option in find_game(game).rules.items():
         given = base.get(name, option.default)
         other = not given if isinstance(given, bool) else OTHER_VALUE.get(name, "4")

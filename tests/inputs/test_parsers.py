@@ -45,7 +45,7 @@ def test_any_text_gives_a_value_or_bad_input(game, text):
     with suppress(BadInput):
         assert read_series("decks", text)
     with suppress(BadInput):
-        assert read_preset(game, text, Path()).keys() <= game.rules.keys()
+        assert read_preset(game, text).keys() <= game.rules.keys()
     for rule in (text, *(f"{name}={text}" for name in game.rules)):
         with suppress(BadInput):
             assert read_rules(game, [rule]).keys() <= game.rules.keys()
@@ -88,4 +88,4 @@ def test_a_spec_is_tidied_and_spelled_out():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_preset_file_however_it_was_saved(encoding):
     Path("ours.toml").write_bytes('Equal = true\r\nglass = 8\r\nLOW = "None"\r\n'.encode(encoding))
-    assert read_preset(find_game("shiesta"), "ours.toml", Path()) == {"equal": True, "glass": "8", "low": "none"}
+    assert read_preset(find_game("shiesta"), "ours.toml") == {"equal": True, "glass": "8", "low": "none"}

@@ -25,6 +25,7 @@ from simulator.games.specs import read_spec
 from simulator.games.table_config import make_config, read_preset
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import snapshot
+from simulator.strategies.capture import own_functions_of
 from simulator.strategies.inspection import has_side_effects
 from tests.helpers import examples, write_strategy
 
@@ -184,7 +185,7 @@ def assert_shows_nothing_hidden(game, view):
 @examples(12)
 @given(st.integers(0, 10**6), st.integers(2, 4), st.sampled_from(sorted(GAME.presets)))
 def test_an_observer_of_shiesta_sees_no_hidden_card(seed, players, preset):
-    heard = heard_by_first_seat(shiesta, seed, players, read_preset(GAME, preset, Path()) | {"max_turns": 150})
+    heard = heard_by_first_seat(shiesta, seed, players, read_preset(GAME, preset) | {"max_turns": 150})
     for view, event in heard:
         if event.seat != 0 and event.what:
             lies_open = view.in_pile(event.what) + view.gone(event.what) + view.seen(event.seat, event.what)
@@ -250,4 +251,4 @@ def test_digests_of_the_first_release_can_still_be_worked_out():
 )
 def test_a_strategy_that_records_things_stays_in_this_process(body, stays):
     spec = write_strategy("mine.py", f"{body}\nreturn lay_cheapest(view)", "SEEN = [0]")
-    assert has_side_effects(read_spec(GAME, spec, Path()).strategy) == stays
+    assert has_side_effects(own_functions_of(read_spec(GAME, spec, Path()).strategy)) == stays

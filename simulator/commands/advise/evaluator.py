@@ -24,7 +24,8 @@ from simulator.games.game import Game, steps_of
 from simulator.inputs.text import shell_line
 from simulator.jit.compiling import Routine, record_type
 from simulator.kernel.chance import bits_at
-from simulator.kernel.match import NOBODY, reseed
+from simulator.kernel.hooks import HookFailed
+from simulator.kernel.match import A_HOOK, NOBODY, reseed
 from simulator.kernel.states import copy_state
 from simulator.search.rollouts import RESULT_FIELDS, PairedComparison, encode_moves, rollout_kernel
 from simulator.statistics.intervals import ALPHA, Estimate, difference, wilson
@@ -190,7 +191,7 @@ def _compiled_kernel(game: Game) -> Routine:
 def _turn_work(simulation: Simulation, place: int) -> int:
     """Return the work of one turn by the entrant at this index. A game's expert is taken to use a network."""
     lineup, entrant = simulation.lineup, simulation.lineup.entrants[place]
-    if place in lineup.in_python:
+    if place in lineup.in_python or (lineup.config.custom and lineup.config.custom.in_python):
         return _PYTHON_TURN_WORK
     if entrant.name == lineup.game.expert or simulation.state.match.entrants[place].agent.data:
         return _NETWORK_TURN_WORK
@@ -199,6 +200,8 @@ def _turn_work(simulation: Simulation, place: int) -> int:
 
 def _failure(simulation: Simulation, seat: int) -> StrategyFailed:
     game = simulation.lineup.game.name
+    if seat == A_HOOK:
+        return HookFailed()
     if seat == NOBODY:
         return StrategyFailed(f"The engine of {game} failed in an imagined game. The fault is in no strategy.")
     spec = simulation.lineup.entrants[simulation.state.match.seats[seat].entrant].as_typed

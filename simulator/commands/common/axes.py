@@ -1,18 +1,23 @@
 """An experiment with axes: reading them, and holding a bundled player to one network along them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from simulator.commands.common.grid import CellT, GridExperiment
 from simulator.commands.common.options import AxisOptions
-from simulator.commands.common.setup import SIZES, Setup, is_series
+from simulator.commands.common.setup import Setup, is_series
 from simulator.errors import BadInput, located, unknown
 from simulator.games.bundled import bundled_goals, goal_at, labels_that_change_network, network_names
-from simulator.games.game import Game
 from simulator.games.specs import Entrant
-from simulator.games.table_config import decks_have_no_effect, preset_name, refuse_foreign_rules
+from simulator.games.table_config import (
+    SIZES,
+    decks_have_no_effect,
+    preset_name,
+    refuse_foreign_rules,
+    takes_rule_files,
+)
 from simulator.inputs.options import Choice, Option
 from simulator.inputs.text import MAX_CELLS, read_pairs, read_series
 from simulator.kernel.match import MAX_DECKS
@@ -96,7 +101,7 @@ def read_axes(options: AxisOptions, setup: Setup) -> dict[str, list[Any]]:
     for number, entrant in enumerate(entrants, 1):
         fixed |= {f"{number}.{key}": f"-s {entrant.as_typed}" for key in entrant.given}
         fixed |= {key: f"-s {entrant.as_typed}" for key in entrant.given if key in game.traits}
-    for name, values in read_pairs("axis", _flattened(options.vary), "equal=true,false"):
+    for name, values in read_pairs("axis", options.vary, "equal=true,false"):
         if name in fixed:
             raise BadInput(f"{name} is an axis, but is also fixed by {fixed[name]}. Leave out one of them.")
         if name in dict(given):
@@ -113,30 +118,16 @@ def read_axes(options: AxisOptions, setup: Setup) -> dict[str, list[Any]]:
     axes = {}
     for name, values in series.items():
         if name == "preset":
-            for value in values:
-                setup.sources.preset(game, value)
             axes[name] = list(dict.fromkeys(map(preset_name, values)))
         else:
-            option = _option_on_axis(name, game, entrants)
+            option = _option_on_axis(name, setup)
             axes[name] = list(dict.fromkeys(option.read(name, value) for value in values))
     return axes
 
 
-def _flattened(vary: object) -> object:
-    """Return the axes with dotted names, since TOML reads an unquoted 1.reaction as a table within a table."""
-    if not isinstance(vary, Mapping):
-        return vary
-    flat: dict[str, object] = {}
-    for key, value in vary.items():
-        if isinstance(value, Mapping):
-            flat |= {f"{key}.{inner}": each for inner, each in value.items()}
-        else:
-            flat[key] = value
-    return flat
-
-
-def _option_on_axis(name: str, game: Game, entrants: Sequence[Entrant]) -> Option:
-    options: dict[str, Option] = {**SIZES, **game.rules, **game.traits}
+def _option_on_axis(name: str, setup: Setup) -> Option:
+    game, entrants, rule_files = setup.game, setup.entrants, setup.sources.rule_files
+    options: dict[str, Option] = {**SIZES, **game.rules, **game.traits, **rule_files.options}
     for number, entrant in enumerate(entrants, 1):
         options |= {f"{number}.{key}": option for key, option in entrant.options.items()}
     if name in options:
@@ -145,9 +136,12 @@ def _option_on_axis(name: str, game: Game, entrants: Sequence[Entrant]) -> Optio
     if key and owner.isdecimal() and owner not in map(str, range(1, len(entrants) + 1)):
         raise BadInput(f"The axis {name} is for strategy {owner}, but only 1 to {len(entrants)} are given with -s.")
     if holders := [axis for axis in options if axis.endswith(f".{name}")]:
-        raise BadInput(f"Unknown axis {name!r}: a parameter needs the number of its -s, as in {holders[0]}.")
+        prefix = "the number of its -s" if holders[0].partition(".")[0].isdecimal() else "the name of its rule file"
+        raise BadInput(f"Unknown axis {name!r}: a parameter needs {prefix}, as in {holders[0]}.")
     with located("Unknown axis"):
         refuse_foreign_rules(game, [name])
+        if takes_rule_files(game):
+            rule_files.refuse_unknown_parameter(name)
     raise unknown("axis", name, [*options, "preset"])
 
 

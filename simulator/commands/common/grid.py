@@ -135,8 +135,8 @@ class GridExperiment(GameExperiment, Generic[CellT]):
             raise BadInput("--keep-games stores at most 10^10 games. Lower --games, or leave it out.")
 
     def _allow_for_plain_python(self) -> None:
-        first = self.cells[0]
-        games = self.setup.default_games(self.compiled_default_games(), first.config, [*first.entrants, *self.others])
+        usual, cells = self.compiled_default_games(), {cell.config.custom: cell for cell in self.cells[::-1]}.values()
+        games = min(self.setup.default_games(usual, cell.config, [*cell.entrants, *self.others]) for cell in cells)
         if games != self.default_games:
             self.default_games = games
             self.lay_out_cells()

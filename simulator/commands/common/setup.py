@@ -16,17 +16,17 @@ from simulator.execution.checking.differential import GAMES_DIVISOR, Differentia
 from simulator.execution.jobs import Lineup
 from simulator.games import table_config
 from simulator.games.game import Game, TableConfig
+from simulator.games.hooks.option import CUSTOM, RuleFileLoader
 from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, labelled, read_specs
+from simulator.games.table_config import SIZES, size_in
 from simulator.inputs.files import UserFiles
 from simulator.inputs.options import Value, read_seed
-from simulator.inputs.text import as_list
+from simulator.inputs.text import as_list, read_pairs, read_series
 from simulator.kernel.match import MAX_ENTRANTS
 from simulator.reporting.cells import By
 from simulator.reporting.documents import Provenance, Units, common_fields
 from simulator.strategies.strategy import Strategy
-
-SIZES = {"players": table_config.PLAYERS, "decks": table_config.DECKS}
 
 
 @dataclass
@@ -61,13 +61,19 @@ class Sources:
         """The reader of the files whose text the run keeps."""
         return UserFiles(self.folder, self.texts, self.is_stored)
 
+    @cached_property
+    def rule_files(self) -> RuleFileLoader:
+        """The loader of the rule files."""
+        return RuleFileLoader(self.files)
+
     def preset(self, game: Game, given: object) -> dict[str, Value]:
         """Return the rules of a preset, which is a name or a file."""
         if given is None:
             return {}
         name = table_config.preset_name(given)
         if name not in self.presets:
-            self.presets[name] = table_config.read_preset(game, given, self.folder)
+            self.presets[name] = table_config.read_preset(game, given, self.rule_files)
+        table_config.load_rule_files(game, self.presets[name], self.rule_files)
         return self.presets[name]
 
     def entrants(self, game: Game, given: object) -> list[Entrant]:
@@ -84,10 +90,11 @@ class Setup:
     """A command's options, checked against its game.
 
     Attributes:
-        players: The table's size, or None where that is an axis.
+        players: The table's size, or None where that is an axis or a rules file may give it.
         decks: The deck count, or None where that is an axis or the rules choose it.
         rules: The rules that were given one by one, on top of the preset.
         network: The bundled network that must be used at every table, or None to choose one by the table.
+        usual_players: The table's size where nothing gives it.
     """
 
     game: Game
@@ -101,6 +108,7 @@ class Setup:
     sources: Sources
     check: DifferentialCheck
     network: str | None = None
+    usual_players: int = table_config.PLAYERS.default
 
     @classmethod
     def read(
@@ -114,16 +122,21 @@ class Setup:
     ) -> Self:
         """Check the options, or raise BadInput. Without `default_players`, each of several specs gets one seat."""
         game, named = find_game(game_name), as_list(specs)
-        rules = table_config.read_rules(game, options.rules)
+        if table_config.takes_rule_files(game):  # first, since --rule may set a parameter of any file
+            for value in _values_on_axis(options, CUSTOM):
+                table_config.read_rules(game, {CUSTOM: value}, sources.rule_files)
+        presets = [sources.preset(game, each) for each in (options.preset, *_values_on_axis(options, "preset"))]
+        rules = table_config.read_rules(game, options.rules, sources.rule_files)
         no_jit = isinstance(options, NoJitOption) and options.no_jit
-        sources.preset(game, options.preset)
+        usual = table_config.usual_players(game, len(named), default_players)
+        has_players = any(size_in(game, each, "players") for each in presets)
         entrants = tuple(sources.entrants(game, named or default_specs(game)))
         if isinstance(options, RateOptions) and options.events and not game.counters:
             raise BadInput(f"--events has no effect: {game.name} declares no events to count.")
         return cls(
             game=game,
             entrants=entrants,
-            players=_read_size(options, "players") or table_config.usual_players(game, len(named), default_players),
+            players=_read_size(options, "players") or (None if has_players else usual),
             decks=_read_size(options, "decks"),
             preset=None if options.preset is None else table_config.preset_name(options.preset),
             rules=rules,
@@ -131,15 +144,18 @@ class Setup:
             no_jit=no_jit,
             sources=sources,
             check=DifferentialCheck(game, entrants, no_jit, options.strict, sources.mismatches),
+            usual_players=usual,
         )
 
     def config(self, at: Mapping[str, Any] | None = None) -> TableConfig:
         """Return the table config, or that of the cell `at`. Raise BadInput if it cannot be played."""
         table = {"players": self.players, "decks": self.decks, "preset": self.preset, **(at or {})}
-        varied = {name: value for name, value in (at or {}).items() if name in self.game.rules}
-        rules = self.sources.preset(self.game, table["preset"]) | self.rules | varied
-        config = table_config.make_config(self.game, table["players"], table["decks"], rules)
-        if not at and self.asks_for_ignored_decks([config], [self.decks]):
+        game, loader, preset = self.game, self.sources.rule_files, self.sources.preset(self.game, table["preset"])
+        varied = {name: value for name, value in (at or {}).items() if name in game.rules or name in loader.options}
+        players, decks = (table[name] or size_in(game, preset, name) for name in SIZES)
+        rules = preset | self.rules | varied
+        config = table_config.make_config(game, players or self.usual_players, decks, rules, loader)
+        if not at and self.asks_for_ignored_decks([config], [decks]):
             raise table_config.decks_have_no_effect(self.game)
         return replace(config, network=self.network)
 
@@ -150,11 +166,12 @@ class Setup:
         return all(table_config.ignores_decks(self.game, each) for each in configs)
 
     def lineup(self, config: TableConfig, seated: Sequence[Entrant], seating: int, by: str = "win") -> Lineup:
-        """Return a line-up. Users' strategies in it are compiled and checked here, or else marked as plain Python."""
+        """Return a line-up. Users' strategies and rules are compiled and checked here, or marked as plain Python."""
+        config = self.check.config(config)
         return Lineup(self.game, config, tuple(seated), seating, self.seed, by, self.check.places(config, seated))
 
     def default_games(self, games: int, config: TableConfig, entrants: Sequence[Entrant]) -> int:
-        """Return what is played without --games: `games`, or far fewer if a strategy falls back to plain Python."""
+        """Return what is played without --games: `games`, or far fewer if users' code falls back to plain Python."""
         return -(-games // GAMES_DIVISOR) if self.check.falls_back(config, entrants) else games
 
     def header(
@@ -186,6 +203,12 @@ class Setup:
             ),
             "units": Units(length=game.length_unit, score=game.score_unit),
         }
+
+
+def _values_on_axis(options: SetupOptions, name: str) -> list[object]:
+    """Return the values, not yet checked, that --vary gives an axis."""
+    axes = read_pairs("axis", options.vary, "equal=true,false") if isinstance(options, AxisOptions) else []
+    return [value for axis, values in axes if axis == name for value in read_series(name, values)]
 
 
 def _is_set(value: object) -> bool:

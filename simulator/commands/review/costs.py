@@ -91,5 +91,7 @@ def _table_words(setup: Setup) -> list[str]:
     is_named = setup.preset in setup.game.presets
     words = ["--preset", str(setup.preset)] if is_named else []
     rules = ({} if is_named else setup.sources.preset(setup.game, setup.preset)) | setup.rules
+    rules.pop("players", None)
+    decks = rules.pop("decks", None)
     words += [word for name, value in rules.items() for word in ("--rule", f"{name}={format_value(value)}")]
-    return words + (["--decks", str(setup.decks)] if setup.decks else [])
+    return words + (["--decks", str(setup.decks or decks)] if setup.decks or decks else [])

@@ -19,7 +19,8 @@ from simulator.execution.simulation import Fault, Simulation
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, read_spec
 from simulator.jit.shared_data import aligned_copy
-from simulator.kernel.match import NOBODY
+from simulator.kernel.hooks import HookFailed
+from simulator.kernel.match import A_HOOK, NOBODY
 from simulator.learning.exploration import explore
 from simulator.learning.players import GOAL_BY
 from simulator.learning.replay_buffer import ReplayBuffer
@@ -115,7 +116,7 @@ def train_replica(
 ) -> np.ndarray:
     """Play a batch by `network` on this worker, and return a copy of `weights` that is trained on it.
 
-    If a user's compiled strategy fails, the batch is played again with it in plain Python. If that fails, raise Fault.
+    If users' compiled code fails, the batch is played again in plain Python. If that fails, raise Fault or HookFailed.
     """
 
     def attempt(seated: Lineup) -> np.ndarray:
@@ -126,11 +127,14 @@ def train_replica(
             match, engine, seated.seed, batch, opponent_pool, unit, _thread.replay, network, trained
         )
         if played < batch.games:
+            if match.at_fault == A_HOOK:
+                raise HookFailed
             order = [seat.entrant for seat in match.seats[: match.players]]
             raise Fault(batch.first_deal + played, order, match.at_fault)
         return trained
 
-    return with_fallback(attempt, lineup, replace(lineup, in_python=lineup.with_users_in_python.in_python - {LEARNER}))
+    plain = lineup.with_users_in_python
+    return with_fallback(attempt, lineup, replace(plain, in_python=plain.in_python - {LEARNER}))
 
 
 def _simulation_of(lineup: Lineup) -> Simulation:

@@ -1,6 +1,7 @@
 """The differential check of one experiment: users' strategies stay compiled only while they play as their Python does.
 
 Each is sampled against itself, then in the real line-ups before play, and then in a share of the deals that are played.
+Rule files are sampled among baselines, and then in that share.
 """
 
 import math
@@ -12,7 +13,13 @@ from typing import Any, TypeVar
 from simulator.errors import BadInput, located
 from simulator.execution.checking.comparison import Mismatch
 from simulator.execution.checking.fallback import fallback_notice
-from simulator.execution.checking.sampling import FULL_WORK, Sample, cached_outcome, reason_not_to_compile
+from simulator.execution.checking.sampling import (
+    FULL_WORK,
+    Sample,
+    cached_outcome,
+    reason_not_to_compile,
+    reason_not_to_compile_rules,
+)
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import CheckedDeals, Job, JobTracker, Lineup
 from simulator.execution.status import StatusDisplay
@@ -36,15 +43,16 @@ _DEALS_A_LINE = 280
 _WORK_TO_SPLIT = 250  # a checked deal cuts its chunk in three, and each part is tallied by itself
 _SHORT_JOB = 500_000  # a job of fewer games sets up a Simulation for nearly every deal that it checks
 _WORK_TO_SET_UP = 800  # what that costs, for each entrant
+_WORK_OF_HOOKS = 3_000  # comparing a deal's hooks costs about as much as this does for one seat
 _PLAIN_SEAT = 300  # a seat in plain Python costs at least as much as this many compiled ones
 
 
 class DifferentialCheck:
-    """Decides which entrants of one experiment run as plain Python.
+    """Decides which entrants and rule files of one experiment run as plain Python.
 
     Args:
-        everyone: All its entrants. --no-jit applies to users' strategies, or to built-in ones if there are no others.
-        mismatches: By source digest, how a strategy is known to play differently when compiled. It is added to.
+        everyone: All its entrants. --no-jit applies to users' code, or to built-in strategies if there is none.
+        mismatches: By source digest, how users' code is known to play differently when compiled. It is added to.
     """
 
     def __init__(
@@ -61,16 +69,34 @@ class DifferentialCheck:
         self._only_built_in = all(each.is_built_in for each in everyone)
         self._mismatches = {} if mismatches is None else mismatches
         self._is_plain: dict[Strategy, bool] = {}
+        self._are_rules_plain: dict[str, bool] = {}  # by digest
         self._own_functions = cache(own_functions_of)
         self._work_a_decision: dict[Strategy, int] = {}
         self._notices: list[str] = []
-        self.labels: list[str] = []  # of the entrants that have run as plain Python
+        self.labels: list[str] = []  # of the entrants and rule files that have run as plain Python
         self.checked_deals = 0
 
+    def config(self, config: TableConfig) -> TableConfig:
+        """Return the table config with its rule files compiled, unless they must run as plain Python."""
+        if (custom := config.custom) is None:
+            return config
+        is_plain = self._no_jit or self._are_rules_plain.get(custom.digest)
+        if is_plain is None or (not is_plain and custom.digest in self._mismatches):
+            with located(custom.name):
+                sample = partial(reason_not_to_compile_rules, self._game, config)
+                reason = self._mismatches.get(custom.digest) or interruptibly(sample)
+            if reason:
+                self._notices.append(fallback_notice(custom.name, reason, self._strict))
+            is_plain = self._are_rules_plain[custom.digest] = bool(reason)
+        if is_plain and custom.name not in self.labels:
+            self.labels.append(custom.name)
+        return config if is_plain == custom.in_python else replace(config, custom=replace(custom, in_python=is_plain))
+
     def falls_back(self, config: TableConfig, entrants: Sequence[Entrant]) -> bool:
-        """Return whether any of these entrants runs as plain Python without --no-jit having asked for that."""
+        """Return whether the rules or any of these entrants run as plain Python, though --no-jit has not asked that."""
         if self._no_jit:
             return False
+        config = self.config(config)
         for each in entrants:
             if each.source_digest in self._mismatches and not self._is_plain.get(each.strategy):
                 self._notices.append(fallback_notice(each.name, self._mismatches[each.source_digest], self._strict))
@@ -78,19 +104,20 @@ class DifferentialCheck:
         if new := [each for each in entrants if each.strategy not in self._is_plain]:
             plain = plain_python_entrants(self._game, config, new, self._strict, self._notices.append)
             self._is_plain |= {each.strategy: False for each in new} | {each.strategy: True for each in plain}
-        return any(self._is_plain[each.strategy] for each in entrants)
+        has_plain_rules = config.custom is not None and config.custom.in_python
+        return has_plain_rules or any(self._is_plain[each.strategy] for each in entrants)
 
     def places(self, config: TableConfig, seated: Sequence[Entrant]) -> frozenset[int]:
         """Return the places of the entrants that run as plain Python."""
         self.falls_back(config, seated)
-        places = [place for place, each in enumerate(seated) if self._runs_plain(each)]
+        places = [place for place, each in enumerate(seated) if self._runs_plain(config, each)]
         self.labels = list(dict.fromkeys([*self.labels, *(seated[place].label for place in places)]))
         return frozenset(places)
 
-    def _runs_plain(self, entrant: Entrant) -> bool:
+    def _runs_plain(self, config: TableConfig, entrant: Entrant) -> bool:
         if not self._no_jit:
             return self._is_plain[entrant.strategy]
-        return self._only_built_in or not entrant.is_built_in
+        return (self._only_built_in and not config.custom) or not entrant.is_built_in
 
     def announce(self, notify: Callable[[str], None]) -> None:
         """Give the notices that have not been given yet."""
@@ -98,7 +125,9 @@ class DifferentialCheck:
             notify(self._notices.pop(0))
 
     def updated(self, lineup: Lineup) -> Lineup:
-        """Return the line-up with each strategy in plain Python in which a mismatch has been found."""
+        """Return the line-up with all code in plain Python in which a mismatch has been found."""
+        if lineup.config.custom and lineup.config.custom.digest in self._mismatches:
+            lineup = replace(lineup, config=self.config(lineup.config))
         found = {place: each for place, each in enumerate(lineup.entrants) if each.source_digest in self._mismatches}
         self.places(lineup.config, list(found.values()))  # for the notice and the labels
         return replace(lineup, in_python=lineup.in_python.union(found)) if found else lineup
@@ -185,9 +214,11 @@ class DifferentialCheck:
     def _with_checked_deals(self, job: Job) -> Job:
         """Return the job with the deals that are checked in play. The more work a deal takes, the fewer they are."""
         lineup, config = job.lineup, job.lineup.config
-        if not (places := self._sampled_places(lineup)):
+        places, has_compiled_rules = self._sampled_places(lineup), config.custom and not config.custom.in_python
+        if not (places or has_compiled_rules):
             return job
         work = sum(self._work_a_decision[lineup.entrants[place].strategy] for place in places)
+        work += _WORK_OF_HOOKS if has_compiled_rules else 0
         work += _WORK_TO_SPLIT * len(lineup.entrants)
         if job.deals * lineup.games_per_deal < _SHORT_JOB:
             work += _WORK_TO_SET_UP * len(lineup.entrants)

@@ -1,4 +1,4 @@
-"""The fallback to plain Python: work that a user's compiled strategy aborts is done again with it uncompiled.
+"""The fallback to plain Python: work that users' compiled code aborts is done again with that code uncompiled.
 
 Guards raise where compiled code would differ from Python, so even a case that no sample met gets Python's result.
 Every command does this through `with_fallback`.
@@ -16,26 +16,26 @@ Result = TypeVar("Result")
 
 
 class FallbackForbidden(BadInput):
-    """A strategy would have to run as plain Python, and --strict was given."""
+    """A strategy or a rule would have to run as plain Python, and --strict was given."""
 
 
 def fallback_notice(name: str, reason: str, strict: bool) -> str:
-    """Return the notice that this strategy runs as plain Python, or if `strict` raise FallbackForbidden."""
+    """Return the notice that this strategy or rule runs as plain Python, or if `strict` raise FallbackForbidden."""
     if strict:
         raise FallbackForbidden(f"{name} would run as plain Python, which --strict forbids. {reason}")
     return f"{name} runs as plain Python, about 100 times slower. {reason}"
 
 
 def with_fallback(attempt: Callable[[Lineup], Result], lineup: Lineup, plain: Lineup | None = None) -> Result:
-    """Return `attempt(lineup)`, or if a strategy fails in it, `attempt(plain)`.
+    """Return `attempt(lineup)`, or if a strategy or a rule fails in it, `attempt(plain)`.
 
-    `plain` defaults to the line-up with users' strategies in plain Python.
+    `plain` defaults to the line-up with users' strategies and rules in plain Python.
     """
     try:
         return attempt(lineup)
     except (Fault, StrategyFailed):
         plain = plain or lineup.with_users_in_python
-        if plain.in_python == lineup.in_python:
+        if (plain.in_python, plain.config.custom) == (lineup.in_python, lineup.config.custom):
             raise
     return attempt(plain)
 

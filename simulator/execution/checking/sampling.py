@@ -7,6 +7,7 @@ until the code, its data, its parameters or the table change.
 import contextlib
 import functools
 import io
+import itertools
 import json
 import sys
 import warnings
@@ -14,6 +15,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -27,7 +29,8 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games.agents import decisions_of
 from simulator.games.game import Game, TableConfig
-from simulator.games.specs import Entrant
+from simulator.games.hooks.machine_code import compile_hooks
+from simulator.games.specs import Entrant, read_spec
 from simulator.jit.cache import cache_folder, digest_of, package_digest
 from simulator.strategies.capture import captures_of
 from simulator.strategies.inspection import refuse_length_of_hand
@@ -56,12 +59,13 @@ class Sample(ComparingSimulation):
     """A line-up's first deals, played on construction until they show a `mismatch` or have cost `work`.
 
     `failed` is the first decision at which Python raised. `deals` counts those that were compared to their end.
+    Without `places`, it is the table's hooks that are compared.
     """
 
     def __init__(
         self, lineup: Lineup, places: Collection[int], work: int = FULL_WORK, allows_guards: bool = False
     ) -> None:
-        super().__init__(Simulation(lineup), places, allows_guards)
+        super().__init__(Simulation(lineup), places, allows_guards, compares_hooks=not places)
         self.failed: tuple[PlainDecision, Exception] | None = None
         self.deals = self.decisions = self.work = self._before_deal = self._rollouts = 0
         self._most_work = work
@@ -85,8 +89,8 @@ class Sample(ComparingSimulation):
             raise StopDeal
         return self._count_line
 
-    def _in_python(self, plain: PlainDecision, decide: Callable[..., Any], *arguments: Any) -> Any:
-        self.work += self._work_a_decision[plain.strategy]
+    def _in_python(self, plain: PlainDecision | None, decide: Callable[..., Any], *arguments: Any) -> Any:
+        self.work += self._work_a_decision[plain.strategy] if plain else _WORK_A_DECISION
         if self.work >= self._most_work or self.decisions - self._before_deal > _MOST_DECISIONS_A_DEAL:
             raise StopDeal
         tracer = sys.gettrace()
@@ -100,7 +104,7 @@ class Sample(ComparingSimulation):
         if self.work >= self._most_work:  # the strategy may have caught StopDeal
             raise StopDeal
         self.decisions += 1
-        if isinstance(answer, Exception):
+        if plain and isinstance(answer, Exception):
             self.failed = self.failed or (plain, answer)
         return answer
 
@@ -114,6 +118,26 @@ def reason_not_to_compile(game: Game, config: TableConfig, entrant: Entrant) -> 
     """Return why the entrant does not compile, or differs from Python against itself, or else ""."""
     lineup = Lineup(game, config, (entrant,) * config.players, AS_GIVEN, _SELF_PLAY_SEED)
     return cached_outcome([lineup], "self-play", partial(_check_by_self_play, lineup))
+
+
+def reason_not_to_compile_rules(game: Game, config: TableConfig) -> str:
+    """Return why the table's rule files do not compile, or differ from Python among baselines, or else ""."""
+    assert config.custom
+    custom, specs = replace(config.custom, in_python=False), itertools.cycle(game.default_lineup)
+    entrants = tuple(read_spec(game, next(specs), Path()) for _ in range(config.players))
+    lineup = Lineup(game, replace(config, custom=custom), entrants, AS_GIVEN, _SELF_PLAY_SEED)
+
+    def check() -> str:
+        try:
+            compile_hooks(custom)
+        except CompileError as refusal:
+            if refusal.is_wrong:
+                raise
+            return str(refusal)
+        mismatch = Sample(lineup, ()).mismatch
+        return mismatch.reason if mismatch else ""
+
+    return cached_outcome([lineup], "rules", check)
 
 
 def _check_by_self_play(lineup: Lineup) -> str:
@@ -153,6 +177,7 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
         (
             (lineup.game.digest, lineup.config.players, lineup.config.decks, lineup.seating),
             sorted(lineup.config.rules.items()),
+            [(file.texts, file.digest) for file in lineup.config.custom.files] if lineup.config.custom else [],
             [(each.source_digest, each.spec, each.release) for each in lineup.entrants],
             [code_of(each.strategy) for each in lineup.entrants if not each.is_built_in],
         )

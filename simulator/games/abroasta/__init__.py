@@ -1,9 +1,10 @@
-"""All that an Abroasta strategy needs. docs/reference/abroasta-view.md describes it."""
+"""All that an Abroasta strategy or rule needs. docs/reference/abroasta-view.md describes it."""
 
 from simulator.games.abroasta import built_in
 from simulator.games.abroasta.decisions import strategy
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.game import GAME
+from simulator.games.abroasta.hooks import Table
 from simulator.games.abroasta.observations import action_mask, observation, reach_of, slap_of
 from simulator.games.abroasta.position import position, slap_position
 from simulator.games.abroasta.ranks import OPEN, Rank, Suit
@@ -30,6 +31,7 @@ __all__ = [
     "Reach",
     "SlapView",
     "Suit",
+    "Table",
     "View",
     "World",
     "above",

@@ -2,15 +2,17 @@
 
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, OPEN
-from simulator.games.abroasta.state import CARD_TYPES, CLUB_FOUR, FIRST_ACE, Centre, Player, State
+from simulator.games.abroasta.state import CARD_TYPES, CLUB_FOUR, FIRST_ACE, MAY_BUILD, Centre, Player, State
 from simulator.games.abroasta.view import LARGEST
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, each, index, lowest
 from simulator.kernel.chance import draw_below
+from simulator.kernel.hooks import has_hook, ranks_allowed
 from simulator.kernel.match import tell
 
 _ACE_MOVES = bit(OPEN) | bit(ACE)
+_RANKS = bit(KING + 1) - bit(ACE)
 _OTHER_MOVES = bit(KING + 1) - 1 & ~_ACE_MOVES
 
 
@@ -102,7 +104,32 @@ def lay(state: State, seat: int, move: int, which: int) -> None:
         player.ace_suits ^= bit(suit) * (player.count[card] == 0)
         pile = _open(state, suit) if move == OPEN else _build(centre, ACE, which)
         update_ace_moves(player, centre)
+    if has_hook(state, MAY_BUILD):
+        state.by_hooks.pile_top[index(pile)] = max(move, ACE)
+        review_piles(state)
     tell(state.match, EventKind.LAID, seat, card, pile)
+
+
+@compiled
+def review_piles(state: State) -> None:
+    """Ask the hook may_build which ranks each pile takes. Only a lay changes what it could go by."""
+    centre, takes = state.centre, state.by_hooks.takes
+    for pile in range(centre.piles):
+        top = index(state.by_hooks.pile_top[index(pile)])
+        takes[index(pile)] = ranks_allowed(state, MAY_BUILD, 0, top, _RANKS, bit(rank_after(top)))
+    centre.wanted = bit(OPEN)
+    for rank in range(KING + 1):
+        centre.wanting[rank] = 0
+    for pile in range(centre.piles):
+        centre.wanted |= takes[index(pile)]
+        for rank in each(takes[index(pile)]):
+            centre.wanting[rank] |= bit(pile)
+
+
+@compiled
+def rank_after(top: int) -> int:
+    """Return the rank that the options let go on a top."""
+    return ACE if top == KING else top + 1
 
 
 @compiled
@@ -153,7 +180,7 @@ def _preferred(centre: Centre, pile: int, other: int, which: int) -> int:
 @compiled
 def add_to_pile(centre: Centre, pile: int, rank: int) -> None:
     """Put a card on a pile, and record the rank that the pile takes next."""
-    following = ACE if rank == KING else rank + 1
+    following = rank_after(rank)
     centre.pile_size[pile] += 1
     centre.wanting[index(following)] |= bit(pile)
     centre.wanted |= bit(following)

@@ -8,14 +8,15 @@ import math
 from simulator.games.abroasta.cards import clear_centre, deal, lay, legal_moves
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import KING
-from simulator.games.abroasta.state import BETWEEN_ROUNDS, CLUB_FOUR, EYE, REACH, SLAP, State
+from simulator.games.abroasta.state import BETWEEN_ROUNDS, CLUB_FOUR, EYE, REACH, ROUND_SCORE, SLAP, State
 from simulator.games.abroasta.timeline import land_next, restart_clock, start_action
 from simulator.games.abroasta.view import LARGEST, SMALLEST, WAIT, Reach, SlapView, View
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, each, first, has_bit, index, lowest, rarely
 from simulator.kernel.chance import draw_below, draw_member, draw_normal
-from simulator.kernel.match import NOBODY, decide, finish, tell
+from simulator.kernel.hooks import call_hook, has_hook
+from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
 
 @compiled
@@ -39,10 +40,12 @@ def advance(state: State) -> int:
                 perceive_piles(state, lowest(progress.to_ask))
                 return decide(match, lowest(progress.to_ask), SLAP)
             advance_slap(state)
-        elif highest_total(state) < fixed(state).rules.target:
-            begin_round(state)
-        else:
+        elif highest_total(state) >= fixed(state).rules.target:
             return finish(match, state.centre.round)
+        elif has_hook(state, ROUND_SCORE) and state.centre.round >= fixed(state).rules.max_rounds:
+            return finish(match, UNFINISHED)
+        else:
+            begin_round(state)
 
 
 @compiled
@@ -198,13 +201,24 @@ def take_pile(state: State, seat: int) -> None:
 
 @compiled
 def score(state: State) -> None:
-    """Add each seat's pile and penalty to its total."""
-    for seat in range(fixed(state).match.players):
-        player = state.players[index(seat)]
-        cards = state.centre.pile_size[index(player.reach_pile)]
-        penalty = fixed(state).rules.penalty * player.count[CLUB_FOUR]
-        state.match.seats[index(seat)].score += cards + penalty
+    """Add each seat's points to its total. The hook round_score is asked about every seat before any total changes."""
+    players, by_hook = fixed(state).match.players, state.by_hooks.points
+    for seat in range(players if has_hook(state, ROUND_SCORE) else 0):
+        cards, penalty = pile_and_penalty(state, seat)
+        by_hook[index(seat)] = call_hook(state, ROUND_SCORE, seat, 0, 0, cards + penalty)
+    for seat in range(players):
+        cards, penalty = pile_and_penalty(state, seat)
+        state.match.seats[index(seat)].score += (
+            by_hook[index(seat)] if has_hook(state, ROUND_SCORE) else cards + penalty
+        )
         tell(state.match, EventKind.SCORED, seat, cards, penalty)
+
+
+@compiled
+def pile_and_penalty(state: State, seat: int) -> tuple[int, int]:
+    """Return the cards in the pile that a seat has taken, and its penalty."""
+    player = state.players[index(seat)]
+    return state.centre.pile_size[index(player.reach_pile)], fixed(state).rules.penalty * player.count[CLUB_FOUR]
 
 
 @compiled

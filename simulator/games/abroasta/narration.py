@@ -4,8 +4,9 @@ from typing import Any
 
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.ranks import ACE, FOUR, KING, MOVE_NAMES, OPEN, SUIT_LETTERS
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, SLAP, Player, State
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, ROUND_SCORE, SLAP, Player, State, top_of
 from simulator.inputs.text import counted
+from simulator.kernel.hooks import has_hook
 from simulator.kernel.match import NOBODY, OVER, Event
 
 CARD_NAMES = (
@@ -71,14 +72,17 @@ def _text(state: State, event: Event, hand: list[str]) -> str:
             return f"takes {pile(event.what)}"
         case EventKind.SCORED:
             penalty = f" and {event.amount} for the 4 of clubs" if event.amount else ""
-            return f"scores {event.what}{penalty}; total {state.match.seats[event.seat].score}"
+            scored, by_hook = f"{event.what}{penalty}", state.by_hooks.points[event.seat]
+            if has_hook(state, ROUND_SCORE) and by_hook != event.what + event.amount:
+                scored = f"{by_hook} by a custom rule, in place of {scored}"
+            return f"scores {scored}; total {state.match.seats[event.seat].score}"
 
 
 def describe(state: State, viewer: int | None = None) -> str:
     """Return the state in words, as `viewer` knows it, or with every card showing if that is None."""
     centre, match = state.centre, state.match
     phase = "the game is over" if match.decision == OVER else "the slap" if match.decision == SLAP else "the race"
-    piles = [f"{MOVE_NAMES[(size - 1) % KING + 1]} on {size - 1}" for size in centre.pile_size[: centre.piles]]
+    piles = [f"{MOVE_NAMES[top_of(state, pile)]} on {centre.pile_size[pile] - 1}" for pile in range(centre.piles)]
     places = "".join(letter * free for letter, free in zip(SUIT_LETTERS, centre.free_places, strict=True))
     lines = [f"Round {centre.round}, {phase}. Piles: {', '.join(piles) or 'none'}. Free places: {places or 'none'}."]
     for seat, player in enumerate(state.players[: match.players]):

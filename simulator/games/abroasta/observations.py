@@ -6,11 +6,13 @@ import numpy as np
 
 from simulator.games.abroasta.decisions import STEPS
 from simulator.games.abroasta.ranks import KING
-from simulator.games.abroasta.state import EYE, State
+from simulator.games.abroasta.rules import MOST_POINTS
+from simulator.games.abroasta.state import EYE, MAY_BUILD, ROUND_SCORE, State
 from simulator.games.abroasta.view import WAIT, Reach, SlapView, View
 from simulator.games.encoding import LARGEST_VALUE, Encoding
 from simulator.jit.compiling import compiled
 from simulator.kernel.bits import has_bit, how_many, index
+from simulator.kernel.hooks import has_hook
 
 _MOVES = KING + 1
 _LARGEST_NORMAL = 10  # a standard normal number exceeds it less than once in 10^23 draws
@@ -64,7 +66,7 @@ def observe_slap(view: SlapView, row: np.ndarray) -> None:
 def _observe_round(view: View | SlapView, row: np.ndarray) -> None:
     row[ROUND] = view.round
     for distance in range(view.players):
-        row[_place(view, TOTALS, distance)] = view.total((view.seat + distance) % view.players)
+        row[_place(view, TOTALS, distance)] = max(0, view.total((view.seat + distance) % view.players))
 
 
 @compiled
@@ -77,9 +79,10 @@ def upper_bounds(state: State) -> np.ndarray:
     rules, players, decks = state.rules, state.match.players, state.rules.decks
     hand = math.ceil(rules.dealt / players)
     pile = KING * (1 + 4 * decks - players)  # only the aces without a starter place can go on a king
+    pile = rules.dealt if has_hook(state, MAY_BUILD) else pile
     eye = max(seat.agent.traits[EYE] for seat in state.match.seats[:players])
     looks = min(pile * math.exp(eye * _LARGEST_NORMAL), LARGEST_VALUE)
-    total = rules.target - 1 + pile + rules.penalty * decks
+    total = rules.target - 1 + (MOST_POINTS if has_hook(state, ROUND_SCORE) else pile + rules.penalty * decks)
 
     bounds = np.ones(SEATS + 3 * players)
     bounds[COPIES:LAID] = min(4 * decks, hand)
@@ -88,7 +91,7 @@ def upper_bounds(state: State) -> np.ndarray:
     bounds[ACES:ACES_LAID] = bounds[CLUB_FOURS] = min(decks, hand)
     bounds[ACES_LAID:FREE_PLACES] = bounds[CLUB_FOURS_LAID] = decks
     bounds[FREE_PLACES:CLUB_FOURS] = [len(range(suit, players, 4)) for suit in range(4)]
-    bounds[ROUND] = rules.target  # every seat scores in every round
+    bounds[ROUND] = rules.max_rounds if has_hook(state, ROUND_SCORE) else rules.target  # every seat scores each round
     bounds[SEATS:] = np.repeat([total, hand, looks], players)
     return bounds
 

@@ -3,19 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from simulator.errors import BadInput, quoted
-from simulator.games.abroasta.cards import add_to_pile, clear_centre, sort_hand
+from simulator.games.abroasta.cards import add_to_pile, clear_centre, review_piles, sort_hand
 from simulator.games.abroasta.engine import look_at_race, look_at_slap
 from simulator.games.abroasta.game import GAME
 from simulator.games.abroasta.narration import CARD_NAMES
 from simulator.games.abroasta.ranks import ACE, KING, MOVE_NAMES, SUIT_LETTERS, Suit
 from simulator.games.abroasta.rules import card_type_of
-from simulator.games.abroasta.state import CARD_TYPES, FIRST_ACE, REACH, SLAP, State
+from simulator.games.abroasta.state import CARD_TYPES, FIRST_ACE, MAY_BUILD, REACH, SLAP, State
 from simulator.games.abroasta.timeline import restart_clock
 from simulator.games.abroasta.view import SlapView, View
 from simulator.games.game import new_state
 from simulator.games.table_config import read_config
 from simulator.kernel.bits import first, has, only, without
 from simulator.kernel.chance import key_of
+from simulator.kernel.hooks import has_hook
 from simulator.kernel.match import NOBODY, start_streams
 
 
@@ -52,6 +53,8 @@ def position(
         player.size = len(cards)
         sort_hand(player, sum(map(only, set(cards))), state.centre)
     _check_copies(state)
+    if has_hook(state, MAY_BUILD):
+        review_piles(state)
     state.match.decision = state.progress.phase = REACH
     state.progress.to_ask, state.progress.must_move = only(0), bool(must_move)
     return look_at_race(state)
@@ -100,7 +103,8 @@ def _start_pile(state: State, suit_name: str, size: int) -> None:
     for place in range(size):
         centre.laid[place % KING + 1] += 1
     centre.pile_size[centre.piles] = size - 1
-    add_to_pile(centre, centre.piles, (size - 1) % KING + 1)
+    top = state.by_hooks.pile_top[centre.piles] = (size - 1) % KING + 1
+    add_to_pile(centre, centre.piles, top)
     centre.piles += 1
 
 

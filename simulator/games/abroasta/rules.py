@@ -11,6 +11,10 @@ from simulator.inputs.options import Choice, Option, Real, Whole
 from simulator.inputs.text import counted
 from simulator.kernel.match import MAX_DECKS
 
+# That the hook round_score may give in a round, or take away. Every total then fits in 32 bits.
+MOST_POINTS = 3_000
+_LEAST_MAX_ROUNDS = 100
+
 OPTIONS: dict[str, Option] = {
     "target": Whole(low=1, high=10_000, default=100, meaning="The game ends when a total reaches this."),
     "penalty": Whole(low=0, high=1_000, default=8, meaning="Points for each 4 of clubs left in hand."),
@@ -35,6 +39,14 @@ def settle(players: int, decks: int | None, rules: dict[str, Any]) -> TableConfi
     return TableConfig(players, decks or needed, rules)
 
 
+def max_rounds(config: TableConfig) -> int:
+    """Return the rounds after which a game under the hook round_score is unfinished.
+
+    They suffice if somebody scores in every round, and nobody loses points.
+    """
+    return max(_LEAST_MAX_ROUNDS, config.players * config.rules["target"])
+
+
 def card_type_of(rank: int, suit: int) -> int:
     """Return the card type under which a card is counted."""
     if rank == ACE:
@@ -46,7 +58,7 @@ def write_rules(rules: Rules, config: TableConfig) -> None:
     """Write a table config into a fresh state's rules."""
     rules.target, rules.penalty = config.rules["target"], config.rules["penalty"]
     rules.reaction_floor = config.rules["reaction_floor"]
-    rules.decks = config.decks
+    rules.decks, rules.max_rounds = config.decks, max_rounds(config)
     rules.sets_aside = config.rules["leftover"] == "aside"
     cards = 52 * config.decks
     rules.dealt = cards - cards % config.players if rules.sets_aside else cards

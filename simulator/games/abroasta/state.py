@@ -1,7 +1,11 @@
 """The records of an Abroasta state, hidden cards included. Strategies see it only through a view."""
 
-from ctypes import Structure, c_bool, c_double, c_int8, c_int32, c_int64
+from ctypes import Structure, c_bool, c_double, c_int8, c_int16, c_int32, c_int64
 
+from simulator.games.abroasta.ranks import KING
+from simulator.jit.compiling import compiled
+from simulator.kernel.bits import index
+from simulator.kernel.hooks import has_hook
 from simulator.kernel.match import MAX_DECKS, MAX_PLAYERS, Match
 
 # Suits matter only for aces and the 4 of clubs. A card type is a rank, from 1 to 13, or one of these.
@@ -16,6 +20,8 @@ REACTION, EYE = 0, 1
 REACH, SLAP = 0, 1
 BETWEEN_ROUNDS = 2
 
+MAY_BUILD, ROUND_SCORE = range(2)  # the hooks
+
 
 class Rules(Structure):
     """The options, and the deck that follows from them."""
@@ -26,6 +32,7 @@ class Rules(Structure):
         ("reaction_floor", c_double),
         ("decks", c_int64),
         ("dealt", c_int64),  # cards in each round
+        ("max_rounds", c_int64),  # only the hook round_score can make a game last so long
         ("sets_aside", c_bool),
         ("fresh_deck", c_int8 * (52 * MAX_DECKS)),
     ]
@@ -80,6 +87,16 @@ class Progress(Structure):
     ]
 
 
+class ByHooks(Structure):
+    """What is kept only at a table with hooks."""
+
+    _fields_ = [
+        ("pile_top", c_int8 * MAX_PLAYERS),  # under may_build, where a pile's size does not tell it
+        ("takes", c_int16 * MAX_PLAYERS),  # under may_build, by pile: the set of ranks that it takes
+        ("points", c_int16 * MAX_PLAYERS),  # under round_score, by seat: those of the last round
+    ]
+
+
 class State(Structure):
     """A whole game of Abroasta at one moment."""
 
@@ -92,4 +109,13 @@ class State(Structure):
         ("rules", Rules),
         ("players", Player * MAX_PLAYERS),
         ("deck", c_int8 * (52 * MAX_DECKS)),
+        ("by_hooks", ByHooks),
     ]
+
+
+@compiled
+def top_of(state: State, pile: int) -> int:
+    """Return the rank on top of a pile."""
+    if has_hook(state, MAY_BUILD):
+        return state.by_hooks.pile_top[index(pile)]
+    return (state.centre.pile_size[index(pile)] - 1) % KING + 1

@@ -3,7 +3,7 @@
 from simulator.games.abroasta import state
 from simulator.games.abroasta.narration import describe
 from simulator.games.abroasta.ranks import ACE, KING
-from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, State
+from simulator.games.abroasta.state import CLUB_FOUR, FIRST_ACE, State, top_of
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.jit.structs import showing, struct
@@ -30,7 +30,8 @@ WAIT = Reach(-1, SMALLEST)  # unless `view.must_move`
 
 
 @compiled
-def _checked_rank(rank: int) -> int:
+def checked_rank(rank: int) -> int:
+    """Return a rank as an index, or raise IndexError if there is no such rank."""
     if not 0 <= rank <= KING:
         raise IndexError("there is no such rank: ranks run from 1 to 13")
     return index(max(rank, ACE))  # OPEN is made with an ace
@@ -94,7 +95,7 @@ class View(_RoundView):
 
     def copies(self, rank: int) -> int:
         """Return your copies of `rank`."""
-        return self._state.players[index(self.seat)].count[_checked_rank(rank)]
+        return self._state.players[index(self.seat)].count[checked_rank(rank)]
 
     def aces(self, suit: int) -> int:
         """Return the number of your aces of `suit`."""
@@ -111,7 +112,7 @@ class View(_RoundView):
 
     def laid(self, rank: int) -> int:
         """Return the copies of `rank` laid in this round."""
-        return self._state.centre.laid[_checked_rank(rank)]
+        return self._state.centre.laid[checked_rank(rank)]
 
     def aces_laid(self, suit: int) -> int:
         """Return the number of aces of `suit` laid in this round."""
@@ -137,17 +138,20 @@ class View(_RoundView):
 
     def pile_size(self, pile: int) -> int:
         """Return the number of cards in `pile`."""
-        if not 0 <= pile < self.piles:
-            raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
-        return self._state.centre.pile_size[index(pile)]
+        return self._state.centre.pile_size[self._checked_pile(pile)]
 
     def pile_top(self, pile: int) -> int:
         """Return the rank on top of `pile`."""
-        return (self.pile_size(pile) - 1) % KING + 1
+        return top_of(self._state, self._checked_pile(pile))
+
+    def _checked_pile(self, pile: int) -> int:
+        if not 0 <= pile < self.piles:
+            raise IndexError("there is no such pile: piles run from 0 to view.piles - 1")
+        return index(pile)
 
     def wanting(self, rank: int) -> BitSet:
         """Return the set of piles that take `rank` next."""
-        return self._state.centre.wanting[_checked_rank(rank)]
+        return self._state.centre.wanting[checked_rank(rank)]
 
     def __str__(self) -> str:
         return describe(self._state, self.seat)

@@ -1,4 +1,4 @@
-"""All that a Shiesta strategy needs. docs/reference/shiesta-view.md describes it."""
+"""All that a Shiesta strategy or rule needs. docs/reference/shiesta-view.md describes it."""
 
 from simulator.games.registry import register_game
 from simulator.games.shiesta import built_in
@@ -6,6 +6,7 @@ from simulator.games.shiesta.decisions import strategy
 from simulator.games.shiesta.engine import LAY, SWAP
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.game import GAME
+from simulator.games.shiesta.hooks import Table
 from simulator.games.shiesta.observations import action_mask, lay_of, observation, swap_of
 from simulator.games.shiesta.position import position
 from simulator.games.shiesta.position_state import Holding
@@ -31,6 +32,7 @@ __all__ = [
     "Holding",
     "Lay",
     "Rank",
+    "Table",
     "View",
     "World",
     "above",

@@ -1,12 +1,13 @@
 """Shiesta's zones (a player's cards, the stock and the pile), and the rules that say what may be laid."""
 
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import SETS_OF_RANKS, Player, Rules, State
+from simulator.games.shiesta.state import ANTICLOCKWISE, CLOCKWISE, MAY_LAY, SETS_OF_RANKS, Player, Rules, State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, Bag, bag_at, copies, empty, new_bag, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import bit, has_bit, index, rarely, within
 from simulator.kernel.chance import draw_below
+from simulator.kernel.hooks import has_hook, ranks_allowed
 
 # `Player.zones` caches two zones: in its low 32 bits the one played from, and in its high 32 bits the next. Each half
 # has the zone's set of ranks in 16 bits, then its offset from the hand in bytes. So a turn need not read the cards.
@@ -60,7 +61,33 @@ def copies_to_lay(state: State, player: Player, rank: int) -> int:
 
 @compiled
 def legal_ranks(state: State, player: Player) -> int:
-    """Return the set of ranks that a player may lay now."""
+    """Return the set of ranks that the player whose turn it is may lay now."""
+    return state.centre.legal if has_hook(state, MAY_LAY) else usual_ranks(state, player)
+
+
+@compiled
+def review_legal(state: State, seat: int) -> None:
+    """Ask the hook may_lay, if there is one, what a seat may lay. Call this once its turn has begun."""
+    if has_hook(state, MAY_LAY):
+        centre, player = state.centre, state.players[index(seat)]
+        legal = usual_ranks(state, player)
+        if centre.turn != centre.forced_turn:
+            legal = ranks_allowed(state, MAY_LAY, seat, centre.top, zone_ranks(player), legal)
+        centre.legal = legal
+
+
+@compiled
+def stands_blind(state: State, seat: int, rank: int) -> bool:
+    """Return whether a card that a seat turns blind may be laid."""
+    centre = state.centre
+    if has_hook(state, MAY_LAY):
+        return ranks_allowed(state, MAY_LAY, seat, centre.top, bit(rank), centre.allowed) != 0
+    return has_bit(centre.allowed, rank)
+
+
+@compiled
+def usual_ranks(state: State, player: Player) -> int:
+    """Return the set of ranks that the options let a player lay now."""
     legal, rules = player.zones & state.centre.allowed, fixed(state).rules
     if rarely(not rules.special_lead) and not state.centre.run and legal & rules.normal:
         return legal & rules.normal
@@ -96,6 +123,24 @@ def seats_skipped(rules: Rules, count: int) -> int:
 def is_out(player: Player) -> bool:
     """Return whether a player has no cards left."""
     return not zone_ranks(player) | player.face_down_size
+
+
+@compiled
+def has_left(state: State, seat: int) -> bool:
+    """Return whether a seat has gone out. Within a hook, one that has no cards may yet get some."""
+    player = state.players[index(seat)]
+    if rarely(fixed(state).match.custom.files):
+        return state.players[index(player.neighbour[CLOCKWISE])].neighbour[ANTICLOCKWISE] != seat
+    return is_out(player)
+
+
+@compiled
+def nearest_in(state: State, seat: int, direction: int) -> int:
+    """Return the nearest seat in a direction that is still in, starting from any seat."""
+    seat = index(state.players[index(seat)].neighbour[index(direction)])
+    while has_left(state, seat):  # the links of a seat that is out are not kept up
+        seat = index(state.players[index(seat)].neighbour[index(direction)])
+    return seat
 
 
 @compiled

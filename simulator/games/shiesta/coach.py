@@ -35,6 +35,12 @@ _EVENT_PHRASES = {
     EventKind.REVERSED: ("reverse", "reverses", "the direction of play"),
     EventKind.SKIPPED: ("are", "is", "skipped"),
     EventKind.GOES_AGAIN: ("go", "goes", "again"),
+    EventKind.MADE_TO_PICK_UP: ("take", "takes", "the pile by a custom rule: {pile}"),
+    EventKind.GAVE: ("give", "gives", "away {cards} by a custom rule"),
+    EventKind.RECEIVED: ("are", "is", "given {cards}"),
+    EventKind.SWAPPED_HANDS: ("swap", "swaps", "hands by a custom rule, for {pile}"),
+    EventKind.DISCARDED: ("discard", "discards", "{cards} by a custom rule"),
+    EventKind.PLAYS_NEXT: ("play", "plays", "next by a custom rule"),
     EventKind.WENT_OUT: ("are", "is", "out"),
 }
 
@@ -146,7 +152,8 @@ class ShiestaCoach(TableCoach):
         if kind not in _EVENT_PHRASES or (kind == EventKind.DREW and who):
             return None
         mine, theirs, rest = _EVENT_PHRASES[kind]
-        cards, pile = write_cards([event.what] * event.amount), counted(event.amount, "card")
+        pile = counted(event.amount, "card")
+        cards = pile if event.what == UNKNOWN else write_cards([event.what] * event.amount)
         return (
             f"{who or 'You'} {theirs if who else mine} {rest.format(rank=NAMES[event.what], cards=cards, pile=pile)}."
         )

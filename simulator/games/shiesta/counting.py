@@ -21,6 +21,14 @@ COUNTERS = {
 }
 PICK_UPS, CARDS_PICKED_UP, BURNS, ATTACKS, BLIND_FAILURES, CHOICES, LEAD_CHANGES, COMEBACKS = range(len(COUNTERS))
 
+_PICKING_UP = (
+    EventKind.PICKED_UP,
+    EventKind.CHOSE_TO_PICK_UP,
+    EventKind.FAILED_BLIND,
+    EventKind.FAILED_FROM_STOCK,
+    EventKind.MADE_TO_PICK_UP,
+)
+
 WERE_LAST = 0  # the slot of `match.counter_memory` for the set of seats that have been last alone
 
 
@@ -31,7 +39,7 @@ def count(state: State, event: Event) -> None:
     if kind == ASKED:
         if event.what == LAY:
             add_count(match, seat, CHOICES, has_choice(state, seat))
-    elif kind in (EventKind.PICKED_UP, EventKind.CHOSE_TO_PICK_UP, EventKind.FAILED_BLIND, EventKind.FAILED_FROM_STOCK):
+    elif kind in _PICKING_UP:
         add_count(match, seat, PICK_UPS, 1)
         add_count(match, seat, CARDS_PICKED_UP, event.amount)
         add_count(match, seat, BLIND_FAILURES, kind == EventKind.FAILED_BLIND)

@@ -3,13 +3,14 @@
 from simulator.games.shiesta.cards import clear_pile, draw, review_zone
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, Player, State
+from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, STARTER, Player, State
 from simulator.games.shiesta.view import KEEP, View
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, copy_bag, empty, new_bag, put, put_all, ranks_in, size_of, take, take_all
 from simulator.kernel.bits import bit, each, first, has_bit, index, lowest
 from simulator.kernel.chance import draw_member
+from simulator.kernel.hooks import call_hook, has_hook
 from simulator.kernel.match import tell
 
 
@@ -113,13 +114,14 @@ def begin_play(state: State) -> None:
         review_zone(player)
     for seat in each(state.swap.changed):
         tell(state.match, EventKind.SWAPPED, seat, NO_RANK, 0)
-    give_opening(state, _starter(state))
+    starter = _starter(state)
+    give_opening(state, call_hook(state, STARTER, 0, NO_RANK, 0, starter) if has_hook(state, STARTER) else starter)
     state.centre.last_turn = state.centre.turn_limit
 
 
 @compiled
 def _starter(state: State) -> int:
-    """Return the seat that opens."""
+    """Return the seat that opens by the options."""
     rules, players = fixed(state).rules, fixed(state).match.players
     if not (rules.lowest_starts or rules.face_up_starts):
         for seat in range(0 if rules.free_opening else players):

@@ -16,8 +16,10 @@ from simulator.games.shiesta.cards import (
     is_out,
     legal_ranks,
     release,
+    review_legal,
     review_zone,
     seats_skipped,
+    stands_blind,
     take_pile,
     zone_of,
     zone_ranks,
@@ -25,12 +27,21 @@ from simulator.games.shiesta.cards import (
 from simulator.games.shiesta.deal import begin_play, start_swap
 from simulator.games.shiesta.events import EventKind
 from simulator.games.shiesta.ranks import NO_RANK
-from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, DECIDED, State
+from simulator.games.shiesta.state import (
+    AFTER_LAY,
+    AFTER_PICK_UP,
+    ANTICLOCKWISE,
+    BEFORE_PLAY,
+    CLOCKWISE,
+    DECIDED,
+    State,
+)
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Lay, View
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, copies, put, put_all, ranks_in, size_of, take
 from simulator.kernel.bits import bit, has_bit, index, is_within, lowest, rarely, within
+from simulator.kernel.hooks import call_hook, has_hook
 from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
 LAY, SWAP = 0, 1  # the decisions
@@ -53,6 +64,7 @@ def advance(state: State) -> int:
         seat = index(match.seat)
         player = state.players[index(seat)]
         centre.following = after(state, seat)
+        review_legal(state, seat)
         if legal_ranks(state, player):
             return decide(match, seat, LAY)
         is_blind = not zone_ranks(player)
@@ -114,25 +126,28 @@ def turn_blind(state: State, seat: int, from_stock: bool) -> None:
     if from_stock:
         rank, stands, fails = draw(state), EventKind.LAID_FROM_STOCK, EventKind.FAILED_FROM_STOCK
     else:
-        player.face_down_size -= 1
-        rank = within(player.face_down[index(player.face_down_size)], SLOTS)
+        rank = within(player.face_down[index(player.face_down_size - 1)], SLOTS)
         stands, fails = EventKind.LAID_BLIND, EventKind.FAILED_BLIND
+    is_legal = stands_blind(state, seat, rank)
+    player.face_down_size -= not from_stock
     add_to_pile(state, rank, 1)
-    if has_bit(state.centre.allowed, rank):
+    if is_legal:
         tell(state.match, stands, seat, rank, 1)
         finish_lay(state, seat, rank, 1, size_of(player.hand))
     else:
-        tell(state.match, fails, seat, rank, size_of(state.centre.pile))
+        size = size_of(state.centre.pile)
+        tell(state.match, fails, seat, rank, size)
         take_pile(state, player)
         state.match.seat = state.centre.following
+        let_rules_act(state, AFTER_PICK_UP, seat, NO_RANK, size)
 
 
 @compiled
 def pick_up(state: State, seat: int, how: EventKind) -> None:
     """Give a seat the pile, and pass the turn on. `how` is the event to report."""
-    player = state.players[index(seat)]
+    player, size = state.players[index(seat)], size_of(state.centre.pile)
     adds_from_row = fixed(state).rules.face_up_pickup and is_on_row(player)
-    tell(state.match, how, seat, NO_RANK, size_of(state.centre.pile))
+    tell(state.match, how, seat, NO_RANK, size)
     take_pile(state, player)
     if rarely(adds_from_row):
         rank = cheapest_of(state, ranks_in(player.face_up))
@@ -142,6 +157,7 @@ def pick_up(state: State, seat: int, how: EventKind) -> None:
         review_zone(player)
         tell(state.match, EventKind.TOOK_FACE_UP, seat, rank, 1)
     state.match.seat = state.centre.following
+    let_rules_act(state, AFTER_PICK_UP, seat, NO_RANK, size)
 
 
 @compiled
@@ -149,16 +165,13 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
     """Finish a turn after a lay: the player draws and may go out, and then the cards have their effect."""
     rules, centre, player = fixed(state).rules, state.centre, state.players[index(seat)]
     if centre.stock_size:
-        for _ in range(min(centre.stock_size, rules.hand_size - in_hand)):
-            drawn = draw(state)
-            put(player.hand, drawn, 1)
-            tell(state.match, EventKind.DREW, seat, drawn, 1)
-        review_zone(player)
+        draw_cards(state, seat, rules.hand_size - in_hand)
     if rarely(is_out(player)):
         go_out(state, seat)
         if not rules.play_out or centre.still_in == 1:
             centre.last_turn = DECIDED
             return
+    beneath = size_of(centre.pile) - count if has_hook(state, AFTER_PICK_UP) else 0
     if rarely(rules.four_burns and makes_four(state, rank)):
         state.match.seat = burn(state, seat, rank)
     elif has_bit(rules.with_effect, rank):
@@ -166,6 +179,30 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
     else:
         cover(state, rank)
         state.match.seat = centre.following
+    if rarely(fixed(state).match.custom.hooks):
+        if has_bit(rules.attack_ranks, rank):
+            let_rules_act(state, AFTER_PICK_UP, centre.following, NO_RANK, beneath)
+        if not has_hook(state, AFTER_PICK_UP) or centre.last_turn != DECIDED:
+            let_rules_act(state, AFTER_LAY, seat, rank, count)
+
+
+@compiled
+def let_rules_act(state: State, hook: int, seat: int, rank: int, cards: int) -> None:
+    """Call a hook that acts, if the table has it."""
+    if has_hook(state, hook):
+        state.centre.cards_moved = False
+        call_hook(state, hook, seat, rank, cards, 0)
+
+
+@compiled
+def draw_cards(state: State, seat: int, count: int) -> None:
+    """Let a seat draw so many cards, as far as the stock lasts."""
+    player = state.players[index(seat)]
+    for _ in range(min(state.centre.stock_size, count)):
+        drawn = draw(state)
+        put(player.hand, drawn, 1)
+        tell(state.match, EventKind.DREW, seat, drawn, 1)
+    review_zone(player)
 
 
 @compiled

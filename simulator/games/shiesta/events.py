@@ -28,14 +28,24 @@ class EventKind(IntEnum):
     FAILED_FROM_STOCK = 14
     TOOK_FACE_UP = 15
     GOES_AGAIN = 16
+    # Only custom rules cause these.
+    MADE_TO_PICK_UP = 17
+    GAVE = 18
+    RECEIVED = 19  # it follows GAVE
+    SWAPPED_HANDS = 20  # one for each of the two seats, with the size of its new hand
+    DISCARDED = 21
+    PLAYS_NEXT = 22
 
 
 @compiled
 def conceal(state: State, seat: int, event: Event) -> Event:
-    """Return an event as a seat observes it. Another seat's drawn rank is hidden, and so is whether it swapped."""
+    """Return an event as a seat observes it.
+
+    The rank that another seat draws, gives or receives is hidden, and so is whether it swapped.
+    """
     is_anothers = event.seat != seat
     if is_anothers and event.kind == EventKind.SWAPPED:
         return Event(UNSEEN, event.seat, NO_RANK, 0)
-    if is_anothers and event.kind == EventKind.DREW:
+    if is_anothers and event.kind in (EventKind.DREW, EventKind.GAVE, EventKind.RECEIVED):
         return Event(event.kind, event.seat, NO_RANK, event.amount)
     return event

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from simulator.games.game import Game, TableConfig
+from simulator.games.hooks.custom_rules import with_custom_rules
+from simulator.games.hooks.option import CUSTOM, RuleFilesOption
 from simulator.games.shiesta import built_in
 from simulator.games.shiesta.coach import ShiestaCoach
 from simulator.games.shiesta.counting import COUNTERS, count
 from simulator.games.shiesta.dealt_cards import DEALT_CARDS, count_dealt
 from simulator.games.shiesta.decisions import STEPS
+from simulator.games.shiesta.hooks import HOOKS
 from simulator.games.shiesta.narration import describe, narrate
 from simulator.games.shiesta.observations import ENCODING
 from simulator.games.shiesta.ranks import JOKER
@@ -32,7 +35,8 @@ class Shiesta(Game):
     strong_but_slow = ("master", "planner")
     expert = "master"
     features = FEATURES
-    rules = OPTIONS
+    rules = OPTIONS | {CUSTOM: RuleFilesOption()}
+    hooks = HOOKS
     counters = COUNTERS
     count = staticmethod(count)
     dealt_cards = DEALT_CARDS
@@ -56,7 +60,9 @@ class Shiesta(Game):
         lay_out(state, conditions)
 
     def score_range(self, conditions: TableConfig) -> tuple[int, int]:
-        return 0, sum(one_deck(conditions.rules).values()) * conditions.decks - 1
+        return 0, sum(one_deck(conditions.rules).values()) * conditions.decks - (
+            conditions.custom is None
+        )  # a rule may hand one player every card
 
     def length_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 1, conditions.rules["max_turns"]
@@ -68,7 +74,7 @@ class Shiesta(Game):
         return narrate(state, event)
 
     def rules_text(self, conditions: TableConfig) -> str:
-        return rules_text(conditions)
+        return with_custom_rules(rules_text(conditions), conditions.custom, conditions.rules)
 
     def coach(self) -> ShiestaCoach:
         return ShiestaCoach(self)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from simulator.errors import BadInput
 from simulator.games.coaching import MOST_MOVES, Move, Words
+from simulator.games.shiesta.cards import usual_ranks
 from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.ranks import NAMES
@@ -122,6 +123,8 @@ def _read_lay(view: View, cards: list[int]) -> Move:
         return lay_move(rank, len(cards))
     if centre.turn == centre.forced_turn:
         raise BadInput(f"You open, and must lay your lowest normal rank: {write_cards(each(view.legal))}.")
+    if has(usual_ranks(view._state, view._state.players[view.seat]), rank):
+        raise BadInput(f"A custom rule does not let you lay {NAMES[rank]} now.")
     if not view.top or has(centre.allowed, rank):
         raise BadInput(f"These rules do not let {NAMES[rank]} start a pile while you hold a normal card.")
     why = ", which sends play lower" if has(view.rules.low_ranks, view.top) else ""

@@ -51,7 +51,13 @@ def ranks_of(bag: Bag) -> list[int]:
     return [rank for rank in RANKS for _ in range(copies(bag, rank))]
 
 
-_MOVES_THE_PILE = (EventKind.PICKED_UP, EventKind.CHOSE_TO_PICK_UP, EventKind.ATTACKED, EventKind.BURNED)
+_MOVES_THE_PILE = (
+    EventKind.PICKED_UP,
+    EventKind.CHOSE_TO_PICK_UP,
+    EventKind.MADE_TO_PICK_UP,
+    EventKind.ATTACKED,
+    EventKind.BURNED,
+)
 _FAILS = (EventKind.FAILED_BLIND, EventKind.FAILED_FROM_STOCK)
 
 
@@ -67,6 +73,8 @@ def narrate(state: State, event: Event) -> dict[str, Any]:
     face_down = _face_down(player)
     rank, pile = NAMES[event.what], counted(size_of(centre.pile), "card")
     cards = cards_in(centre.pile) if kind in _MOVES_THE_PILE else [rank] * (1 if kind in _FAILS else event.amount)
+    cards = hand if kind == EventKind.SWAPPED_HANDS else cards
+    is_four = event.what != NO_RANK and not has(state.rules.burn_ranks, event.what)
     top = f"on {NAMES[centre.top]}" if centre.top else "with nothing to beat"
     holding = f"hand {_spelt(hand)}, face up {_spelt(face_up)}"
     left = f"hand {_spelt(hand)}" if hand or not face_up else f"face up {_spelt(face_up)}"
@@ -83,10 +91,16 @@ def narrate(state: State, event: Event) -> dict[str, Any]:
         EventKind.TOOK_FACE_UP: f"also takes {rank} from the face-up row",
         EventKind.DREW: f"draws {rank}",
         EventKind.ATTACKED: f"is attacked, and takes the pile: {pile}",
-        EventKind.BURNED: f"burns {pile}" + ("" if has(state.rules.burn_ranks, event.what) else " with four of a kind"),
+        EventKind.BURNED: f"burns {pile}" + (" with four of a kind" if is_four else ""),
         EventKind.REVERSED: "reverses the direction of play",
         EventKind.SKIPPED: "is skipped",
         EventKind.GOES_AGAIN: "goes again",
+        EventKind.MADE_TO_PICK_UP: f"takes the pile by a custom rule: {pile}",
+        EventKind.GAVE: f"gives away {_spelt(cards)} by a custom rule; {left}",
+        EventKind.RECEIVED: f"is given {_spelt(cards)}; {left}",
+        EventKind.SWAPPED_HANDS: f"swaps hands by a custom rule; hand {_spelt(hand)}",
+        EventKind.DISCARDED: f"discards {_spelt(cards)} by a custom rule; {left}",
+        EventKind.PLAYS_NEXT: "plays next by a custom rule",
         EventKind.WENT_OUT: "is out" + (" first" if centre.still_in == state.match.players - 1 else ""),
     }[kind]
     return {

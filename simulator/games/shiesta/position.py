@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from simulator.errors import BadInput
 from simulator.games.game import new_state
+from simulator.games.shiesta.cards import review_legal
 from simulator.games.shiesta.deal import look_at_swap
 from simulator.games.shiesta.engine import look_at_turn
 from simulator.games.shiesta.game import GAME
@@ -55,4 +56,7 @@ def position(
         raise BadInput("There can be no ? in the pile, which you can see. Name each card.")
     state = new_state(GAME, config)
     lay_out_position(state, holdings, pile, stock, gone, swapping, seed, clockwise=clockwise)
-    return look_at_swap(state) if swapping else look_at_turn(state)
+    if swapping:
+        return look_at_swap(state)
+    review_legal(state, 0)
+    return look_at_turn(state)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.errors import BadInput, located, quoted
-from simulator.games.shiesta.cards import cards_held, legal_ranks
+from simulator.games.shiesta.cards import cards_held, legal_ranks, review_legal
 from simulator.games.shiesta.deal import give_opening
 from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.position_state import Holding, lay_out_position
@@ -29,23 +29,24 @@ def read_position(state: State, typed: Mapping[str, Any]) -> State:
 
     If the player has no legal card, the state is the one just before their turn.
     """
-    rules = state.rules
+    rules, has_hooks = state.rules, state.match.custom.files > 0
     cards, seen = _read_cards(rules, typed), _read_option(typed, "seen")
     if Counter(seen) - Counter(cards.seats[0][0]):
         raise BadInput("--seen names cards of your hand that the others saw you take, so each must be in that hand.")
     turn, clockwise = _read_turn(rules, cards, typed), not typed.get("anticlockwise")
     if turn <= _OPENING:
         cards = _before_play(rules, cards, typed, turn)
-    elif not (clockwise or rules.reversing):
+    elif not (clockwise or rules.reversing or has_hooks):
         raise BadInput("Play starts clockwise, and no card of these rules reverses it. Leave out --anticlockwise.")
     me = Whole(low=1, high=state.match.players, default=1).read("seat", typed.get("seat", 1)) - 1
     _lay_out(state, cards, seen, turn == _SWAP, me, clockwise)
     if turn == _SWAP:
         return state
-    check_reachable(rules, cards)
+    check_reachable(rules, cards, has_hooks)
     state.centre.turn = turn
     if turn == _OPENING:
         give_opening(state, me)
+    review_legal(state, me)
     if not legal_ranks(state, state.players[me]):
         state.centre.turn -= 1
         state.match.decision = MOVED

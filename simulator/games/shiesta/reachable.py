@@ -57,12 +57,15 @@ def check_as_dealt(rules: Rules, cards: TypedCards, when: str) -> None:
             )
 
 
-def check_reachable(rules: Rules, cards: TypedCards) -> None:
-    """Refuse a position during play that cannot arise. The decks are known to hold the cards that it names."""
+def check_reachable(rules: Rules, cards: TypedCards, has_hooks: bool = False) -> None:
+    """Refuse a position during play that cannot arise. The decks are known to hold the cards that it names.
+
+    With `has_hooks`, cards may have been laid in any order, and any may have left the game.
+    """
     for name, zones in cards.named_seats():
         _check_seat(rules, name, zones, cards.stock)
-    _check_pile(rules, cards.pile)
-    _check_totals(rules, cards)
+    _check_pile(rules, cards.pile, has_hooks)
+    _check_totals(rules, cards, has_hooks)
 
 
 def _check_seat(rules: Rules, name: str, zones: Zones, stock: int) -> None:
@@ -86,7 +89,7 @@ def _check_seat(rules: Rules, name: str, zones: Zones, stock: int) -> None:
         )
 
 
-def _check_pile(rules: Rules, pile: list[int]) -> None:
+def _check_pile(rules: Rules, pile: list[int], has_hooks: bool) -> None:
     """Refuse a pile that cannot arise in any order of its lower cards, which `play` and `review` list by rank."""
     for rank in reversed(pile):
         if has(rules.burn_ranks | rules.attack_ranks, rank):
@@ -101,9 +104,9 @@ def _check_pile(rules: Rules, pile: list[int]) -> None:
     if opaque and opaque[-1] == UNKNOWN:
         below_glass = "" if pile[-1] == UNKNOWN else f", which is the card below the glass {NAMES[pile[-1]]}"
         raise BadInput(f"Name the top of the pile{below_glass}. A ? may stand only below it, as in --pile '?6 5'.")
-    if rules.four_burns:
+    if rules.four_burns and not has_hooks:
         _check_no_four(rules, pile, opaque)
-    if UNKNOWN not in pile:
+    if UNKNOWN not in pile and not has_hooks:
         _check_order(rules, opaque)
 
 
@@ -155,7 +158,7 @@ def _later_ranks(rules: Rules, ranks: set[int]) -> dict[int, set[int]]:
     return later
 
 
-def _check_totals(rules: Rules, cards: TypedCards) -> None:
+def _check_totals(rules: Rules, cards: TypedCards, has_hooks: bool) -> None:
     in_play, gone = cards.in_play(), Counter(cards.gone)
     left = rules.cards - len(in_play)
     if (unnamed_gone := left - len(cards.gone)) < 0:
@@ -170,7 +173,8 @@ def _check_totals(rules: Rules, cards: TypedCards) -> None:
             f"The pile has {counted(cards.pile.count(UNKNOWN), 'unknown card')}, but only {may_be_in_pile} of the "
             "cards not named could lie in a pile. Check the counts, or give more decks."
         )
-    _check_gone(rules, left, gone, {rank: gone[rank] + min(unnamed[rank], unnamed_gone) for rank in unnamed})
+    if not has_hooks:
+        _check_gone(rules, left, gone, {rank: gone[rank] + min(unnamed[rank], unnamed_gone) for rank in unnamed})
 
 
 def _check_gone(rules: Rules, left: int, gone: Counter[int], most_gone: dict[int, int]) -> None:

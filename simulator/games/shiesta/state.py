@@ -32,6 +32,8 @@ SETS_OF_RANKS = 1 << 14
 
 CLOCKWISE, ANTICLOCKWISE = 0, 1
 
+MAY_LAY, AFTER_LAY, AFTER_PICK_UP, STARTER = range(4)  # the hooks
+
 # The values of `Centre.last_turn` before play begins and once the game is decided.
 BEFORE_PLAY, DECIDED = 0, -1
 
@@ -82,7 +84,7 @@ class Centre(Structure):
         ("pile", Bag),
         ("gone", Bag),
         ("top", c_int64),
-        ("allowed", c_int64),  # the ranks that may be laid now
+        ("allowed", c_int64),  # the ranks that the options allow on the pile now
         ("run_rank", c_int64),  # the pile's uppermost card, even if it is glass
         ("run", c_int64),  # how many of that rank lie together on top; 0 only for an empty pile
         ("run_of_top", c_int64),  # the same for `top`, passing over glass; kept only under four_through_glass
@@ -95,7 +97,9 @@ class Centre(Structure):
         ("still_in", c_int64),
         ("stock_size", c_int64),
         ("unknown_in_pile", c_int64),  # in a typed position, the cards that `pile` lacks until it is determinized
-        ("padding", c_int64 * 6),  # so that no bag lies across two cache lines
+        ("legal", c_int64),  # kept only under the hook may_lay: the ranks that it lets the seat to move lay
+        ("cards_moved", c_int64),  # whether the hook that is running has moved cards into or out of a hand
+        ("padding", c_int64 * 4),  # so that no bag lies across two cache lines
     ]
 
 

@@ -6,9 +6,9 @@ from simulator.games.shiesta.cards import (
     cheapest_of,
     copies_to_lay,
     dearest_of,
-    is_out,
     may_pick_up,
     may_try_stock,
+    nearest_in,
 )
 from simulator.games.shiesta.narration import describe
 from simulator.games.shiesta.ranks import ALL_RANKS, JOKER
@@ -99,7 +99,7 @@ class View(SeatView):
         return copies(fixed(self._state).rules.deck, checked_rank(rank))
 
     def legal_on(self, top: int) -> BitSet:
-        """Return the set of ranks that may be laid on the rank `top`, which is 0 for none."""
+        """Return the set of ranks that the options allow on the rank `top`, which is 0 for none."""
         return fixed(self._state).rules.legal_on[checked_rank(top)]
 
     def cost(self, rank: int) -> int:
@@ -167,17 +167,11 @@ class View(SeatView):
 
     def after(self, seat: int) -> int:
         """Return the nearest seat to `seat` that is still in, in the direction of play."""
-        return self._nearest(seat, self._state.centre.direction)
+        return nearest_in(self._state, self._checked(seat), self._state.centre.direction)
 
     def before(self, seat: int) -> int:
         """Return the nearest seat to `seat` that is still in, against the direction of play."""
-        return self._nearest(seat, self._state.centre.direction ^ 1)
-
-    def _nearest(self, seat: int, direction: int) -> int:
-        seat = index(self._player(seat).neighbour[index(direction)])
-        while is_out(self._state.players[index(seat)]):  # the links of a seat that is out are not kept up
-            seat = index(self._state.players[index(seat)].neighbour[index(direction)])
-        return seat
+        return nearest_in(self._state, self._checked(seat), self._state.centre.direction ^ 1)
 
     def hand_size(self, seat: int) -> int:
         """Return the number of cards in the hand of `seat`. While another seat swaps, it is the number dealt."""

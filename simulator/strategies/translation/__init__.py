@@ -5,6 +5,7 @@
     ../capture.py           copy the function with all the helpers and constants that it refers to
     definite_assignment.py  make a read of an unassigned variable raise
     evaluation_order.py     refuse code whose side effects desugaring would reorder
+    setters.py              turn the setting of a hook's `table.next_seat` into a call
     desugaring.py           turn comprehensions and `min(key=...)` into loops, with `strict_desugaring.py`
     constants.py            turn global lists, dicts, sets and dataclasses into read-only values
     (Numba)                 infer machine types; `jit/typed_ir.py` records the typed instructions

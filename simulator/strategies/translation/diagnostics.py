@@ -14,6 +14,7 @@ from simulator.strategies.digests import is_cardsims
 from simulator.strategies.syntax import source_line
 
 TRY_CATCHES_GUARDS = "a `try` could catch a guard of compiled code", "Test for the case with `if`"
+NO_SUCH_MEMBER = "A view shows only what its player could know."
 _PLACES = re.compile(r'File "(.+?)", line (\d+)|\bat (.+?) \((\d+)\)|Raised from (.+?) \((\d+)\)')
 
 
@@ -63,7 +64,7 @@ def explain_refusal(error: Exception, functions: Sequence[Any], view: type) -> C
 def _advice_on_member(name: str, view: type) -> str:
     members = [each for each in (*dir(view), *view.__annotations__) if not each.startswith("_")]
     nearest = difflib.get_close_matches(name, members, n=1)
-    return f"Did you mean view.{nearest[0]}?" if nearest else "A view shows only what its player could know."
+    return f"Did you mean view.{nearest[0]}?" if nearest else NO_SUCH_MEMBER
 
 
 def _advice(cause: str) -> str:

@@ -2,7 +2,7 @@
 
 import functools
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -46,41 +46,76 @@ def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, r
     arguments = ", ".join(f"{cls.__name__}(parameters[{slots.index(name)}])" for name, cls in classes.items())
     capture = Capture(function)
     passes = Passes(**PASSES_BY_RELEASE.get(release, {})) if capture.own_functions else _FOR_BUILT_IN_CODE
+    leading = [decision.view, Event] if decision.name == OBSERVE else [decision.view]
+    text = _ADAPTER.format(leading=", ".join(leading_arguments(decision.name)), arguments=arguments)
+
+    def adapter(decide: Any) -> Callable[..., Any]:
+        namespace: dict[str, Any] = {"__name__": __name__, "index": index, "checked": _answer_check(decision)}
+        exec(text, namespace := namespace | {"decide": decide})
+        return namespace["adapter"]
+
+    signature = numba_type(decision.answer)(*map(numba_type, leading))
+    calls = [(capture, [*leading, *classes.values()])]
+    return compile_routine(calls, adapter, signature, [decision.name, text, *leading, decision.answer], passes)
+
+
+def compile_routine(
+    calls: Sequence[tuple[Capture, Sequence[type]]],
+    adapter: Callable[..., Callable[..., Any]],
+    signature: Any,
+    parts: Sequence[Any],
+    passes: Passes,
+) -> Routine:
+    """Return the machine code of an adapter around some users' functions. Raise CompileError if there is none.
+
+    Args:
+        calls: The capture of each function, with the classes of its arguments. The first is a struct, such as a view.
+        adapter: Takes the dispatcher of each function, and returns the function that calls them.
+        signature: Numba's signature of that.
+        parts: All else that the adapter's code depends on: texts, and cardsim's own functions and classes.
+        passes: The passes to apply.
+    """
+    captures = [capture for capture, _ in calls]
     # A capture knows cardsim's own compiled functions and classes only by name.
-    reached = [decision.view, decision.answer, Event, *filter(is_declared, capture.constants)]
-    digest = digest_of(decision.name, arguments, capture.code_digest, digest_of_code(*reached), _PASSES.digest, passes)
+    reached = [*parts, *(each for capture in captures for each in capture.constants if is_declared(each))]
+    digest = digest_of([each.code_digest for each in captures], digest_of_code(*reached), _PASSES.digest, passes)
     if digest in _routines:
         return _routines[digest]
     require_jit()
     refuse_changed_code(*reached)
-    leading_types = [*map(numba_type, [decision.view, Event] if decision.name == OBSERVE else [decision.view])]
 
-    def compile_with(front_end: FrontEnd, salt: str) -> Routine:
-        check = front_end.translate(function, salt)  # it also binds the large arrays, which cached code needs too
+    def compile_with(front_ends: list[FrontEnd], salt: str) -> Routine:
+        checks = [  # translating also binds the large arrays, which cached code needs too
+            front_end.translate(capture.functions[0], f"{salt}{number}")
+            for number, (front_end, capture) in enumerate(zip(front_ends, captures, strict=True))
+        ]
 
-        def build() -> Any:
-            decide = check([*leading_types, *(typeof(cls()) for cls in classes.values())])
-            namespace = {"__name__": __name__, "index": index, "decide": decide, "checked": _answer_check(decision)}
-            exec(_ADAPTER.format(leading=", ".join(leading_arguments(decision.name)), arguments=arguments), namespace)
-            return namespace["adapter"]
+        def build() -> Callable[..., Any]:
+            return adapter(
+                *(check([*map(_type_of, classes)]) for check, (_, classes) in zip(checks, calls, strict=True))
+            )
 
         # Numba links recursive calls while it compiles, and cannot link them again in cached code.
-        cache_key = secrets.token_hex() if capture.is_recursive else digest
-        return Routine(build, numba_type(decision.answer)(*leading_types), cache_key, no_cpython_wrapper=True)
+        cache_key = secrets.token_hex() if any(each.is_recursive for each in captures) else digest
+        return Routine(build, signature, cache_key, no_cpython_wrapper=True)
 
-    front_end = FrontEnd(passes, capture.is_recursive)
+    front_ends = [FrontEnd(passes, each.is_recursive) for each in captures]
     try:
-        _routines[digest] = compile_with(front_end, digest)
+        _routines[digest] = compile_with(front_ends, digest)
     except Exception as error:  # Numba refuses code with many classes of exception
-        refusal = explain_refusal(error, capture.functions, decision.view)
-        if refusal.would_differ or not front_end.has_desugared:
+        refusal = explain_refusal(error, [each for capture in captures for each in capture.functions], calls[0][1][0])
+        if refusal.would_differ or not any(each.has_desugared for each in front_ends):
             raise refusal from None
         try:  # Numba takes some rare code only as it was written
-            front_end = FrontEnd(replace(passes, desugaring=False), capture.is_recursive)
-            _routines[digest] = compile_with(front_end, f"plain{digest}")
+            front_ends = [FrontEnd(replace(passes, desugaring=False), each.is_recursive) for each in captures]
+            _routines[digest] = compile_with(front_ends, f"plain{digest}")
         except Exception:
             raise refusal from None
     return _routines[digest]
+
+
+def _type_of(cls: type) -> Any:
+    return numba_type(cls) if is_declared(cls) else typeof(cls())
 
 
 @functools.cache

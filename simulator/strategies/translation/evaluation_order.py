@@ -16,7 +16,7 @@ _MUTATING_METHODS = {
     *("random", "random_below", "random_member", "apply", "play_on", "append", "extend", "insert", "pop", "remove"),
     *("add", "discard", "update", "clear", "sort", "reverse", "setdefault", "fill"),
 }
-_MUTATING_OPCODES = {"STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
+_MUTATING_OPCODES = {"STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"}
 _LAZY = "a generator works out its items only when they are asked for", "Make it a list, as in [... for ...]"
 _OUT_OF_TURN = "an argument draws or changes something out of turn", "Work it out on a line before"
 
@@ -32,7 +32,7 @@ class SideEffects:
     """Tells which parts of a function may draw a random number or change something."""
 
     def __init__(self, scope: Scope, tree: ast.FunctionDef) -> None:
-        self._scope, self._tree = scope, tree
+        self._scope, self._tree, self._mutating = scope, tree, _MUTATING_METHODS | scope.actions
         self._inner: dict[str, ast.AST] = {n.name: n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef)}
         for node in ast.walk(tree):
             if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
@@ -43,11 +43,20 @@ class SideEffects:
         for node in self._reached(nodes):
             callee = self._scope.resolve(node)
             callee = callee.main if isinstance(callee, Strategy) else callee
-            if _is_mutation(node) or isinstance(node, ast.Nonlocal):
+            if self._is_mutation(node) or isinstance(node, ast.Nonlocal):
                 return True
-            if inspect.isfunction(callee) and any(_may_mutate(each.__code__) for each in Capture(callee).functions):
+            if inspect.isfunction(callee) and any(self._may_mutate(f.__code__) for f in Capture(callee).functions):
                 return True
         return False
+
+    def _is_mutation(self, node: ast.AST) -> bool:
+        is_store = isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load)
+        return is_store or getattr(node, "attr", "") in self._mutating
+
+    def _may_mutate(self, code: CodeType) -> bool:
+        opnames = {each.opname for each in dis.get_instructions(code)}
+        is_direct = bool(self._mutating & set(code.co_names) or _MUTATING_OPCODES & opnames)
+        return is_direct or any(map(self._may_mutate, filter(inspect.iscode, code.co_consts)))
 
     def _reached(self, nodes: Iterable[ast.AST]) -> list[ast.AST]:
         """Return all nodes within these, and within the inner functions that they name."""
@@ -113,7 +122,7 @@ class _Checker(SideEffects):
     def _is_disturbed_by(self, lazy: ast.AST, body: list[ast.stmt]) -> bool:
         """Return whether the body of a loop over the iterator may change the items that are still to come."""
         nodes = [each for statement in body for each in ast.walk(statement)]
-        if self._reads_any(lazy, [each.value for each in nodes if _is_mutation(each)]):  # type: ignore[attr-defined]
+        if self._reads_any(lazy, [each.value for each in nodes if self._is_mutation(each)]):  # type: ignore[attr-defined]
             return True
         calls_mutator = self.occur_in(each for each in nodes if isinstance(each, ast.Name))
         if isinstance(lazy, ast.Call) and self._scope.calls(lazy, reversed):
@@ -154,17 +163,6 @@ class _Checker(SideEffects):
 
     def _refuse(self, node: ast.AST, cause: str, advice: str) -> None:
         raise NotAllowed(cause, advice, self._scope.file, node.lineno)  # type: ignore[attr-defined]
-
-
-def _is_mutation(node: ast.AST) -> bool:
-    is_store = isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
-    return is_store or getattr(node, "attr", "") in _MUTATING_METHODS
-
-
-def _may_mutate(code: CodeType) -> bool:
-    opnames = {each.opname for each in dis.get_instructions(code)}
-    is_direct = bool(_MUTATING_METHODS & set(code.co_names) or _MUTATING_OPCODES & opnames)
-    return is_direct or any(map(_may_mutate, filter(inspect.iscode, code.co_consts)))
 
 
 def _reads(tree: ast.AST, names: set[str]) -> list[ast.Name]:

@@ -25,6 +25,7 @@ from simulator.strategies.translation.evaluation_order import check_evaluation_o
 from simulator.strategies.translation.inference.data_flow import Program, infer_and_check
 from simulator.strategies.translation.inference.operation import InferredGuards
 from simulator.strategies.translation.runtime import RUNTIME
+from simulator.strategies.translation.setters import SetterCalls
 from simulator.strategies.translation.strict_desugaring import StrictDesugarer
 
 
@@ -35,6 +36,8 @@ class Passes:
     desugaring: bool = True
     guards: bool = True  # those against overflow, and read-only constants
     allowlist: bool = True
+    actions: tuple[str, ...] = ()  # the methods of the function's arguments that change the game
+    setters: tuple[str, ...] = ()  # their properties that may be set
 
 
 class FrontEnd(Adapter):
@@ -75,10 +78,11 @@ class FrontEnd(Adapter):
         if (tree := tree_of(function.__code__)) is None:
             return None
         guard_unassigned_reads(tree)
-        scope = Scope(function, tree)
+        scope = Scope(function, tree, self._passes.actions)
         try:
             if self._passes.allowlist:
                 check_evaluation_order(scope, tree)
+            SetterCalls(self._passes.setters).visit(tree)
             (StrictDesugarer if self._passes.allowlist else Desugarer)(scope, tree).generic_visit(tree)
         except NotAllowed as refusal:  # it counts only if the function is called, which a __repr__ is not
             self._refusals[function] = refusal

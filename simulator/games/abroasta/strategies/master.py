@@ -77,6 +77,7 @@ def _untrained_settings(config: TableConfig) -> list[str]:
         "more than 8 players": config.players > 8,
         "more than 4 decks": config.decks > 4,
         f"penalty={config.rules['penalty']}": config.rules["penalty"] > 24,
+        "custom rules": config.custom is not None,
     }
     return [words for words, applies in limits.items() if applies]
 

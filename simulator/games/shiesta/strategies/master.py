@@ -92,6 +92,7 @@ def _untrained_settings(config: TableConfig) -> list[str]:
         "more than 4 decks": config.decks > 4,
         f"hand_size={rules['hand_size']}": not 2 <= rules["hand_size"] <= 7,
         f"table_size={rules['table_size']}": not 1 <= rules["table_size"] <= 4,
+        "custom rules": config.custom is not None,
         "more than four ranks left out": rules["without"].count("+") > 3,
         "more than two ranks in a role": any(rules[name].count("+") > 1 for name in (*ROLES, *MARKS)),
     }
