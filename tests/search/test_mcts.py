@@ -145,6 +145,11 @@ def test_it_is_the_expert_of_a_game_without_a_better_one():
     assert cli_json("replay", "out", "--cell", 2, "--game", 1)["scores"] == [0, 1]  # so the folder keeps having none
 
 
+@pytest.mark.slow
+def test_without_a_number_of_games_it_plays_a_hundredth_of_the_usual():
+    assert simulator.run("puzzles", ["mcts:iterations=4", "timid"], workers=1, quiet=True).games == 1_000
+
+
 def test_it_is_listed_but_enters_no_default_table():
     for name, expert in (("shiesta", "master"), ("abroasta", "master"), ("puzzles", "mcts")):
         game, listed = find_game(name), cli_json("strategies", name)["strategies"]

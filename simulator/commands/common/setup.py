@@ -20,6 +20,7 @@ from simulator.games.hooks.option import CUSTOM, RuleFileLoader
 from simulator.games.registry import find_game, replacement_of
 from simulator.games.specs import Entrant, labelled, read_specs
 from simulator.games.table_config import SIZES, size_in
+from simulator.games.tree_search import TreeSearchStrategy
 from simulator.inputs.files import UserFiles
 from simulator.inputs.options import Value, read_seed
 from simulator.inputs.text import as_list, read_pairs, read_series
@@ -171,7 +172,9 @@ class Setup:
         return Lineup(self.game, config, tuple(seated), seating, self.seed, by, self.check.places(config, seated))
 
     def default_games(self, games: int, config: TableConfig, entrants: Sequence[Entrant]) -> int:
-        """Return what is played without --games: `games`, or far fewer if users' code falls back to plain Python."""
+        """Return what is played without --games: `games`, or far fewer for tree search and for plain Python."""
+        if any(isinstance(each.strategy, TreeSearchStrategy) for each in self.entrants):
+            games = -(-games // GAMES_DIVISOR)
         return -(-games // GAMES_DIVISOR) if self.check.falls_back(config, entrants) else games
 
     def header(
