@@ -17,6 +17,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import explain_in_place
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
+from simulator.games.game import TableConfig
 from simulator.games.specs import Entrant, labelled, notes_on
 from simulator.kernel.match import Agent, Match
 from simulator.kernel.states import copy_game, snapshot
@@ -43,6 +44,11 @@ class Opponents:
         self._lineup = _checked_lineup(first, given)
         self._memories = np.zeros((len(rows), first.players * self._simulation.state.match.memory_row))
         self._connect_all()
+
+    @property
+    def config(self) -> TableConfig:
+        """The table config, after the differential check of its rule files."""
+        return self._lineup.config
 
     @functools.cached_property
     def _simulation(self) -> Simulation:
@@ -116,6 +122,7 @@ def _checked_lineup(first: GameState, given: Sequence[Entrant]) -> Lineup:
     opponents = labelled([*given, *[given[-1]] * (config.players - 1 - len(given))])
     seated, notify = (opponents[0], *opponents), functools.partial(print, file=sys.stderr)
     check = DifferentialCheck(game, seated)
+    config = check.config(config)
     lineup = check.checked(Lineup(game, config, seated, AS_GIVEN, 0, in_python=check.places(config, seated)))
     check.announce(notify)
     for note in notes_on(config, opponents):

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,15 @@ from numba import types
 from numpy import ndarray
 
 from simulator.envs.spaces import encoding_of, write_rewards
-from simulator.games.game import Game, steps_of
+from simulator.games.game import Game, TableConfig, new_state, steps_of
+from simulator.games.hooks.machine_code import install_hooks
 from simulator.games.steps import Steps
 from simulator.jit.calls import words_of
 from simulator.jit.compiling import Routine, compiled
 from simulator.jit.records import copy_record, floats_at, record_at
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
-from simulator.kernel.match import NOBODY, OVER, UNFINISHED, Match, start_streams
+from simulator.kernel.match import NOBODY, OVER, UNFINISHED, HookCode, Match, start_streams
 from simulator.kernel.states import copy_state
 
 ALL_SEATS, ROTATING_SEAT = -1, -2  # what the learner may play, in place of one seat
@@ -39,6 +41,29 @@ class GameRows:
         self._memory = np.zeros(size * self.stride, np.uint8)
         for state in self:
             copy_state(state, first)
+        self._table: tuple[Game, TableConfig] | None = None
+
+    def install_hooks(self, game: Game, config: TableConfig) -> None:
+        """Give every row the machine code of the table's hooks, if they are compiled."""
+        if install_hooks(config.custom, fresh := new_state(game, config)):
+            self._table = game, config
+            for state in self:
+                state.match.hook_code = fresh.match.hook_code
+
+    @contextmanager
+    def hooks_in_python(self, row: int) -> Iterator[None]:
+        """Let one row call its hooks in plain Python for a while."""
+        match = self[row].match
+        code, match.hook_code = HookCode.from_buffer_copy(match.hook_code), HookCode()
+        try:
+            yield
+        finally:
+            match.hook_code = code
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        if self._table:  # the rows hold another process's addresses
+            self.install_hooks(*self._table)
 
     @property
     def address(self) -> int:
@@ -99,7 +124,8 @@ def row_stepper(game: Game) -> Routine:
     """Return the machine code that takes an action in each row of a range, and plays on to the learner's next decision.
 
     It returns the end of the range, NO_DECISIONS, or the row in which an opponent failed. That row's game is then in
-    `backup` as it was before the step. A row without a game under way ignores its action, and is dealt one.
+    `backup` as it was before the step, as it is if a hook raises.
+    A row without a game under way ignores its action, and is dealt one.
     """
     steps, encoding = steps_of(game), encoding_of(game)
     reset, apply, play_to_learner = steps.reset, steps.apply, _opponents_turns(steps)
@@ -113,7 +139,7 @@ def row_stepper(game: Game) -> Routine:
             row = index(number)
             state = record_at(address + stride * row, backup)
             match, deal, has_opponents = state.match, deals[row], learner != ALL_SEATS
-            if has_opponents:
+            if has_opponents or match.custom.files:
                 _copy_with_memories(backup, state)
 
             if match.decision >= 0:

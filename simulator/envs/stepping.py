@@ -11,13 +11,14 @@ from typing import Any
 from numba import types
 
 from simulator.errors import StrategyFailed
-from simulator.execution.checking.differential import plain_python_entrants
+from simulator.execution.checking.differential import DifferentialCheck, plain_python_entrants
 from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import what_it_did
 from simulator.execution.jobs import Lineup
 from simulator.games.agents import Agents
 from simulator.games.game import Game, TableConfig, new_state, steps_of
+from simulator.games.hooks.machine_code import install_hooks
 from simulator.games.specs import Entrant
 from simulator.games.steps import Step
 from simulator.jit.compiling import Routine
@@ -64,6 +65,14 @@ def take_step(game: Game, state: Any, words: tuple[int, ...]) -> bool:
     return bool(step_routine(game)(state, APPLY if words else DEAL, len(words)))
 
 
+def with_compiled_rules(game: Game, config: TableConfig) -> TableConfig:
+    """Return the table config after the differential check of its rule files, and print any notice."""
+    check = DifferentialCheck(game, [])
+    config = check.config(config)
+    check.announce(functools.partial(print, file=sys.stderr))
+    return config
+
+
 @dataclass(frozen=True)
 class Answer:
     """A strategy's move, the state just after it was asked, and the instances of its class, if it is one."""
@@ -81,8 +90,11 @@ class Policy:
         notify = functools.partial(print, file=sys.stderr)
         in_python = in_python or bool(plain_python_entrants(game, config, [entrant], notify=notify))
         self._plain_lineup = Lineup(game, config, (entrant,), AS_GIVEN, seed=0, in_python=frozenset([0]))
-        self._lineup = self._plain_lineup if in_python else replace(self._plain_lineup, in_python=frozenset())
+        self._lineup = self._plain_lineup
+        if not in_python:
+            self._lineup = replace(self._lineup, config=with_compiled_rules(game, config), in_python=frozenset())
         self._state = new_state(game, config)
+        install_hooks(self._lineup.config.custom, self._state)
         self._agents = Agents(game, config, self._state, [entrant], self._lineup.in_python)
         self._agent = self._state.match.entrants[0].agent
         allocate_buffers(self._state, self._agent.memory_size)

@@ -13,6 +13,7 @@ from simulator.envs.opponents import Opponents
 from simulator.envs.rows import ALL_SEATS, FORFEIT, NO_DECISIONS, ROTATING_SEAT, GameRows, row_stepper
 from simulator.envs.spaces import BY, EnvironmentSeed, GameOptions, initial_state, space_sizes, upper_bounds_of
 from simulator.envs.states import GameState, Spec
+from simulator.envs.stepping import with_compiled_rules
 from simulator.errors import BadInput
 from simulator.games.registry import find_game
 from simulator.games.specs import read_specs
@@ -20,7 +21,9 @@ from simulator.games.table_config import usual_players
 from simulator.inputs.options import Whole, read_seed
 from simulator.inputs.text import as_list
 from simulator.kernel.chance import key_of
-from simulator.kernel.match import UNDEALT
+from simulator.kernel.hooks import HookFailed
+from simulator.kernel.match import A_HOOK, UNDEALT
+from simulator.kernel.states import copy_game, snapshot
 
 SIZE = Whole(low=1, high=16_384, default=None)
 
@@ -103,6 +106,9 @@ class VectorEnvironment:
         self._masks: ndarray | None = None
         self._rows = GameRows(first.record, self.size)
         self._opponents = Opponents(first, given, self._rows) if given else None
+        config = self._opponents.config if self._opponents else with_compiled_rules(first.game, first.config)
+        self._rows.install_hooks(first.game, config)
+        self._backup = snapshot(first.record)
 
     @property
     def deals(self) -> ndarray:
@@ -166,9 +172,15 @@ class VectorEnvironment:
         settings = self._key, int(self._by_loss), self._learner, int(self.deals_at_once)
         arrays = self._deals, actions, *batch, self.truncated, self.final_observations
 
+        backup = opponents.backup if opponents else self._backup
+
         def step_rows(first: int, end: int) -> int:
-            backup = opponents.backup if opponents else rows[0]
-            reached = stepper(backup, (rows.address, rows.stride, first, end), settings, arrays)
+            try:
+                reached = stepper(backup, (rows.address, rows.stride, first, end), settings, arrays)
+            except HookFailed:
+                reached = next(row for row in range(first, end) if rows[row].match.at_fault == A_HOOK)
+                if not any(rows[reached].match.hook_code.addresses):  # it has failed as plain Python
+                    raise
             if reached == NO_DECISIONS:
                 raise BadInput("At this table, games end before you have a decision to make.")
             return reached
@@ -178,8 +190,12 @@ class VectorEnvironment:
             return step_rows(row, row + 1) > row
 
         row = step_rows(0, self.size)
-        while opponents and row < self.size:
-            opponents.step_again(row, step_again)
+        while row < self.size:
+            with rows.hooks_in_python(row):
+                if is_hooks_fault := rows[row].match.at_fault == A_HOOK:
+                    copy_game(rows[row], backup)
+                if not (is_hooks_fault and step_again(row)) and opponents:
+                    opponents.step_again(row, step_again)
             row = step_rows(row + 1, self.size)
         self._masks = batch.masks.copy()
         return batch

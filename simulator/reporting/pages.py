@@ -1,8 +1,10 @@
 """Results as pages: the report, in HTML that needs no network and in Markdown, and what a notebook shows."""
 
+import ast
 import base64
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -102,7 +104,17 @@ def _setup(document: GameDocument) -> dict[str, str]:
         "Game": f"{document.game}, engine version {document.engine}",
         "Strategies": "; ".join(dict.fromkeys(document.specs())),
         **document.rules_in_full(),
+        **_docstrings(document.sources.files or {}),
         "Seed": str(document.seed),
         "Notes": " ".join(dict.fromkeys(document.setup_notes())),
     }
     return {name: text for name, text in setup.items() if text}
+
+
+def _docstrings(files: Mapping[str, str]) -> dict[str, str]:
+    """Return the first paragraph of the docstring of each file that a run keeps. Its code is parsed, and never run."""
+    found = {}
+    for name, text in files.items():
+        with suppress(SyntaxError, ValueError):  # it was written for a later Python
+            found[name] = (ast.get_docstring(ast.parse(text)) or "").partition("\n\n")[0]
+    return found

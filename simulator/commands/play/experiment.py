@@ -100,7 +100,8 @@ class PlayExperiment(PlayedByPerson):
         names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
         human = HumanPlayer(self.coach, session, names, self.by, lambda: self._hint(session, executor))
         table = self._document(session, summary, 0).describe_table()
-        human.greet(f"{table}, seed {self.setup.seed}")
+        config = self.lineup.config
+        human.greet(f"{table}, seed {self.setup.seed}", config.custom.in_words(config.rules) if config.custom else [])
         with _explaining_faults(session):
             self._play_interactively(session, human, folder)
         human.screen.say()

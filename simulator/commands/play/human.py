@@ -111,9 +111,11 @@ class HumanPlayer:
         """Drop the messages on events that have not been shown yet."""
         self._messages.clear()
 
-    def greet(self, headline: str) -> None:
-        """Show the headline, and the commands that can be typed."""
+    def greet(self, headline: str, custom_rules: Sequence[str]) -> None:
+        """Show the headline, the text of each rule file, and the commands that can be typed."""
         self.screen.say(headline, "bold")
+        for rule in custom_rules:
+            self.screen.say(rule)
         self.screen.say(_COMMANDS, "dim")
 
     def show_messages(self, with_pauses: bool) -> None:
