@@ -70,10 +70,10 @@ def test_review_and_find_need_no_file(hooked, tmp_path):
     assert found[0].equals(found[1])
 
 
-def test_play_tells_of_the_rule(hooked, little_work, capsys):
-    with typing_in("\n" * 500):
+def test_play_tells_of_the_rule(hooked, little_work):
+    with typing_in("\n" * 500) as streams:
         simulator.play("shiesta", ["saver"], rules=hooked, seed=1, workers=1)
-    shown = "".join(capsys.readouterr())
+    shown = "".join(each.getvalue() for each in streams)
     assert "fails_from=9999: An 8 skips." in shown
     assert " skipped." in shown
 
