@@ -59,7 +59,7 @@ def true_figures(case: Case, games: int) -> list[dict[str, float]]:
 
 def hits(document: Document, truth: list[dict[str, float]]) -> Iterator[bool]:
     """Yield whether each interval, of a cell or of an effect, covers its true value."""
-    changes = document["effects"] + document["derived_effects"]
+    changes = document["effects"]
     for cell, true in zip(document["cells"], truth, strict=True):
         yield from (figure["low"] <= true[name] <= figure["high"] for name, figure in cell["measures"].items())
         for change in (each for each in changes if each["at"] == cell["at"] and each["low"] is not None):

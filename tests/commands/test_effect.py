@@ -39,7 +39,7 @@ def test_its_measures_are_those_of_runs_on_the_same_seed():
         "skill": expert["entrants"][0]["win_rate"] - 0.25,
         **{name: each["mean"] for name, each in clones["events"].items()},
     }
-    effects = pd.concat([result.effects, result.derived_effects]).set_index("measure")
+    effects = result.effects.set_index("measure")
     withheld = result.cells[1]["withheld"]
     assert set(withheld) <= {"choices_per_turn"}  # it changes less than a few endless games could explain
     assert effects.difference.drop(withheld).to_dict() == {
@@ -102,7 +102,10 @@ def test_a_cap_that_comes_before_the_precision_is_said():
 
 def test_a_rule_that_changes_no_game_has_no_effect():
     result = simulator.effect("shiesta", vary={"voluntary_pickup": [False, True]}, **SMALL | {"expert": "saver"})
-    assert list(result.effects.query("difference != 0 or verdict != 'undecided'").measure) == ["choices"]
+    assert list(result.effects.query("difference != 0 or verdict != 'undecided'").measure) == [
+        "choices",
+        "choices_per_turn",
+    ]
     assert "there is no clear change in length, fairness or the reward for skill" in result.finding
 
 
@@ -176,7 +179,7 @@ def test_it_resumes_reports_and_replays(interrupt_after):
 
 def test_the_plot_shows_each_change_and_whether_it_is_decided():
     result = simulator.effect("shiesta", **BURNING, **SMALL | {"games": 3000})
-    effects = pd.concat([result.effects, result.derived_effects]).set_index("measure")
+    effects = result.effects.set_index("measure")
     first, names = result.cells[0]["measures"], {spaced(name): name for name in effects.index}
     for axes, is_relative in zip(result.plot().axes, (True, False, True), strict=True):
         marks = [line for line in axes.lines if line.get_marker() != "None"]

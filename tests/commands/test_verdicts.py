@@ -25,9 +25,7 @@ def values(result, measure):
 
 
 def verdicts(result):
-    return {
-        each["measure"]: each["verdict"] for each in result.document["effects"] + result.document["derived_effects"]
-    }
+    return {each["measure"]: each["verdict"] for each in result.document["effects"]}
 
 
 def as_version_1_1_stored(folder):

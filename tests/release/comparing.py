@@ -1,4 +1,7 @@
-"""Comparing what a release gave with what today's code gives. Later versions may add fields, but not change any."""
+"""Comparing what a release gave with what today's code gives. Later versions may add fields, but not change any.
+
+They may also add measures, whose rows follow all those that the release had.
+"""
 
 import math
 
@@ -22,10 +25,17 @@ def differences(then, now, free=FREE, path=""):
         return (
             lost + added + [line for key in shared for line in differences(then[key], now[key], free, f"{path}.{key}")]
         )
-    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        pairs = enumerate(zip(then, now, strict=True))
+    if isinstance(then, list) and isinstance(now, list) and (len(then) == len(now) or gains_measures(then, now)):
+        pairs = enumerate(zip(then, now, strict=False))
         return [line for place, pair in pairs for line in differences(*pair, free, f"{path}[{place}]")]
     return [] if is_same(then, now, path) else [f"{path} was {then!r:.200}, and is {now!r:.200}"]
+
+
+def gains_measures(then, now):
+    """Return whether `now` has further rows after those of `then`, all of measures that `then` does not have."""
+    if not 0 < len(then) < len(now) or not all(isinstance(row, dict) and "measure" in row for row in then + now):
+        return False
+    return {row["measure"] for row in then}.isdisjoint(row["measure"] for row in now[len(then) :])
 
 
 def is_same(then, now, path):

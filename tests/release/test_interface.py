@@ -73,3 +73,14 @@ def test_rules_presets_and_strategies_keep_their_defaults(release, part, name, t
 def test_a_changed_document_is_noticed_and_an_added_field_is_not(now, found):
     then = {"games": 2, "rate": 0.5, "seats": [1], "length_counts": {"3": 2}, "finding": "Words."}
     assert len(differences(then, now)) == found
+
+
+@pytest.mark.parametrize(
+    ("now", "is_kept"),
+    [("a1 b2 c3", True), ("c3 a1 b2", False), ("a1 b2 a3", False), ("a1 b9 c3", False), ("a1", False)],
+)
+def test_only_rows_of_new_measures_may_be_appended(now, is_kept):
+    def rows(text):
+        return [{"measure": name, "value": int(value)} for name, value in text.split()]
+
+    assert (differences(rows("a1 b2"), rows(now)) == []) == is_kept

@@ -9,17 +9,12 @@ from simulator.commands.effect.options import EffectOptions
 
 
 class EffectResult(AxisResult):
-    """The result of `effect`. `measures` has each cell's figures, and `effects` their changes from the first cell.
-
-    `derived_measures` and `derived_effects` have the same for the percentiles of length and the events' rates.
-    """
+    """The result of `effect`. `measures` has each cell's figures, and `effects` their changes from the first cell."""
 
     document_class = Effect
 
     effects: TidyTable
     measures: TidyTable
-    derived_effects: TidyTable
-    derived_measures: TidyTable
     derived: list[str]
     strategy: str
     expert: str | None

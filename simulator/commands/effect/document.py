@@ -20,9 +20,7 @@ class Effect(EffectFigures):
     """The document of `effect`."""
 
     main_table = "effects"
-    columns_when_empty = {
-        key: ["cell", "measure", "difference", "low", "high", "verdict"] for key in ("effects", "derived_effects")
-    }
+    columns_when_empty = {"effects": ["cell", "measure", "difference", "low", "high", "verdict"]}
 
     def games_played(self) -> int:
         return sum(cell.games + cell.expert_games for cell in self.cells)
@@ -94,12 +92,9 @@ class Effect(EffectFigures):
             for number, (cell, changes) in enumerate(self.changes(), 2)
             for change in changes.values()
         ]
-        tables = {"effects": effects, "measures": measures}
-        main = {name: [row for row in rows if row["measure"] not in self.derived] for name, rows in tables.items()}
-        derived = {
-            f"derived_{name}": [row for row in rows if row["measure"] in self.derived] for name, rows in tables.items()
-        }
-        return main | (derived if self.derived else {}) | self.skipped_records()
+        for rows in (effects, measures):
+            rows.sort(key=lambda row: row["measure"] in self.derived)
+        return {"effects": effects, "measures": measures} | self.skipped_records()
 
     def text_tables(self) -> list[TextTable]:
         return [*tables_of(self), *self.skipped_tables()]

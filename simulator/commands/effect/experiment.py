@@ -226,9 +226,8 @@ class EffectExperiment(AxisExperiment[EffectCell]):
             meanings=dict(self.setup.game.counters),
             axes=list(self.axes),
             cells=cells,
-            effects=[each for each in changes if each.measure not in derived],
+            effects=sorted(changes, key=lambda each: each.measure in derived),
             derived=list(derived),
-            derived_effects=[each for each in changes if each.measure in derived],
             skipped=self.skipped,
         )
 

@@ -1,6 +1,7 @@
 """The figures of `effect`: each cell's measures, and their changes from the first cell."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from msgspec import UNSET, UnsetType
 
@@ -87,7 +88,7 @@ class EffectFigures(AxisDocument):
     Attributes:
         meanings: What each event counts.
         derived: The names of the percentiles of length and of the events' rates. Version 1.1 had none.
-        derived_effects: Their changes. They stand apart, so that `effects` keeps the rows that it was released with.
+            Their rows come last, in `effects` and in the tidy tables, so that the others keep their released places.
     """
 
     strategy: str
@@ -96,7 +97,6 @@ class EffectFigures(AxisDocument):
     cells: list[MeasuredCell]
     effects: list[Change]
     derived: list[str] = field(default_factory=list)
-    derived_effects: list[Change] = field(default_factory=list)
 
     @property
     def first(self) -> MeasuredCell:
@@ -106,7 +106,8 @@ class EffectFigures(AxisDocument):
     def changes(self) -> list[tuple[MeasuredCell, Changes]]:
         """Return each cell after the first, with its changes."""
         later: list[tuple[MeasuredCell, Changes]] = [(cell, {}) for cell in self.cells[1:]]
-        for changes in (self.effects, self.derived_effects):
+        for _, group in groupby(self.effects, key=lambda change: change.measure in self.derived):
+            changes = list(group)
             for place, change in enumerate(changes):
                 later[place * len(later) // len(changes)][1][change.measure] = change
         return later
