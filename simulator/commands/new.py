@@ -1,4 +1,4 @@
-"""The command `new`: a file with a short strategy, or a rule, that works."""
+"""The command `new`: a file with a short strategy, rule or game that works."""
 
 import os
 from dataclasses import dataclass
@@ -27,20 +27,34 @@ class NewOptions(GameArgument):
     )
 
 
-@command(NewOptions, place=160, example="cardsim new shiesta mine.py\ncardsim new rule shiesta our_rule.py")
+@command(
+    NewOptions,
+    place=160,
+    example="cardsim new shiesta mine.py\ncardsim new rule shiesta our_rule.py\ncardsim new game our_game.py",
+)
 def new(options: NewOptions) -> Listing:
-    """Start your own strategy or rule, from a short one that works."""
+    """Start your own strategy, rule or game, from a short one that works."""
     from simulator.games.registry import find_game
 
     if normalised(options.game) == "rule":
         return _new_rule(options.file, options.rule_file)
     if options.rule_file is not None:
         raise BadInput("new takes one FILE. For a rule, write: cardsim new rule GAME FILE")
+    if normalised(options.game) == "game":
+        return _new_game(options.file)
     game = find_game(options.game)
     if game.template is None:
         raise BadInput(f"{game.name} has no template for a new strategy.")
-    path = _write(game.template, "strategy", options.file)
-    return _written(game, path, ["compare", game.name, "-s", str(path), "-s", game.default_lineup[0]])
+    path = _write(game.template, "strategy", options.file, game.as_typed)
+    return _written(game, path, ["compare", game.as_typed, "-s", str(path), "-s", game.default_lineup[0]])
+
+
+def _new_game(file: str) -> Listing:
+    from simulator.games.kit.game import TEMPLATE
+    from simulator.games.registry import find_game
+
+    path = _write(TEMPLATE, "game", file)
+    return _written(find_game(path), path, ["compare", str(path)])
 
 
 def _new_rule(game_name: str, file: str | None) -> Listing:
@@ -57,14 +71,14 @@ def _new_rule(game_name: str, file: str | None) -> Listing:
     return _written(game, path, ["effect", game.name, "--vary", f"custom=none,{path}"])
 
 
-def _write(template: Path, noun: str, file: str) -> Path:
+def _write(template: Path, noun: str, file: str, game: str = "") -> Path:
     """Copy a template to a new file, and return its path."""
     path = path_of(file)
     if path.suffix.lower() != ".py":
         raise BadInput(f"A {noun}'s file must end in .py, as {path.stem or 'mine'}.py does, and {file!r} does not.")
-    # The name stands in a docstring and a comment, which a backslash or a quote could end.
-    shown = path if shell_line([str(path)]) == str(path) and str(path).isascii() else Path("FILE.py")
+    shown = Path(_in_source(str(path), "FILE.py"))
     text = template.read_text().replace("THIS_FILE", str(shown)).replace("THIS_STEM", shown.stem)
+    text = text.replace("THIS_GAME", _in_source(game, "GAME.py"))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         opened = path.open("x", encoding="utf-8")
@@ -74,6 +88,11 @@ def _write(template: Path, noun: str, file: str) -> Path:
     with reporting_failure(path), opened:
         opened.write(text)
     return path
+
+
+def _in_source(name: str, otherwise: str) -> str:
+    """Return a name for a docstring or a comment, unless a backslash or a quote in it could end those."""
+    return name if shell_line([name]) == name and name.isascii() else otherwise
 
 
 def _written(game: "Game", path: Path, to_try: list[str]) -> Listing:

@@ -50,7 +50,7 @@ def _choices(game: "Game", presets: Sequence[Mapping[str, Any]]) -> Iterator[str
     for each in presets:
         yield from paragraph(f"{each['name']}: {each['meaning']}")
         yield from paragraph(_as_typed(each["rules"]), 4)
-    yield f"\nTo read a table's rules in full: cardsim rules {game.name} --preset {presets[-1]['name']}"
+    yield f"\nTo read a table's rules in full: cardsim rules {game.as_typed} --preset {presets[-1]['name']}"
 
 
 def _in_full(game: "Game", changed: Mapping[str, Any], text: str) -> Iterator[str]:

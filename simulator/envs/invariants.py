@@ -14,10 +14,12 @@ import numpy as np
 
 from simulator.envs.spaces import GameOptions, encoding_of, initial_state, space_sizes, upper_bounds_of
 from simulator.envs.states import GameState
+from simulator.envs.stepping import with_compiled_rules
 from simulator.errors import BadInput
 from simulator.games.game import steps_of
 from simulator.inputs.options import Whole
 from simulator.jit.calls import words_of
+from simulator.jit.protocols import StructSequence
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import OVER, start_streams
 from simulator.kernel.states import snapshot
@@ -40,10 +42,10 @@ def check_game(
 ) -> int:
     """Play some deals at random, and raise AssertionError at the first invariant that fails.
 
-    docs/how-to/add-a-game.md lists what is checked.
+    docs/reference/plug-in-games.md lists what is checked.
 
     Args:
-        game: The game's name.
+        game: The game's name, or its file.
         deals: The number of deals to play.
         seed: Fixes the deals and the moves.
         holds: An invariant of your own, such as that no card is lost. It takes the game's state record.
@@ -54,6 +56,8 @@ def check_game(
         The number of moves made.
     """
     first = initial_state(game, table)
+    if first.config.custom:
+        with_compiled_rules(first.game, first.config)  # compares them with their Python, and refuses those that fail
     checker = _Checker(first, random.Random(seed), holds)
     for deal in range(1, int(_DEALS.read("deals", deals)) + 1):
         try:
@@ -248,8 +252,11 @@ def _answer(method: Callable[..., Any], arguments: tuple[int, ...]) -> Any:
 def _comparable(value: Any) -> Any:
     """Return a view's value in a form that compiled code and Python agree on.
 
-    A float loses its last digits, which they may round differently. A struct, such as the rules, becomes None.
+    A float loses its last digits, which they may round differently. A struct, such as the rules, becomes None,
+    unless it is a sequence, such as a zone.
     """
+    if isinstance(value, StructSequence):
+        return repr(value)
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Real):

@@ -9,6 +9,7 @@ from numba import types
 
 from simulator.execution.jobs import Lineup
 from simulator.games.game import Game, new_state
+from simulator.games.hooks.machine_code import install_hooks
 from simulator.jit.compiling import Routine
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at, key_of
@@ -19,7 +20,8 @@ def dealt_cards(lineup: Lineup, deals: np.ndarray) -> dict[str, np.ndarray]:
     """Return, for each name in the game's `dealt_cards`, its count in each of these deals and each seat."""
     game, config = lineup.game, lineup.config
     counts = np.zeros((len(deals), config.players, len(game.dealt_cards)), np.int16)
-    dealing_code(game)(new_state(game, config), key_of(lineup.seed), deals, counts)
+    install_hooks(config.custom, state := new_state(game, config))
+    dealing_code(game)(state, key_of(lineup.seed), deals, counts)
     return {name: counts[:, :, column] for column, name in enumerate(game.dealt_cards)}
 
 

@@ -72,7 +72,7 @@ def _what_a_hook_did(seated: Lineup, deal: int) -> str:
     """Describe how a rule file fails in a deal, which is played in plain Python."""
     custom = seated.config.custom
     assert custom
-    functions = {each.__code__ for file in custom.files for each in file.functions.values()}
+    functions = {each.__code__ for each in custom.functions_at()}
     if (line := _line_before_fault(Simulation(seated), deal, functions)) is None:
         return f"In deal {deal}, {custom.name} {_ONLY_WHEN_COMPILED}"
     failure = str(HookFailed())
@@ -151,14 +151,16 @@ def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:
     """Return the command that replays this deal in these seats, or a call if any entrant is a Python object."""
     game, rules = seated.game, changed_rules(seated.game, seated.config)
     numbers = {"decks": seated.config.decks, "seed": seated.seed, "deal": deal}
-    objects = [each for each in seated.entrants if not each.is_built_in and not file_of(each.name)]
+    objects = [each for each in seated.entrants if not (each.strategy in game.all_strategies or file_of(each.name))]
     if objects:
         specs = ", ".join(each.name if each in objects else repr(each.as_typed) for each in seated.entrants)
         options = numbers | ({"rules": rules} if rules else {}) | ({"no_jit": True} if no_jit else {})
         keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
         changed = dict.fromkeys(each.as_typed for each in objects if each.given)
-        return f"simulator.replay({game.name!r}, [{specs}], {keywords})" + "".join(f", with {each}" for each in changed)
-    words = ["cardsim", "replay", game.name]
+        return f"simulator.replay({game.as_typed!r}, [{specs}], {keywords})" + "".join(
+            f", with {each}" for each in changed
+        )
+    words = ["cardsim", "replay", game.as_typed]
     for entrant in seated.entrants:
         words += ["-s", entrant.as_typed]
     for name, value in rules.items():

@@ -179,8 +179,7 @@ class ProcessPool(ThreadPool):
 
 
 def _has_pure_rules(lineup: Lineup) -> bool:
-    files = lineup.config.custom.files if lineup.config.custom else ()
-    hooks = (function for file in files for function in file.functions.values())
+    hooks = lineup.config.custom.functions_at() if lineup.config.custom else []
     return not any(has_side_effects(Capture(function).own_functions) for function in hooks)
 
 

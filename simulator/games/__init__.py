@@ -1,4 +1,4 @@
-"""The games, and all that a new one needs: see docs/how-to/add-a-game.md."""
+"""The games, and all that a plug-in needs: see docs/reference/plug-in-games.md. `kit` is for a game in one file."""
 
 from simulator.compat.learning import released_add_move
 from simulator.games.encoding import Encoding

@@ -40,9 +40,11 @@ class TableCoach(Coach, ABC):
 
     Attributes:
         how_to_type: The help on typing moves that `play` shows.
+        reads_positions: Whether positions can be typed, and not only moves. If not, it does not serve `advise`.
     """
 
     how_to_type: str
+    reads_positions = True
 
     def summary(self, state: Any) -> str:
         """Return a sentence on `state` by which a user can check that it was read rightly, or an empty text."""

@@ -14,8 +14,8 @@ from numba import types
 from simulator.compat.names import IMPLIED_EXPERT, StateAsTable
 from simulator.errors import BadInput
 from simulator.games.encoding import Encoding
-from simulator.games.hooks.custom_rules import CustomRules
 from simulator.games.hooks.declaration import Hooks
+from simulator.games.hooks.user_rules import UserRules
 from simulator.games.listeners import count_nothing, listener_for
 from simulator.games.steps import Steps
 from simulator.games.tree_search import MCTS, TreeSearchStrategy, search_functions
@@ -41,7 +41,7 @@ class TableConfig:
         notes: Sentences on what users might not expect at this table.
         rule_notes: Sentences on the side effects of the rules that the user gave.
         network: The bundled network that the expert must use, or None to let it choose by the table.
-        custom: The rule files that the rule `custom` names, or None.
+        custom: The rule files that the rule `custom` names, or the methods of a game in one file, or None.
     """
 
     players: int
@@ -50,7 +50,7 @@ class TableConfig:
     notes: tuple[str, ...] = ()
     rule_notes: tuple[str, ...] = ()
     network: str | None = None
-    custom: CustomRules | None = None
+    custom: UserRules | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,7 @@ class Game(StateAsTable, ABC):
         dealt_cards: The name of each kind of dealt card that `--keep-deals` counts, such as "hand_A".
         count_dealt: A compiled static method that takes a state and an array of zeros, by seat and by those names.
             It deals as a game starts, and counts each seat's cards into the array.
+        file: The user's file from which the game was loaded, or None.
     """
 
     name: ClassVar[str]
@@ -132,10 +133,18 @@ class Game(StateAsTable, ABC):
     dealt_cards: ClassVar[Sequence[str]] = ()
     count_dealt: ClassVar[Callable[..., None]]
 
+    file: str | None = None
+    _pickled_as: tuple[Any, ...] | None = None
+
     def __init_subclass__(cls) -> None:
         if steps := vars(cls).get("steps"):
             cls.state, cls.decisions, cls.play = steps.state, steps.decisions, staticmethod(steps.play)
         super().__init_subclass__()
+
+    @property
+    def as_typed(self) -> str:
+        """What a command takes for this game: its file, or else its name."""
+        return self.file or self.name
 
     @property
     def default_lineup(self) -> list[str]:
@@ -224,6 +233,14 @@ class Game(StateAsTable, ABC):
         """Return the built-in strategy called `name`, or None."""
         return next((strategy for strategy in self.all_strategies if strategy.name == name), None)
 
+    def is_played_by(self, strategy: Strategy) -> bool:
+        """Return whether a `strategy` was written for this game."""
+        return strategy.game == self.name
+
+    def is_built_in(self, strategy: Strategy) -> bool:
+        """Return whether a `strategy` is trusted to compile as it stands, unlike one in users' Python."""
+        return strategy in self.all_strategies
+
     @functools.cached_property
     def digest(self) -> str:
         """A digest of the code that plays a game, and of the state's layout."""
@@ -251,6 +268,8 @@ class Game(StateAsTable, ABC):
         return routine_of(build(), signature, nogil=True, **INLINED)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._pickled_as:
+            return self._pickled_as
         is_built_in = type(self).__module__.startswith("simulator.")
         return _instance_of, (type(self), (sys.version, self.digest) if is_built_in else None)
 

@@ -1,11 +1,13 @@
-"""The registry of games: built-in ones, those that a program registers, and installed plug-ins."""
+"""The registry of games: built-in ones, those that a program registers, installed plug-ins, and users' files."""
 
 import importlib
 import traceback
 from contextlib import suppress
+from pathlib import Path
 
-from simulator.errors import BadInput, unknown
+from simulator.errors import BadInput, quoted, unknown
 from simulator.games.game import Game
+from simulator.inputs.files import UserFiles
 from simulator.inputs.text import normalised
 from simulator.kernel.match import MAX_DECISIONS, MAX_TRAITS, Match
 
@@ -24,17 +26,42 @@ def register_game(game: Game) -> None:
     REGISTERED[normalised(game.name)] = game
 
 
-def find_game(name: object) -> Game:
-    """Return the game called `name`, importing its module on first use. Raise BadInput if there is none."""
+def find_game(name: object, files: UserFiles | None = None) -> Game:
+    """Return the game called `name`, importing its module on first use. Raise BadInput if there is none.
+
+    A `name` that ends in .py is that of a file which holds a game. It is read through `files`, or from the disk.
+    """
     key = normalised(name)
+    if is_game_file(name):
+        return _load_file(Path(str(name).strip()).as_posix(), files or UserFiles())
     if key not in REGISTERED:
         if key in _BUILT_IN:
             importlib.import_module(f"simulator.games.{key}")
         elif module := _plugins().get(key):
             _load_plugin(key, module)
     if key not in REGISTERED:
-        raise unknown("game", name, game_names())
+        if (files or UserFiles()).has(file := f"{str(name).strip()}.py"):
+            raise BadInput(f"Unknown game {quoted(name)}. Did you mean the file {file}?")
+        raise unknown("game", name, [*game_names(), "FILE.py"])
     return REGISTERED[key]
+
+
+def is_game_file(name: object) -> bool:
+    """Return whether what a user gave for a game is the name of a Python file."""
+    return normalised(name).endswith(".py")
+
+
+def _load_file(name: str, files: UserFiles) -> Game:
+    """Return the game in a file. It does not stay registered, so that no stored name ever runs a file's code."""
+    from simulator.games.files import game_in_file
+
+    before = dict(REGISTERED)
+    try:
+        register_game(game := game_in_file(name, files))
+    finally:
+        REGISTERED.clear()
+        REGISTERED.update(before)
+    return game
 
 
 def replacement_of(game: Game) -> str | None:

@@ -165,20 +165,20 @@ def _from_file(game: Game, path: Path, chosen: str) -> tuple[Strategy, str]:
     found = {normalised(name): strategy for name, strategy in file.strategies.items()}
     if not found:
         raise BadInput(
-            f"{path.name} holds no strategy. Put @strategy above its function, as `cardsim new {game.name}` shows."
+            f"{path.name} holds no strategy. Put @strategy above its function, as `cardsim new {game.as_typed}` shows."
         )
     if chosen:
         if chosen not in found:
             raise unknown("strategy", chosen, found, f" in {path.name}")
         return found[chosen], file.digest
-    fitting = [name for name, strategy in found.items() if strategy.game == game.name] or list(found)[:1]
+    fitting = [name for name, strategy in found.items() if game.is_played_by(strategy)] or list(found)[:1]
     if len(fitting) > 1:
         raise BadInput(f"{path.name} holds {', '.join(fitting)}. Name one, as in {path.name}:{fitting[0]}.")
     return found[fitting[0]], file.digest
 
 
 def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_digest: str = "") -> Entrant:
-    if strategy.game != game.name:
+    if not game.is_played_by(strategy):
         raise BadInput(f"{name} plays {strategy.game}, not {game.name}.")
     with located(name):
         check_decisions(game, strategy)
@@ -188,7 +188,7 @@ def _entrant(game: Game, strategy: Strategy, name: str, parameters: str, file_di
     with located(name):
         parts = [part for part in parameters.split(",") if part.strip()]
         given = read_options("parameter", options, read_pairs("parameter", parts, "name:key=value,key=value"))
-        is_built_in = strategy in game.all_strategies
+        is_built_in = game.is_built_in(strategy)
         digest = _source_digest(strategy, is_built_in, file_digest)
     release = PLUG_IN_RELEASE if isinstance(strategy, TrainedStrategy) else ""  # its functions are the game's own
     return Entrant(strategy, name, options, given, digest, is_built_in, release=release, file_digest=file_digest)

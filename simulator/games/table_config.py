@@ -157,9 +157,8 @@ def make_config(
     Without a `loader` no rule file is run, so a config that names any only describes its table.
     """
     if not game.fewest_players <= players <= game.most_players:
-        raise BadInput(
-            f"{game.name} is for {game.fewest_players} to {game.most_players} players, not {players}. Set --players."
-        )
+        counts = " to ".join(map(str, sorted({game.fewest_players, game.most_players})))
+        raise BadInput(f"{game.name} is for {counts} players, not {players}. Set --players.")
     every_rule = {name: rules.get(name, option.default) for name, option in game.rules.items()}
     game.check_rules(every_rule)
     config, files = game.settle(players, decks, every_rule), load_rule_files(game, rules, loader) if loader else ()

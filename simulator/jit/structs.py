@@ -24,7 +24,7 @@ from numba.extending import (
     typeof_impl,
 )
 
-from simulator.jit.compiling import INLINED, is_known, is_whole, record_type, wrong_type
+from simulator.jit.compiling import INLINED, Function, is_known, is_whole, record_type, wrong_type
 
 Class = TypeVar("Class")
 
@@ -101,7 +101,7 @@ def struct(python_class: type[Class]) -> type[Class]:
     """
     python_class = dataclasses.dataclass(frozen=True)(python_class)
     fields = {name: _field_type(type_) for name, type_ in field_classes(python_class).items()}
-    type_class = type(f"{python_class.__name__}Type", (StructType,), {})
+    type_class = type(f"{python_class.__name__}Type", (getattr(python_class, "__numba_type__", StructType),), {})
     struct_type = _type_of_class[python_class] = type_class(python_class, fields)
 
     typeof_impl.register(python_class)(lambda value, context: struct_type)
@@ -181,7 +181,14 @@ def _add_members(struct_type: StructType) -> None:
             options = INLINED | {"_nrt": member.fget.__annotations__.get("return") is np.ndarray}
             overload_attribute(type(struct_type), name, jit_options=options, strict=False)(_overload_with(member.fget))
         elif inspect.isfunction(member) and not name.startswith("__"):
-            overload_method(type(struct_type), name, jit_options=INLINED, strict=False)(_overload_with(member))
+            options = INLINED | {"_nrt": hasattr(member, "takes_lists")}
+            overload_method(type(struct_type), name, jit_options=options, strict=False)(_overload_with(member))
+
+
+def taking_lists(method: Function) -> Function:
+    """Mark a method of a struct that may be given a list, for which it needs Numba's runtime."""
+    method.takes_lists = True  # type: ignore[attr-defined]
+    return method
 
 
 def _overload_with(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -75,6 +75,7 @@ class Provenance:
     presets: dict[str, dict[str, Value]]
     replacement: str | UnsetType = UNSET  # the user's class, if one took the place of a built-in game
     files: dict[str, str] | UnsetType = UNSET  # the text of each of the user's files that define the game, by name
+    game_file: str | UnsetType = UNSET  # which of those holds the game itself
 
 
 @dataclass(kw_only=True)

@@ -174,7 +174,7 @@ class Capture:
             return tuple(self._copy(item, attributes) for item in value)
         self._behaviour.append((describe(value, quickly=True), _origin_of(value), self._hidden_content(value)))
         self.constants.append(value)
-        if not is_cardsims(self._callers[-1]) and not callable(value):
+        if not is_cardsims(self._callers[-1]) and not _is_code(value):
             self._own_constants.append(value)
         self._traverse(value, attributes)
         return self._adapter.adapt_constant(value)
@@ -217,6 +217,11 @@ def captures_of(strategy: Strategy, cls: type[Capture] = Capture) -> list[Captur
 def own_functions_of(strategy: Strategy) -> list[Any]:
     """Return the functions and methods of a strategy that its user wrote."""
     return [each for capture in captures_of(strategy) for each in capture.own_functions if each.__module__ != _HOLDER]
+
+
+def _is_code(value: Any) -> bool:
+    """Return whether a value is a function or the like. A struct is data, even if it can be called."""
+    return callable(value) and not structs.is_declared(type(value))
 
 
 def _is_library(module: types.ModuleType | None) -> bool:
@@ -268,7 +273,7 @@ def _origin_of(value: Any) -> object:
     """
     if isinstance(value, tuple):
         return [_origin_of(item) for item in value]
-    is_code = callable(value) or (inspect.ismodule(value) and not _is_library(value))
+    is_code = _is_code(value) or (inspect.ismodule(value) and not _is_library(value))
     if not is_code or isinstance(value, np.ufunc | enum.EnumType) or hasattr(value, "_field_defaults"):
         return None
     if dataclasses.is_dataclass(value) and isinstance(value, type) and not is_cardsims(value):

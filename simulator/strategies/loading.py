@@ -42,18 +42,21 @@ def load_strategy_file(path: Path) -> StrategyFile:
     return StrategyFile(own or found, digest_of(*texts.values()))
 
 
-def run_file(path: Path, files: UserFiles, beside: Path | None = None) -> tuple[types.ModuleType, dict[str, str]]:
+def run_file(
+    path: Path, files: UserFiles, beside: Path | None = None, module_name: str = _MODULE_NAME
+) -> tuple[types.ModuleType, dict[str, str]]:
     """Run one of the user's files, or raise BadInput. No module or bytecode from an earlier load is used again.
 
     Args:
         path: The file's name among `files`.
         files: Where it and its helper modules are read from.
         beside: The folder of those modules, if that is not the file's own.
+        module_name: The name that the module is to have.
 
     Returns:
         The module, and by name the texts of the file and of the helper modules that it imported.
     """
-    importer, module = _FolderImporter(files, beside or path.parent, path), types.ModuleType(_MODULE_NAME)
+    importer, module = _FolderImporter(files, beside or path.parent, {module_name: path}), types.ModuleType(module_name)
     module.__file__ = str(files.path(path))
     try:
         with importer.in_place(module), redirect_stdout(sys.stderr):
@@ -81,7 +84,7 @@ def _disown_jitted_functions(module: types.ModuleType) -> None:
 class _FolderImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Imports from one folder, always from source."""
 
-    def __init__(self, files: UserFiles, folder: Path, main: Path) -> None:
+    def __init__(self, files: UserFiles, folder: Path, main: dict[str, Path]) -> None:
         self._files, self._home, self._main = files, folder, main
         self.folder = files.path(folder)
         self.texts: dict[str, str] = {}
@@ -100,7 +103,7 @@ class _FolderImporter(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        file = str(self._main if module.__name__ == _MODULE_NAME else self._path_of(module.__name__))
+        file = str(self._main.get(module.__name__) or self._path_of(module.__name__))
         text = self.texts[file] = self._files.read(file)
         # Error messages and digests then show the text that ran, whatever happens to the file.
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)

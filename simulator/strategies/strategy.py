@@ -193,7 +193,7 @@ def declared_parameters(
     options: dict[str, Option] = {}
     for parameter in parameters:
         if parameter.default is not parameter.empty:
-            option = _option_for(parameter.replace(default=convert(parameter.default)))
+            option = option_for(parameter.replace(default=convert(parameter.default)))
             if options.setdefault(parameter.name.lower(), option) != option:
                 raise BadInput(f"The parameter {parameter.name} has two different defaults. Declare it once.")
     for name in (parameter.name.lower() for parameter in parameters):
@@ -206,7 +206,8 @@ def _arguments_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return list(inspect.signature(function, follow_wrapped=False).parameters.values())
 
 
-def _option_for(parameter: inspect.Parameter) -> Option:
+def option_for(parameter: inspect.Parameter) -> Option:
+    """Return the option that an argument declares by its default and its annotation."""
     name, default = parameter.name, parameter.default
     if type(default) is int and parameter.annotation in (float, "float"):
         default = float(default)

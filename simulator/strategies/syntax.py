@@ -9,12 +9,14 @@ import inspect
 import linecache
 import warnings
 from collections.abc import Collection
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from simulator.jit.code_digest import contents_of
 
 _VARIES_WITH_CONTEXT = {"PUSH_NULL", "NOP", "EXTENDED_ARG"}
+
+_rewritten: dict[CodeType, ast.FunctionDef] = {}  # the trees of the functions that `function_of` has made
 
 
 def source_line(file: str, line: int) -> str:
@@ -34,6 +36,8 @@ def has_tree(code: CodeType) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _tree_of(code: CodeType) -> ast.FunctionDef | None:
+    if code in _rewritten:
+        return _rewritten[code]
     for node in _functions_in("".join(linecache.getlines(code.co_filename))):
         decorators = getattr(node, "decorator_list", [])
         if min(each.lineno for each in [node, *decorators]) == code.co_firstlineno:
@@ -76,6 +80,20 @@ def code_of(tree: ast.FunctionDef, like: CodeType) -> CodeType:
     for _ in range(2):
         code = next(filter(inspect.iscode, code.co_consts))
     return code.replace(co_name=like.co_name)
+
+
+def function_of(tree: ast.FunctionDef, like: Any, namespace: dict[str, Any]) -> FunctionType:
+    """Return a rewritten tree as a function with these globals, and with the defaults and the closure of `like`."""
+    code, cells = (
+        code_of(tree, like.__code__),
+        dict(zip(like.__code__.co_freevars, like.__closure__ or (), strict=True)),
+    )
+    _rewritten[code] = tree
+    function = FunctionType(
+        code, namespace, like.__name__, like.__defaults__, tuple(cells[n] for n in code.co_freevars)
+    )
+    function.__kwdefaults__ = like.__kwdefaults__
+    return function
 
 
 def _normalised(code: CodeType) -> list[object]:

@@ -199,7 +199,7 @@ def _turn_work(simulation: Simulation, place: int) -> int:
 
 
 def _failure(simulation: Simulation, seat: int) -> StrategyFailed:
-    game = simulation.lineup.game.name
+    game = simulation.lineup.game.as_typed
     if seat == A_HOOK:
         return HookFailed()
     if seat == NOBODY:

@@ -21,10 +21,10 @@ from simulator.reporting.words import joined
 def table_coach(game: Game, command: str) -> TableCoach:
     """Return the game's coach, or raise BadInput if it cannot serve a `command` that reads typed moves."""
     coach = game.coach()
-    if not isinstance(coach, TableCoach):
+    if not isinstance(coach, TableCoach) or (command == "advise" and not coach.reads_positions):
         raise BadInput(
             f"{command} needs a game whose turns can be typed, and {game.name} is not one. "
-            f"To judge a strategy's moves, use: cardsim review {game.name} -s SPEC"
+            f"To judge a strategy's moves, use: cardsim review {game.as_typed} -s SPEC"
         )
     return coach
 

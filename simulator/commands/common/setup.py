@@ -122,7 +122,7 @@ class Setup:
         default_players: int | None = None,
     ) -> Self:
         """Check the options, or raise BadInput. Without `default_players`, each of several specs gets one seat."""
-        game, named = find_game(game_name), as_list(specs)
+        game, named = find_game(game_name, sources.files), as_list(specs)
         if table_config.takes_rule_files(game):  # first, since --rule may set a parameter of any file
             for value in _values_on_axis(options, CUSTOM):
                 table_config.read_rules(game, {CUSTOM: value}, sources.rule_files)
@@ -202,6 +202,7 @@ class Setup:
                 strategies=dict(digests),
                 presets=self.sources.presets,
                 replacement=replacement_of(game) or UNSET,
+                game_file=game.file or UNSET,
                 files=self.sources.texts or UNSET,
             ),
             "units": Units(length=game.length_unit, score=game.score_unit),

@@ -12,9 +12,9 @@ from simulator.commands.common.setup import Sources
 from simulator.compat.releases import release_of
 from simulator.errors import BadInput, located, unknown
 from simulator.games.game import Game
-from simulator.games.registry import find_game, game_names, replacement_of
+from simulator.games.registry import find_game, game_names, is_game_file, replacement_of
 from simulator.games.specs import file_of, read_spec
-from simulator.inputs.files import path_of
+from simulator.inputs.files import UserFiles, path_of
 from simulator.inputs.text import normalised
 from simulator.reporting.documents import Json
 from simulator.storage.disk import damaged, read_document
@@ -61,7 +61,8 @@ class StoredRun:
         try:
             no_jit = self.no_jit or (bool(local.get("no_jit")) and not self.strict)
             strict = local.get("strict") if self.strict is None else self.strict
-            stored = local | fields["setup"] | {"game": fields["game"], "no_jit": no_jit, "strict": strict}
+            typed = fields["sources"].get("game_file", fields["game"])
+            stored = local | fields["setup"] | {"game": typed, "no_jit": no_jit, "strict": strict}
             stored |= self.changes
             engine, digests = fields["engine"], dict(fields["sources"]["strategies"])
             presets, mismatches = dict(fields["sources"]["presets"]), dict(local.get("mismatches", {}))
@@ -69,7 +70,7 @@ class StoredRun:
             folders = _folders_with_files(Path(local.get("folder", ".")), digests)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise damaged(self.folder.path, error) from None
-        game = find_game(stored["game"])
+        game = find_game(stored["game"], UserFiles(texts=texts, is_stored=True))
         self._check_same_game(game, engine)
         options_class = find_command(self.command).options_class
         with located(f"{self.folder.path} cannot be played again"):
@@ -94,8 +95,8 @@ class StoredRun:
 
 
 def names_a_game(source: str | Path | None) -> bool:
-    """Return whether `source` is a game's name rather than a folder. Raise BadInput for a word that is neither."""
-    if isinstance(source, str) and normalised(source) in game_names():
+    """Return whether `source` is a game or its file, and not a folder. Raise BadInput for a word that is neither."""
+    if is_game_file(source) or (isinstance(source, str) and normalised(source) in game_names()):
         return True
     if isinstance(source, str) and source.isalpha() and not os.path.exists(source):  # noqa: PTH110 - takes any text
         raise unknown("game or folder", source, game_names())

@@ -47,11 +47,11 @@ class PlayExperiment(PlayedByPerson):
 
     def __init__(self, options: PlayOptions, sources: Sources) -> None:
         super().__init__(options, sources)
-        self.coach = coach = table_coach(find_game(options.game), self.command)
+        self.coach = coach = table_coach(find_game(options.game, sources.files), self.command)
         named = len(as_list(options.strategies))
         players = named + 1 if named > 1 else PLAYERS.default
         self.setup = setup = Setup.read(
-            options.game, options.strategies, options, sources, lambda _: [coach.expert], players
+            options.game, options.strategies, options, sources, lambda game: [game.expert or coach.expert], players
         )
         config = setup.config()
         if named >= config.players:

@@ -59,13 +59,13 @@ def _costly_decision(mistake: ConfirmedMistake, evaluator: Evaluator, setup: Set
     coach, point = evaluator.coach, mistake.choice.point
     state, seat, made, advise = point.state, point.state.match.seat, point.moves[0], None
     position = coach.position(state)
-    if isinstance(coach, TableCoach):
+    if isinstance(coach, TableCoach) and coach.reads_positions:
         position = f"{position} {shell_line(_table_words(setup))}".strip()
         me, *others = (evaluator.lineup.entrants[point.order[each]] for each in (seat, *coach.following(state)))
         specs = [_spec_from_here(each, setup.sources.folder) for each in others]
         words = [word for spec in specs[: 1 if len(set(specs)) == 1 else None] for word in ("--against", spec)]
         words += ["--afterwards", me.as_typed]
-        advise = f"cardsim advise {setup.game.name} {position} {shell_line([*words, '--by', evaluator.by])}"
+        advise = f"cardsim advise {setup.game.as_typed} {position} {shell_line([*words, '--by', evaluator.by])}"
     return CostlyDecision(
         game=mistake.choice.game,
         turn=coach.turn(state),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simulator.execution.simulation import Fault, Simulation
-from simulator.games.hooks.custom_rules import CustomRules
+from simulator.games.hooks.user_rules import UserRules
 from simulator.games.specs import Entrant
 from simulator.jit.calls import Callback, call_at_address
 from simulator.jit.guards import GuardFailure
@@ -100,7 +100,7 @@ class ComparingSimulation(Simulation):
             raise python
         return python
 
-    def _compare_hook(self, custom: CustomRules, call: HookCall) -> int:
+    def _compare_hook(self, custom: UserRules, call: HookCall) -> int:
         """Return Python's answer to a call of a hook, having run its machine code on a copy of the state."""
         if self.mismatch:
             raise StopDeal
@@ -116,8 +116,8 @@ class ComparingSimulation(Simulation):
         else:
             difference = _state_difference(self.state, twin)
         if difference:
-            functions, where = custom.functions[call.hook], self.lineup.game.describe(before)
-            reason = _mismatch_reason([each.function for each in functions], difference, compiled, where)
+            functions, where = custom.functions_at(call.hook), self.lineup.game.describe(before)
+            reason = _mismatch_reason(functions, difference, compiled, where)
             self.mismatch = Mismatch(custom.name, custom.digest, reason)
             raise StopDeal
         if isinstance(python, Exception):

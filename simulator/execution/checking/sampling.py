@@ -30,9 +30,11 @@ from simulator.execution.simulation import Fault, Simulation
 from simulator.games.agents import decisions_of
 from simulator.games.game import Game, TableConfig
 from simulator.games.hooks.machine_code import compile_hooks
+from simulator.games.hooks.user_rules import UserRules
 from simulator.games.specs import Entrant, read_spec
+from simulator.games.tree_search import MCTS
 from simulator.jit.cache import cache_folder, digest_of, package_digest
-from simulator.strategies.capture import captures_of
+from simulator.strategies.capture import Capture, captures_of
 from simulator.strategies.inspection import refuse_length_of_hand
 from simulator.strategies.plain_python import PlainDecision, WrongAnswer
 from simulator.strategies.strategy import Strategy
@@ -123,11 +125,12 @@ def reason_not_to_compile(game: Game, config: TableConfig, entrant: Entrant) -> 
 def reason_not_to_compile_rules(game: Game, config: TableConfig) -> str:
     """Return why the table's rule files do not compile, or differ from Python among baselines, or else ""."""
     assert config.custom
-    custom, specs = replace(config.custom, in_python=False), itertools.cycle(game.default_lineup)
+    custom, specs = replace(config.custom, in_python=False), itertools.cycle(_baselines(game))
     entrants = tuple(read_spec(game, next(specs), Path()) for _ in range(config.players))
     lineup = Lineup(game, replace(config, custom=custom), entrants, AS_GIVEN, _SELF_PLAY_SEED)
 
     def check() -> str:
+        custom.refuse_if_broken(config)
         try:
             compile_hooks(custom)
         except CompileError as refusal:
@@ -138,6 +141,10 @@ def reason_not_to_compile_rules(game: Game, config: TableConfig) -> str:
         return mismatch.reason if mismatch else ""
 
     return cached_outcome([lineup], "rules", check)
+
+
+def _baselines(game: Game) -> list[str]:
+    return [each.name for each in game.strategies if game.is_built_in(each) and each.name != MCTS][:2]
 
 
 def _check_by_self_play(lineup: Lineup) -> str:
@@ -177,7 +184,7 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
         (
             (lineup.game.digest, lineup.config.players, lineup.config.decks, lineup.seating),
             sorted(lineup.config.rules.items()),
-            [(file.texts, file.digest) for file in lineup.config.custom.files] if lineup.config.custom else [],
+            (custom.digest, _code_of_rules(custom)) if (custom := lineup.config.custom) else (),
             [(each.source_digest, each.spec, each.release) for each in lineup.entrants],
             [code_of(each.strategy) for each in lineup.entrants if not each.is_built_in],
         )
@@ -187,6 +194,10 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
     if key not in outcomes_in_memory:
         outcomes_in_memory[key] = _load_outcome(key) or _store_outcome(key, json.dumps(check()))
     return json.loads(outcomes_in_memory[key])
+
+
+def _code_of_rules(custom: UserRules) -> list[str]:
+    return [Capture(function).code_digest for function in custom.functions_at()]
 
 
 def _code_of(strategy: Strategy) -> str:

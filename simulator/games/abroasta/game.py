@@ -76,7 +76,7 @@ class Abroasta(Game):
 
 
 def _has_own_scores(config: TableConfig) -> bool:
-    return config.custom is not None and ROUND_SCORE in config.custom.functions
+    return config.custom is not None and bool(config.custom.functions_at(ROUND_SCORE))
 
 
 GAME = Abroasta()

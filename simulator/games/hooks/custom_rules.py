@@ -13,11 +13,12 @@ import numpy as np
 from simulator.errors import quoted
 from simulator.games.hooks.declaration import Hook, Hooks
 from simulator.games.hooks.rule_file import RuleFile
+from simulator.games.hooks.user_rules import UserRules
 from simulator.inputs.options import Option
 from simulator.inputs.text import format_value
 from simulator.jit.cache import digest_of
-from simulator.kernel.bits import bit, signed
-from simulator.kernel.hooks import HookCall, HookFailed, plain_hooks
+from simulator.kernel.bits import bit
+from simulator.kernel.hooks import HookCall, HookFailed
 from simulator.strategies.syntax import source_line
 
 
@@ -39,20 +40,10 @@ class HookFunction:
 
 
 @dataclass(frozen=True)
-class CustomRules:
-    """A table's rule files, in the order in which they apply.
-
-    They run as plain Python until the differential check has cleared `in_python`.
-    """
+class CustomRules(UserRules):
+    """A table's rule files, in the order in which they apply."""
 
     files: tuple[RuleFile, ...]
-    in_python: bool = True
-
-    def __post_init__(self) -> None:
-        plain_hooks[self._key] = self.call
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return CustomRules, (self.files, self.in_python)
 
     @property
     def hooks(self) -> Hooks:
@@ -66,12 +57,7 @@ class CustomRules:
 
     @cached_property
     def digest(self) -> str:
-        """A digest of the files' names and texts, which is the same in every process."""
         return digest_of(self.hooks.game, [file.texts for file in self.files])
-
-    @property
-    def _key(self) -> int:
-        return signed(int(self.digest[:16], 16))
 
     @cached_property
     def options(self) -> dict[str, Option]:
@@ -83,6 +69,9 @@ class CustomRules:
         """The functions of each hook that some file has, by the hook's position among the game's."""
         found = {place: list(self._functions_for(hook)) for place, hook in enumerate(self.hooks.points)}
         return {place: functions for place, functions in found.items() if functions}
+
+    def functions_at(self, hook: int | None = None) -> list[Callable[..., Any]]:
+        return [each.function for place, all_ in self.functions.items() if hook in (None, place) for each in all_]
 
     def _functions_for(self, hook: Hook) -> Iterator[HookFunction]:
         start = 0
@@ -132,7 +121,7 @@ class CustomRules:
         return given["usual"]
 
 
-def with_custom_rules(text: str, custom: CustomRules | None, rules: Mapping[str, Any]) -> str:
+def with_custom_rules(text: str, custom: UserRules | None, rules: Mapping[str, Any]) -> str:
     """Return the text of a table's rules, with a last paragraph on its rule files if it has any."""
     if custom is None:
         return text

@@ -13,6 +13,7 @@ from simulator.games.hooks.declaration import Hook
 from simulator.games.hooks.rule_file import in_words_for_rules
 from simulator.games.hooks.tables import whole
 from simulator.games.hooks.tabulation import tabulate
+from simulator.games.hooks.user_rules import UserRules
 from simulator.jit.cache import Sources
 from simulator.jit.compiling import OVERLOAD_OPTIONS, Routine, record_type
 from simulator.jit.records import fixed
@@ -45,7 +46,7 @@ _SETTLE = """
 """
 
 
-def install_hooks(custom: CustomRules | None, state: Any) -> dict[int, Routine]:
+def install_hooks(custom: UserRules | None, state: Any) -> dict[int, Routine]:
     """Give a fresh state the machine code of its hooks, unless they run as plain Python. Return it by hook."""
     if custom is None or custom.in_python:
         return {}
@@ -54,18 +55,24 @@ def install_hooks(custom: CustomRules | None, state: Any) -> dict[int, Routine]:
 
 
 @functools.lru_cache(maxsize=16)
-def _code_for(custom: CustomRules, fresh_state: bytes) -> HookCode:
+def _code_for(custom: UserRules, fresh_state: bytes) -> HookCode:
     code = HookCode()
     for place, routine in compile_hooks(custom).items():
         code.addresses[place] = routine.address
-        if custom.hooks.points[place].answer is bool:
+        if isinstance(custom, CustomRules) and custom.hooks.points[place].answer is bool:
             tabulate(custom, place, custom.hooks.state.from_buffer_copy(fresh_state), code)
     return code
 
 
+@functools.singledispatch
+def compile_hooks(custom: UserRules) -> dict[int, Routine]:
+    """Return the routine of each hook that the rules have, by its position. Raise CompileError if one has none."""
+    raise NotImplementedError
+
+
+@compile_hooks.register(CustomRules)
 @functools.lru_cache(maxsize=64)
-def compile_hooks(custom: CustomRules) -> dict[int, Routine]:
-    """Return the routine of each hook that the files have, by its position. Raise CompileError if one has none."""
+def _compile_files(custom: CustomRules) -> dict[int, Routine]:
     with in_words_for_rules():
         return {place: _compile(custom, custom.hooks.points[place], each) for place, each in custom.functions.items()}
 

@@ -94,7 +94,9 @@ def _place(report: str, functions: Sequence[Any]) -> tuple[str, int]:
 
 def _cause(report: str) -> str:
     lines = [line.strip() for line in report.splitlines()]
-    lines = [line for line in lines if line and not line.startswith(("Failed in ", "During: ", "File "))] or [report]
+    lines = [
+        line for line in lines if line and not line.startswith(("Failed in ", "During: ", "File ", "- Resolution "))
+    ] or [report]
     cause = next((line for line in lines if WRONG_TYPE_MARK in line), lines[0]).removeprefix("TypingError: ")
     if cause.endswith("for signature:"):
         cause = f"no function fits the call {lines[1].removeprefix('>>> ')}"

@@ -81,7 +81,8 @@ def _truth_by_type(value: Any) -> Callable[[Any], bool]:
         return lambda value: False
     if isinstance(value, types.Optional):
         return lambda value: value is not None and truth(unwrap(value))
-    return (lambda value: True) if isinstance(value, StructType) else (lambda value: bool(value))
+    is_always_true = isinstance(value, StructType) and not hasattr(value.python_class, "__bool__")
+    return (lambda value: True) if is_always_true else (lambda value: bool(value))
 
 
 @compiled

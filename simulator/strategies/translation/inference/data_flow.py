@@ -140,6 +140,8 @@ class _Flow:
             self._call_dispatcher(op, operation.dispatcher_type.dispatcher)
         elif isinstance(operation, types.Dispatcher):
             self._call_dispatcher(op, operation.dispatcher)
+        elif isinstance(operation, StructType):
+            self._call_trusted(op, operation.python_class._call)  # type: ignore[attr-defined]
         elif isinstance(operation, types.NamedTupleClass):
             self._make_named_tuple(op, operation.instance_class)
         elif (operation == "attribute" or op.method) and (member := self._member(op)) is not None:
@@ -288,6 +290,8 @@ class _Flow:
             return set()
         if isinstance(nb_type, StructType):
             made = Container(nb_type.python_class)
+            if isinstance(nb_type, types.IterableType):
+                made.items = self._trusted_py_types(nb_type.iterator_type.yield_type, None, place)
         elif isinstance(nb_type, types.Array) and not isinstance(nb_type, types.NestedArray):
             made = Container(np.ndarray, {py.numpy_class(nb_type.dtype)}, dimensions=nb_type.ndim)
         elif isinstance(nb_type, types.BaseTuple):

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from simulator.jit.protocols import OrderedStruct
 from simulator.jit.typed_ir import RESULT, Bounds
 from simulator.strategies.translation import allowlist, guards
 from simulator.strategies.translation.inference import python_types as py
@@ -104,7 +105,9 @@ def guards_for_comparison(left: PyTypes, right: PyTypes, is_ordering: bool, is_n
 
 
 def _check_containers_compare(one: Container, other: Container, is_ordering: bool) -> None:
-    if dataclasses.is_dataclass(one.cls) and one.cls is other.cls:
+    if one.cls is other.cls and issubclass(one.cls, OrderedStruct):
+        is_known = True
+    elif dataclasses.is_dataclass(one.cls) and one.cls is other.cls:
         options: Any = vars(one.cls).get("__dataclass_params__")
         is_known = options and (options.order if is_ordering else options.eq)
         is_known = is_known and all(each.compare for each in dataclasses.fields(one.cls))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from simulator.jit.protocols import StructSequence
 from simulator.jit.structs import present
 from simulator.jit.typed_ir import RESULT, Bounds, Instruction, Instrumentation, TypedFunction
 from simulator.strategies.translation import numerics
@@ -20,7 +21,7 @@ from simulator.strategies.translation.inference.python_types import Container, P
 _MIXED_SUM = "sum() rounds otherwise when floats are mixed with other numbers. Put each item in float()"
 _PLAIN_ZERO = "a set of ranks may be a plain 0, which Python cannot run through. Write each(...)"
 _FORMS = {list: types.List, tuple: types.BaseTuple, set: types.Set, frozenset: (), range: types.RangeType}
-SEQUENCES = (list, tuple, range)
+SEQUENCES = (list, tuple, range, StructSequence)
 
 
 @dataclass

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from simulator.jit.protocols import StructSequence, item_class
 from simulator.jit.structs import is_declared, present
 from simulator.jit.typed_ir import LARGEST_EXACT
 from simulator.kernel.bits import Members, _Hand
@@ -103,6 +104,8 @@ def py_types_of(value: Any) -> PyTypes:
         return {cls}
     if cls is np.ndarray and value.dtype.type in NUMBERS:
         return {Container(cls, {value.dtype.type}, dimensions=value.ndim)}
+    if isinstance(value, StructSequence):
+        return {Container(cls, {int if item_class(value) is int else Container(item_class(value))})}
     if is_declared(value):
         return {Container(cls)}
     if isinstance(value, enum.EnumType) and len(value) == len(value.__members__):

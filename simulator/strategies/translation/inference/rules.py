@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
+from simulator.jit.protocols import StructSequence
 from simulator.jit.structs import present
 from simulator.kernel.bits import Members
 from simulator.strategies.translation import allowlist, numerics, runtime
@@ -315,7 +316,8 @@ def _get_item(op: Operation) -> None:
             elif -len(each.fields) <= index < len(each.fields):
                 op.result |= each.fields[index]
         elif op.operands[1] == {slice}:
-            op.give(tuple if each.is_tuple else each.cls, each.contents, stands_for_tuple=each.stands_for_tuple)
+            cls = tuple if each.is_tuple else list if issubclass(each.cls, StructSequence) else each.cls
+            op.give(cls, each.contents, stands_for_tuple=each.stands_for_tuple)
         else:
             op.result |= each.contents
             op.require_scalars(1, py.INDEXES)
@@ -323,7 +325,7 @@ def _get_item(op: Operation) -> None:
 
 def _set_item(op: Operation) -> None:
     key, value = op.operands[1:]
-    for each in op.owners(list, dict, np.ndarray):
+    for each in op.owners(list, dict, np.ndarray, StructSequence):
         if filled := array_rules.array_being_filled(op, each):
             classes = (int if one is py.Zero or one in py.BIT_SETS else one for one in py.leaves(value))
             filled.items |= {np.dtype(cls).type for cls in classes}
@@ -333,6 +335,8 @@ def _set_item(op: Operation) -> None:
             array_rules.check_stored_in_array(op, value)
         elif each.cls is dict:
             _store(op, each, value, key)
+        elif issubclass(each.cls, StructSequence):  # it converts what it is given
+            op.require_scalars(2, py.INDEXES)
         elif key == {slice}:
             _store(op, each, op.items(2))
         else:
