@@ -22,10 +22,12 @@ from simulator.commands.run.experiment import RunExperiment
 from simulator.commands.run.options import RunOptions
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import JobTracker
+from simulator.execution.simulation import Simulation
 from simulator.games import find_game
 from simulator.inputs.text import format_value
 
 YARDSTICK = Path(__file__).parent / "yardstick"
+HEARTS = Path(__file__).absolute().parents[1] / "examples" / "games" / "hearts.py"
 CARDSIM = [sys.executable, "-m", "simulator"]
 LINEUPS = {"shiesta": ["saver", "saver", "lowest", "lowest"], "abroasta": ["hoarder", "highest", "lowest", "lowest"]}
 MIXED_LINEUPS = {
@@ -171,6 +173,39 @@ def _stepping(game: Any) -> Case:
     return Case("vector_env of 1,024 games against crazy_eights stepped from Python: steps/s", our_steps, their_steps)
 
 
+def tree_search() -> Iterator[Case]:
+    """Yield the case in which each side's tree search plays Hearts, without passing, against three random players."""
+    import pyspiel
+
+    iterations, table = 200, {"rules": {"passing": False}, "players": 4, "seed": 1}
+    options = RunOptions.read(str(HEARTS), [f"mcts:iterations={iterations}", "random"], **table)
+    simulation = Simulation(RunExperiment(options, Sources()).jobs[0].lineup)
+    game, rng = pyspiel.load_game("hearts", {"pass_cards": False}), np.random.default_rng(1)
+    bot = pyspiel.ISMCTSBot(1, pyspiel.RandomRolloutEvaluator(1, 1), 10.0, iterations)
+
+    def our_iterations() -> float:
+        imagined = simulation.state.scratch_states[0].match  # each iteration begins one game there
+        before, started = imagined.games_begun, time.process_time()
+        simulation.play(1, 60)
+        return (imagined.games_begun - before) / (time.process_time() - started)
+
+    def their_iterations() -> float:
+        searches, seconds = 0, 0.0
+        for _ in range(5):
+            state = game.new_initial_state()
+            while not state.is_terminal():
+                if state.current_player() == 0 and len(state.legal_actions()) > 1:
+                    started = time.process_time()
+                    action = bot.step(state)
+                    searches, seconds = searches + 1, seconds + time.process_time() - started
+                else:
+                    action = rng.choice(state.legal_actions())
+                state.apply_action(action)
+        return searches * iterations / seconds
+
+    yield Case("hearts, mcts against OpenSpiel's ISMCTS: iterations/s", our_iterations, their_iterations)
+
+
 def strategies() -> Iterator[Case]:
     """Yield the cases that time users' strategies and the stronger built-in ones."""
     Path("copy_of_saver.py").write_text(COPY_OF_SAVER)
@@ -311,6 +346,7 @@ PARTS = {
     for each in (
         against_c,
         against_openspiel,
+        tree_search,
         strategies,
         hooks,
         differential_check,
