@@ -18,7 +18,7 @@ from simulator.search.moves import MAX_MOVES
 from tests.games.hidden import with_the_unknown_changed
 from tests.games.high_card import HighCard
 from tests.games.setups import lineups
-from tests.helpers import cli, cli_json, examples, figures
+from tests.helpers import ROOT, cli, cli_json, examples, figures
 from tests.search import puzzles
 from tests.search.puzzles import HIGH_SCORE, LIKELY_WIN, SAFE, Puzzles
 
@@ -122,6 +122,18 @@ def test_it_beats_random_play(name, rules, games):
     table = {"players": 3, "rules": rules, "games": games, "seed": 1, "workers": 1, "quiet": True}
     result = simulator.run(name, ["mcts:iterations=100", "random"], **table)
     assert result.entrants.win_rate[0] > 1 / 3 + 3 * (2 / 9 / games) ** 0.5  # par and 3 s.e.
+
+
+@pytest.mark.slow
+def test_in_hearts_it_takes_few_points_and_fewer_with_more_iterations():
+    def points(iterations):
+        table = {"players": 4, "rules": {"passing": False}, "games": 500, "seed": 1, "workers": 1, "quiet": True}
+        specs = [f"mcts:iterations={iterations}", "random"]
+        return simulator.run(str(ROOT / "examples/games/hearts.py"), specs, **table).entrants.mean_score[0]
+
+    usual = points(200)
+    assert usual < 2.8 + 2 * 0.24  # the standard error is 0.24, and a random seat takes 6.6
+    assert points(8) > usual + 0.5
 
 
 @pytest.mark.slow
