@@ -33,11 +33,11 @@ def figures(document):
     return [figures(item) for item in document] if isinstance(document, list) else document
 
 
-def cli(*words):
+def cli(*words, input=None):
     """Run a command in this process. Not for failures with exit code 1, which end the process."""
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        return CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
+        return CliRunner().invoke(app, [str(word) for word in words], input=input, catch_exceptions=False)
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

@@ -46,6 +46,11 @@ class TableCoach(Coach, ABC):
     how_to_type: str
     reads_positions = True
 
+    @property
+    def opponent(self) -> str:
+        """The name of the strategy that a person plays against by default."""
+        return self.expert
+
     def summary(self, state: Any) -> str:
         """Return a sentence on `state` by which a user can check that it was read rightly, or an empty text."""
         return ""

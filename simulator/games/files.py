@@ -14,20 +14,19 @@ from simulator.jit.cache import digest_of
 from simulator.strategies.loading import run_file
 from simulator.strategies.syntax import source_line
 
-_loaded: dict[tuple[str, str], tuple[Game, dict[str, str]]] = {}  # by a file's name and text: with all texts read
+_loaded: dict[str, tuple[Game, dict[str, str]]] = {}  # by a file's name: its latest game, and all the texts of that
 
 
 def game_in_file(name: str, files: UserFiles) -> Game:
     """Return the game in one of the user's files, which is run unless it has been with the same text."""
-    key = name, files.read(name)
-    game, texts = _loaded.get(key, (None, {}))
+    game, texts = _loaded.get(name, (None, {}))
     if game and all(files.has(each) and files.read(each) == text for each, text in texts.items()):
         return game
-    module, texts = run_file(Path(name), files, module_name=f"cardsim_game_{digest_of(key)}")
+    module, texts = run_file(Path(name), files, module_name=f"cardsim_game_{digest_of(name, files.read(name))}")
     sys.modules[module.__name__] = module  # where pickles and cached machine code find its classes
     game = _game_of(module, name, texts)
     game.file, game._pickled_as = name, (game_in_file, (name, UserFiles(texts=texts, is_stored=True)))
-    _loaded[key] = game, texts
+    _loaded[name] = game, texts
     return game
 
 

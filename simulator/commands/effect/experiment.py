@@ -20,8 +20,8 @@ from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, JobProgress
 from simulator.games.bundled import bundled_goals, networks_at
 from simulator.games.specs import Entrant
-from simulator.games.table_config import PLAYERS
-from simulator.games.tree_search import TreeSearchStrategy
+from simulator.games.table_config import PLAYERS, read_config, usual_players
+from simulator.games.tree_search import MCTS, TreeSearchStrategy
 from simulator.inputs.text import as_list
 from simulator.learning.players import Goal
 from simulator.statistics import effects
@@ -169,7 +169,7 @@ class EffectExperiment(AxisExperiment[EffectCell]):
         )
         expert = options.expert
         if expert is None and not sources.is_stored:  # a stored run names its expert, if it had one
-            expert = setup.game.expert
+            expert = None if _searches_in_python(setup) else setup.game.expert
         self.others = sources.entrants(setup.game, None if expert == _NO_EXPERT else expert)
         if len(self.others) > 1:
             raise BadInput(f"--expert takes one strategy, but {len(self.others)} are given.")
@@ -230,6 +230,15 @@ class EffectExperiment(AxisExperiment[EffectCell]):
             derived=list(derived),
             skipped=self.skipped,
         )
+
+
+def _searches_in_python(setup: Setup) -> bool:
+    """Return whether the game's expert would search by rules in plain Python, which takes hours."""
+    game = setup.game
+    if game.expert != MCTS or not game.file:
+        return False
+    custom = setup.check.config(read_config(game, setup.players or usual_players(game), None, None, None)).custom
+    return custom is not None and custom.in_python
 
 
 def _playing_to_win(player: Entrant) -> Entrant:

@@ -51,7 +51,7 @@ class PlayExperiment(PlayedByPerson):
         named = len(as_list(options.strategies))
         players = named + 1 if named > 1 else PLAYERS.default
         self.setup = setup = Setup.read(
-            options.game, options.strategies, options, sources, lambda game: [game.expert or coach.expert], players
+            options.game, options.strategies, options, sources, lambda _: [coach.opponent], players
         )
         config = setup.config()
         if named >= config.players:

@@ -77,7 +77,7 @@ class TrainExperiment(GameExperiment):
     def plan(self) -> None:
         setup, game, self.weights = self.setup, self.setup.game, aligned_copy(self._start_weights)
         self.config = setup.check.config(self.config)
-        own = [each for each in self.against if not each.is_built_in]
+        own = [each for each in self.rivals if not each.is_built_in]
         self._plain = [own[place] for place in setup.check.places(self.config, own)]
         self.table = training_table(game, self.config, self.by, setup.seed, self.against, self._plain)
         rate = _FINE_TUNING_RATE if self.initial else 1.0

@@ -86,7 +86,7 @@ class DifferentialCheck:
                 sample = partial(reason_not_to_compile_rules, self._game, config)
                 reason = self._mismatches.get(custom.digest) or interruptibly(sample)
             if reason:
-                self._notices.append(fallback_notice(custom.name, reason, self._strict))
+                self._notices.append(fallback_notice(custom.name, reason, self._strict, custom.slowdown))
             is_plain = self._are_rules_plain[custom.digest] = bool(reason)
         if is_plain and custom.name not in self.labels:
             self.labels.append(custom.name)

@@ -19,11 +19,11 @@ class FallbackForbidden(BadInput):
     """A strategy or a rule would have to run as plain Python, and --strict was given."""
 
 
-def fallback_notice(name: str, reason: str, strict: bool) -> str:
+def fallback_notice(name: str, reason: str, strict: bool, slowdown: str = "about 100 times") -> str:
     """Return the notice that this strategy or rule runs as plain Python, or if `strict` raise FallbackForbidden."""
     if strict:
         raise FallbackForbidden(f"{name} would run as plain Python, which --strict forbids. {reason}")
-    return f"{name} runs as plain Python, about 100 times slower. {reason}"
+    return f"{name} runs as plain Python, {slowdown} slower. {reason}"
 
 
 def with_fallback(attempt: Callable[[Lineup], Result], lineup: Lineup, plain: Lineup | None = None) -> Result:

@@ -18,6 +18,7 @@ class UserRules(ABC):
     """
 
     in_python: bool = dataclasses.field(default=True, kw_only=True)
+    slowdown = "about 100 times"  # of a table, if they run as plain Python
 
     def __post_init__(self) -> None:
         plain_hooks[self._key] = self.call

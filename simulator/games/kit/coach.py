@@ -11,6 +11,7 @@ from simulator.games.game import TableConfig
 from simulator.games.kit import narration
 from simulator.games.kit.events import EventKind
 from simulator.games.kit.moves import PARTS, Move, name_of
+from simulator.games.tree_search import MCTS
 from simulator.kernel.match import NOBODY, Event
 
 _MOST_OFFERED = 40
@@ -25,6 +26,10 @@ class KitCoach(TableCoach):
         "The words seat, rank and count may be left out, and a long word may be cut short."
     )
     reads_positions = False
+
+    @property
+    def opponent(self) -> str:
+        return MCTS
 
     def _view(self, state: Any) -> Any:
         return self.steps.decisions[0].look(state)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from simulator.strategies.syntax import Scope, expression, names_bound, root_of, statements
+from simulator.strategies.translation.desugaring import COMPREHENSIONS
 
 NO_MOVES = "_cardsim_no_moves"  # the global name of the empty set
 
@@ -78,9 +79,20 @@ def _tested(node: ast.AST) -> list[ast.expr]:
     match node:
         case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.UnaryOp(ast.Not(), test):
             return parts(test)
+        case ast.comprehension(ifs=tests):
+            return [part for test in tests for part in parts(test)]
         case ast.Compare(_, [ast.In() | ast.NotIn()], [items]):
             return [items]
     return []
+
+
+def tested_calls(tree: ast.FunctionDef, scope: Scope) -> list[ast.Call]:
+    """Return the calls of whose results a function asks only whether they are empty, or hold some item."""
+    nodes = list(ast.walk(tree))
+    tested = [each for node in nodes for each in _tested(node)]
+    quantified = (each for node in nodes if scope.calls(node, any, all) for each in ast.iter_child_nodes(node))
+    tested += [each.elt for each in quantified if isinstance(each, COMPREHENSIONS)]
+    return [each for each in tested if isinstance(each, ast.Call)]
 
 
 def _set_variables(tree: ast.FunctionDef, scope: Scope) -> set[str]:

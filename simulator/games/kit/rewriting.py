@@ -11,7 +11,7 @@ from typing import Any
 
 from simulator.games.kit.card_game import Declarations
 from simulator.games.kit.declarations import Counter, Zone
-from simulator.games.kit.fusion import NO_MOVES, fuse_move_lists
+from simulator.games.kit.fusion import NO_MOVES, fuse_move_lists, tested_calls
 from simulator.strategies.syntax import Scope, expression, function_of, names_bound, tree_of
 
 
@@ -25,6 +25,8 @@ class Rewriter:
     def function_for(self, method: Any, gives_moves: bool = False) -> Callable[..., Any]:
         """Return a method as a function. If it `gives_moves`, it returns a set of them in place of a list.
 
+        Once a method is known to give moves, a mere test of its result in another one takes that set too.
+
         A method whose source is lost is returned as it is, and compiles only if it needs no rewriting.
         """
         if (method, gives_moves) in self._functions:
@@ -35,6 +37,9 @@ class Rewriter:
         scope = Scope(method, tree)
         members = _Members(self._game, tree, scope.resolve(ast.Name("__class__")))
         members.generic_visit(tree)
+        for call in tested_calls(tree, scope):
+            if (members.called.get(getattr(call.func, "id", ""), (None,))[0], True) in self._functions:
+                members.giving_moves(call)
         if gives_moves:
             fuse_move_lists(tree, scope, members.giving_moves)
         namespace = method.__globals__ | members.constants | {NO_MOVES: self._no_moves}

@@ -127,6 +127,7 @@ class Methods:
         """The capture of each method, as a function that the front end can translate."""
         rewriter = Rewriter(self.declared, self._engine.no_moves)
         with _in_words_for_games():
+            rewriter.function_for(self.functions[MOVES], gives_moves=True)  # first, to learn which methods list moves
             return [Capture(rewriter.function_for(self.functions[hook], hook == MOVES)) for hook in HOOKS]
 
     @functools.cached_property
@@ -192,6 +193,7 @@ class GameRules(UserRules):
     """The rules of a game in one file, at any of its tables."""
 
     game: Any
+    slowdown = "thousands of times"
 
     @property
     def name(self) -> str:

@@ -49,7 +49,9 @@ def test_python_general_code_specialised_code_and_processes_play_the_same_games(
 
 def test_a_cluster_needs_no_file(hearts):
     options = {"games": 2_000, "seed": 1}
-    assert figures(simulator.run(hearts, scheduler="local", workers=1, **options)) == figures(simulator.run(hearts, **options))
+    assert figures(simulator.run(hearts, scheduler="local", workers=1, **options)) == figures(
+        simulator.run(hearts, **options)
+    )
 
 
 def test_a_new_strategy_for_it_works_and_can_be_tuned(hearts):
@@ -59,19 +61,20 @@ def test_a_new_strategy_for_it_works_and_can_be_tuned(hearts):
 
 
 def test_a_study_finds_the_game_beside_it_and_effect_varies_its_rule():
-    write("study/study.toml", '[[experiment]]\ncommand = "effect"\ngame = "hearts.py"\nvary = ["passing=true,false"]\n'
-          'expert = "none"\ngames = 400\n')
+    write(
+        "study/study.toml",
+        '[[experiment]]\ncommand = "effect"\ngame = "hearts.py"\nvary = ["passing=true,false"]\n'
+        'expert = "none"\ngames = 400\n',
+    )
     shutil.copy(EXAMPLES / "hearts.py", "study")
     (effect,) = simulator.batch("study/study.toml").document["experiments"]
     assert [cell["measures"]["length"]["value"] for cell in effect["cells"]] == [pytest.approx(61, abs=1), 52]
 
 
-def test_a_person_sees_only_their_own_cards_and_can_be_reviewed(hearts, little_work, monkeypatch):
+def test_a_person_sees_only_their_own_cards_and_can_be_reviewed(hearts, little_work):
     hands = [move["cards"] for move in simulator.replay(hearts, seed=3, deal=1).document["moves"][:4]]
     typed = f"{hands[1][0]}\n{hands[0][-1].lower()}\n" + "\n" * 15
-    with monkeypatch.context() as patch:
-        patch.setattr("simulator.commands.play.human.Screen.read", lambda self, default, lines=iter(typed.split("\n")): next(lines))
-        result = cli("play", hearts, "-s", "random", "--seed", 3, "--out", "played")
+    result = cli("play", hearts, "-s", "random", "--seed", 3, "--out", "played", input=typed)
     before_tricks = set(result.stdout.partition("to the trick")[0].replace(",", " ").split())
     assert f"'{hands[1][0]}' is not one of your moves" in result.stdout
     assert len(before_tricks & {card for hand in hands[1:] for card in hand}) <= 4  # those passed to them, and the lead
@@ -90,10 +93,12 @@ def test_its_environments_play_to_the_end(hearts):
 
 
 def test_what_cannot_be_compiled_runs_as_python_with_a_notice():
-    file = write_game("def deal(self):\n    try:\n        self.deal_out(self.hand, 2)\n    except ValueError:\n        pass")
+    file = write_game(
+        "def deal(self):\n    try:\n        self.deal_out(self.hand, 2)\n    except ValueError:\n        pass"
+    )
     result = cli("run", file, "--seed", 1, "--games", 50, "--no-save", "--json")
     assert "game.py runs as plain Python" in result.stderr
-    assert "game.py, line 7: try:" in result.stderr
+    assert "game.py, line 7: try" in result.stderr
     assert json.loads(result.stdout)["timing"]["plain_python"] == ["game.py"]
     assert "--strict forbids" in cli("run", file, "--strict").stderr
     assert len(simulator.replay(file, seed=1).document["moves"]) == 5 + 5  # the deal, and the cards laid
@@ -104,7 +109,9 @@ def test_a_rare_failure_names_its_line_and_a_rare_overflow_gets_pythons_result()
         deal = "def deal(self):\n    self.deal_out(self.hand, 1)\n    if self.random_below(2000) == 0:\n        "
         return write_game(deal + rarely, name=name)
 
-    with pytest.raises(simulator.StrategyFailed, match=r"(?s)fails in deal, with IndexError.*line 9: self.pile.top.*replay"):
+    with pytest.raises(
+        simulator.StrategyFailed, match=r"(?s)fails in deal, with IndexError.*line 9: self.pile.top.*replay"
+    ):
         simulator.run(game("fails.py", "self.pile.top"), games=20_000, seed=1)
     large = simulator.run(game("large.py", "self.next_seat = (self.turn + 9) ** 30 % 3 + 1"), games=20_000, seed=1)
     small = simulator.run(game("small.py", "self.next_seat = 1"), games=20_000, seed=1)

@@ -5,7 +5,7 @@ import pytest
 import simulator
 from tests.helpers import write
 
-EVERYTHING = '''
+EVERYTHING = """
 from enum import IntEnum
 from simulator.games.kit import *
 
@@ -86,7 +86,7 @@ class Everything(Base):
         self.last, self.dice = self.random_below(4), self.last - 2
         self.points[seat] += int(self.share * sum(map(self.worth, hand)))
         self.next_seat = (seat + self.way) % self.players
-        if self.is_late:
+        if self.is_late or not any(self.moves(each) for each in range(3)):
             self.finish(self.points)
 
 
@@ -101,7 +101,7 @@ def curious(view):
     if wanted and view.stock and view.stock.top not in view.unseen and max(view.points) > view.memory[0]:
         return random_choice(view, wanted)
     return sorted(view.moves)[hidden % len(view.moves)]
-'''
+"""
 
 
 @pytest.mark.slow

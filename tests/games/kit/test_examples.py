@@ -9,6 +9,7 @@ import simulator
 from simulator.games import find_game
 from simulator.games.kit import PASS, card_of
 from tests.games.kit.playing import EXAMPLES, Plain
+from tests.helpers import write
 
 HEARTS = EXAMPLES / "hearts.py"
 NAMES = ["crazy_eights", "go_fish", "hearts"]
@@ -21,7 +22,11 @@ def their_action(card):
 def test_openspiel_numbers_cards_as_we_suppose():
     state = pyspiel.load_game("hearts").new_initial_state()
     state.apply_action(0)
-    assert [state.action_to_string(their_action(card_of(*each))) for each in [(2, 0), (12, 3), (14, 2)]] == ["2C", "QS", "AH"]
+    assert [state.action_to_string(their_action(card_of(*each))) for each in [(2, 0), (12, 3), (14, 2)]] == [
+        "2C",
+        "QS",
+        "AH",
+    ]
 
 
 @pytest.mark.slow
@@ -104,7 +109,6 @@ def test_a_short_training_beats_random_and_its_model_is_tied_to_the_zones():
     ranking = simulator.compare(HEARTS, [trained.model, "random"], games=2_000, seed=1).ranking
     assert ranking.strategy[0] == trained.model
     assert ranking.win_rate_low[0] > 0.27
-    with open("other.py", "w") as file:  # noqa: PTH123
-        file.write(HEARTS.read_text().replace("broken = Counter()", "broken = Counter()\n    more = Counter()"))
+    write("other.py", HEARTS.read_text().replace("broken = Counter()", "broken = Counter()\n    more = Counter()"))
     with pytest.raises(simulator.BadInput, match="features"):
         simulator.run("other.py", trained.model)
