@@ -62,18 +62,22 @@ def copies_to_lay(state: State, player: Player, rank: int) -> int:
 @compiled
 def legal_ranks(state: State, player: Player) -> int:
     """Return the set of ranks that the player whose turn it is may lay now."""
-    return state.centre.legal if has_hook(state, MAY_LAY) else usual_ranks(state, player)
+    if rarely(fixed(state).rules.has_special_legality):
+        return state.centre.legal if has_hook(state, MAY_LAY) else usual_ranks(state, player)
+    return player.zones & state.centre.allowed
 
 
 @compiled
-def review_legal(state: State, seat: int) -> None:
-    """Ask the hook may_lay, if there is one, what a seat may lay. Call this once its turn has begun."""
-    if has_hook(state, MAY_LAY):
-        centre, player = state.centre, state.players[index(seat)]
+def review_legal(state: State, seat: int) -> int:
+    """Return the set of ranks that a seat may lay, asking any hook may_lay. Call this when its turn has begun."""
+    centre, player = state.centre, state.players[index(seat)]
+    if rarely(fixed(state).rules.has_special_legality) and has_hook(state, MAY_LAY):
         legal = usual_ranks(state, player)
         if centre.turn != centre.forced_turn:
             legal = ranks_allowed(state, MAY_LAY, seat, centre.top, zone_ranks(player), legal)
         centre.legal = legal
+        return legal
+    return legal_ranks(state, player)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Determinization: dealing afresh all that one seat cannot know."""
 
-from simulator.games.shiesta.cards import draw, legal_ranks, review_legal, review_zone
+from simulator.games.shiesta.cards import draw, review_legal, review_zone
 from simulator.games.shiesta.deal import give_opening, start_swap
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.state import BEFORE_PLAY, State
@@ -30,8 +30,7 @@ def determinize(state: State, me: int) -> None:
             break
         if state.centre.turn == 1:
             give_opening(state, decider)
-        review_legal(state, decider)
-        if legal_ranks(state, state.players[decider]):  # a seat without a legal card would not be asked
+        if review_legal(state, decider):  # a seat without a legal card would not be asked
             break
     if is_swapping and decider != me:
         start_swap(state, decider)

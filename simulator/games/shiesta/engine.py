@@ -64,8 +64,7 @@ def advance(state: State) -> int:
         seat = index(match.seat)
         player = state.players[index(seat)]
         centre.following = after(state, seat)
-        review_legal(state, seat)
-        if legal_ranks(state, player):
+        if review_legal(state, seat):
             return decide(match, seat, LAY)
         is_blind = not zone_ranks(player)
         if is_blind or (fixed(state).rules.stock_try and centre.stock_size):
@@ -171,7 +170,6 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
         if not rules.play_out or centre.still_in == 1:
             centre.last_turn = DECIDED
             return
-    beneath = size_of(centre.pile) - count if has_hook(state, AFTER_PICK_UP) else 0
     if rarely(rules.four_burns and makes_four(state, rank)):
         state.match.seat = burn(state, seat, rank)
     elif has_bit(rules.with_effect, rank):
@@ -181,7 +179,7 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
         state.match.seat = centre.following
     if rarely(fixed(state).match.custom.hooks):
         if has_bit(rules.attack_ranks, rank):
-            let_rules_act(state, AFTER_PICK_UP, centre.following, NO_RANK, beneath)
+            let_rules_act(state, AFTER_PICK_UP, centre.following, NO_RANK, centre.attack_size)
         if not has_hook(state, AFTER_PICK_UP) or centre.last_turn != DECIDED:
             let_rules_act(state, AFTER_LAY, seat, rank, count)
 
@@ -244,6 +242,8 @@ def attack(state: State, victim: int, rank: int, count: int) -> int:
     take(state.centre.pile, rank, count)
     put(state.centre.gone, rank, count)
     tell(state.match, EventKind.ATTACKED, victim, rank, size_of(state.centre.pile))
+    if has_hook(state, AFTER_PICK_UP):
+        state.centre.attack_size = size_of(state.centre.pile)
     take_pile(state, state.players[index(victim)])
     return after(state, victim) if fixed(state).rules.attack_skips else victim
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simulator.errors import BadInput, located, quoted
-from simulator.games.shiesta.cards import cards_held, legal_ranks, review_legal
+from simulator.games.shiesta.cards import cards_held, review_legal
 from simulator.games.shiesta.deal import give_opening
 from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.position_state import Holding, lay_out_position
@@ -46,8 +46,7 @@ def read_position(state: State, typed: Mapping[str, Any]) -> State:
     state.centre.turn = turn
     if turn == _OPENING:
         give_opening(state, me)
-    review_legal(state, me)
-    if not legal_ranks(state, state.players[me]):
+    if not review_legal(state, me):
         state.centre.turn -= 1
         state.match.decision = MOVED
     return state

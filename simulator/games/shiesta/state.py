@@ -50,6 +50,7 @@ class Rules(Structure):
         ("cost", c_int64 * SLOTS),  # by rank: its place in cheap-first order
         ("deck", Bag),  # of all decks together
         *[(name, c_bool) for name in (*FLAGS, *CHOICES)],
+        ("has_special_legality", c_bool),  # whether more than the top may decide, so that other tables test one flag
         ("fresh_stock", c_int8 * MAX_CARDS),
     ]
 
@@ -99,7 +100,8 @@ class Centre(Structure):
         ("unknown_in_pile", c_int64),  # in a typed position, the cards that `pile` lacks until it is determinized
         ("legal", c_int64),  # kept only under the hook may_lay: the ranks that it lets the seat to move lay
         ("cards_moved", c_int64),  # whether the hook that is running has moved cards into or out of a hand
-        ("padding", c_int64 * 4),  # so that no bag lies across two cache lines
+        ("attack_size", c_int64),  # kept only under the hook after_pick_up: the cards that the last victim took
+        ("padding", c_int64 * 3),  # so that no bag lies across two cache lines
     ]
 
 
@@ -136,6 +138,7 @@ def lay_out(state: State, config: TableConfig) -> None:
         setattr(rules, name, OPTIONS[name].encode(config.rules[name]))
     for flag, (name, word) in CHOICES.items():
         setattr(rules, flag, config.rules[name] == word)
+    rules.has_special_legality = not rules.special_lead or config.custom is not None
     _write_deck(rules, config)
     _write_roles(rules, config)
     for top in (NO_RANK, *each(rules.ranks)):
