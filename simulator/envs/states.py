@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from simulator.envs.stepping import DETERMINIZE, Policy, step_routine, take_step
+from simulator.envs.stepping import DETERMINIZE, INFER, Policy, step_routine, take_step
 from simulator.errors import BadInput, quoted
 from simulator.games.coaching import Words
 from simulator.games.game import Game, TableConfig, new_state, steps_of
@@ -227,12 +227,13 @@ class GameState:
         """Return a new game at this table, for a `seed` and a `deal` as `new_game` takes them."""
         return _deal(self.game, self.config, snapshot(self.record), seed, deal)
 
-    def determinize(self, seat: int, guess: int) -> Self:
+    def determinize(self, seat: int, guess: int, infer: bool = False) -> Self:
         """Return a copy in which all that one seat cannot know is drawn afresh.
 
         Args:
             seat: The seat whose knowledge is kept.
             guess: Any whole number. It is the seed of the determinization.
+            infer: Whether to draw only cards that agree with what each seat has shown that it lacks.
         """
         seat, record = self._read_seat(seat), snapshot(self.record)
         if not isinstance(guess, numbers.Integral):
@@ -241,7 +242,7 @@ class GameState:
         for other in set(range(self.players)) - {seat}:
             clear_memory(record, other)
         if not self.is_over:
-            step_routine(self.game)(record, DETERMINIZE, seat)
+            step_routine(self.game)(record, INFER if infer else DETERMINIZE, seat)
         determinized = type(self)(self.game, self.config, record)
         determinized._objects.update({key: objects for key, objects in self._objects.items() if key[0] == seat})
         return determinized

@@ -26,7 +26,7 @@ from simulator.jit.records import load_words
 from simulator.kernel.match import NOBODY
 from simulator.kernel.states import allocate_buffers, copy_game, snapshot
 
-DEAL, APPLY, ASK, DETERMINIZE = range(4)
+DEAL, APPLY, ASK, DETERMINIZE, INFER = range(5)
 
 
 @functools.cache
@@ -34,11 +34,12 @@ def step_routine(game: Game) -> Routine:
     """Return the machine code that carries out one request: `routine(state, request, number)`.
 
     DEAL and APPLY play on to the next decision. APPLY makes the move of `number` words in `match.answer`, and ASK
-    puts the strategy's move there. DETERMINIZE keeps what seat `number` knows. The routine returns 0 if the move is
-    illegal or the strategy raised, and otherwise 1.
+    puts the strategy's move there. DETERMINIZE keeps what seat `number` knows, and INFER also what the others have
+    shown that they lack. The routine returns 0 if the move is illegal or the strategy raised, and otherwise 1.
     """
     steps = steps_of(game)
     reset, advance, apply, ask, determinize = steps.reset, steps.advance, steps.apply, steps.ask, steps.determinize
+    determinize_inferring = steps.determinize_inferring
 
     def build() -> Callable[..., int]:
         def step(state: Any, request: int, number: int) -> int:
@@ -46,6 +47,9 @@ def step_routine(game: Game) -> Routine:
                 return int(ask(state, state.match.decision, 0))
             if request == DETERMINIZE:
                 determinize(state, number)
+                return 1
+            if request == INFER:
+                determinize_inferring(state, number)
                 return 1
             if request == DEAL:
                 reset(state)

@@ -16,7 +16,9 @@ from simulator.games.game import Game, TableConfig, new_state
 from simulator.jit.cache import Sources, digest_of
 from simulator.jit.compiling import Routine
 from simulator.jit.linking import Linked, Linker, Switch
+from simulator.jit.records import is_marked
 from simulator.jit.structs import field_classes
+from simulator.kernel.bits import each as each_of
 from simulator.kernel.hooks import HookCall
 from simulator.kernel.match import MAX_HOOKS, Agent, LinkedCode, Match, Seat
 
@@ -66,6 +68,7 @@ def specialisation_of(
     for name in ("is_counted", "is_observed", "memory_row", "hook_code"):
         setattr(image.match, name, getattr(match, name))
     image.match.listener, image.match.hook_code.addresses[:] = bool(match.listener), [0] * MAX_HOOKS
+    image.match.skips_inference = not _reads_inference(match, by_address, hooks or {})
     routines = tuple(
         tuple(
             (place, by_address.get(code))
@@ -75,6 +78,13 @@ def specialisation_of(
         for slot in range(len(game.decisions))
     )
     return Specialisation(game, bytes(image), bool(match.listener), routines, tuple((hooks or {}).items()))
+
+
+def _reads_inference(match: Match, by_address: Mapping[int, Routine], hooks: Mapping[int, Routine]) -> bool:
+    """Return whether a strategy or a hook may read what seats have shown to lack. Plain Python always may."""
+    addresses = {address for each in match.entrants for address in (*each.agent.code, each.agent.observer) if address}
+    routines = [*map(by_address.get, addresses), *map(hooks.get, each_of(match.custom.hooks))]
+    return any(routine is None or is_marked(routine) for routine in routines)
 
 
 def specialised(specialisation: Specialisation) -> Linked:

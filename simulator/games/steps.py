@@ -86,6 +86,8 @@ class Steps:
             hides it altogether. By default all events are public.
         perceive: Takes a state, and replaces what the deciding seat sees only roughly by how it looks to that seat.
             A search calls it before `determinize`. By default nothing changes.
+        determinize_inferring: As `determinize`, but it draws only cards that agree with what each seat has shown that
+            it lacks. By default it is `determinize`.
 
     Attributes:
         ask: `ask(state, decision, 0)` stores the strategy's move in `match.answer`, and returns whether it is legal.
@@ -104,10 +106,12 @@ class Steps:
         onlook: Callable[[Any, int], Any],
         conceal: Callable[[Any, int, Event], Event] = _conceal_nothing,
         perceive: Callable[[Any], None] = _perceive_exactly,
+        determinize_inferring: Callable[[Any, int], None] | None = None,
     ) -> None:
         self.state, self.decisions = state, tuple(decisions)
         self.reset, self.advance, self.determinize = reset, advance, determinize
         self.onlook, self.conceal, self.perceive = onlook, conceal, perceive
+        self.determinize_inferring = determinize_inferring or determinize
         self.ask = self.by_decision(self._make_ask)
         self.apply = self.by_decision(self._make_apply)
         self.play = self._make_play()

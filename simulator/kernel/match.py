@@ -181,7 +181,8 @@ class Match(Structure):
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
         ("hook_code", HookCode),
         ("custom", Custom),  # unlike the fields just above, it belongs to the game
-        ("padding", c_int64 * 4),  # the fields of a state that follow are laid out for cache lines
+        ("skips_inference", c_int64),  # set in specialised code in which nobody reads what seats have shown to lack
+        ("padding", c_int64 * 3),  # the fields of a state that follow are laid out for cache lines
     ]
 
 

@@ -37,12 +37,13 @@ class World(world_of(STEPS)):  # type: ignore[misc]
 
 
 @compiled
-def imagine(view: View | SlapView, guess: int) -> World:
+def imagine(view: View | SlapView, guess: int, infer: bool = False) -> World:
     """Return a world in which all that the view hides is drawn afresh.
 
     Args:
         view: A view that has a decision to make.
         guess: Any whole number. It is the seed of the unseen cards and the reaction times.
+        infer: It changes nothing, since no move in this game shows what a hand lacks.
     """
     if view.seat != view._state.match.seat or view._state.match.decision < 0:
         raise ValueError("a game can be imagined only from a view that has a decision to make")

@@ -6,6 +6,7 @@ A seat that is out takes no cards. Seats and ranks have been checked.
 from simulator.games.shiesta.cards import has_left, is_out, nearest_in, review_zone, take_pile
 from simulator.games.shiesta.engine import after, burn, draw_cards, go_out
 from simulator.games.shiesta.events import EventKind
+from simulator.games.shiesta.inference import forget_card, note_shown
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import DECIDED, Player, State
 from simulator.jit.compiling import compiled
@@ -77,6 +78,8 @@ def give(state: State, giver: int, taker: int, rank: int, count: int) -> None:
     if count and giver != taker and not has_left(state, taker):
         for known in each(ranks_in(player.seen)):  # for all that the others know, it may have been any of these
             take(player.seen, known, count)
+        for _ in range(count):
+            forget_card(player, 0)
         _take_from_hand(state, player, rank, count)
         put(state.players[index(taker)].hand, rank, count)
         review_zone(state.players[index(taker)])
@@ -90,6 +93,7 @@ def discard(state: State, seat: int, rank: int, count: int) -> None:
     player = state.players[index(seat)]
     _require_in_hand(player, rank, count)
     if count:
+        note_shown(player, rank, count)
         take(player.seen, rank, count)
         _take_from_hand(state, player, rank, count)
         put(state.centre.gone, rank, count)
@@ -116,6 +120,7 @@ def swap_hands(state: State, seat: int, other: int) -> None:
         one, two = state.players[index(seat)], state.players[index(other)]
         _exchange(one.hand, two.hand)
         _exchange(one.seen, two.seen)
+        _exchange(one.ruled_out, two.ruled_out)
         review_zone(one)
         review_zone(two)
         state.centre.cards_moved = True

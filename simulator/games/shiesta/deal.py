@@ -2,6 +2,7 @@
 
 from simulator.games.shiesta.cards import clear_pile, draw, review_zone
 from simulator.games.shiesta.events import EventKind
+from simulator.games.shiesta.inference import is_inferring
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import ANTICLOCKWISE, BEFORE_PLAY, CLOCKWISE, STARTER, Player, State
 from simulator.games.shiesta.view import KEEP, View
@@ -41,6 +42,8 @@ def _deal_to(state: State, player: Player) -> None:
     rules, hand, row = fixed(state).rules, new_bag(), new_bag()
     empty(player.face_up)
     empty(player.seen)
+    if is_inferring(state):
+        empty(player.ruled_out)
     player.face_down_size = rules.table_size
     for place in range(rules.table_size):
         player.face_down[index(place)] = draw(state)

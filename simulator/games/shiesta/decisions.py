@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulator.games.shiesta.deal import deal, keep, look_at_swap, may_place, place_face_up
-from simulator.games.shiesta.determinization import determinize
+from simulator.games.shiesta.determinization import determinize, determinize_inferring
 from simulator.games.shiesta.engine import advance, look_at_turn, make_move, may_lay, onlook
 from simulator.games.shiesta.events import conceal
 from simulator.games.shiesta.ranks import NAMES, names_of
@@ -81,6 +81,7 @@ STEPS = Steps(
     reset=deal,
     advance=advance,
     determinize=determinize,
+    determinize_inferring=determinize_inferring,
     onlook=onlook,
     conceal=conceal,
 )

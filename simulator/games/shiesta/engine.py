@@ -26,6 +26,7 @@ from simulator.games.shiesta.cards import (
 )
 from simulator.games.shiesta.deal import begin_play, start_swap
 from simulator.games.shiesta.events import EventKind
+from simulator.games.shiesta.inference import is_inferring, note_forced_pick_up, note_lay
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import (
     AFTER_LAY,
@@ -70,6 +71,8 @@ def advance(state: State) -> int:
         if is_blind or (fixed(state).rules.stock_try and centre.stock_size):
             turn_blind(state, seat, not is_blind)
         else:
+            if is_inferring(state):
+                note_forced_pick_up(state, seat)
             pick_up(state, seat, EventKind.PICKED_UP)
 
 
@@ -110,6 +113,8 @@ def lay(state: State, seat: int, rank: int, count: int) -> None:
     player = state.players[index(seat)]
     from_row = max(0, count - copies(zone_of(player), rank)) if rarely(fixed(state).rules.hand_with_face_up) else 0
     in_hand = max(0, size_of(player.hand) - count)  # counted first, so that drawing need not wait for the lay
+    if is_inferring(state):
+        note_lay(state, seat, rank, count - from_row)
     release(player, rank, count - from_row)
     if from_row:
         release(player, rank, from_row)

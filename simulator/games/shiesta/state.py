@@ -4,7 +4,7 @@ Strategies see a state only through a view.
 """
 
 import functools
-from ctypes import Structure, c_bool, c_int8, c_int64
+from ctypes import Structure, c_bool, c_int8, c_int32, c_int64
 
 import numpy as np
 
@@ -62,19 +62,19 @@ class Lookups(Structure):
 
 
 class Player(Structure):
-    """One seat's cards. It is padded to 128 bytes, so that a seat's offset is a shift."""
+    """One seat's cards. It has 128 bytes, so that a seat's offset is a shift."""
 
     _fields_ = [
         ("hand", Bag),
         ("face_up", Bag),
         ("seen", Bag),  # cards that all saw enter the hand, and that have not been laid since
-        ("face_down", c_int8 * 16),
+        ("face_down", c_int8 * 12),
+        ("unknown_in_hand", c_int32),  # while determinizing, the cards that the hand lacks
         ("face_down_size", c_int64),
         ("zones", c_int64),  # see cards.py
         ("neighbour", c_int64 * 2),  # by direction: the nearest seat that is still in
         ("row", Bag),  # before play, the true row, which `face_up` shows only once all have swapped
-        ("unknown_in_hand", c_int64),  # while determinizing, the cards that the hand lacks
-        ("padding", c_int64),
+        ("ruled_out", Bag),  # see inference.py
     ]
 
 

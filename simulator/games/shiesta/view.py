@@ -10,6 +10,7 @@ from simulator.games.shiesta.cards import (
     may_try_stock,
     nearest_in,
 )
+from simulator.games.shiesta.inference import ranks_ruled_out, ruled_out_of, unseen_in_hand
 from simulator.games.shiesta.narration import describe
 from simulator.games.shiesta.ranks import ALL_RANKS, JOKER
 from simulator.games.shiesta.rules import CHOICES, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, RuleAttributes
@@ -214,6 +215,17 @@ class View(SeatView):
     def seen_size(self, seat: int) -> int:
         """Return the number of cards that `seat` is known to have in hand."""
         return size_of(self._player(seat).seen)
+
+    def ruled_out(self, seat: int, rank: int) -> int:
+        """Return how many of the unseen cards in the hand of `seat` it has shown not to be of `rank`."""
+        return copies(ruled_out_of(self._player(seat)), checked_rank(rank))
+
+    def lacks(self, seat: int) -> BitSet:
+        """Return the set of ranks that everyone knows the hand of `seat` not to hold."""
+        player, ranks = self._player(seat), fixed(self._state).rules.ranks
+        if self.turn == 0:
+            return 0
+        return ranks & ranks_ruled_out(ruled_out_of(player), unseen_in_hand(player) - 1) & ~ranks_in(player.seen)
 
     def unseen(self, rank: int) -> int:
         """Return the copies of `rank` that you cannot locate: in the stock, face down, or in another hand."""

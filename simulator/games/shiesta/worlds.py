@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from simulator.games.shiesta.deal import look_at_swap
 from simulator.games.shiesta.decisions import STEPS
-from simulator.games.shiesta.determinization import determinize
+from simulator.games.shiesta.determinization import determinize, determinize_inferring
 from simulator.games.shiesta.engine import LAY, SWAP, look_at_turn
 from simulator.games.shiesta.state import BEFORE_PLAY, State
 from simulator.games.shiesta.view import Lay, View
@@ -34,13 +34,14 @@ class World(world_of(STEPS)):  # type: ignore[misc]
 
 
 @compiled
-def imagine(view: View, guess: int, remember: bool = True) -> World:
+def imagine(view: View, guess: int, remember: bool = True, infer: bool = False) -> World:
     """Return a world in which all that the view hides is drawn afresh.
 
     Args:
         view: A view that has a decision to make.
         guess: Any whole number. It is the seed of the unseen cards.
         remember: If false, the cards that were seen to enter other hands count as unseen.
+        infer: Whether to draw only cards that agree with what each seat has shown that it lacks.
     """
     if not view.legal or view.seat != view._state.match.seat:
         raise ValueError("a game can be imagined only from a view that has a decision to make")
@@ -49,7 +50,10 @@ def imagine(view: View, guess: int, remember: bool = True) -> World:
     for seat in range(0 if remember else view.players):
         if seat != view.seat:
             empty(state.players[index(seat)].seen)
-    determinize(state, index(view.seat))
+    if infer:
+        determinize_inferring(state, index(view.seat))
+    else:
+        determinize(state, index(view.seat))
     centre.turn_limit = min(rules.max_turns, view.turn + HORIZON * rules.decks)
     centre.last_turn = BEFORE_PLAY if state.match.decision == SWAP else centre.turn_limit
     return World(state, state.match.games_begun)
