@@ -72,11 +72,12 @@ def review_legal(state: State, seat: int) -> int:
     """Return the set of ranks that a seat may lay, asking any hook may_lay. Call this when its turn has begun."""
     centre, player = state.centre, state.players[index(seat)]
     if rarely(fixed(state).rules.has_special_legality) and has_hook(state, MAY_LAY):
-        legal = usual_ranks(state, player)
-        if centre.turn != centre.forced_turn:
-            legal = ranks_allowed(state, MAY_LAY, seat, centre.top, zone_ranks(player), legal)
-        centre.legal = legal
-        return legal
+        usual = centre.allowed if fixed(state).rules.special_lead else usual_ranks(state, player)
+        if rarely(centre.turn == centre.forced_turn):
+            centre.legal = zone_ranks(player) & usual
+        else:
+            centre.legal = ranks_allowed(state, MAY_LAY, seat, centre.top, zone_ranks(player), usual)
+        return centre.legal
     return legal_ranks(state, player)
 
 
