@@ -41,6 +41,7 @@ from simulator.kernel.match import (
     finish,
     tell,
 )
+from simulator.kernel.shown_zones import ShownZone
 from simulator.kernel.views import SeatView
 from simulator.learning.feature_buffer import FeatureBuffer, add_candidate, add_features, new_feature_buffer
 from simulator.learning.features import Features, Hyperparameters
@@ -80,6 +81,7 @@ __all__ = [
     "Preset",
     "Real",
     "SeatView",
+    "ShownZone",
     "Step",
     "Steps",
     "Strategy",

@@ -3,7 +3,7 @@
 import functools
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import Structure
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +26,7 @@ from simulator.jit.code_digest import digest_of_definitions
 from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
 from simulator.jit.structs import numba_type
 from simulator.kernel.match import MAX_PLAYERS, Event
+from simulator.kernel.shown_zones import ShownZone
 from simulator.learning.features import Features
 from simulator.strategies.strategy import Decision, Strategy
 
@@ -93,6 +94,7 @@ class Game(StateAsTable, ABC):
         score_unit: What a score counts, in the plural.
         template: The strategy file that `new` copies.
         highlights: The names of the events by which `replay` sums up a round.
+        tells_before_moving: Whether each event is reported before its cards move. A page then draws what follows it.
         fewest_players: The smallest number of players.
         most_players: The largest number of players.
         highest_wins: Whether the best score is the highest.
@@ -125,6 +127,7 @@ class Game(StateAsTable, ABC):
     score_unit: ClassVar[str] = "points"
     template: ClassVar[Path | None] = None
     highlights: ClassVar[Sequence[str]] = ()
+    tells_before_moving: ClassVar[bool] = False
     fewest_players: ClassVar[int] = 2
     most_players: ClassVar[int] = MAX_PLAYERS
     highest_wins: ClassVar[bool] = False
@@ -217,6 +220,10 @@ class Game(StateAsTable, ABC):
     def describe(self, state: Any) -> str:
         """Return `state` in a player's words, with every card showing."""
         return f"A game of {self.name}. Scores: {[seat.score for seat in state.match.seats[: state.match.players]]}"
+
+    def shown_zones(self, state: Any, viewer: int) -> Iterable[ShownZone]:
+        """Return the cards of `state` for a page, with those hidden that the seat `viewer` does not know."""
+        return [ShownZone("table", note=self.describe(state))]
 
     def rules_text(self, conditions: TableConfig) -> str:
         """Return the rules of `conditions` in words to play by. Each line is a paragraph or a list item."""

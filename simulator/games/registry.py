@@ -46,6 +46,11 @@ def find_game(name: object, files: UserFiles | None = None) -> Game:
     return REGISTERED[key]
 
 
+def is_built_in_game(name: object) -> bool:
+    """Return whether a game of this name comes with cardsim. Nothing is imported to find out."""
+    return normalised(name) in _BUILT_IN
+
+
 def is_game_file(name: object) -> bool:
     """Return whether what a user gave for a game is the name of a Python file."""
     return normalised(name).endswith(".py")

@@ -13,9 +13,11 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from simulator.reporting.documents import Document, GameDocument, Plotters
+from simulator.reporting.game_page import page_data
 from simulator.reporting.plots import each_drawn, save_plot
 from simulator.reporting.plots.style import Plot
 from simulator.reporting.tables import TextTable
+from simulator.reporting.timelines import Timeline
 from simulator.storage.disk import write_text
 
 Sections = Sequence[tuple[GameDocument, Plotters]]  # each experiment with its plots
@@ -31,8 +33,8 @@ def markdown_text(text: object) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def write_report(document: Document, sections: Sections, folder: Path) -> list[Path]:
-    """Write both pages, and the plots that the Markdown one links to."""
+def write_report(document: Document, sections: Sections, folder: Path, timelines: Sequence[Timeline]) -> list[Path]:
+    """Write both pages, and the plots that the Markdown one links to. The HTML starts with any `timelines`."""
     everything = {name: draw for _, plotters in sections for name, draw in plotters.items()}
     images = {name: _image(plot, name, folder) for name, plot in each_drawn(everything)}
     is_batch, parts = "" not in document.parts(), []
@@ -43,10 +45,16 @@ def write_report(document: Document, sections: Sections, folder: Path) -> list[P
         command = " ".join(part.command_line().splitlines())
         parts.append(_words(part) | plots | {"tables": part.text_tables(), "setup": _setup(part), "command": command})
     content = {"title": document.heading(), "version": document.version, "is_batch": is_batch, "sections": parts}
-    paths = [folder / "report.html", folder / "report.md"]
-    for path in paths:
-        write_text(path, _rendered(path.name, content))
-    return paths
+    html, markdown = folder / "report.html", folder / "report.md"
+    write_text(html, _rendered("game.html" if timelines else html.name, content | {"games": page_data(timelines)}))
+    write_text(markdown, _rendered(markdown.name, content))
+    return [html, markdown]
+
+
+def write_game_page(path: Path, title: str, version: str, timelines: Sequence[Timeline]) -> None:
+    """Write a page that has only these games."""
+    content = {"title": title, "version": version, "is_batch": False, "sections": [], "games": page_data(timelines)}
+    write_text(path, _rendered("game.html", content))
 
 
 def notebook_html(sections: Sections, text: Callable[[], str]) -> str:

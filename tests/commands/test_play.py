@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,19 @@ from simulator.errors import BadInput, StrategyFailed
 from simulator.games.shiesta import GAME
 from simulator.games.table_config import read_config
 from tests import snapshots
-from tests.helpers import figures, write_class_strategy
+from tests.helpers import figures, write, write_class_strategy
 
 TABLE = ["shiesta", "-s", "saver", "--players", "3", "--preset", "shithead", "--seed", "3"]
 ENOUGH = "\n" * 500
+COUNTING_BOT = """
+from simulator.games.shiesta import *
+@strategy
+class Bot:
+    turns = 0
+    def __call__(self, view):
+        self.turns += 1
+        return lay_cheapest(view) if self.turns % 3 else Lay(highest(view.legal), 1)
+"""
 
 
 pytestmark = pytest.mark.usefixtures("little_work")
@@ -73,9 +83,8 @@ def test_a_whole_game_shows_no_hidden_card(table):
     told = re.findall(r"^saver(?: #2)? (.*)", printed, re.M)
     named = [card for line in told for card in re.findall(r"\b(10|[2-9JQKA])\b(?! card)", line)]
     shown = ("laid", "laid_blind", "failed_blind")
-    assert named == [
-        card for each in replay["moves"] if each["seat"] > 1 and each["event"] in shown for card in each["cards"]
-    ]
+    watched = takewhile(lambda each: (each["seat"], each["event"]) != (1, "went_out"), replay["moves"])
+    assert named == [card for each in watched if each["seat"] > 1 and each["event"] in shown for card in each["cards"]]
     assert f"After {replay['length']} turns, the win goes to" in printed
     assert ("You win!" in printed) == (replay["winners"] == [1])
 
@@ -98,6 +107,45 @@ def test_a_game_that_is_left_resumes_to_the_same_end(ending):
     assert figures(simulator.load("left")) == figures(simulator.load("whole"))
     assert simulator.review("left", guesses=4).decisions == simulator.load("whole").decisions
     assert all(path.exists() for path in simulator.load("whole").report())
+
+
+def test_play_that_goes_on_without_me_is_summed_up():
+    printed = typing(ENOUGH, "play", *TABLE, "--out", "game").stdout
+    replay = simulator.replay("game").document
+    mine, next_out = (each for each in replay["moves"] if each["event"] == "went_out")
+    assert (mine["seat"], next_out["seat"], replay["losers"]) == (1, 2, [3])
+    turns = replay["length"] - mine["turn"]
+    summary = f"The others play on for {turns} turns. Out next: saver. Left with cards: saver #2."
+    assert printed.partition("You are out.")[2].partition("You win!")[0].split() == summary.split()
+
+
+@pytest.mark.slow
+def test_a_game_with_moves_taken_back_is_the_game_of_those_that_stand():
+    bot = write("bot.py", COUNTING_BOT)  # it would play otherwise if it remembered the turns that were taken back
+    table = ["shiesta", "-s", bot, *TABLE[3:]]
+    typing(ENOUGH, "play", *table, "--out", "straight")
+    printed = typing("undo\nkeep\n\n\nundo\nUNDO\nundo\nundo\nquit\n", "play", *table, "--out", "game").stdout
+    assert printed.count("You have made no move to take back.") == 2
+    assert simulator.review("game", guesses=2).decisions == 0
+    typing(ENOUGH, "resume", "game")
+    game, straight = figures(simulator.load("game")), figures(simulator.load("straight"))
+    assert [each["number"] for each in game["undone"]] == [3, 2, 1]
+    assert [each["move"] for each in game["undone"]] == re.findall(r"You take back (.*)\.", printed)
+    assert game["finding"].startswith(f"{straight['finding']} You took back 3 moves")
+    assert game | {"undone": [], "finding": ""} == straight | {"finding": ""}
+    assert figures(simulator.replay("game")) == figures(simulator.replay("straight"))
+    typing("\n\n\n\nundo\nundo\n" + ENOUGH, "play", *table, "--out", "unbroken")
+    assert simulator.load("unbroken").document["moves"] == straight["moves"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "move"),
+    [("99", "9 9"), ("1010", "10 10"), ("tT", "10 10"), ("KK", "K K"), ("play kk K", "K K K"), ("10", "10")],
+)
+def test_cards_may_be_typed_without_spaces(typed, move):
+    position = {"me": "9 9 10 10 K K K / 2 4 A / ?3", "other": ["?3"], "pile": "8"}
+    state = GAME.coach().read_position(read_config(GAME, 2, None, None, None), position)
+    assert GAME.coach().read_move(state, typed).text == move
 
 
 def test_a_hint_says_which_move_goes_out():
@@ -142,6 +190,8 @@ def test_snapshot_of_a_narrow_terminal_with_illegal_moves():
         ("4", "4 does not go on 8"),
         ("9 K", "of one rank"),
         ("9 9 9", "only 2 of rank 9"),
+        ("999", "only 2 of rank 9"),
+        ("101", "not a card"),
         ("Q", "no Q in your hand"),
         ("A", "face up, and has to wait"),
         ("pick up", "only when you have no legal card"),

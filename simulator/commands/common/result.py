@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+    from simulator.reporting.timelines import Timeline
+
 TidyTable: TypeAlias = "DataFrame"  # pandas is imported only when one is asked for
 SkippedCells: TypeAlias = "DataFrame | list[object]"  # an empty list if there are none
 
@@ -213,7 +215,11 @@ class Result:
 
         if not self._typed.parts():
             raise BadInput(f"This {self.command} has no plots and no report.")
-        return write_report(self._typed, self._sections(), self._target(folder))
+        return write_report(self._typed, self._sections(), self._target(folder), self._timelines())
+
+    def _timelines(self) -> "list[Timeline]":
+        """Return the games that its report shows card by card."""
+        return []
 
     def _sections(self) -> list[tuple[GameDocument, Plotters]]:
         """Return each experiment with its plots by file name. A strategy has the same colour in all of them."""

@@ -7,6 +7,7 @@ from simulator.commands.common.result import TidyTable
 from simulator.commands.play.document import Played
 from simulator.commands.play.options import PlayOptions
 from simulator.commands.review import ReviewResult
+from simulator.reporting.timelines import Timeline
 
 
 class PlayResult(ReviewResult):
@@ -21,14 +22,22 @@ class PlayResult(ReviewResult):
     winners: list[int]
     losers: list[int]
     length: int | None
+    undone: list[dict[str, Any]]
+
+    def _timelines(self) -> list[Timeline]:
+        if (stored := super()._timelines()) or not self.saved:
+            return stored
+        from simulator.commands.play.unrecorded import timelines_by_replay
+
+        return timelines_by_replay(self.saved)
 
 
 @command(PlayOptions, place=60, example="cardsim play shiesta --preset shithead --players 3")
 def play(options: PlayOptions) -> PlayResult:
     """Can I beat it?
 
-    A game in the terminal. Type the cards to lay, such as 9 9, or pick up, hint, help or quit. Enter takes the move in
-    brackets. If you stop, resume goes on from there.
+    A game in the terminal. Type the cards to lay, such as 9 9, or pick up, hint, undo, help or quit. Enter takes the
+    move in brackets. If you stop, resume goes on from there.
 
     Returns:
         The outcome, your moves, and a review of them if the game is over.

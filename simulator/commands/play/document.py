@@ -1,6 +1,7 @@
 """The document of `play`."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from rich.console import Console
 
@@ -9,6 +10,21 @@ from simulator.inputs.text import counted, shell_line
 from simulator.reporting.documents import Record, SeatFields
 from simulator.reporting.tables import print_table, say
 from simulator.reporting.words import joined
+
+
+@dataclass(kw_only=True)
+class Undone:
+    """A move that was taken back. It had this `number` among the person's moves, from 1."""
+
+    number: int
+    move: str
+
+
+def undone_in_words(undone: Sequence[Undone]) -> str:
+    """Return a sentence on the moves that were taken back, or an empty text if there were none."""
+    if not undone:
+        return ""
+    return f"You took back {counted(len(undone), 'move')}, and so may have known cards that count as hidden here."
 
 
 @dataclass(kw_only=True)
@@ -22,6 +38,7 @@ class Played(Review):
     winners: list[int]
     losers: list[int]
     length: int | None
+    undone: list[Undone] = field(default_factory=list)
 
     def is_complete(self) -> bool:
         return self.is_over
@@ -38,11 +55,13 @@ class Played(Review):
         return f"{when}, the win goes to {joined(won) or 'nobody'}, and the loss to {joined(lost) or 'nobody'}."
 
     def write_finding(self) -> str:
-        return f"{self.outcome()} {super().write_finding()}" if self.is_over else self.outcome()
+        review = [super().write_finding(), undone_in_words(self.undone)] if self.is_over else []
+        return " ".join(filter(None, [self.outcome(), *review]))
 
     def closing_lines(self) -> list[str]:
         if self.is_over:
-            return super().closing_lines()
+            page = ["", f"For a page that shows the cards: {shell_line(['cardsim', 'report', self.saved or ''])}"]
+            return super().closing_lines() + (page if self.saved else [])
         return [f"To go on: {shell_line(['cardsim', 'resume', self.saved])}" if self.saved else "Nothing was saved."]
 
     def show(self, console: Console) -> None:

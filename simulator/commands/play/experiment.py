@@ -1,10 +1,12 @@
 """A person against strategies, in the terminal."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self
+
+from msgspec import convert, to_builtins
 
 from simulator.commands.advise.document import RankedMove
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, rank_moves
@@ -12,11 +14,13 @@ from simulator.commands.advise.evaluator_setup import announce, evaluator_for, t
 from simulator.commands.advise.session import Session
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun
-from simulator.commands.play.document import Played
-from simulator.commands.play.human import ME, HumanPlayer
+from simulator.commands.play.document import Played, Undone, undone_in_words
+from simulator.commands.play.human import ME, HumanPlayer, Request, Screen
 from simulator.commands.play.options import PlayOptions
+from simulator.commands.review.chances import with_chances
 from simulator.commands.review.costs import find_costs, review_fields
-from simulator.commands.review.document import YOU
+from simulator.commands.review.document import YOU, CostlyDecision
+from simulator.commands.review.recorder import Recording, record_session
 from simulator.commands.review.regret import RecordedChoice, RegretSummary
 from simulator.commands.review.reviewer import record_choices
 from simulator.commands.review.sources import PlayedByPerson
@@ -34,6 +38,7 @@ from simulator.kernel.bits import each
 from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import Event, winners_and_losers
 from simulator.reporting.documents import Json, SeatFields, Timing
+from simulator.reporting.timelines import Timeline, write_timelines
 from simulator.storage.disk import damaged
 from simulator.storage.folder import RunFolder
 
@@ -67,7 +72,9 @@ class PlayExperiment(PlayedByPerson):
         self.seats += [
             SeatFields(seat=seat, strategy=who.label, spec=who.spec) for seat, who in enumerate(opponents, 2)
         ]
+        self.names = [YOU.capitalize(), *(who.label for who in opponents)]
         self.moves: list[str] = []
+        self.undone: list[Undone] = []
 
     def resolved_options(self) -> dict[str, Any]:
         return {"by": self.by}
@@ -79,7 +86,9 @@ class PlayExperiment(PlayedByPerson):
         return game
 
     def load_progress(self, folder: RunFolder, checkpoint: Json) -> None:
-        self.moves = list(checkpoint.get("progress", checkpoint).get("moves", []))
+        progress = checkpoint.get("progress", checkpoint)
+        self.moves = list(progress.get("moves", []))
+        self.undone = convert(progress.get("undone", []), list[Undone])
         try:
             interruptibly(lambda: self._replay_moves(Session(self.coach, self.lineup)))
         except _IllegalStoredMove as error:
@@ -96,41 +105,55 @@ class PlayExperiment(PlayedByPerson):
     def play(self, executor: Executor, folder: RunFolder | None) -> Played:
         evaluator, started = self.evaluator, time.perf_counter()
         announce(executor, self.setup, evaluator, self.lineup)
-        session, summary = Session(self.coach, self.lineup), RegretSummary()
-        names = [YOU.capitalize(), *(seat.strategy for seat in self.seats[1:])]
-        human = HumanPlayer(self.coach, session, names, self.by, lambda: self._hint(session, executor))
-        table = self._document(session, summary, 0).describe_table()
-        config = self.lineup.config
-        human.greet(f"{table}, seed {self.setup.seed}", config.custom.in_words(config.rules) if config.custom else [])
-        with _explaining_faults(session):
-            self._play_interactively(session, human, folder)
-        human.screen.say()
+        session, summary, screen = Session(self.coach, self.lineup), RegretSummary(), Screen()
+        table, config = self._document(session, summary, 0).describe_table(), self.lineup.config
+        screen.greet(f"{table}, seed {self.setup.seed}", config.custom.in_words(config.rules) if config.custom else [])
+        while self._play_interactively(session, screen, executor, folder) is Request.UNDO:
+            self.undone.append(Undone(number=len(self.moves), move=self.moves.pop()))
+            self._save(folder)
+            screen.say(f"You take back {self.undone[-1].move}.", "cyan")
+            session = Session(self.coach, self.lineup)  # the opponents forget what came after, as on resuming
+        screen.say()
         if session.is_over:
             winners, losers = winners_and_losers(session.match, session.match.length)
-            human.screen.say(
+            screen.say(
                 "You win!" if ME in each(winners) else "You lose." if ME in each(losers) else "Game over.", "bold"
             )
-            human.screen.say("Looking back at your decisions...", "dim")
-            human.screen.say()
+            screen.say("Looking back at your decisions...", "dim")
+            screen.say()
             summary = find_costs(
                 evaluator, lambda _: self.choices(), executor, seed=self.setup.seed, games=1, most=_WORST_SHOWN
             )
-        return self._document(session, summary, time.perf_counter() - started)
+        document = self._document(session, summary, time.perf_counter() - started)
+        if folder and session.is_over:
+            write_timelines(folder.path, [self.timeline(document.worst, threads_of(executor))])
+        return document
 
-    def _play_interactively(self, session: Session, human: HumanPlayer, folder: RunFolder | None) -> None:
+    def _play_interactively(
+        self, session: Session, screen: Screen, executor: Executor, folder: RunFolder | None
+    ) -> Request | None:
+        """Replay the moves so far in a new session, and play on. Return what broke the game off, if anything did."""
+        human = HumanPlayer(self.coach, session, screen, self.names, self.by, lambda: self._hint(session, executor))
         interruptibly(lambda: self._replay_moves(session, human.clear_messages))
-        while not session.is_over:
-            human.show_messages(with_pauses=self.coach.is_in(session.state, ME))
-            if session.match.seat != ME:
-                interruptibly(session.let_play)
-                continue
-            if not (move := human.ask()):
-                return
-            self.moves.append(move.text)
-            if folder:
-                self.save_progress(folder, {"moves": self.moves})
-            session.make(move.answers)
-        human.show_messages(with_pauses=self.coach.is_in(session.state, ME))
+        with _explaining_faults(session):
+            while not session.is_over:
+                if self.coach.is_in(session.state, ME):
+                    human.show_messages()
+                if session.match.seat != ME:
+                    interruptibly(session.let_play)
+                    continue
+                if isinstance(move := human.ask(may_undo=bool(self.moves)), Request):
+                    return move
+                self.moves.append(move.text)
+                self._save(folder)
+                session.make(move.answers)
+        human.show_ending()
+        return None
+
+    def _save(self, folder: RunFolder | None) -> None:
+        if folder:
+            undone = {"undone": to_builtins(self.undone)} if self.undone else {}
+            self.save_progress(folder, {"moves": self.moves, **undone})
 
     def _hint(self, session: Session, executor: Executor) -> list[RankedMove]:
         if not (moves := self.coach.moves(session.state)):
@@ -169,16 +192,28 @@ class PlayExperiment(PlayedByPerson):
         session.make(move.answers)
         return move
 
+    def _stored_moves(self, session: Session) -> Callable[[], Move | None]:
+        """Return a function that makes the person's next move in the session, and returns None after the last."""
+        texts = iter(self.moves)
+        return lambda: self._replay_move(session, text) if (text := next(texts, None)) else None
+
     def choices(self) -> Iterator[RecordedChoice]:
         """Yield the person's real choices so far."""
-        session, texts = Session(self.coach, self.lineup), iter(self.moves)
-
-        def move() -> Move | None:
-            return self._replay_move(session, text) if (text := next(texts, None)) else None
-
+        session = Session(self.coach, self.lineup)
         with _explaining_faults(session):
             session.deal(1, self.order)
-            yield from record_choices(session, 1, self.order, move)
+            yield from record_choices(session, 1, self.order, self._stored_moves(session))
+
+    def recording(self) -> Recording:
+        session = Session(self.coach, self.lineup)
+        timeline = Timeline(number=1, names=self.names, seat=ME, is_person=True)
+        timeline.notes += filter(None, [undone_in_words(self.undone)])
+        with _explaining_faults(session):
+            return record_session(session, 1, self.order, timeline, self._stored_moves(session))
+
+    def timeline(self, worst: Sequence[CostlyDecision], workers: int) -> Timeline:
+        """Return the game's timeline with its chances of losing, in which these decisions are marked."""
+        return with_chances(interruptibly(self.recording), self.evaluator, worst, self.setup.seed, workers)
 
     def _document(self, session: Session, summary: RegretSummary, seconds: float) -> Played:
         return Played(
@@ -187,6 +222,7 @@ class PlayExperiment(PlayedByPerson):
             games=1,
             seats=self.seats,
             moves=self.moves,
+            undone=self.undone,
             is_over=session.is_over,
             **outcome_fields(session),
             **review_fields(summary, self.evaluator, self.setup, YOU),

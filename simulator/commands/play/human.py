@@ -4,10 +4,11 @@ Colour only repeats what the words say.
 """
 
 import contextlib
+import enum
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich import box
 from rich.console import Group
@@ -19,17 +20,36 @@ from simulator.commands.advise.document import PAST_TENSE, RankedMove, format_po
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.execution.status import is_notebook
-from simulator.games.coaching import Move, Scene, TableCoach
+from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach
+from simulator.inputs.text import counted
 from simulator.kernel.match import NOBODY, UNSEEN, Event
 from simulator.reporting.tables import console_for, game_stream, say
+from simulator.reporting.words import joined
 
 ME = 0
-_COMMANDS = "Enter takes the move in brackets. hint asks for advice, help explains, and quit stops."
+_COMMANDS = (
+    "Enter takes the move in brackets. hint asks for advice, undo takes a move back, help explains, and quit stops."
+)
 _MOST_HINTED = 5
 _PAUSE_SECONDS = 0.4
 _WIDEST = 76
-_HIDDEN = "?"
 _MOST_BACKS = 5  # more hidden cards than this are shown as a number
+
+
+class Request(enum.Enum):
+    """What a person may ask for in place of a move."""
+
+    QUIT = enum.auto()
+    UNDO = enum.auto()
+
+
+class _Message(NamedTuple):
+    """The sentence on an event of this `seat`, in the turn `when`. `is_in` says whether the person still took part."""
+
+    seat: int
+    text: str
+    when: str
+    is_in: bool
 
 
 class Screen:
@@ -45,6 +65,13 @@ class Screen:
     def say(self, text: str = "", style: str = "") -> None:
         """Print a paragraph in a style of Rich's."""
         say(self.console, text, style)
+
+    def greet(self, headline: str, custom_rules: Sequence[str]) -> None:
+        """Show the headline, the text of each rule file, and the commands that can be typed."""
+        self.say(headline, "bold")
+        for rule in custom_rules:
+            self.say(rule)
+        self.say(_COMMANDS, "dim")
 
     def pause(self) -> None:
         """Wait long enough to follow another player's move, if somebody is watching."""
@@ -95,41 +122,57 @@ class HumanPlayer:
     """
 
     def __init__(
-        self, coach: TableCoach, session: Session, names: Sequence[str], by: str, hint: Callable[[], list[RankedMove]]
+        self,
+        coach: TableCoach,
+        session: Session,
+        screen: Screen,
+        names: Sequence[str],
+        by: str,
+        hint: Callable[[], list[RankedMove]],
     ) -> None:
         self._coach, self._state, self._names, self._by, self._hint = coach, session.state, names, by, hint
-        self.screen, self._messages = Screen(), list[tuple[int, str]]()
+        self.screen, self._messages = screen, list[_Message]()
         session.simulation.watch(self._on_event)
 
     def _on_event(self, state: Any, event: Event) -> None:
         seen = self._coach.steps.conceal(state, ME, event)
         who = None if seen.seat in (ME, NOBODY) else self._names[seen.seat]
         if seen.kind != UNSEEN and (text := self._coach.tell(state, seen, who)):
-            self._messages.append((seen.seat, text))
+            when = self._coach.game.narrate(state, event).get("when", "")
+            self._messages.append(_Message(seen.seat, text, when, seen.seat == ME or self._coach.is_in(state, ME)))
 
     def clear_messages(self) -> None:
         """Drop the messages on events that have not been shown yet."""
         self._messages.clear()
 
-    def greet(self, headline: str, custom_rules: Sequence[str]) -> None:
-        """Show the headline, the text of each rule file, and the commands that can be typed."""
-        self.screen.say(headline, "bold")
-        for rule in custom_rules:
-            self.screen.say(rule)
-        self.screen.say(_COMMANDS, "dim")
-
-    def show_messages(self, with_pauses: bool) -> None:
-        """Show the events since the last call, `with_pauses` between one seat's and the next's if asked."""
+    def show_messages(self) -> None:
+        """Show the events since the last call, with a pause between one seat's and the next's."""
         latest = ME
-        for seat, text in self._messages:
-            if with_pauses and seat != latest:
+        for seat, text, *_ in self._messages:
+            if seat != latest:
                 self.screen.pause()
             self.screen.say(text, "cyan" if seat == ME else "")
             latest = seat
         self._messages.clear()
 
-    def ask(self) -> Move | None:
-        """Return the move that they type, or None if they stop. After an illegal move they are asked again."""
+    def show_ending(self) -> None:
+        """Show the last events of a game. Play that went on without the person is summed up in a sentence."""
+        watched = {each.when for each in self._messages if each.is_in}
+        turns = len({each.when for each in self._messages} - watched)
+        if not turns or self._coach.is_in(self._state, ME):
+            return self.show_messages()
+        self._messages = [each for each in self._messages if each.when in watched]
+        self.show_messages()
+        places = [seat.place for seat in self._state.match.seats[: len(self._names)]]
+        later = sorted((place, name) for place, name in zip(places, self._names, strict=True) if place > places[ME])
+        left = [name for seat, name in enumerate(self._names) if self._coach.is_in(self._state, seat)]
+        sentences = [f"The others play on for {counted(turns, 'turn')}."]
+        sentences += [f"Out next: {', then '.join(name for _, name in later)}."] if later else []
+        sentences += [f"Left with cards: {joined(left)}."] if left else []
+        return self.screen.say(" ".join(sentences))
+
+    def ask(self, may_undo: bool) -> Move | Request:
+        """Return the move that they type, or what they ask for. After an illegal move they are asked again."""
         coach, state, screen = self._coach, self._state, self.screen
         screen.draw(coach.scene(state, ME), self._names)
         usual = coach.usual_move(state)
@@ -137,9 +180,13 @@ class HumanPlayer:
             screen.say(coach.offer(state))
             line = screen.read(usual.text)
             if line is None or line.lower() in ("quit", "exit"):
-                return None
+                return Request.QUIT
             if line.lower() in ("help", "?"):
                 screen.say(f"{coach.how_to_type} {_COMMANDS}")
+            elif line.lower() == "undo":
+                if may_undo:
+                    return Request.UNDO
+                screen.say("You have made no move to take back.", "red")
             elif line.lower() == "hint":
                 self._show_hint()
             else:
@@ -162,7 +209,7 @@ class HumanPlayer:
 
 
 def _cards(cards: Sequence[str], special: Mapping[str, str]) -> Text:
-    hidden = cards.count(_HIDDEN)
-    shown = [Text(card, "yellow" if card in special else "") for card in cards if card != _HIDDEN]
-    backs = [f"{_HIDDEN}{hidden}"] if hidden > _MOST_BACKS else [_HIDDEN] * hidden
+    hidden = cards.count(HIDDEN)
+    shown = [Text(card, "yellow" if card in special else "") for card in cards if card != HIDDEN]
+    backs = [f"{HIDDEN}{hidden}"] if hidden > _MOST_BACKS else [HIDDEN] * hidden
     return Text(" ").join([*shown, *(Text(each, "blue") for each in backs)]) if cards else Text("-", "dim")

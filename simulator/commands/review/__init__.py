@@ -1,11 +1,13 @@
 """The command `review`: where a person or a strategy went wrong."""
 
+from pathlib import Path
 from typing import ClassVar
 
 from simulator.commands.common.command import command
 from simulator.commands.common.result import TableResult, TidyTable
 from simulator.commands.review.document import Review
 from simulator.commands.review.options import ReviewOptions
+from simulator.reporting.timelines import Timeline, read_timelines
 
 
 class ReviewResult(TableResult):
@@ -23,6 +25,9 @@ class ReviewResult(TableResult):
     mean_cost: float
     mean_cost_low: float
     mean_cost_high: float
+
+    def _timelines(self) -> list[Timeline]:
+        return read_timelines(Path(self.saved)) if self.saved else []
 
 
 @command(ReviewOptions, place=70, example="cardsim review shiesta -s saver -s tactician")

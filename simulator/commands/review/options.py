@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from simulator.commands.common.command import CommandOption, argument, option, reworded
+from simulator.commands.common.command import CommandOption, Scope, argument, option, reworded
 from simulator.commands.common.options import (
     AFTERWARDS_HELP,
     PLAYERS_BY_LINEUP,
@@ -46,3 +46,6 @@ class ReviewOptions(NoJitOption, EvaluatorOptions):
         Whole(low=2, high=10_000, default=None).read,
     )
     afterwards: Spec = option("SPEC", AFTERWARDS_HELP)
+    out: Location = option(
+        "DIR", "Save the review there, with the cards that its report shows. Default: nowhere.", scope=Scope.OUTPUT
+    )

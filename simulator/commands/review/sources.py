@@ -7,16 +7,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from simulator.commands.advise.evaluator_setup import announce, evaluator_for
+from simulator.commands.advise.evaluator_setup import announce, evaluator_for, threads_of
 from simulator.commands.advise.session import Session
 from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import GameExperiment, experiment_class
 from simulator.commands.common.options import BY, TableOptions
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun, names_a_game, split_strategies
+from simulator.commands.common.storing import store
+from simulator.commands.review.chances import with_chances
 from simulator.commands.review.costs import find_costs, review_fields
 from simulator.commands.review.document import YOU, Review
 from simulator.commands.review.options import DEFAULT_GAMES, ReviewOptions
+from simulator.commands.review.recorder import Recording, record_strategies
 from simulator.commands.review.regret import RecordedChoice
 from simulator.commands.review.reviewer import MOST_CHOICES, record_choices
 from simulator.commands.run.experiment import RunExperiment
@@ -33,8 +36,11 @@ from simulator.inputs.text import as_list, with_article
 from simulator.kernel.states import snapshot
 from simulator.reporting.cells import By
 from simulator.reporting.documents import Document, Timing
+from simulator.reporting.timelines import write_timelines
+from simulator.storage.folder import RunFolder
 
 _WORST_SHOWN = 10
+_GAMES_SHOWN = 3  # card by card, in a report
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class Source:
     Attributes:
         player: Who is reviewed.
         choices_of: Gives that player's choices in the game of a number.
+        recording_of: Gives the recording of that game.
         by: The rate that the games were played for, if that was chosen.
     """
 
@@ -52,6 +59,7 @@ class Source:
     games: int
     player: str
     choices_of: Callable[[int], Iterable[RecordedChoice]]
+    recording_of: Callable[[int], Recording]
     by: str | None = None
 
 
@@ -65,9 +73,21 @@ class PlayedByPerson(GameExperiment):
     def choices(self) -> Iterator[RecordedChoice]:
         """Yield the person's real choices so far."""
 
+    @abstractmethod
+    def recording(self) -> Recording:
+        """Return the recording of the game so far."""
+
 
 def review_source(options: ReviewOptions) -> Document:
-    """Return the review that the options ask for."""
+    """Return the review that the options ask for, and store it if they name a folder."""
+    if options.out is None:
+        return _review(options, None)
+    folder = RunFolder.for_new_run(options.out)
+    with folder.claimed():
+        return store(_review(options, folder), folder)
+
+
+def _review(options: ReviewOptions, folder: RunFolder | None) -> Review:
     with Executor(**options.values(Scope.EXECUTION)) as executor:
         source = _unplayed(options) if names_a_game(options.source) else _stored(options)
         setup, lineup, coach = source.setup, source.lineup, source.setup.game.coach()
@@ -90,13 +110,19 @@ def review_source(options: ReviewOptions) -> Document:
         except Fault as fault:
             raise explain_fault(lineup, fault) from None
     resolved = {"games": source.games, "by": by, "afterwards": afterwards.as_typed}
-    return Review(
+    review = Review(
         **replace(setup, seed=seed).header("review", options, resolved, [afterwards]),
         **table_fields(setup.game, lineup.config),
         games=source.games,
         **review_fields(summary, evaluator, setup, source.player),
         timing=Timing.of(source.games, time.perf_counter() - started, setup.check.labels, setup.check.checked_deals),
     ).with_finding()
+    if folder:
+        numbers = list(dict.fromkeys(each.game for each in review.worst))[:_GAMES_SHOWN] or [1]
+        recordings = (interruptibly(partial(source.recording_of, number)) for number in numbers)
+        shown = [with_chances(each, evaluator, review.worst, seed, threads_of(executor)) for each in recordings]
+        write_timelines(folder.path, shown)
+    return review
 
 
 def _unplayed(options: ReviewOptions) -> Source:
@@ -123,14 +149,20 @@ def _stored(options: ReviewOptions) -> Source:
     if options.games:
         raise BadInput("--games has no effect here: this folder holds one game. Leave it out.")
     played = stored_class.restore(stored)
-    return Source(played.setup, played.lineup, 1, YOU, lambda _: played.choices(), played.by)
+    return Source(
+        played.setup, played.lineup, 1, YOU, lambda _: played.choices(), lambda _: played.recording(), played.by
+    )
 
 
 def _of_first_entrant(setup: Setup, lineup: Lineup, games: int) -> Source:
     def choices_of(number: int) -> list[RecordedChoice]:
         return with_fallback(partial(_choices_of, setup.game.coach(), number=number), setup.check.updated(lineup))
 
-    return Source(setup, lineup, games, lineup.entrants[0].as_typed, choices_of)
+    def recording_of(number: int) -> Recording:
+        record = partial(record_strategies, number=number, deal=number, order=seating_of(lineup, number, 0))
+        return with_fallback(record, setup.check.updated(lineup))
+
+    return Source(setup, lineup, games, lineup.entrants[0].as_typed, choices_of, recording_of)
 
 
 def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[RecordedChoice]:

@@ -1,5 +1,6 @@
 """Abroasta's `Game` class."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ from simulator.games.abroasta.hooks import HOOKS
 from simulator.games.abroasta.narration import describe, narrate
 from simulator.games.abroasta.observations import ENCODING
 from simulator.games.abroasta.rules import MOST_POINTS, OPTIONS, TRAITS, max_rounds, rules_text, settle, write_rules
+from simulator.games.abroasta.shown_zones import shown_zones
 from simulator.games.abroasta.state import ROUND_SCORE, State
 from simulator.games.abroasta.strategies.master import FEATURES
 from simulator.games.game import Game, TableConfig
 from simulator.games.hooks.custom_rules import with_custom_rules
 from simulator.games.hooks.option import CUSTOM, RuleFilesOption
 from simulator.kernel.match import Event
+from simulator.kernel.shown_zones import ShownZone
 
 
 class Abroasta(Game):
@@ -73,6 +76,9 @@ class Abroasta(Game):
 
     def describe(self, state: State) -> str:
         return describe(state)
+
+    def shown_zones(self, state: State, viewer: int) -> Iterable[ShownZone]:
+        return shown_zones(state, viewer)
 
 
 def _has_own_scores(config: TableConfig) -> bool:

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -19,11 +19,13 @@ from simulator.games.kit.features import features_for
 from simulator.games.kit.layout import Span, flags_of, seers_of
 from simulator.games.kit.moves import KINDS, Move
 from simulator.games.kit.rules import GameRules, Methods
+from simulator.games.kit.shown_zones import shown_zones
 from simulator.games.steps import Steps
 from simulator.games.tree_search import MCTS
 from simulator.inputs.text import counted, normalised
 from simulator.kernel.bits import only
 from simulator.kernel.match import MAX_COUNTERS, NOBODY, Event
+from simulator.kernel.shown_zones import ShownZone
 from simulator.strategies.decorator import strategy_for
 from simulator.strategies.strategy import Strategy
 
@@ -43,6 +45,7 @@ class KitGame(Game):
     """A game in one file. `game_of` makes a subclass for each, with its `methods`."""
 
     engine = 1
+    tells_before_moving = True
     template = Path(__file__).with_name("new_strategy.txt")
     steps: ClassVar[Steps]
     methods: ClassVar[Methods]
@@ -120,6 +123,9 @@ class KitGame(Game):
 
     def describe(self, state: Any) -> str:
         return "\n".join(narration.describe(self.table_of(state)))
+
+    def shown_zones(self, state: Any, viewer: int) -> Iterable[ShownZone]:
+        return shown_zones(self.table_of(state), self.steps.onlook(state, viewer))
 
     def coach(self) -> Coach:
         return KitCoach(self)

@@ -1,6 +1,6 @@
 """Shiesta's `Game` class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,11 @@ from simulator.games.shiesta.observations import ENCODING
 from simulator.games.shiesta.ranks import JOKER
 from simulator.games.shiesta.rules import OPTIONS, PRESETS, check_rules, one_deck, settle, side_effects
 from simulator.games.shiesta.rules_text import rules_text
+from simulator.games.shiesta.shown_zones import shown_zones
 from simulator.games.shiesta.state import State, lay_out
 from simulator.games.shiesta.strategies.master import FEATURES
 from simulator.kernel.match import Event
+from simulator.kernel.shown_zones import ShownZone
 
 
 class Shiesta(Game):
@@ -81,6 +83,9 @@ class Shiesta(Game):
 
     def describe(self, state: State) -> str:
         return describe(state)
+
+    def shown_zones(self, state: State, viewer: int) -> Iterable[ShownZone]:
+        return shown_zones(state, viewer)
 
     def fault_hint(self, conditions: TableConfig) -> str:
         if JOKER not in one_deck(conditions.rules):

@@ -1,0 +1,167 @@
+"""The chance of losing in the course of one game, and how much of its change was the player's doing.
+
+Each measured choice has two chances: with the move made, and with another. The change from one choice to the next
+is luck. Both kinds of change add up to the way from the first chance to the result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simulator.commands.advise.evaluator import Evaluator
+from simulator.commands.advise.evaluator_setup import who_plays
+from simulator.commands.advise.threads import map_in_order
+from simulator.commands.review.document import CostlyDecision
+from simulator.commands.review.recorder import Recording
+from simulator.commands.review.regret import RecordedChoice
+from simulator.execution.threads import interruptibly
+from simulator.games.coaching import Coach
+from simulator.kernel.chance import bits_at, key_of
+from simulator.reporting.timelines import Chance, Choice, Rollouts, Step, Timeline
+from simulator.statistics.intervals import ALPHA, normal_quantile, wilson
+
+_FEWEST_SAMPLES, _MOST_SAMPLES = 200, 5_000
+_FEWEST_MEASURED = 10  # choices, however long their rollouts are
+_MOVES_PER_CHOICE = 1.5  # the two moves are often the same
+_PILOT, _POLICY_MOVE, _MEASUREMENT = range(3)
+_CHANCES = 2**40  # keeps these determinizations apart from those of the review and of hints
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """A choice with the variances of its two chances, and of their difference."""
+
+    choice: Choice
+    before: float
+    after: float
+    change: float
+
+
+def with_chances(
+    recording: Recording, evaluator: Evaluator, worst: Sequence[CostlyDecision], seed: int, workers: int
+) -> Timeline:
+    """Return a recording's timeline with its chances of losing, and with those of a review's `worst` that it has.
+
+    The work is that of one piece of advice. If that is too little for all choices, it goes to evenly spaced ones.
+    """
+    timeline, choices = recording.timeline, [choice for choice, _ in recording.choices]
+    if not choices:
+        return without_bare_positions(timeline)
+    key = bits_at(bits_at(key_of(seed), _CHANCES), timeline.number)
+    mistakes = _places_of([each for each in worst if each.game == timeline.number], choices, evaluator.coach)
+    middle = choices[len(choices) // 2].point
+    work = interruptibly(lambda: evaluator.rollout_work(middle, bits_at(key, _PILOT), evaluator.budget))
+    affordable = evaluator.budget / work / _MOVES_PER_CHOICE
+    count = min(len(choices), max(_FEWEST_MEASURED, int(affordable / _FEWEST_SAMPLES)))
+    places = sorted({*np.linspace(0, len(choices) - 1, count).round().astype(int).tolist(), *mistakes})
+    samples = min(max(int(float(f"{affordable / len(places):.2g}")), _FEWEST_SAMPLES), _MOST_SAMPLES)
+
+    def measure(place: int) -> _Measured:
+        return _measure(evaluator, choices[place], mistakes.get(place), bits_at(key, -1 - place), samples)
+
+    measured = list(map_in_order(measure, places, workers))
+    steps = [recording.choices[place][1] for place in places]
+    for step, each in zip(steps, measured, strict=True):
+        step.choice = each.choice
+    timeline.rollouts = Rollouts(**who_plays(evaluator), samples=samples)
+    if recording.settling_step and recording.results:
+        recording.settling_step.result = result = recording.results[timeline.rollouts.by]
+        steps.append(recording.settling_step)
+        if len(places) == len(choices):
+            timeline.rollouts.choices, timeline.rollouts.luck = _totals(measured, result)
+    _add_luck(steps, measured, np.diff([*places, len(choices)]).tolist())
+    return without_bare_positions(timeline)
+
+
+def without_bare_positions(timeline: Timeline) -> Timeline:
+    """Return the timeline without the steps that tell nothing new. The first and the last picture stay."""
+    first, *others = timeline.steps
+    kept = [first]
+    for step in others:
+        is_marked = step.choice is not None or step.result is not None
+        if not (is_marked or kept[-1].choice) and (step.when, step.zones) == (kept[-1].when, kept[-1].zones):
+            kept[-1].lines += step.lines
+        elif is_marked or step.lines or step is others[-1]:
+            kept.append(step)
+    return replace(timeline, steps=kept)
+
+
+def _places_of(
+    worst: Sequence[CostlyDecision], choices: Sequence[RecordedChoice], coach: Coach
+) -> dict[int, CostlyDecision]:
+    """Return the decisions by their index among the choices. A round may have several with the same move."""
+    found = {}
+    for decision in worst:
+        alike = [
+            (decision.position.startswith(coach.position(point.state)), -place)
+            for place, point in enumerate(choice.point for choice in choices)
+            if (coach.turn(point.state), point.moves[0].text) == (decision.turn, decision.made)
+            and any(move.text == decision.best for move in point.moves)
+            and place not in found
+        ]
+        if alike:
+            found[-max(alike)[1]] = decision
+    return found
+
+
+def _measure(
+    evaluator: Evaluator, recorded: RecordedChoice, mistake: CostlyDecision | None, key: int, samples: int
+) -> _Measured:
+    point, made = recorded.point, recorded.point.moves[0]
+    if mistake:
+        other = next(move for move in point.moves if move.text == mistake.best)
+    else:
+        other = evaluator.policy_move(point, bits_at(key, _POLICY_MOVE))
+    pair = replace(point, moves=list(dict.fromkeys([made, other])))
+    comparison = evaluator.compare(pair, bits_at(key, _MEASUREMENT), samples)
+    losses = comparison.losses if evaluator.by == "loss" else samples - comparison.wins
+    after, before = (min(1.0, max(0.0, float(losses[move]) / samples)) for move in (0, -1))
+    choice = Choice(
+        made=made.text,
+        other=other.text,
+        before=_chance(before, samples),
+        after=_chance(after, samples),
+        kind=mistake.kind if mistake else None,
+        cost=Chance(mistake.cost, mistake.low, mistake.high) if mistake else None,
+    )
+    change = comparison.advantage(1, 0)[1] if other != made else 0.0
+    return _Measured(choice, _variance(before, samples), _variance(after, samples), change)
+
+
+def _add_luck(steps: Sequence[Step], measured: Sequence[_Measured], distances: Sequence[int]) -> None:
+    """Give each of these steps but the first its luck. The intervals hold together, since a page picks the largest.
+
+    The steps are those of the `measured` choices, and perhaps that of the result. `distances` count the choices from
+    each to the next.
+    """
+    ends = [(each.choice.before.value, each.before) for each in measured[1:]] + [(steps[-1].result or 0.0, 0.0)]
+    for step, start, (end, variance), distance in zip(steps[1:], measured, ends, distances, strict=False):
+        step.luck = _change(end - start.choice.after.value, start.after + variance, ALPHA / (len(steps) - 1))
+        step.unmeasured = distance - 1
+
+
+def _totals(measured: Sequence[_Measured], result: float) -> tuple[Chance, Chance]:
+    """Return what the choices added to the chance of losing, and what luck added."""
+    first = measured[0]
+    by_choice = sum(each.choice.after.value - each.choice.before.value for each in measured)
+    later = sum(each.change for each in measured[1:])
+    by_luck = result - first.choice.before.value - by_choice
+    return _change(by_choice, first.change + later, ALPHA), _change(by_luck, first.after + later, ALPHA)
+
+
+def _chance(rate: float, samples: int) -> Chance:
+    _, low, high = wilson(rate, samples, ALPHA)
+    assert low is not None and high is not None
+    return Chance(rate, low, high)
+
+
+def _variance(rate: float, samples: int) -> float:
+    """Return the variance of a rate, with Agresti and Caffo's two further samples, so that it is never 0."""
+    adjusted = (rate * samples + 1) / (samples + 2)
+    return adjusted * (1 - adjusted) / (samples + 2)
+
+
+def _change(value: float, variance: float, alpha: float) -> Chance:
+    half = normal_quantile(alpha) * variance**0.5
+    return Chance(value, value - half, value + half)
