@@ -1,6 +1,7 @@
 """Measure speed and memory, each as a ratio of two alternating measurements. Run it on an otherwise idle machine."""
 
 import argparse
+import importlib
 import json
 import os
 import platform
@@ -27,7 +28,8 @@ from simulator.games import find_game
 from simulator.inputs.text import format_value
 
 YARDSTICK = Path(__file__).parent / "yardstick"
-HEARTS = Path(__file__).absolute().parents[1] / "examples" / "games" / "hearts.py"
+EXAMPLES = Path(__file__).absolute().parents[1] / "examples"
+HEARTS = EXAMPLES / "games" / "hearts.py"
 CARDSIM = [sys.executable, "-m", "simulator"]
 LINEUPS = {"shiesta": ["saver", "saver", "lowest", "lowest"], "abroasta": ["hoarder", "highest", "lowest", "lowest"]}
 MIXED_LINEUPS = {
@@ -120,23 +122,42 @@ def against_openspiel() -> Iterator[Case]:
     """Yield the cases that compare cardsim with OpenSpiel's Crazy Eights."""
     import pyspiel
 
-    game = pyspiel.load_game("crazy_eights")
+    ours = partial(our_turns, "shiesta", LINEUPS["shiesta"], GAMES["shiesta"])
+    name = "shiesta's turns/s against OpenSpiel's crazy_eights decisions/s"
+    yield Case(name, ours, partial(openspiel_decisions, "crazy_eights"))
+    yield _stepping(pyspiel.load_game("crazy_eights"))
+
+
+def our_turns(game: str | Path, specs: Sequence[str], games: int) -> float:
+    """Return the turns a second that a run plays on one worker."""
+    result = simulator.run(game, specs, games=games, workers=1, quiet=True)
+    return result.timing["games_per_second"] * result.mean_length
+
+
+def openspiel_decisions(name: str) -> float:
+    """Return the decisions a second that OpenSpiel's C++ makes in one of its games, which it deals, at random."""
+    import pyspiel
+
+    game = pyspiel.load_game(name)
     bots = [pyspiel.make_uniform_random_bot(player, player) for player in range(game.num_players())]
+    states = [game.new_initial_state() for _ in range(1000)]
+    started = time.perf_counter()
+    for seed, state in enumerate(states):
+        pyspiel.evaluate_bots(state, bots, seed)
+    seconds = time.perf_counter() - started
+    return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
 
-    def their_decisions() -> float:
-        states = [game.new_initial_state() for _ in range(1000)]
-        started = time.perf_counter()
-        for seed, state in enumerate(states):
-            pyspiel.evaluate_bots(state, bots, seed)
-        seconds = time.perf_counter() - started
-        return sum(step.player >= 0 for state in states for step in state.full_history()) / seconds
 
-    def our_turns() -> float:
-        result = simulator.run("shiesta", LINEUPS["shiesta"], games=GAMES["shiesta"], workers=1, quiet=True)
-        return result.timing["games_per_second"] * result.mean_length
-
-    yield Case("shiesta's turns/s against OpenSpiel's crazy_eights decisions/s", our_turns, their_decisions)
-    yield _stepping(game)
+def games_in_one_file() -> Iterator[Case]:
+    """Yield the cases that compare games in one file with OpenSpiel's, and with a plug-in that has its own engine."""
+    sys.path.append(str(EXAMPLES / "crazy-eights"))
+    importlib.import_module("crazy_eights")
+    games, name = 200_000, "hearts.py, four random: decisions/s against OpenSpiel's hearts"
+    yield Case(name, partial(our_turns, HEARTS, ["random"], games), partial(openspiel_decisions, "hearts"))
+    one_file = str(HEARTS.with_stem("crazy_eights"))
+    for spec in ("random", "thrifty"):
+        rates = (partial(cardsim_rate, game, [spec], games) for game in (one_file, "eights"))
+        yield Case(f"crazy_eights.py, four {spec}: games/s against the plug-in", *rates)
 
 
 def _stepping(game: Any) -> Case:
@@ -346,6 +367,7 @@ PARTS = {
     for each in (
         against_c,
         against_openspiel,
+        games_in_one_file,
         tree_search,
         strategies,
         hooks,

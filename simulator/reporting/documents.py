@@ -14,6 +14,7 @@ from msgspec import UNSET, UnsetType, convert, to_builtins
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value, shell_line
 from simulator.reporting.tables import TextTable, print_table, say
+from simulator.reporting.words import title_of
 from simulator.version import FORMAT, __version__
 
 if TYPE_CHECKING:
@@ -241,7 +242,7 @@ class GameDocument(Document):
 
     def describe_table(self) -> str:
         """Return the game and its table config in a few words, without what an axis varies."""
-        parts = [self.game.capitalize()]
+        parts = [title_of(self.game)]
         for name, noun in (("players", "player"), ("decks", "deck")):
             if name not in self.axis_names():
                 sizes = sorted({getattr(table, name) for table in self.table_configs()})

@@ -81,3 +81,8 @@ def wrapped(text: str, width: int, break_long_words: bool = True) -> list[str]:
 def without_copy_number(label: str) -> str:
     """Return the SPEC that a label such as `lowest #2` stands for."""
     return re.sub(r" #\d+$", "", label)
+
+
+def title_of(game: str) -> str:
+    """Return a game's name as it starts a headline."""
+    return game.replace("_", " ").capitalize()

@@ -8,7 +8,7 @@ from simulator.commands.diff.figures import RATES
 from simulator.inputs.text import counted, format_value, shell_line
 from simulator.reporting.documents import GameDocument, Record, TableFields
 from simulator.reporting.tables import TextTable
-from simulator.reporting.words import MISSING, cell_name, decimals_for_change, joined
+from simulator.reporting.words import MISSING, cell_name, decimals_for_change, joined, title_of
 from simulator.statistics.intervals import Estimate
 
 SOURCE_OF = "source of "  # starts the key of a strategy or a file whose text has changed
@@ -137,11 +137,11 @@ class Diff(GameDocument):
         return {"changes": rows}
 
     def heading(self) -> str:
-        return f"Diff: {self.game.capitalize()}, {self.runs[0].folder} and {self.runs[1].folder}"
+        return f"Diff: {title_of(self.game)}, {self.runs[0].folder} and {self.runs[1].folder}"
 
     def headline(self) -> str:
         a, b = (f"{each.folder} ({counted(each.games, 'game')})" for each in self.runs)
-        return f"{self.game.capitalize()}, {self.runs[0].command}: A is {a}, and B is {b}"
+        return f"{title_of(self.game)}, {self.runs[0].command}: A is {a}, and B is {b}"
 
     def command_line(self) -> str:
         return shell_line(["cardsim", "diff", *(each.folder for each in self.runs)])

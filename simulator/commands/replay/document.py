@@ -11,7 +11,7 @@ from rich.console import Console
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value
 from simulator.reporting.documents import Document, Record, SeatFields, TableFields, Units
-from simulator.reporting.words import cell_name, joined
+from simulator.reporting.words import cell_name, joined, title_of
 
 Move = dict[str, Any]  # its fields are the game's own
 
@@ -47,7 +47,7 @@ class Replay(TableFields, Document):
         return {"moves": self.moves}
 
     def show(self, console: Console) -> None:
-        table = [self.game.capitalize(), counted(self.players, "player"), counted(self.decks, "deck")]
+        table = [title_of(self.game), counted(self.players, "player"), counted(self.decks, "deck")]
         table += [f"{name}={format_value(value)}" for name, value in self.changed_rules.items()]
         lines = [f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"]
         lines += [] if self.at is UNSET else [f"  cell {self.cell}: {cell_name(self.at)}"]

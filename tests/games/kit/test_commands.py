@@ -60,6 +60,13 @@ def test_a_new_strategy_for_it_works_and_can_be_tuned(hearts):
     assert cli_json("tune", hearts, "mine.py", "--games", 2_000, "--strict", "--no-save")["command"] == "tune"
 
 
+def test_new_game_writes_a_game_and_never_over_a_file():
+    assert "cardsim compare ours.py" in cli("new", "game", "ours.py").stdout
+    assert [each["name"] for each in cli_json("strategies", "ours.py")["strategies"]] == ["longest", "random", "mcts"]
+    assert "The first player out wins" in cli_json("rules", "ours.py", "--rule", "start=8")["text"]
+    assert "never written over" in cli("new", "game", "ours.py").stderr
+
+
 def test_a_study_finds_the_game_beside_it_and_effect_varies_its_rule():
     write(
         "study/study.toml",
