@@ -13,7 +13,7 @@ import pytest
 import simulator
 from simulator.commands.common import options
 from simulator.execution import executors
-from simulator.games import abroasta, shiesta
+from simulator.games import Game, abroasta, find_game, kit, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli, write
 
@@ -45,8 +45,8 @@ def save_if_named(text):
 def test_what_a_page_shows_works(page, monkeypatch, little_work):
     monkeypatch.setattr(executors, "SPECIALISE_AT", 10**9)  # SMALL would count as a long job
     monkeypatch.setattr(options, "read_games", lambda given: min(read_games(given), SMALL))
-    for game in (shiesta.GAME, abroasta.GAME):
-        monkeypatch.setattr(type(game), "default_games", SMALL)
+    for game in (type(shiesta.GAME), type(abroasta.GAME), Game):
+        monkeypatch.setattr(game, "default_games", SMALL)
     monkeypatch.syspath_prepend(Path.cwd())
     shutil.copytree(ROOT / "examples", "examples")
     for language, text in blocks_of(page):
@@ -101,6 +101,17 @@ def test_every_public_name_and_rule_is_documented(package, views):
 def test_every_exported_name_is_documented(package):
     for_users = [page for page in PAGES if page.stem not in ("architecture", "add-a-command")]
     assert sorted(set(package.__all__) - names_set_as_code(*for_users)) == []
+
+
+def test_every_public_name_of_the_kit_is_documented():
+    game = find_game(ROOT / "examples/games/go_fish.py")
+    view = game.steps.onlook(game.state(), 0)
+    members = {name for each in (kit.CardGame, kit.Move, view, view.stock) for name in dir(each) if name[0] != "_"}
+    assert sorted({*members, *kit.__all__} - names_set_as_code(ROOT / "docs/reference/kit.md")) == [
+        "asked",
+        "books",
+        "lucky_draw",
+    ]
 
 
 def test_a_name_in_prose_is_not_documented():
