@@ -107,11 +107,8 @@ def test_every_public_name_of_the_kit_is_documented():
     game = find_game(ROOT / "examples/games/go_fish.py")
     view = game.steps.onlook(game.state(), 0)
     members = {name for each in (kit.CardGame, kit.Move, view, view.stock) for name in dir(each) if name[0] != "_"}
-    assert sorted({*members, *kit.__all__} - names_set_as_code(ROOT / "docs/reference/kit.md")) == [
-        "asked",
-        "books",
-        "lucky_draw",
-    ]
+    not_the_kits = {*game.rules, "asked", "books", "random_member"} - {"max_turns"}
+    assert {*members, *kit.__all__} - not_the_kits - names_set_as_code(ROOT / "docs/reference/kit.md") == set()
 
 
 def test_a_name_in_prose_is_not_documented():

@@ -40,18 +40,18 @@ class GoFish(CardGame):
 
     def apply(self, seat, move):
         hand, wanted = self.hand[seat], self.hand[move.seat].of_rank(move.rank)
-        self.asked[seat] = rank = move.rank
+        self.asked[seat] = move.rank
         if wanted:
             self.move_all(wanted, hand, face_up=True)
             self.next_seat = seat
         elif self.stock:
-            is_lucky = self.lucky_draw and self.stock.top.rank == rank
-            rank = self.draw(self.stock, hand, face_up=is_lucky).rank
+            is_lucky = self.lucky_draw and self.stock.top.rank == move.rank
+            self.lay_books(seat, self.draw(self.stock, hand, face_up=is_lucky).rank)
             if is_lucky:
                 self.next_seat = seat
-        self.lay_books(seat, rank)
+        self.lay_books(seat, move.rank)
         self.refill_hands()
-        if not any(self.hand):
+        if sum(1 for cards in self.hand if cards) < 2:  # nobody is left to ask
             self.finish([len(cards) // 4 for cards in self.books])
 
     def lay_books(self, seat, rank):

@@ -15,11 +15,11 @@ from simulator.games.kit.observations import encoding_for
 from simulator.games.kit.table import table_and_view
 from simulator.games.kit.zones import ANY, sequence_classes
 from simulator.games.steps import Step, Steps
-from simulator.jit.compiling import compiled
+from simulator.jit.compiling import compiled, compiled_as
 from simulator.jit.records import copy_record, fixed, on_stack
 from simulator.kernel.bits import index, rarely
-from simulator.kernel.hooks import call_hook
-from simulator.kernel.match import UNFINISHED, decide, finish, tell
+from simulator.kernel.hooks import HookFailed, call_hook
+from simulator.kernel.match import NOBODY, UNFINISHED, decide, finish, tell
 
 DECISION = "move"
 HOOKS = DEAL, MOVES, APPLY = range(3)
@@ -27,10 +27,30 @@ HOOKS = DEAL, MOVES, APPLY = range(3)
 _MOST_REDRAWS = 200
 
 
-@compiled
-def _call(state: Any, hook: int, number: int) -> None:
-    """Call one of the game's methods. `number` is the move to apply, or whether to pass over seats without a move."""
-    call_hook(state, hook, 0, 0, number, 0)
+def _call_compiled(state: Any, hook: int, number: int) -> bool:
+    try:
+        call_hook(state, hook, 0, 0, number, 0)
+    except Exception:  # Numba can neither name a class here, nor raise the same exception again
+        if not state.is_imagined:
+            raise HookFailed  # noqa: B904
+        state.match.at_fault = NOBODY
+        return False
+    return True
+
+
+@compiled_as(_call_compiled)
+def _call(state: Any, hook: int, number: int) -> bool:
+    """Call one of the game's methods. `number` is the move to apply, or whether to pass over seats without a move.
+
+    Return False if it fails in a determinization, which may be a position that the rules need not provide for.
+    """
+    try:
+        call_hook(state, hook, 0, 0, number, 0)
+    except HookFailed:
+        if not state.is_imagined:
+            raise
+        return False
+    return True
 
 
 @compiled
@@ -41,7 +61,7 @@ def _restock(table: Any) -> None:
         handling.empty(state.places[index(number)])
     for cell in range(len(state.counters)):
         state.counters[index(cell)] = lookups.starts[index(cell)]
-    state.turn = state.is_finished = state.match.seat = 0
+    state.turn = state.is_finished = state.is_imagined = state.match.seat = 0
     copy_record(state.places[STOCK].cards, lookups.deck)
     state.places[STOCK].size = card_sets.write_codes(lookups.deck, ANY, state.piles[STOCK].slots)
     handling.shuffle(table.stock)
@@ -60,9 +80,8 @@ def _tell_deal(state: Any) -> None:
 def _advance(state: Any) -> int:
     if rarely(state.is_finished):
         return finish(state.match, max(state.turn, 1))
-    if rarely(state.turn >= fixed(state).max_turns):
+    if rarely(state.turn >= fixed(state).max_turns or not _call(state, MOVES, 1)):
         return finish(state.match, UNFINISHED)
-    _call(state, MOVES, 1)
     return decide(state.match, state.match.seat, 0)
 
 
@@ -73,7 +92,8 @@ def _apply(state: Any, move: Move) -> None:
     state.counters[NEXT_SEAT] = seat + 1 if seat + 1 < fixed(state).match.players else 0
     if not move.is_card:
         tell(state.match, EventKind.CHOSE, seat, move.code, 0)
-    _call(state, APPLY, move.code)
+    if rarely(not _call(state, APPLY, move.code)):
+        state.turn, state.is_finished = fixed(state).max_turns, False
 
 
 @compiled
@@ -123,11 +143,13 @@ class Engine:
         def determinize(state: Any, seat: int) -> None:
             """Redraw until the waiting seat has a move, and if that is this seat, just those that it has now."""
             known, buffer = legal_moves(state, -1), new_buffer()
+            state.is_imagined = True
             for _ in range(_MOST_REDRAWS):
                 redraw(state, seat, buffer.numbers)
-                _call(state, MOVES, 0)
-                if legal_moves(state, -1) == known if seat == state.match.seat else len(legal_moves(state, -1)) > 0:
-                    return
+                if _call(state, MOVES, 0):
+                    moves = legal_moves(state, -1)
+                    if moves == known if seat == state.match.seat else len(moves) > 0:
+                        return
 
         def look(state: Any) -> Any:
             return view(state, state.match.seat, 1)

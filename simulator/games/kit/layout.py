@@ -17,6 +17,7 @@ from simulator.games.kit.declarations import Counter, Deck, Zone
 from simulator.games.kit.moves import CARDS, KINDS, MAX_SEATS, PARTS, Move
 from simulator.jit.cache import digest_of
 from simulator.jit.compiling import Function, compiled
+from simulator.jit.protocols import StructSequence
 from simulator.jit.structs import struct
 from simulator.kernel.match import Match
 
@@ -150,7 +151,8 @@ class Layout:
             highest_score=c_int64,
             options=c_double * max(1, len(self.rules)),
             turn=c_int64,
-            is_finished=c_int64,
+            is_finished=c_int32,
+            is_imagined=c_int32,  # whether hidden cards have been redrawn
             counters=c_int64 * cells,
             legal=c_int64 * math.ceil(self.action_count / 64),  # the bit set of the waiting seat's actions
             places=place * (len(self.places) + 1),  # the last is working space
@@ -167,6 +169,8 @@ class Layout:
             if isinstance(function := getattr(member, "fget", member), types.FunctionType):
                 self._rename(function, f"{base.__name__}_{name}")
         namespace = {"__annotations__": fields, "__repr__": base.__str__, "__doc__": base.__doc__, **members}
+        if issubclass(base, StructSequence):
+            namespace["__eq__"] = _has_same_items
         return struct(self._define(base.__name__, base, namespace))
 
     def compiled(self, function: Function) -> Function:
@@ -191,6 +195,11 @@ class Layout:
         """The home of this layout's classes, where pickles and cached machine code find them by name."""
         name = f"{__name__}_{digest_of(self)}"
         return sys.modules.setdefault(name, types.ModuleType(name))
+
+
+def _has_same_items(sequence: Any, other: object) -> bool:
+    """Return whether a sequence equals another one or a list, as `hand == []` asks."""
+    return isinstance(other, list | StructSequence) and list(sequence) == list(other)
 
 
 def flags_of(zone: Zone) -> int:

@@ -26,7 +26,6 @@ class Rewriter:
         """Return a method as a function. If it `gives_moves`, it returns a set of them in place of a list.
 
         Once a method is known to give moves, a mere test of its result in another one takes that set too.
-
         A method whose source is lost is returned as it is, and compiles only if it needs no rewriting.
         """
         if (method, gives_moves) in self._functions:

@@ -1,5 +1,6 @@
 """The sequences through which rules and strategies read a state: the cards of a zone, and rows of counters."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from simulator.games.kit import card_sets
@@ -129,6 +130,9 @@ class Cards(StructSequence[Move]):
 
     def __str__(self) -> str:
         return f"[{', '.join(map(str, self))}]"
+
+    def __reversed__(self) -> Iterator[Move]:
+        return reversed(list(self))
 
     def __contains__(self, wanted: object) -> bool:
         return isinstance(wanted, Move) and self._holds(wanted)

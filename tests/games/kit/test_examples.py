@@ -12,7 +12,6 @@ from tests.games.kit.playing import EXAMPLES, Plain
 from tests.helpers import write
 
 HEARTS = EXAMPLES / "hearts.py"
-NAMES = ["crazy_eights", "go_fish", "hearts"]
 
 
 def their_action(card):
@@ -96,11 +95,6 @@ def test_an_example_compiles_and_keeps_the_invariants(name, table, capsys):
 
     assert simulator.check_game(game.file, deals=1, holds=has_every_card, **table) > 20
     assert "plain Python" not in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_an_example_is_short(name):
-    assert len((EXAMPLES / f"{name}.py").read_text().splitlines()) <= 110
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from simulator import StrategyFailed
 from simulator.games.kit import UNKNOWN, EventKind, card_of, move_kind
 from simulator.games.kit.events import conceal
 from simulator.kernel.chance import key_of
@@ -214,3 +215,17 @@ def test_the_card_in_a_move_is_hidden_from_other_seats(parts):
 
     by_others, by_itself = ({observed(seat, card_of(5 + suit, suit)) for suit in range(4)} for seat in (1, 0))
     assert (len(by_others), len(by_itself)) == (1, 4)
+
+
+def test_rules_that_fail_in_a_determinization_leave_it_unfinished():
+    body = "low = Counter()\ndef deal(self):\n    self.deal_out(self.hand, 3)\n    self.low = self.hand[1][0].code\n"
+    game = Plain(
+        write_game(body + "def apply(self, seat, move):\n    self.move(Move(self.low), self.hand[1], self.pile)")
+    )
+    real, game.state = game.state, determinized(game, game.state, 0, 1)
+    game.apply(game.moves()[0])
+    assert (game.is_over, game.state.match.length) == (True, 0)
+    game.state = real
+    game.apply(game.moves()[0])
+    with pytest.raises(StrategyFailed, match="is not in hand"):
+        game.apply(game.moves()[0])
