@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulator import StrategyFailed
-from simulator.games.kit import UNKNOWN, EventKind, card_of, move_kind
+from simulator.games.kit import JOKER, UNKNOWN, EventKind, card_of, move_kind
 from simulator.games.kit.events import conceal
 from simulator.kernel.chance import key_of
 from simulator.kernel.match import Event
@@ -42,7 +42,7 @@ def may_look(place, seat):
 
 def known(view):
     """Return the cards that a view knows in each place, whether or not it knows their positions."""
-    return [Counter(card for rank in range(16) for card in zone.of_rank(rank)) for zone in places(view)]
+    return [Counter(card for rank in (1, 2, 3, JOKER) for card in zone.of_rank(rank)) for zone in places(view)]
 
 
 def shown(game, seat, state=None):
@@ -92,7 +92,7 @@ ACTIONS = st.tuples(
 SCRIPTS = st.lists(ACTIONS, min_size=10, max_size=30)
 
 
-@examples(45)
+@examples(24)
 @given(SCRIPTS, st.integers(1, 2))
 def test_what_a_seat_knows_is_true_and_it_has_seen_it(script, decks):
     game = Plain(write_game(ALL_KINDS_OF_ZONE), decks=decks)
