@@ -1,5 +1,6 @@
-"""What the page of a game shows and says. Its script only draws this, so that all wording is here."""
+"""What the page of a game shows and says. Its script only draws this, so that all that is said of figures is here."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,125 +9,113 @@ from msgspec import to_builtins
 from simulator.inputs.text import counted
 from simulator.reporting.timelines import Chance, Choice, Rollouts, Step, Timeline
 
+Remark = dict[str, str]  # its kind, label and text, and as `mark` its entry in the list of marks, if it has one
+
 _LEAST_LUCK = 0.1  # that is worth a sentence
 _MOST_LUCK_MARKED = 5
+_GRAPHS = {"loss": "chance of losing", "win": "chance of losing (not winning)"}
 
 
 def page_data(timelines: Sequence[Timeline]) -> list[dict[str, Any]]:
     """Return the data of each game for the page's script."""
-    return [_Words(timeline).game() for timeline in timelines]
+    return [_game(timeline) for timeline in timelines]
 
 
-class _Words:
-    """The words of one timeline."""
+def _game(timeline: Timeline) -> dict[str, Any]:
+    rollouts, player = timeline.rollouts, "you" if timeline.is_person else timeline.names[timeline.seat]
+    whose = "Your" if timeline.is_person else f"{player}'s"
+    swings = {place: luck for place, step in enumerate(timeline.steps) if (luck := _swing(step))}
+    marked = sorted(swings, key=lambda place: -abs(swings[place].value))[:_MOST_LUCK_MARKED]
+    steps, since = [], ""
+    for place, step in enumerate(timeline.steps):
+        remarks = [_move(step.choice, timeline, player, rollouts)] if step.choice and rollouts else []
+        remarks += [_luck(swings[place], step.unmeasured, since, place in marked)] if place in swings else []
+        steps.append(_step(step) | {"remarks": remarks})
+        since = step.when if step.choice else since
+    notes = [_sums(timeline, rollouts, whose), _method(timeline, rollouts, player)] if rollouts else []
+    return {
+        "number": timeline.number,
+        "names": timeline.names,
+        "seat": timeline.seat,
+        "player": player,
+        "special": timeline.special,
+        "zones": to_builtins(timeline.zones),
+        "steps": steps,
+        "graph": f"{whose} {_GRAPHS[rollouts.by]}" if rollouts else None,
+        "notes": [*timeline.notes, *filter(None, notes)],
+    }
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
-        self._who = "You" if timeline.is_person else timeline.names[timeline.seat]
-        self._whose = "Your" if timeline.is_person else f"{self._who}'s"
-        swings = sorted(filter(_has_swing, timeline.steps), key=lambda step: -abs(step.luck.value if step.luck else 0))
-        self._marked = {id(step) for step in swings[:_MOST_LUCK_MARKED]}
 
-    def game(self) -> dict[str, Any]:
-        timeline, rollouts, steps, since = self._timeline, self._timeline.rollouts, [], ""
-        for step in timeline.steps:
-            steps.append(self._step(step, since))
-            since = step.when if step.choice else since
-        return {
-            "number": timeline.number,
-            "names": timeline.names,
-            "seat": timeline.seat,
-            "isPerson": timeline.is_person,
-            "special": timeline.special,
-            "zones": to_builtins(timeline.zones),
-            "steps": steps,
-            "hiddenFrom": "you" if timeline.is_person else self._who,
-            "graph": rollouts
-            and f"{self._whose} chance of {'losing' if rollouts.by == 'loss' else 'losing (not winning)'}",
-            "notes": [*timeline.notes, *self._totals(rollouts), *self._method(rollouts)]
-            if rollouts
-            else timeline.notes,
-        }
+def _step(step: Step) -> dict[str, Any]:
+    shown: dict[str, Any] = {"when": step.when, "seat": step.seat, "lines": step.lines, "zones": step.zones}
+    if choice := step.choice:
+        chances = [choice.after] if choice.other == choice.made else [choice.before, choice.after]
+        shown |= {"chances": to_builtins(chances), "reading": [_percent(each.value) for each in chances]}
+        shown |= {"made": choice.made, "better": choice.other if choice.cost else ""}
+    elif (result := step.result) is not None:
+        shown |= {"chances": to_builtins([Chance(result, result, result)]), "reading": [f"{result:.0%}"]}
+    return shown
 
-    def _step(self, step: Step, since: str) -> dict[str, Any]:
-        shown: dict[str, Any] = {"when": step.when, "seat": step.seat, "lines": step.lines, "zones": step.zones}
-        remarks = [_luck(step, step.luck, since, id(step) in self._marked)] if step.luck and _has_swing(step) else []
-        if choice := step.choice:
-            remarks.append(self._mistake(choice, choice.cost) if choice.cost else self._move(choice))
-            shown["chances"] = to_builtins([choice.before, choice.after])
-            shown["made"], shown["better"] = choice.made, choice.other if choice.cost else ""
-            change = f" → {_percent(choice.after.value)}" if choice.other != choice.made else ""
-            shown["reading"] = _percent(choice.before.value) + change
-        elif step.result is not None:
-            shown["chances"] = to_builtins([Chance(step.result, step.result, step.result)])
-            shown["reading"] = f"{step.result:.0%}"
-        return shown | {"remarks": remarks}
 
-    def _mistake(self, choice: Choice, cost: Chance) -> dict[str, str]:
+def _move(choice: Choice, timeline: Timeline, player: str, rollouts: Rollouts) -> Remark:
+    chose, policy = f"{timeline.names[timeline.seat]} chose {choice.made}", rollouts.afterwards
+    if cost := choice.cost:
         return {
             "kind": "mistake",
             "label": "Mistake",
-            "text": f"{self._who} chose {choice.made}. Better was {choice.other}, by {_points(cost)}: "
-            f"{self._who if not self._timeline.is_person else 'you'} {choice.kind}.",
+            "text": f"{chose}. Better was {choice.other}, by {_points(cost, 1)}: {player} {choice.kind}.",
             "mark": f"{choice.made} in place of {choice.other}, +{100 * cost.value:.1f} points",
         }
-
-    def _move(self, choice: Choice) -> dict[str, str]:
-        assert self._timeline.rollouts
-        policy, chance = self._timeline.rollouts.afterwards, _estimate(choice.after)
-        if choice.other == choice.made:
-            text = f"{self._who} chose {choice.made}, as {policy} would. The chance of losing was {chance}."
-        else:
-            text = (
-                f"{self._who} chose {choice.made}, for a chance of losing of {chance}. "
-                f"With {policy}'s move, {choice.other}, it is {_estimate(choice.before)}."
-            )
-        return {"kind": "move", "label": "To move", "text": text}
-
-    def _totals(self, rollouts: Rollouts) -> list[str]:
-        choices = [step.choice for step in self._timeline.steps if step.choice]
-        if not (rollouts.choices and rollouts.luck):
-            return []
-        return [
-            f"{self._whose} chance of losing began at {_estimate(choices[0].before)}. From there to the result, "
-            f"{counted(len(choices), 'choice')} changed it by {_points(rollouts.choices, '+')}, "
-            f"and luck by {_points(rollouts.luck, '+')}. Luck is all else: the cards that turned up, "
-            f"and the others' moves. A choice is measured against {rollouts.afterwards}'s move, or a mistake against "
-            "the better one."
-        ]
-
-    def _method(self, rollouts: Rollouts) -> list[str]:
-        skipped = sum(step.unmeasured for step in self._timeline.steps)
-        sentences = [
-            f"Each chance is from {rollouts.samples:,} imagined games, with the cards that were hidden from "
-            f"{'you' if self._timeline.is_person else self._who} dealt afresh.",
-            f"In them, {rollouts.afterwards} played on in that seat, against {rollouts.against}.",
-            "Intervals are at 95%. The mistakes marked are the costliest that were confirmed, and there may be others.",
-        ]
-        return [
-            " ".join(
-                sentences + [f"To save time, {skipped:,} of the choices have no chance of their own."] * bool(skipped)
-            )
-        ]
+    if choice.other == choice.made:
+        text = f"{chose}, as {policy} would. Chance of losing: {_estimate(choice.after)}."
+    else:
+        text = (
+            f"{chose}. Chance of losing: {_estimate(choice.after)}, "
+            f"and with {policy}'s move, {choice.other}, {_estimate(choice.before)}."
+        )
+    return {"kind": "move", "label": "Move", "text": text}
 
 
-def _has_swing(step: Step) -> bool:
-    """Return whether the step's luck is both large and beyond the error of the rollouts."""
-    return step.luck is not None and abs(step.luck.value) >= _LEAST_LUCK and step.luck.low * step.luck.high > 0
+def _swing(step: Step) -> Chance | None:
+    """Return the step's luck if it is both large and beyond the error of the rollouts."""
+    luck = step.luck
+    return luck if luck and abs(luck.value) >= _LEAST_LUCK and luck.low * luck.high > 0 else None
 
 
-def _luck(step: Step, luck: Chance, since: str, is_marked: bool) -> dict[str, str]:
-    is_good, causes = luck.value < 0, "the cards and the others' moves"
-    label = "Good luck" if is_good else "Bad luck"
-    if step.unmeasured:  # part of it may be skill
+def _luck(luck: Chance, unmeasured: int, since: str, is_marked: bool) -> Remark:
+    is_good = luck.value < 0
+    label, causes = "Good luck" if is_good else "Bad luck", "the cards and the others' moves"
+    if unmeasured:  # part of it may be skill
         label = "Better" if is_good else "Worse"
-        causes = f"the cards, the others' moves and {counted(step.unmeasured, 'unmeasured choice')}"
+        causes = f"the cards, the others' moves and {counted(unmeasured, 'unmeasured choice')}"
     return {
         "kind": "good" if is_good else "bad",
         "label": label,
-        "text": f"Since {since}, {causes} changed the chance of losing by {_points(luck, '+', 0)}.",
+        "text": f"Since {since}, {causes} {_moved(luck, 'the chance of losing')}.",
         "mark": f"{100 * luck.value:+.0f} points" if is_marked else "",
     }
+
+
+def _sums(timeline: Timeline, rollouts: Rollouts, whose: str) -> str:
+    choices = [step.choice for step in timeline.steps if step.choice]
+    if not (rollouts.choices and rollouts.luck):
+        return ""
+    return (
+        f"{whose} chance of losing began at {_estimate(choices[0].before)}. On the way to the result, "
+        f"{counted(len(choices), 'choice')} {_moved(rollouts.choices, 'it')}, and luck {_moved(rollouts.luck, 'it')}. "
+        f"A choice is measured against {rollouts.afterwards}'s move, and a mistake against the better one. "
+        "Luck is all else: the cards that turned up, and the others' moves."
+    )
+
+
+def _method(timeline: Timeline, rollouts: Rollouts, player: str) -> str:
+    skipped = sum(step.unmeasured for step in timeline.steps)
+    return (
+        f"Each chance is from {rollouts.samples:,} imagined games, with the cards that were hidden from {player} dealt "
+        f"afresh. In them, {rollouts.afterwards} played on in that seat, against {rollouts.against}. "
+        "Brackets hold 95% intervals. Only the costliest mistakes that were confirmed are marked."
+        + (f" To save time, {counted(skipped, 'choice')} went unmeasured." if skipped else "")
+    )
 
 
 def _percent(rate: float) -> str:
@@ -135,9 +124,16 @@ def _percent(rate: float) -> str:
 
 
 def _estimate(chance: Chance) -> str:
-    return f"{_percent(chance.value)} ({100 * chance.low:.0f} to {100 * chance.high:.0f})"
+    return f"{_percent(chance.value)} ({math.floor(100 * chance.low)} to {math.ceil(100 * chance.high)})"
 
 
-def _points(change: Chance, sign: str = "", digits: int = 1) -> str:
-    value, low, high = (f"{100 * each:{sign}z.{digits}f}" for each in (change.value, change.low, change.high))
-    return f"{value} points ({low} to {high})"
+def _moved(change: Chance, what: str) -> str:
+    """Return a change as "raised it by 5 points (3 to 7)", or as "lowered it by" and its size."""
+    if change.value < 0:
+        return f"lowered {what} by {_points(Chance(-change.value, -change.high, -change.low), 0)}"
+    return f"raised {what} by {_points(change, 0)}"
+
+
+def _points(change: Chance, digits: int) -> str:
+    value, low, high = (f"{100 * each:z.{digits}f}" for each in (change.value, change.low, change.high))
+    return f"{value} {'point' if value == '1' else 'points'} ({low} to {high})"

@@ -31,13 +31,15 @@ class ReplayResult(Result):
     cell: int
     at: dict[str, Any]
     round: int
+    html: str
 
 
 @command(ReplayOptions, place=170, example="cardsim replay shiesta -s saver -s lowest --seed 1 --game 42")
 def replay(options: ReplayOptions) -> ReplayResult:
     """Show one game, move by move.
 
-    A loop is shown once. A game in rounds is summed up round by round. --json has every move.
+    A loop is shown once. A game in rounds is summed up round by round. --json has every move, and --html writes a
+    page to step through.
 
     Returns:
         The game's events and its outcome.

@@ -22,7 +22,8 @@ _LEAST_REPEATS = 3  # for a stretch of play to be called a cycle
 class Replay(TableFields, Document):
     """The document of `replay`. A game that a fault broke off has no outcome.
 
-    `highlights` are the events that sum up a round, and `round` is the one to print in full.
+    `highlights` are the events that sum up a round, and `round` is the one to print in full. `html` is the page
+    that was written, in which case only the outcome is printed.
     """
 
     game: str
@@ -40,19 +41,25 @@ class Replay(TableFields, Document):
     at: dict[str, Value] | UnsetType = UNSET
     highlights: list[str] = field(default_factory=list)
     round: int | UnsetType = UNSET
+    html: str | UnsetType = UNSET
 
     main_table = "moves"
 
     def records(self) -> dict[str, list[Record]]:
         return {"moves": self.moves}
 
-    def show(self, console: Console) -> None:
+    def heading(self) -> str:
         table = [title_of(self.game), counted(self.players, "player"), counted(self.decks, "deck")]
         table += [f"{name}={format_value(value)}" for name, value in self.changed_rules.items()]
-        lines = [f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"]
+        return f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"
+
+    def show(self, console: Console) -> None:
+        lines = [self.heading()]
         lines += [] if self.at is UNSET else [f"  cell {self.cell}: {cell_name(self.at)}"]
         lines += [f"  seat {each.seat}: {each.strategy}" for each in self.seats]
-        console.out("\n".join([*lines, "", *self._move_lines(), *self._outcome()]))
+        lines += ["", *self._move_lines()] if self.html is UNSET or self.round is not UNSET else []
+        page = [] if self.html is UNSET else ["", f"To step through the cards, open {self.html} in a browser."]
+        console.out("\n".join([*lines, *self._outcome(), *page]))
 
     def rounds(self) -> dict[int, list[Move]]:
         """Return the moves of each round by its number, or nothing if the game has no rounds."""

@@ -1,9 +1,10 @@
 """The options of `replay`."""
 
+import os
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
-from simulator.commands.common.command import CommandOption, argument, option, reworded
+from simulator.commands.common.command import CommandOption, Scope, argument, option, reworded
 from simulator.commands.common.options import (
     PLAYERS_BY_LINEUP,
     SPECS_HELP,
@@ -15,6 +16,17 @@ from simulator.commands.common.options import (
     Specs,
     strategies_option,
 )
+from simulator.errors import BadInput
+from simulator.inputs.files import path_of
+
+
+def _check_page(name: str, given: object) -> Path:
+    path = path_of(str(given))
+    if path.suffix.lower() not in (".html", ".htm") or os.path.isdir(path):  # noqa: PTH112 - takes any text
+        raise BadInput(f"--{name} takes a file whose name ends in .html, such as game.html.")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise BadInput(f"There is no folder {path.parent} to write the page in.")
+    return path
 
 
 @dataclass
@@ -29,3 +41,6 @@ class ReplayOptions(QuietOption, NoJitOption, SetupOptions):
     deal: CommandOption[Number, Number] = option("D", "Play this deal with the -s seated in the order given.")
     cell: CommandOption[Number, Number] = option("N", "The cell of a stored sweep. Default: 1.")
     round: CommandOption[Number, Number] = option("N", "Show this round in full, in a game that has rounds.")
+    html: CommandOption[str | Path | None, Path | None] = option(
+        "FILE", "Write a page that shows the cards, and print only the outcome.", _check_page, scope=Scope.OUTPUT
+    )

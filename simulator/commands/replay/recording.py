@@ -1,7 +1,9 @@
 """Finding the game that `replay` asks for, and playing it with a listener that records every event."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from simulator.commands.common.command import Scope
@@ -13,6 +15,7 @@ from simulator.commands.common.stored import StoredRun, names_a_game, split_stra
 from simulator.commands.play.experiment import PlayExperiment, outcome_fields
 from simulator.commands.replay.document import Move, Replay
 from simulator.commands.replay.options import ReplayOptions
+from simulator.commands.replay.page import timeline_of_person, timeline_of_strategies
 from simulator.errors import BadInput, GameBrokenOff
 from simulator.execution.checking.fallback import lineup_to_watch
 from simulator.execution.driver import AS_GIVEN, ROTATING
@@ -26,25 +29,33 @@ from simulator.inputs.text import as_list
 from simulator.kernel.bits import each
 from simulator.kernel.match import NOBODY, Event
 from simulator.reporting.documents import SeatFields, Timing, Units, common_fields
+from simulator.reporting.timelines import Timeline
 from simulator.statistics.tally import LENGTH, LOSERS, WINNERS
 
 MAX_MOVES = 200_000
 
-_FOR_A_STORED_RUN = {"source", "strategies", "game", "cell", "round", "no_jit", "quiet"}
+_FOR_A_STORED_RUN = {"source", "strategies", "game", "cell", "round", "no_jit", "quiet", "html"}
+
+Found = tuple[Replay, Callable[[], Timeline]]  # a game, and how to get what its page shows
 
 
 def replay_source(options: ReplayOptions) -> Replay:
     """Return the replay that the options ask for."""
     with Executor(**options.values(Scope.EXECUTION)) as executor:
-        document = _unplayed(options, executor) if names_a_game(options.source) else _stored(options)
-    if options.round is not None:
-        if not document.rounds():
-            raise BadInput(f"--round has no effect here: {document.game} is not played in rounds.")
-        document.round = read_number("round", options.round, max(document.rounds()))
+        document, timeline = (_unplayed if names_a_game(options.source) else _stored)(options, executor)
+        if options.round is not None:
+            if not document.rounds():
+                raise BadInput(f"--round has no effect here: {document.game} is not played in rounds.")
+            document.round = read_number("round", options.round, max(document.rounds()))
+        if options.html:
+            from simulator.reporting.pages import write_game_page  # it imports matplotlib
+
+            write_game_page(options.html, document.heading(), document.version, [timeline()])
+            document.html = str(options.html)
     return document
 
 
-def _unplayed(options: ReplayOptions, executor: Executor) -> Replay:
+def _unplayed(options: ReplayOptions, executor: Executor) -> Found:
     """Return a game as `run` would play it, or a deal with the entrants seated in the order given."""
     if options.cell is not None:
         raise BadInput("--cell is for the folder of a sweep. Leave it out, or give that folder.")
@@ -57,12 +68,11 @@ def _unplayed(options: ReplayOptions, executor: Executor) -> Replay:
     for note in config.rule_notes:
         executor.status.notify(note)
     if options.deal is None:
-        return replay_game(lineup, read_number("game", options.game))
-    deal = read_number("deal", options.deal)
-    return replay_seated(replace(lineup, seating=AS_GIVEN), deal, deal)
+        return _numbered(setup, lineup, read_number("game", options.game), executor)
+    return _numbered(setup, replace(lineup, seating=AS_GIVEN), read_number("deal", options.deal), executor)
 
 
-def _stored(options: ReplayOptions) -> Replay:
+def _stored(options: ReplayOptions, executor: Executor) -> Found:
     objects, specs = split_strategies(as_list(options.strategies))
     fixed = next((name for name in options.values() if name not in _FOR_A_STORED_RUN), "strategies" if specs else None)
     if fixed:
@@ -70,31 +80,35 @@ def _stored(options: ReplayOptions) -> Replay:
     stored = StoredRun.open(options.source, objects, options.no_jit)
     stored_class = experiment_class(stored.command)
     if issubclass(stored_class, GridExperiment):
-        return _of_grid(stored_class.restore(stored), stored, options)
+        return _of_grid(stored_class.restore(stored), stored, options, executor)
     if stored_class is not PlayExperiment:
         raise BadInput(f"{stored.folder.path} {stored_class.why_no_replay}")
     if options.cell is not None:
         raise BadInput("--cell has no effect here: this is one game, not a sweep.")
     read_number("game", options.game, 1)
-    return replay_person(PlayExperiment.restore(stored))
+    played = PlayExperiment.restore(stored)
+    return replay_person(played), partial(timeline_of_person, played, stored.folder, executor)
 
 
-def _of_grid(experiment: GridExperiment[Any], stored: StoredRun, options: ReplayOptions) -> Replay:
+def _of_grid(experiment: GridExperiment[Any], stored: StoredRun, options: ReplayOptions, executor: Executor) -> Found:
     place = experiment.read_cell(options.cell)
     cell, games = experiment.cells[place], experiment.games_in(place, stored.fields)
-    document = replay_game(cell.jobs[0].lineup, read_number("game", options.game, games))
-    return replace(document, cell=place + 1, at=cell.at) if experiment.axes else document
+    number = read_number("game", options.game, games)
+    document, timeline = _numbered(experiment.setup, cell.jobs[0].lineup, number, executor)
+    return replace(document, cell=place + 1, at=cell.at) if experiment.axes else document, timeline
+
+
+def _numbered(setup: Setup, lineup: Lineup, number: int, executor: Executor) -> Found:
+    """Return game `number` of a job with this line-up."""
+    deal, rotation = divmod(number - 1, lineup.games_per_deal)
+    order = seating_of(lineup, deal + 1, rotation)
+    timeline = partial(timeline_of_strategies, setup, lineup, order, number, deal + 1, executor)
+    return replay_seated(lineup.seated(order), number, deal + 1), timeline
 
 
 def narrated(game: Game, state: Any, event: Event) -> Move:
     """Return an event as one of a replay's `moves`, in which seats count from 1."""
     return {"seat": None if event.seat == NOBODY else event.seat + 1, **game.narrate(state, event)}
-
-
-def replay_game(lineup: Lineup, number: int) -> Replay:
-    """Return the replay of game `number` of a job with this line-up."""
-    deal, rotation = divmod(number - 1, lineup.games_per_deal)
-    return replay_seated(lineup.seated(seating_of(lineup, deal + 1, rotation)), number, deal + 1)
 
 
 def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:

@@ -5,12 +5,12 @@ const $ = (id) => document.getElementById(id);
 const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 const SUIT_WORDS = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
 const MOST_UNFANNED = 5; // cards in a zone
-const MOST_BESIDE_OTHERS = 14;
+const MOST_BESIDE_OTHERS = 9; // on a phone
 const LEAST_SWIPE = 40; // pixels
 const MARGIN = { left: 36, right: 8, top: 9, bottom: 9 };
 const SHAPES = { mistake: "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0", good: "m-6-5h12l-6 11z", bad: "m-6 5h12l-6-11z" };
 
-let game, marks, at;
+let game, marks, slots, at;
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -39,6 +39,7 @@ function drawCard(name, isHidden, marked) {
   const card = element("span", isBack ? "card back" : "card", isBack ? "" : face);
   if (!isBack) {
     card.classList.toggle("red", suit === "H" || suit === "D");
+    card.classList.toggle("suited", Boolean(suit));
     card.classList.toggle("special", Object.hasOwn(game.special, name));
     card.classList.toggle("unseen", isHidden);
     card.classList.add(...marked);
@@ -70,6 +71,7 @@ function drawZone(zone, earlier, move) {
   if (all.length || !zone.note) {
     node.append(element("div", isFanned ? "cards fanned" : "cards", ...(all.length ? cards : [element("span", "gap")])));
   }
+  if (zone.seat !== null && slots.get(zone.name) <= MOST_UNFANNED) node.style.setProperty("--slots", slots.get(zone.name));
   if (zone.note) node.append(element("div", "note", zone.note));
   node.classList.toggle("stacked", zone.by_arrival);
   node.classList.toggle("long", all.length > MOST_BESIDE_OTHERS);
@@ -89,8 +91,10 @@ function drawTable(step) {
       .filter((zone) => zone.seat === seat)
       .map((zone) => drawZone(zone, earlier.find((each) => each.seat === seat && each.name === zone.name), move));
   const seats = game.names.map((name, seat) => {
-    const title = element("div", "name", element("bdi", "", name), " ", element("small", "", `seat ${seat + 1}`));
-    const row = element("div", seat === step.seat ? "seat acting" : "seat", title, element("div", "zones", ...drawn(seat)));
+    const row = element("div", seat === step.seat ? "seat acting" : "seat", element("div", "zones", ...drawn(seat)));
+    const title = element("span", "name", element("small", "", `${seat + 1} `), element("bdi", "", name));
+    title.title = `Seat ${seat + 1}: ${name}`;
+    (row.querySelector(".zone-name") ?? row).prepend(title);
     row.dataset.seat = seat + 1;
     return row;
   });
@@ -104,7 +108,7 @@ function labelled(remark, text) {
 
 function tellStory(step) {
   const heading = element("h3", "", element("span", "", step.when), element("span", "", `${at + 1} of ${game.steps.length}`));
-  const lines = step.lines.length || step.remarks.length ? step.lines : [at ? "The cards lie like this." : "The cards are dealt."];
+  const lines = step.lines.length || step.remarks.length ? step.lines : at ? [] : ["The cards are dealt."];
   const remarks = step.remarks.map((remark) => element("p", "", ...labelled(remark, remark.text)));
   $("story").replaceChildren(heading, element("p", "", lines.join(" ")), ...remarks);
   $("story").scrollTop = 0;
@@ -143,8 +147,7 @@ function show(index = at) {
   at = Math.max(0, Math.min(last, index));
   const step = game.steps[at];
   const measured = game.steps.findLast((each, place) => place <= at && each.reading);
-  $("reading").textContent = !measured ? "" : measured === step ? step.reading : measured.reading.split("→ ").at(-1);
-  $("reading").classList.toggle("quiet", measured !== step);
+  $("reading").textContent = measured === step ? step.reading.join(" → ") : (measured?.reading.at(-1) ?? "");
   drawTable(step);
   tellStory(step);
   if (game.graph) drawGraph();
@@ -154,11 +157,17 @@ function show(index = at) {
   for (const mark of marks) mark.button.setAttribute("aria-current", mark.index === at && "step");
 }
 
-function open(chosen) {
+function openGame(chosen) {
   game = chosen;
+  // A seat's small zones keep room for the most cards that they ever hold, so that the table stands still.
+  slots = new Map();
+  for (const zone of game.zones) {
+    slots.set(zone.name, Math.max(slots.get(zone.name) ?? 0, zone.cards.length + zone.hidden.length));
+  }
   marks = game.steps.flatMap((step, index) =>
     step.remarks
       .filter((remark) => remark.mark)
+      .reverse() // luck leads up to a position, and the move follows it
       .map((remark) => {
         const button = element("button", "", ...labelled(remark, `${step.when}: ${remark.mark}`));
         button.onclick = () => {
@@ -173,7 +182,7 @@ function open(chosen) {
   $("chart").hidden = !game.graph;
   $("graph-title").textContent = game.graph ?? "";
   $("notes").replaceChildren(...game.notes.map((note) => element("p", "", note)));
-  $("reveal-text").textContent = `Show the cards that were hidden from ${game.hiddenFrom} (striped)`;
+  $("reveal-text").textContent = `Show the cards that were hidden from ${game.player} (striped)`;
   $("reveal").parentElement.hidden = !game.zones.some((zone) => zone.hidden.length);
   const special = Object.entries(game.special).map((pair) => pair.join(" "));
   $("special").textContent = special.length ? `Yellow cards are special: ${special.join(", ")}.` : "";
@@ -228,8 +237,8 @@ $("felt").onpointerup = (event) => {
 };
 
 $("games").append(...games.map((each) => element("option", "", String(each.number))));
-$("games").onchange = () => open(games[$("games").selectedIndex]);
-$("games-label").hidden = games.length === 1 && games[0].number === 1;
+$("games").onchange = () => openGame(games[$("games").selectedIndex]);
+$("games-label").hidden = games.length === 1;
 $("game").hidden = false;
-open(games[0]);
+openGame(games[0]);
 new ResizeObserver(() => game.graph && drawGraph()).observe($("chart"));
