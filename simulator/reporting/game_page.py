@@ -49,31 +49,39 @@ def _game(timeline: Timeline) -> dict[str, Any]:
 def _step(step: Step) -> dict[str, Any]:
     shown: dict[str, Any] = {"when": step.when, "seat": step.seat, "lines": step.lines, "zones": step.zones}
     if choice := step.choice:
-        chances = [choice.after] if choice.other == choice.made else [choice.before, choice.after]
+        chances = [choice.after] if choice.usual == choice.made else [choice.before, choice.after]
         shown |= {"chances": to_builtins(chances), "reading": [_percent(each.value) for each in chances]}
-        shown |= {"made": choice.made, "better": choice.other if choice.cost else ""}
+        shown["made"] = choice.made
+        shown |= {"better": choice.mistake.better, "cost": choice.mistake.cost.value} if choice.mistake else {}
     elif (result := step.result) is not None:
         shown |= {"chances": to_builtins([Chance(result, result, result)]), "reading": [f"{result:.0%}"]}
     return shown
 
 
 def _move(choice: Choice, timeline: Timeline, player: str, rollouts: Rollouts) -> Remark:
-    chose, policy = f"{timeline.names[timeline.seat]} chose {choice.made}", rollouts.afterwards
-    if cost := choice.cost:
+    made = _named(choice.made)
+    chose, policy = f"{timeline.names[timeline.seat]} chose {made}", rollouts.afterwards
+    if mistake := choice.mistake:
+        better, cost = _named(mistake.better), mistake.cost
         return {
             "kind": "mistake",
             "label": "Mistake",
-            "text": f"{chose}. Better was {choice.other}, by {_points(cost, 1)}: {player} {choice.kind}.",
-            "mark": f"{choice.made} in place of {choice.other}, +{100 * cost.value:.1f} points",
+            "text": f"{chose}. Better was {better}, by {_points(cost, 1)}: {player} {mistake.kind}.",
+            "mark": f"{made} in place of {better}, +{100 * cost.value:.1f} points",
         }
-    if choice.other == choice.made:
+    if choice.usual == choice.made:
         text = f"{chose}, as {policy} would. Chance of losing: {_estimate(choice.after)}."
     else:
         text = (
             f"{chose}. Chance of losing: {_estimate(choice.after)}, "
-            f"and with {policy}'s move, {choice.other}, {_estimate(choice.before)}."
+            f"and with {policy}'s move, {_named(choice.usual)}, {_estimate(choice.before)}."
         )
     return {"kind": "move", "label": "Move", "text": text}
+
+
+def _named(move: str) -> str:
+    """Return a move for use in a sentence: cards as they are, and words in quotes."""
+    return move if move == move.upper() else f'"{move}"'
 
 
 def _swing(step: Step) -> Chance | None:
@@ -103,7 +111,7 @@ def _sums(timeline: Timeline, rollouts: Rollouts, whose: str) -> str:
     return (
         f"{whose} chance of losing began at {_estimate(choices[0].before)}. On the way to the result, "
         f"{counted(len(choices), 'choice')} {_moved(rollouts.choices, 'it')}, and luck {_moved(rollouts.luck, 'it')}. "
-        f"A choice is measured against {rollouts.afterwards}'s move, and a mistake against the better one. "
+        f"A choice is measured against {rollouts.afterwards}'s move. "
         "Luck is all else: the cards that turned up, and the others' moves."
     )
 
@@ -128,7 +136,9 @@ def _estimate(chance: Chance) -> str:
 
 
 def _moved(change: Chance, what: str) -> str:
-    """Return a change as "raised it by 5 points (3 to 7)", or as "lowered it by" and its size."""
+    """Return a change as "raised it by 5 points (3 to 7)", and say no more than its interval does."""
+    if change.low <= 0 <= change.high:
+        return f"did not clearly change {what} ({100 * change.low:+z.0f} to {100 * change.high:+z.0f} points)"
     if change.value < 0:
         return f"lowered {what} by {_points(Chance(-change.value, -change.high, -change.low), 0)}"
     return f"raised {what} by {_points(change, 0)}"

@@ -27,24 +27,30 @@ class Chance:
 
 
 @dataclass(kw_only=True)
+class MarkedMistake:
+    """A mistake that a review confirmed: the better move, the kind of mistake, and its cost."""
+
+    better: str
+    kind: str
+    cost: Chance
+
+
+@dataclass(kw_only=True)
 class Choice:
     """A move of the player's, and the chance of losing around it.
 
     Attributes:
         made: The move that was made.
-        other: The better move if this was a mistake, and otherwise the move of the rollout policy.
-        before: The chance of losing with the other move.
+        usual: The move of the rollout policy.
+        before: The chance of losing with that move.
         after: The chance of losing with the move made.
-        kind: The kind of mistake, if the review confirmed one.
-        cost: What the review found that mistake to cost.
     """
 
     made: str
-    other: str
+    usual: str
     before: Chance
     after: Chance
-    kind: str | None = None
-    cost: Chance | None = None
+    mistake: MarkedMistake | None = None
 
 
 @dataclass(kw_only=True)

@@ -126,6 +126,7 @@ def test_a_game_with_moves_taken_back_is_the_game_of_those_that_stand():
     typing(ENOUGH, "play", *table, "--out", "straight")
     printed = typing("undo\nkeep\n\n\nundo\nUNDO\nundo\nundo\nquit\n", "play", *table, "--out", "game").stdout
     assert printed.count("You have made no move to take back.") == 2
+    assert "You lay" not in printed.partition("You take back")[2]
     assert simulator.review("game", guesses=2).decisions == 0
     typing(ENOUGH, "resume", "game")
     game, straight = figures(simulator.load("game")), figures(simulator.load("straight"))
@@ -146,6 +147,11 @@ def test_cards_may_be_typed_without_spaces(typed, move):
     position = {"me": "9 9 10 10 K K K / 2 4 A / ?3", "other": ["?3"], "pile": "8"}
     state = GAME.coach().read_position(read_config(GAME, 2, None, None, None), position)
     assert GAME.coach().read_move(state, typed).text == move
+
+
+def test_the_rules_can_be_read_at_the_table():
+    printed = typing("rules\nquit\n", "play", *TABLE, "--no-save").stdout
+    assert " ".join(GAME.rules_text(read_config(GAME, 3, None, None, "shithead")).split()) in " ".join(printed.split())
 
 
 def test_a_hint_says_which_move_goes_out():

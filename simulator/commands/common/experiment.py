@@ -205,5 +205,7 @@ class GameExperiment(Experiment):
 def experiment_class(command: object) -> type[Experiment]:
     """Return the experiment of a command that stores folders. Its module `experiment` names it as EXPERIMENT."""
     if not (module := command_module(command, "experiment")):
-        raise BadInput(f"This folder holds a {quoted(command)}, whose games cannot be played again. Try: cardsim report")
+        raise BadInput(
+            f"This folder holds a {quoted(command)}, whose games cannot be played again. Try: cardsim report"
+        )
     return module.EXPERIMENT

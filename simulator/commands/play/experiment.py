@@ -108,7 +108,8 @@ class PlayExperiment(PlayedByPerson):
         session, summary, screen = Session(self.coach, self.lineup), RegretSummary(), Screen()
         table, config = self._document(session, summary, 0).describe_table(), self.lineup.config
         screen.greet(f"{table}, seed {self.setup.seed}", config.custom.in_words(config.rules) if config.custom else [])
-        while self._play_interactively(session, screen, executor, folder) is Request.UNDO:
+        request = None
+        while (request := self._play_interactively(session, screen, executor, folder, request)) is Request.UNDO:
             self.undone.append(Undone(number=len(self.moves), move=self.moves.pop()))
             self._save(folder)
             screen.say(f"You take back {self.undone[-1].move}.", "cyan")
@@ -130,12 +131,18 @@ class PlayExperiment(PlayedByPerson):
         return document
 
     def _play_interactively(
-        self, session: Session, screen: Screen, executor: Executor, folder: RunFolder | None
+        self, session: Session, screen: Screen, executor: Executor, folder: RunFolder | None, last: Request | None
     ) -> Request | None:
-        """Replay the moves so far in a new session, and play on. Return what broke the game off, if anything did."""
+        """Replay the moves so far in a new session, and play on. Return what broke the game off, if anything did.
+
+        `last` is what broke it off before.
+        """
         human = HumanPlayer(self.coach, session, screen, self.names, self.by, lambda: self._hint(session, executor))
         interruptibly(lambda: self._replay_moves(session, human.clear_messages))
         with _explaining_faults(session):
+            if last is Request.UNDO:  # they have just seen how the position came about
+                interruptibly(lambda: _let_others_play(session))
+                human.clear_messages()
             while not session.is_over:
                 if self.coach.is_in(session.state, ME):
                     human.show_messages()

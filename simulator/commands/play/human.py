@@ -28,7 +28,8 @@ from simulator.reporting.words import joined
 
 ME = 0
 _COMMANDS = (
-    "Enter takes the move in brackets. hint asks for advice, undo takes a move back, help explains, and quit stops."
+    "Enter takes the move in brackets. hint asks for advice, undo takes a move back, help and rules explain, "
+    "and quit stops."
 )
 _MOST_HINTED = 5
 _PAUSE_SECONDS = 0.4
@@ -131,6 +132,7 @@ class HumanPlayer:
         hint: Callable[[], list[RankedMove]],
     ) -> None:
         self._coach, self._state, self._names, self._by, self._hint = coach, session.state, names, by, hint
+        self._config = session.simulation.lineup.config
         self.screen, self._messages = screen, list[_Message]()
         session.simulation.watch(self._on_event)
 
@@ -183,6 +185,9 @@ class HumanPlayer:
                 return Request.QUIT
             if line.lower() in ("help", "?"):
                 screen.say(f"{coach.how_to_type} {_COMMANDS}")
+            elif line.lower() == "rules":
+                for paragraph in coach.game.rules_text(self._config).splitlines():
+                    screen.say(paragraph)
             elif line.lower() == "undo":
                 if may_undo:
                     return Request.UNDO

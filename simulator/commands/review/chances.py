@@ -1,7 +1,8 @@
 """The chance of losing in the course of one game, and how much of its change was the player's doing.
 
-Each measured choice has two chances: with the move made, and with another. The change from one choice to the next
-is luck. Both kinds of change add up to the way from the first chance to the result.
+Each measured choice has two chances: with the move made, and with the rollout policy's. The change from one choice
+to the next is luck, whose mean is 0 if the rollouts are true to the game. It would not be if a mistake were measured
+against its better move, since the rollouts of the choice before do not find that move.
 """
 
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simulator.commands.advise.evaluator import Evaluator
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
 from simulator.commands.advise.evaluator_setup import who_plays
 from simulator.commands.advise.threads import map_in_order
 from simulator.commands.review.document import CostlyDecision
@@ -18,7 +19,7 @@ from simulator.commands.review.regret import RecordedChoice
 from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Coach
 from simulator.kernel.chance import bits_at, key_of
-from simulator.reporting.timelines import Chance, Choice, Rollouts, Step, Timeline
+from simulator.reporting.timelines import Chance, Choice, MarkedMistake, Rollouts, Step, Timeline
 from simulator.statistics.intervals import ALPHA, normal_quantile, wilson
 
 _FEWEST_SAMPLES, _MOST_SAMPLES = 200, 5_000
@@ -49,7 +50,7 @@ def with_chances(
     if not choices:
         return without_bare_positions(timeline)
     key = bits_at(bits_at(key_of(seed), _CHANCES), timeline.number)
-    mistakes = _places_of([each for each in worst if each.game == timeline.number], choices, evaluator.coach)
+    mistakes = _by_place([each for each in worst if each.game == timeline.number], choices, evaluator.coach)
     middle = choices[len(choices) // 2].point
     work = interruptibly(lambda: evaluator.rollout_work(middle, bits_at(key, _PILOT), evaluator.budget))
     affordable = evaluator.budget / work / _MOVES_PER_CHOICE
@@ -58,7 +59,7 @@ def with_chances(
     samples = min(max(int(float(f"{affordable / len(places):.2g}")), _FEWEST_SAMPLES), _MOST_SAMPLES)
 
     def measure(place: int) -> _Measured:
-        return _measure(evaluator, choices[place], mistakes.get(place), bits_at(key, -1 - place), samples)
+        return _measure(evaluator, choices[place].point, mistakes.get(place), bits_at(key, -1 - place), samples)
 
     measured = list(map_in_order(measure, places, workers))
     steps = [recording.choices[place][1] for place in places]
@@ -87,45 +88,39 @@ def without_bare_positions(timeline: Timeline) -> Timeline:
     return replace(timeline, steps=kept)
 
 
-def _places_of(
+def _by_place(
     worst: Sequence[CostlyDecision], choices: Sequence[RecordedChoice], coach: Coach
-) -> dict[int, CostlyDecision]:
+) -> dict[int, MarkedMistake]:
     """Return the decisions by their index among the choices. A round may have several with the same move."""
     found = {}
     for decision in worst:
         alike = [
             (decision.position.startswith(coach.position(point.state)), -place)
             for place, point in enumerate(choice.point for choice in choices)
-            if (coach.turn(point.state), point.moves[0].text) == (decision.turn, decision.made)
-            and any(move.text == decision.best for move in point.moves)
-            and place not in found
+            if (coach.turn(point.state), point.moves[0].text) == (decision.turn, decision.made) and place not in found
         ]
         if alike:
-            found[-max(alike)[1]] = decision
+            cost = Chance(decision.cost, decision.low, decision.high)
+            found[-max(alike)[1]] = MarkedMistake(better=decision.best, kind=decision.kind, cost=cost)
     return found
 
 
 def _measure(
-    evaluator: Evaluator, recorded: RecordedChoice, mistake: CostlyDecision | None, key: int, samples: int
+    evaluator: Evaluator, point: DecisionPoint, mistake: MarkedMistake | None, key: int, samples: int
 ) -> _Measured:
-    point, made = recorded.point, recorded.point.moves[0]
-    if mistake:
-        other = next(move for move in point.moves if move.text == mistake.best)
-    else:
-        other = evaluator.policy_move(point, bits_at(key, _POLICY_MOVE))
-    pair = replace(point, moves=list(dict.fromkeys([made, other])))
+    made, usual = point.moves[0], evaluator.policy_move(point, bits_at(key, _POLICY_MOVE))
+    pair = replace(point, moves=list(dict.fromkeys([made, usual])))
     comparison = evaluator.compare(pair, bits_at(key, _MEASUREMENT), samples)
     losses = comparison.losses if evaluator.by == "loss" else samples - comparison.wins
     after, before = (min(1.0, max(0.0, float(losses[move]) / samples)) for move in (0, -1))
     choice = Choice(
         made=made.text,
-        other=other.text,
+        usual=usual.text,
         before=_chance(before, samples),
         after=_chance(after, samples),
-        kind=mistake.kind if mistake else None,
-        cost=Chance(mistake.cost, mistake.low, mistake.high) if mistake else None,
+        mistake=mistake,
     )
-    change = comparison.advantage(1, 0)[1] if other != made else 0.0
+    change = comparison.advantage(1, 0)[1] if usual != made else 0.0
     return _Measured(choice, _variance(before, samples), _variance(after, samples), change)
 
 

@@ -21,10 +21,10 @@ def shown_zones(state: State, viewer: int) -> Iterator[ShownZone]:
     yield ShownZone("pile", cards=tuple(cards_in(centre.pile)), by_arrival=True)
     yield ShownZone("burnt", note=counted(size_of(centre.gone), "card"))
     if state.match.players > 2:
-        yield ShownZone("play goes", note="down the seats" if centre.direction == CLOCKWISE else "up the seats")
+        yield ShownZone("play goes", note="down" if centre.direction == CLOCKWISE else "up")
     for seat in range(state.match.players):
         if place := state.match.seats[seat].place:
-            yield ShownZone("out", seat, note=f"in place {place}")
+            yield ShownZone("went out", seat, note="first" if place == 1 else f"in place {place}")
             continue
         for name, ranks, as_known in zip(
             _ZONES, _true_zones(state, seat), known_zones(state, viewer, seat), strict=True

@@ -130,11 +130,17 @@ function drawGraph() {
     const chance = game.steps[index].chances.at(remark.kind === "mistake" ? -1 : 0).value;
     return shape("path", { class: `mark ${remark.kind}`, d: `M${x(index)} ${y(chance)}${SHAPES[remark.kind]}` });
   });
+  const costs = game.steps.flatMap((step, index) => {
+    const chance = step.chances?.at(-1).value;
+    const ends = { x1: x(index), x2: x(index), y1: y(chance), y2: y(Math.max(0, chance - step.cost)) };
+    return step.cost ? [shape("line", { class: "cost", ...ends })] : [];
+  });
   $("graph").replaceChildren(
     ...grid,
     shape("polygon", { class: "band", points: [...along("high"), ...along("low").reverse()].join(" ") }),
     shape("line", { class: "cursor", x1: x(at), x2: x(at), y1: 0, y2: height }),
     shape("polyline", { class: "curve", points: along("value").join(" ") }),
+    ...costs,
     ...marked,
   );
 }
