@@ -45,7 +45,7 @@ class Agents:
             record.parameters[slot] = option.encode(values[name])
         for slot, (name, option) in enumerate(game.traits.items()):
             record.agent.traits[slot] = option.encode(values[name])
-        if (data := _data_for(entrant, self._config)) is not None:
+        if (data := _data_for(game, entrant, self._config)) is not None:
             self._arrays.append(data)
             record.agent.data = data.ctypes.data
         record.agent.memory_size = 0 if strategy.memory == MEMORY_SIZE else strategy.memory
@@ -78,12 +78,13 @@ def decisions_of(game: Game, strategy: Strategy) -> list[Decision]:
     return [*decisions, Decision(OBSERVE, game.decisions[0].view, int, "nothing", str)]
 
 
-def _data_for(entrant: Entrant, config: TableConfig) -> Any:
+def _data_for(game: Game, entrant: Entrant, config: TableConfig) -> Any:
     """Return the array that an entrant's views point to: its own, or that of the learned player that it calls."""
     own = entrant.strategy.data_for(config, entrant.values)
     if own is not None or entrant.is_built_in:
         return own
-    called = {each: None for capture in captures_of(entrant.strategy) for each in capture.strategies}
+    reached = (each for capture in captures_of(entrant.strategy) for each in capture.strategies)
+    called = {each: None for each in reached if game.is_played_by(each)}  # `find_game` reaches other games' too
     given = (each.data_for(config, {key: o.default for key, o in each.parameters.items()}) for each in called)
     arrays = [array for array in given if array is not None]
     if any(not np.array_equal(array, arrays[0]) for array in arrays[1:]):

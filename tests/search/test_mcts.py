@@ -201,3 +201,15 @@ def test_it_cannot_be_asked_outside_a_table():
     state = simulator.new_game("puzzles", players=2, seed=1)
     with pytest.raises(ValueError, match="only from a seat"):
         find_game("puzzles").strategy("mcts")(state.view)
+
+
+def test_a_strategy_that_looks_up_its_game_is_not_given_another_games_search():
+    assert find_game("puzzles").strategy("mcts")
+
+    @simulator.games.shiesta.strategy
+    def borrowed(view):
+        return find_game("shiesta").strategy("saver")(view)
+
+    table = {"rules": {"swap": False}, "games": 5, "seed": 1, "no_jit": True, "no_save": True, "quiet": True}
+    own, borrower = (simulator.run("shiesta", [spec, "lowest"], **table) for spec in ("saver", borrowed))
+    assert borrower.length_counts == own.length_counts
