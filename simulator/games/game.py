@@ -25,6 +25,7 @@ from simulator.jit.calls import words_of
 from simulator.jit.code_digest import digest_of_definitions
 from simulator.jit.compiling import INLINED, Routine, record_type, routine_of
 from simulator.jit.structs import numba_type
+from simulator.kernel.bits import HAND_HAS_TWO_SIZES
 from simulator.kernel.match import MAX_PLAYERS, Event
 from simulator.kernel.shown_zones import ShownZone
 from simulator.learning.features import Features
@@ -103,6 +104,7 @@ class Game(StateAsTable, ABC):
         dealt_cards: The name of each kind of dealt card that `--keep-deals` counts, such as "hand_A".
         count_dealt: A compiled static method that takes a state and an array of zeros, by seat and by those names.
             It deals as a game starts, and counts each seat's cards into the array.
+        on_length_of_hand: What a strategy's author is told to write in place of `len(view.hand)`.
         file: The user's file from which the game was loaded, or None.
     """
 
@@ -136,6 +138,7 @@ class Game(StateAsTable, ABC):
     dealt_cards: ClassVar[Sequence[str]] = ()
     count_dealt: ClassVar[Callable[..., None]]
 
+    on_length_of_hand: ClassVar[str] = HAND_HAS_TWO_SIZES
     file: str | None = None
     _pickled_as: tuple[Any, ...] | None = None
 

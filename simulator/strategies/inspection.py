@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from simulator.errors import BadInput
-from simulator.kernel.bits import HAND_HAS_TWO_SIZES
 from simulator.strategies.capture import own_functions_of
 from simulator.strategies.strategy import Strategy
 from simulator.strategies.syntax import names_bound, root_of, source_line, tree_of
@@ -26,7 +25,7 @@ _MUTATING_METHODS = {
 _NEED_THIS_PROCESS = {"breakpoint", "set_trace", "input", "print", "open"}
 
 
-def refuse_length_of_hand(strategy: Strategy) -> None:
+def refuse_length_of_hand(strategy: Strategy, advice: str) -> None:
     """Raise BadInput at a `len(view.hand)`, which compiled code cannot tell from the length of another set."""
     for function in own_functions_of(strategy):
         nodes = list(ast.walk(tree_of(function.__code__) or ast.Pass()))
@@ -39,7 +38,7 @@ def refuse_length_of_hand(strategy: Strategy) -> None:
                 hands |= {name for name in map(ast.unparse, node.targets) if stores.count(name) == 1}
         for node in nodes:
             if isinstance(node, ast.Call) and ast.unparse(node) in {f"len({hand})" for hand in hands}:
-                raise BadInput(f"{HAND_HAS_TWO_SIZES}\n{source_line(function.__code__.co_filename, node.lineno)}")
+                raise BadInput(f"{advice}\n{source_line(function.__code__.co_filename, node.lineno)}")
 
 
 def has_side_effects(functions: Iterable[Any]) -> bool:

@@ -150,7 +150,7 @@ def _baselines(game: Game) -> list[str]:
 def _check_by_self_play(lineup: Lineup) -> str:
     game, entrant = lineup.game, lineup.entrants[0]
     strategy = entrant.strategy
-    refuse_length_of_hand(strategy)
+    refuse_length_of_hand(strategy, game.on_length_of_hand)
     if strategy.bots:
         return _OBJECTS
     try:

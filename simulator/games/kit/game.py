@@ -47,6 +47,7 @@ class KitGame(Game):
     engine = 1
     tells_before_moving = True
     template = Path(__file__).with_name("new_strategy.txt")
+    on_length_of_hand = "view.hand is every seat's hand. For the size of yours, write len(view.hand[view.seat])."
     steps: ClassVar[Steps]
     methods: ClassVar[Methods]
     own_strategies: ClassVar[list[Strategy]]

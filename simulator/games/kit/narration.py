@@ -1,4 +1,4 @@
-"""The states and events of a game in one file, in a player's words. Seats count from 1 in them."""
+"""The states and events of a game in one file, in a player's words."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -51,7 +51,10 @@ def cards_of(table: Any, event: Event) -> list[str]:
 
 
 def sentence(table: Any, event: Event, you: int | None = None) -> str:
-    """Return what happens. The event's seat, if it has one, is the subject, and is left out. `you` is addressed."""
+    """Return what happens. The event's seat, if it has one, is the subject, and is left out. `you` is addressed.
+
+    Seats count from 1 in it.
+    """
     ending = "" if event.seat == you else "s"
     if event.kind == EventKind.CHOSE:
         return f"choose{ending} {Move(event.what)}"
@@ -107,9 +110,9 @@ def _summary(names: list[str]) -> str:
 
 
 def describe(table: Any) -> list[str]:
-    """Return all that a table or a view shows: a line for what the seats share, and one for each seat."""
+    """Return all that a table or a view shows: a line for what the seats share, and one for each seat, from 0."""
     lines = ["; ".join(f"{name}: {text}" for name, text in shared(table).items())]
     for seat in range(table.players):
         if parts := [f"{name} {_summary(cards)}" for name, cards in of_seat(table, seat).items() if cards]:
-            lines.append(f"seat {seat + 1}: {'; '.join(parts)}")
+            lines.append(f"seat {seat}: {'; '.join(parts)}")
     return lines

@@ -9,7 +9,7 @@ from simulator.games.kit.handling import TOP
 from simulator.games.kit.layout import EVERYONE, NEXT_SEAT, Layout, flags_of, seers_of
 from simulator.games.kit.moves import NO_CARD, Move
 from simulator.games.kit.zones import ANY, REFEREE, Cards, SeatZones
-from simulator.jit.compiling import compiled, compiled_with_arrays
+from simulator.jit.compiling import compiled, compiled_as, compiled_with_arrays
 from simulator.jit.protocols import whole
 from simulator.jit.records import fixed
 from simulator.jit.structs import taking_lists
@@ -108,6 +108,7 @@ class Table(_Readable):
 
     def deal_out(self, zone: SeatZones, count: int | None = None) -> None:
         """Deal `count` cards from the stock to each seat's `zone`, in turn from seat 0. Default: the whole stock."""
+        _require_seat_zones(zone)
         stock, seat = self.stock, 0  # type: ignore[attr-defined]
         cards = len(stock) if count is None else whole(count) * len(zone)
         if cards > len(stock):
@@ -157,6 +158,12 @@ class Table(_Readable):
     @property
     def _viewer(self) -> int:
         return REFEREE
+
+
+@compiled_as(lambda zone: None)  # with any other zone, `deal_out` does not compile
+def _require_seat_zones(zone: Any) -> None:
+    if not isinstance(zone, SeatZones):
+        raise TypeError("deal_out takes a zone that each seat has, such as self.hand. To fill one zone, use draw")
 
 
 @compiled

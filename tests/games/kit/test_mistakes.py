@@ -42,6 +42,7 @@ def in_apply(line):
         (in_apply("self.reveal_all(self.stock, to=4)"), "no such seat"),
         (in_apply("self.draw(self.stock, self.pile, at=3)"), "no such position"),
         (in_apply("card_of(0, SPADES)"), "a card has a rank from 1 to 14"),
+        (in_apply("self.deal_out(self.pile, 4)"), "To fill one zone, use draw"),
         (in_apply("PASS(1)"), "the parts that its kind declares"),
         ("def deal(self):\n    self.deal_out(self.hand, 14)  # here", "too few cards"),
         ("def apply(self, seat, move):  # here\n    self.next_seat = 4", "next_seat is no seat"),
@@ -116,6 +117,12 @@ def test_a_strategy_cannot_take_the_name_of_a_built_in_one():
 def test_a_table_that_the_game_does_not_declare_is_refused():
     assert "2 or 4 players, not 3" in refusal(write_game("players = 2, 4"), "--players", 3)
     assert "1 deck, not 2. Its class may allow others" in refusal(write_game(), "--decks", 2)
+
+
+@pytest.mark.slow
+def test_the_length_of_all_hands_is_not_taken_for_that_of_one():
+    write("mine.py", "from simulator.games.kit import *\nmine = strategy(lambda view: view.moves[-len(view.hand)])\n")
+    assert "len(view.hand[view.seat])" in refusal(EXAMPLES / "hearts.py", "-s", "mine.py", "--quiet")
 
 
 def test_its_strategies_play_no_other_game():
