@@ -122,7 +122,7 @@ def test_a_table_that_the_game_does_not_declare_is_refused():
 @pytest.mark.slow
 def test_the_length_of_all_hands_is_not_taken_for_that_of_one():
     write("mine.py", "from simulator.games.kit import *\nmine = strategy(lambda view: view.moves[-len(view.hand)])\n")
-    assert "len(view.hand[view.seat])" in refusal(EXAMPLES / "hearts.py", "-s", "mine.py", "--quiet")
+    assert "len(view.hand[view.seat])" in refusal(EXAMPLES / "hearts.py", "-s", "mine.py")
 
 
 def test_its_strategies_play_no_other_game():
