@@ -91,6 +91,20 @@ class StatusDisplay:
             self._bar = None
 
 
+class PartOfBudget(StatusDisplay):
+    """A display that shows some games as a part of a whole budget, of which `before` were spent earlier.
+
+    `is_cap` means that play may stop before the budget is spent.
+    """
+
+    def __init__(self, whole: StatusDisplay, before: int, budget: int, is_cap: bool = False) -> None:
+        super().__init__()
+        self._whole, self._before, self._budget, self._is_cap = whole, before, budget, is_cap
+
+    def show(self, done: int, total: int, rate: float, is_cap: bool) -> None:
+        self._whole.show(self._before + done, self._budget, rate, self._is_cap)
+
+
 class _NotebookLine:
     """A line that is written over by carriage returns, which need no widgets."""
 

@@ -33,11 +33,12 @@ class AxisExperiment(GridExperiment[CellT]):
 
     options: AxisOptions
     default_network: ClassVar[str] = BY_TABLE
+    max_cells: ClassVar[float] = MAX_CELLS
 
     def lay_out_cells(self) -> None:
         if self.axes:
             return super().lay_out_cells()
-        self.axes = read_axes(self.options, self.setup) or {"decks": self._default_decks()}
+        self.axes = read_axes(self.options, self.setup, self.max_cells) or {"decks": self._default_decks()}
         self.setup = replace(self.setup, **dict.fromkeys(self.axes.keys() & SIZES))  # type: ignore[arg-type]
         super().lay_out_cells()
         configs, counts = (cell.config for cell in self.cells), self.axes.get("decks", [self.setup.decks])
@@ -92,7 +93,7 @@ class AxisExperiment(GridExperiment[CellT]):
         return super().notices() + network_change(self.setup.game.name, networks)
 
 
-def read_axes(options: AxisOptions, setup: Setup) -> dict[str, list[Any]]:
+def read_axes(options: AxisOptions, setup: Setup, max_cells: float) -> dict[str, list[Any]]:
     """Return each axis that was given, with its values in their JSON types."""
     game, entrants = setup.game, setup.entrants
     given = [(name, getattr(options, name)) for name in SIZES if is_series(getattr(options, name))]
@@ -113,8 +114,8 @@ def read_axes(options: AxisOptions, setup: Setup) -> dict[str, list[Any]]:
             raise BadInput(f"The axis {trait} sets that for the whole table, so {name} cannot be one too.")
 
     series = {name: read_series(name, values) for name, values in given}
-    if (cells := math.prod(map(len, series.values()))) > MAX_CELLS:
-        raise BadInput(f"This sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}. Shorten an axis.")
+    if (cells := math.prod(map(len, series.values()))) > max_cells:
+        raise BadInput(f"This sweep has {cells:,} cells, and the limit is {max_cells:,}. Shorten an axis.")
     axes = {}
     for name, values in series.items():
         if name == "preset":

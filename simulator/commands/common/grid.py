@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar
@@ -112,12 +112,16 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         """The jobs of all its cells."""
         return [job for cell in self.cells for job in cell.jobs]
 
+    def combinations(self) -> Iterable[Sequence[Any]]:
+        """Return the values on the axes of each cell to lay out."""
+        return itertools.product(*self.axes.values())
+
     def lay_out_cells(self) -> None:
         """Set `cells`, and `skipped` for those that cannot be played."""
         self.cells: list[CellT] = []
         self.skipped: list[Skipped] = []
         self._tracker: JobTracker | None = None
-        for values in itertools.product(*self.axes.values()):
+        for values in self.combinations():
             at = dict(zip(self.axes, values, strict=True))
             try:
                 self.cells.append(self.cell_at(at))

@@ -158,12 +158,16 @@ class EffectExperiment(AxisExperiment[EffectCell]):
     options: EffectOptions
 
     def read_setup(self, sources: Sources) -> Setup:
-        options = self.options
-        if (given := len(as_list(options.strategies))) > 1:
+        if (given := len(as_list(self.options.strategies))) > 1:
             raise BadInput(
                 f"effect seats one strategy all round the table, but {given} are given. "
                 "Give one -s, and name a stronger player with --expert."
             )
+        return self.read_players(sources)
+
+    def read_players(self, sources: Sources) -> Setup:
+        """Return the checked set-up with all its strategies, and put the expert into `others`."""
+        options = self.options
         setup = Setup.read(
             options.game, options.strategies, options, sources, lambda game: game.default_lineup[:1], PLAYERS.default
         )
@@ -177,9 +181,10 @@ class EffectExperiment(AxisExperiment[EffectCell]):
         check = DifferentialCheck(setup.game, everyone, options.no_jit, options.strict, sources.mismatches)
         return replace(setup, check=check)
 
-    def cell_at(self, at: dict[str, Any]) -> EffectCell:
+    def cell_at(self, at: dict[str, Any], strategy: int = 0) -> EffectCell:
+        """Return the cell with these values on the axes, in which all play the strategy with this index."""
         setup, config = self.setup, self.setup.config(at)
-        seated = fill_seats(entrants_at(at, setup), config.players)
+        seated = fill_seats([entrants_at(at, setup)[strategy]], config.players)
         if setup.network and setup.network == setup.game.features.best_at_winning:
             seated = tuple(_playing_to_win(each) if each.is_built_in else each for each in seated)
         traits = {key: at[key] for key in setup.game.traits if key in at}

@@ -16,7 +16,7 @@ from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import Job, JobTracker
-from simulator.execution.status import StatusDisplay
+from simulator.execution.status import PartOfBudget
 from simulator.games.game import Game
 from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
@@ -136,7 +136,7 @@ class TuneExperiment(GameExperiment):
         others = self.lineup.entrants[1:]
         jobs = [Job(replace(self.lineup, entrants=(each, *others)), games, skip) for each in candidates]
         tracker = JobTracker(len(jobs))
-        self.setup.check.play(executor, jobs, tracker, _PartOfBudget(executor.status, self.games, self.budget), briefly)
+        self.setup.check.play(executor, jobs, tracker, PartOfBudget(executor.status, self.games, self.budget), briefly)
         self.games += games * len(jobs)
         self.seconds += tracker.seconds
         return [job_progress.tally for job_progress in tracker.progress]
@@ -189,17 +189,6 @@ def _tunable(entrant: Entrant) -> dict[str, Real]:
             "that is not fixed in the SPEC, and is not rollouts."
         )
     return ranges
-
-
-class _PartOfBudget(StatusDisplay):
-    """A reporter that shows the games of one generation as a part of the whole budget."""
-
-    def __init__(self, whole: StatusDisplay, before: int, budget: int) -> None:
-        super().__init__()
-        self._whole, self._before, self._budget = whole, before, budget
-
-    def show(self, done: int, total: int, rate: float, is_cap: bool) -> None:
-        self._whole.show(self._before + done, self._budget, rate, is_cap)
 
 
 EXPERIMENT = TuneExperiment
