@@ -124,7 +124,7 @@ def test_a_stored_review_shows_the_games_of_its_costliest_decisions(reviewed):
     for timeline in timelines:
         mistakes = [(step.when, step.choice) for step in timeline.steps if step.choice and step.choice.mistake]
         assert {(when, each.made, each.mistake.better, each.mistake.cost.value) for when, each in mistakes} == {
-            (f"turn {each['turn']}" if each["turn"] else "deal", each["made"], each["best"], each["cost"])
+            (f"turn {each['turn']}" if each["turn"] else "the swap", each["made"], each["best"], each["cost"])
             for each in worst
             if each["game"] == timeline.number
         }
@@ -204,7 +204,8 @@ def test_a_game_that_was_left_is_shown_as_far_as_it_came(monkeypatch):
     assert "open page.html in a browser" in cli("replay", "game", "--html", "page.html").stdout
     (game,) = games_on("page.html")
     assert [step["made"] for step in game["steps"] if "made" in step] == ["2 J Q", "8"]
-    assert [note[:20] for note in game["notes"][:2]] == ["You took back 1 move", "This game was left b"]
+    assert game["notes"][0].startswith("You took back 1 move,")
+    assert game["steps"][-1]["lines"] == ["The game was left here."]
 
 
 def test_a_long_game_is_cut_and_has_no_result(monkeypatch):

@@ -103,7 +103,7 @@ def test_the_mistakes_are_marked_with_the_better_move(game, visit):
     assert listed.count() == dots.count() == len(worst) > 0
     for place, mistake in enumerate(worst):
         listed.nth(place).tap()
-        assert when(page) == (f"turn {mistake['turn']}" if mistake["turn"] else "deal")
+        assert when(page) == (f"turn {mistake['turn']}" if mistake["turn"] else "the swap")
         said = f"You chose {mistake['made']}. Better was {mistake['best']}, by {100 * mistake['cost']:.1f} points"
         assert said in page.locator("#story").inner_text()
         for marked, move in (("wrong", "made"), ("better", "best")):

@@ -76,14 +76,14 @@ def with_chances(
 
 
 def without_bare_positions(timeline: Timeline) -> Timeline:
-    """Return the timeline without the steps that tell nothing new. The first and the last picture stay."""
+    """Return the timeline without the steps that tell nothing new, such as the positions of unmeasured choices."""
     first, *others = timeline.steps
     kept = [first]
     for step in others:
         is_marked = step.choice is not None or step.result is not None
         if not (is_marked or kept[-1].choice) and (step.when, step.zones) == (kept[-1].when, kept[-1].zones):
             kept[-1].lines += step.lines
-        elif is_marked or step.lines or step is others[-1]:
+        elif is_marked or step.lines:
             kept.append(step)
     return replace(timeline, steps=kept)
 

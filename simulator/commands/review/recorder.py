@@ -1,5 +1,6 @@
 """Recording one game as a timeline: its events in words, and the cards after each step."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from simulator.reporting.timelines import Step, Timeline
 from simulator.reporting.words import joined
 
 MOST_STEPS = 5_000  # of one game
+_THE_END = "the end"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Recorder:
         self._arrivals: dict[tuple[int | None, str], list[str]] = {}
         self._open: Step | None = None  # the step to which events are still added
         self._going_out: Step | None = None
+        self._numbers = itertools.count(1)  # for a game whose events do not say when they happen
 
     @property
     def is_full(self) -> bool:
@@ -60,13 +63,12 @@ class Recorder:
         """Add an event, given the state at its moment."""
         if self.is_full:
             return
-        narrated, zones, steps = self._game.narrate(state, event), self._zones(state), self.timeline.steps
-        when = str(narrated.get("when", ""))
+        narrated, zones = self._game.narrate(state, event), self._zones(state)
+        when = str(narrated.get("when") or f"event {next(self._numbers)}")
         if self._open and self._game.tells_before_moving and zones != self._open.zones:
             self._open.zones, self._open = zones, None
-        if not (self._open and when and self._open.when == when):
-            if steps and not steps[-1].when:  # a position belongs to the turn of the move that is made in it
-                steps[-1].when = when
+        if not (self._open and self._open.when == when):
+            self._date_positions(when)
             self._open = self._add(when, None if event.seat == NOBODY else event.seat, [], zones)
         self._open.zones = zones
         self._open.lines += filter(None, [self._sentence(state, event, narrated["text"])])
@@ -75,23 +77,31 @@ class Recorder:
 
     def show_position(self, state: Any) -> Step:
         """Add a step without events, in which the player is to move, and return it."""
-        if self._coach and not self.timeline.special:
-            self.timeline.special = dict(self._coach.scene(state, self.timeline.seat).special)
-        return self._add_pause(state, "", self.timeline.seat, [])
+        when = ""
+        if self._coach:
+            scene = self._coach.scene(state, self.timeline.seat)
+            when, self.timeline.special = scene.title.lower(), dict(scene.special)
+        return self._add_pause(state, when, self.timeline.seat, [])
+
+    def _date_positions(self, when: str) -> None:
+        """Give the latest positions that have no time yet that of the event which follows them."""
+        for step in itertools.takewhile(lambda step: not step.when, reversed(self.timeline.steps)):
+            step.when = when
 
     def finish(self, state: Any, is_over: bool, choices: Sequence[tuple[RecordedChoice, Step]] = ()) -> Recording:
         """Add the last step, and return the recording."""
         timeline, match = self.timeline, state.match
+        self._date_positions(_THE_END)
         if self.is_full:
             timeline.notes.append(f"Only the start of this game is shown: a page has {MOST_STEPS:,} steps at most.")
             return Recording(timeline, choices)
         if not is_over:
-            timeline.notes.append("This game was left before its end.")
+            self._add_pause(state, _THE_END, None, ["The game was left here."])
             return Recording(timeline, choices)
         winners, losers = winners_and_losers(match, match.length)
         won, lost = (joined([self._name(seat) for seat in each(seats)]) or "nobody" for seats in (winners, losers))
         ending = "The win goes" if match.length else "The game reaches the limit on length. The win goes"
-        last = self._add_pause(state, "the end", None, [f"{ending} to {won}, and the loss to {lost}."])
+        last = self._add_pause(state, _THE_END, None, [f"{ending} to {won}, and the loss to {lost}."])
         results: dict[By, float] = {
             "win": 1 - share_of(winners, timeline.seat),
             "loss": share_of(losers, timeline.seat),
