@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import signal
 import subprocess
 import sys
@@ -96,6 +97,11 @@ def write_strategy(name, body, before="", game="shiesta", parameters=""):
     body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
     head = f"from simulator.games.{game} import *\n{textwrap.dedent(before)}\n"
     return write(name, f"{head}@strategy\ndef mine(view{parameters}):\n{body}\n")
+
+
+def games_on(page):
+    """Return the data that the page of a game gives its script."""
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', Path(page).read_text(encoding="utf-8"))[1])
 
 
 def contents(folder):

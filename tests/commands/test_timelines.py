@@ -1,7 +1,6 @@
 """What the page of a game is given to show, against replays, advice and the review's own fields."""
 
 import io
-import json
 import re
 import shlex
 import statistics
@@ -14,16 +13,12 @@ import simulator
 from simulator.commands.review import recorder
 from simulator.games import registry
 from simulator.reporting.timelines import read_timelines
-from tests.helpers import DATA, ROOT, cli, cli_json, figures, write, write_class_strategy
+from tests.helpers import DATA, ROOT, cli, cli_json, figures, games_on, write, write_class_strategy
 from tests.release import folders
 
 pytestmark = pytest.mark.usefixtures("little_work")
 
 TABLE = {"players": 3, "preset": "shithead", "seed": 3}
-
-
-def games_on(page):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', Path(page).read_text(encoding="utf-8"))[1])
 
 
 def zones_at(game, step):
@@ -76,7 +71,7 @@ def test_abroastas_steps_are_the_replays_landings():
         piles = [int(zone["note"].split()[0]) for zone in zones.values() if zone["seat"] is None and zone["cards"]]
         assert sum(piles) + sum(all_of(zones[seat, "hand"]).total() for seat in range(3)) == 52
     assert [int(zones_at(game, game["steps"][-1])[seat, "total"]["note"]) for seat in range(3)] == replay["scores"]
-    assert "went unmeasured" in game["notes"][-1]
+    assert "went unmeasured" in " ".join(game["notes"])
     assert "began at" not in " ".join(game["notes"])
 
 
@@ -187,7 +182,16 @@ def test_a_game_without_a_stored_timeline_gets_the_same_page(monkeypatch):
     stored = games_on(play(monkeypatch).report()[0])
     simulator.replay("game", html="replay.html")
     Path("game/timelines.json").unlink()
-    assert games_on(simulator.load("game").report()[0]) == stored == games_on("replay.html")
+    assert games_on(simulator.load("game").report()[0]) == stored
+    assert games_on("replay.html")[0]["steps"] == stored[0]["steps"]
+
+
+def test_a_review_of_a_persons_game_is_stored_with_its_page(monkeypatch):
+    played = play(monkeypatch)
+    assert cli("review", "game", "--guesses", 2, "--out", "again").exit_code == cli("report", "again").exit_code == 0
+    (first,), (second,) = games_on(played.report()[0]), games_on("again/report.html")
+    assert [step["lines"] for step in first["steps"]] == [step["lines"] for step in second["steps"]]
+    assert "cardsim review DIR --seed 3 --by loss --guesses 2" in Path("again/report.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

@@ -15,7 +15,7 @@ import simulator
 from simulator import games
 from simulator.games import registry
 from tests.envs.observed import highest_observed
-from tests.helpers import ROOT, cli, cli_json, process, write
+from tests.helpers import ROOT, cli, cli_json, games_on, process, write
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +50,14 @@ def has_every_card(state):
 @pytest.mark.parametrize("table", [{"players": 2}, {"players": 7, "rules": {"hand_size": 7}}, {"preset": "single"}])
 def test_the_shared_invariants_hold(table):
     assert simulator.check_game("eights", holds=has_every_card, **table) > 30
+
+
+def test_its_page_draws_its_cards(little_work):
+    moves = simulator.replay("eights", ["thrifty", "random"], players=3, seed=1, html="page.html").document["moves"]
+    (game,) = games_on("page.html")
+    dealt = [zone["cards"] + zone["hidden"] for zone in game["zones"] if zone["name"] == "hand"][:3]
+    assert dealt == [move["hand"] for move in moves[:3]]
+    assert game["graph"].startswith("thrifty's chance")
 
 
 def test_a_referee_agrees_with_its_replays():

@@ -1,5 +1,6 @@
 """The `Game` class of Crazy Eights."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from crazy_eights.observations import ENCODING
 from crazy_eights.state import MOST_PLAYERS, State
 from crazy_eights.strategies import random, thrifty
 from simulator import BadInput
-from simulator.games import Event, Game, Preset, TableConfig, Whole, compiled, has
+from simulator.games import Event, Game, Preset, ShownZone, TableConfig, Whole, compiled, has
 
 CARDS_DRAWN, EIGHTS_LAID = range(2)
 
@@ -73,3 +74,10 @@ class CrazyEights(Game):
     def describe(self, state: State) -> str:
         hands = (f"Seat {seat}: {' '.join(names_of(state.hands[seat]))}" for seat in range(state.match.players))
         return "\n".join([str(onlook(state, 0)).partition("\n")[0], *hands])
+
+    def shown_zones(self, state: State, viewer: int) -> Iterator[ShownZone]:
+        yield ShownZone("top", cards=(name_of(state.top),), note=f"{SUIT_NAMES[state.suit]} to follow")
+        yield ShownZone("cards in the stock", note=str(state.stock.bit_count()))
+        for seat in range(state.match.players):
+            hand = tuple(names_of(state.hands[seat]))
+            yield ShownZone("hand", seat, cards=hand) if seat == viewer else ShownZone("hand", seat, hidden=hand)

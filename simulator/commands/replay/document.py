@@ -48,13 +48,16 @@ class Replay(TableFields, Document):
     def records(self) -> dict[str, list[Record]]:
         return {"moves": self.moves}
 
-    def heading(self) -> str:
-        table = [title_of(self.game), counted(self.players, "player"), counted(self.decks, "deck")]
-        table += [f"{name}={format_value(value)}" for name, value in self.changed_rules.items()]
+    def rule_words(self) -> list[str]:
+        """Return each rule that differs from the published game, as NAME=VALUE."""
+        return [f"{name}={format_value(value)}" for name, value in self.changed_rules.items()]
+
+    def heading(self, rules: Sequence[str] = ()) -> str:
+        table = [title_of(self.game), counted(self.players, "player"), counted(self.decks, "deck"), *rules]
         return f"{', '.join(table)}: game {self.number}, deal {self.deal}, seed {self.seed}"
 
     def show(self, console: Console) -> None:
-        lines = [self.heading()]
+        lines = [self.heading(self.rule_words())]
         lines += [] if self.at is UNSET else [f"  cell {self.cell}: {cell_name(self.at)}"]
         lines += [f"  seat {each.seat}: {each.strategy}" for each in self.seats]
         lines += ["", *self._move_lines()] if self.html is UNSET or self.round is not UNSET else []

@@ -15,7 +15,7 @@ from simulator.commands.common.stored import StoredRun, names_a_game, split_stra
 from simulator.commands.play.experiment import PlayExperiment, outcome_fields
 from simulator.commands.replay.document import Move, Replay
 from simulator.commands.replay.options import ReplayOptions
-from simulator.commands.replay.page import timeline_of_person, timeline_of_strategies
+from simulator.commands.replay.page import timeline_of_person, timeline_of_strategies, write_page
 from simulator.errors import BadInput, GameBrokenOff
 from simulator.execution.checking.fallback import lineup_to_watch
 from simulator.execution.driver import AS_GIVEN, ROTATING
@@ -48,10 +48,7 @@ def replay_source(options: ReplayOptions) -> Replay:
                 raise BadInput(f"--round has no effect here: {document.game} is not played in rounds.")
             document.round = read_number("round", options.round, max(document.rounds()))
         if options.html:
-            from simulator.reporting.pages import write_game_page  # it imports matplotlib
-
-            write_game_page(options.html, document.heading(), document.version, [timeline()])
-            document.html = str(options.html)
+            write_page(options.html, document, timeline())
     return document
 
 

@@ -49,11 +49,9 @@ def with_chances(
     timeline, choices = recording.timeline, [choice for choice, _ in recording.choices]
     if not choices:
         return without_bare_positions(timeline)
-    key = bits_at(bits_at(key_of(seed), _CHANCES), timeline.number)
+    key = _key_of(seed, timeline.number)
     mistakes = _by_place([each for each in worst if each.game == timeline.number], choices, evaluator.coach)
-    middle = choices[len(choices) // 2].point
-    work = interruptibly(lambda: evaluator.rollout_work(middle, bits_at(key, _PILOT), evaluator.budget))
-    affordable = evaluator.budget / work / _MOVES_PER_CHOICE
+    affordable = affordable_rollouts(evaluator, choices, seed) / _MOVES_PER_CHOICE
     count = min(len(choices), max(_FEWEST_MEASURED, int(affordable / _FEWEST_SAMPLES)))
     places = sorted({*np.linspace(0, len(choices) - 1, count).round().astype(int).tolist(), *mistakes})
     samples = min(max(int(float(f"{affordable / len(places):.2g}")), _FEWEST_SAMPLES), _MOST_SAMPLES)
@@ -73,6 +71,17 @@ def with_chances(
             timeline.rollouts.choices, timeline.rollouts.luck = _totals(measured, result)
     _add_luck(steps, measured, np.diff([*places, len(choices)]).tolist())
     return without_bare_positions(timeline)
+
+
+def affordable_rollouts(evaluator: Evaluator, choices: Sequence[RecordedChoice], seed: int) -> float:
+    """Return about how many rollouts from the choices of one game take the work of one piece of advice."""
+    middle = choices[len(choices) // 2]
+    key = bits_at(_key_of(seed, middle.game), _PILOT)
+    return evaluator.budget / interruptibly(lambda: evaluator.rollout_work(middle.point, key, evaluator.budget))
+
+
+def _key_of(seed: int, game: int) -> int:
+    return bits_at(bits_at(key_of(seed), _CHANCES), game)
 
 
 def without_bare_positions(timeline: Timeline) -> Timeline:

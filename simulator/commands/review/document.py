@@ -6,7 +6,7 @@ from typing import ClassVar
 from msgspec import to_builtins
 
 from simulator.commands.advise.document import format_points, format_span
-from simulator.inputs.text import counted
+from simulator.inputs.text import counted, shell_line
 from simulator.reporting.cells import By
 from simulator.reporting.documents import Record, TableDocument
 from simulator.reporting.tables import TextTable
@@ -14,6 +14,7 @@ from simulator.reporting.words import format_estimate, format_interval
 from simulator.statistics.intervals import Estimate
 
 YOU = "you"
+_OF_A_REVIEW = "seed", "by", "guesses", "afterwards"  # the options that apply to a stored game
 
 
 @dataclass(kw_only=True)
@@ -90,6 +91,13 @@ class Review(TableDocument):
         turn = f"{self.units.length.removesuffix('s')} {decision.turn}" if decision.turn else "start"
         parts = [f"game {decision.game}"] if self.games > 1 else []
         return ", ".join(parts if decision.turn is None else [*parts, turn])
+
+    def command_line(self) -> str:
+        """Return the command that gives this result again. A review of a person does not store their game's folder."""
+        if (self.command, self.player) != ("review", YOU):
+            return super().command_line()
+        given = [word for name in _OF_A_REVIEW if name in self.setup for word in (f"--{name}", str(self.setup[name]))]
+        return shell_line(["cardsim", "review", "DIR", *given])
 
     def write_finding(self) -> str:
         who = "You" if self.player == YOU else self.player

@@ -56,7 +56,7 @@ function drawZone(zone, earlier, move) {
   const all = [...zone.cards, ...zone.hidden];
   const stayed = earlier ? [...earlier.cards, ...earlier.hidden] : [...all];
   const cardOf = (isHidden) => (name) => {
-    const marked = take(stayed, name) ? [] : ["new"];
+    const marked = take(stayed, name) || (isHidden && zone.seat === null) ? [] : ["new"];
     if (!isHidden && zone.seat === game.seat) {
       if (take(move.made, name)) marked.push("made", ...(move.isMistake ? ["wrong"] : []));
       if (take(move.better, name)) marked.push("better");
@@ -92,8 +92,10 @@ function drawTable(step) {
       .map((zone) => drawZone(zone, earlier.find((each) => each.seat === seat && each.name === zone.name), move));
   const seats = game.names.map((name, seat) => {
     const row = element("div", seat === step.seat ? "seat acting" : "seat", element("div", "zones", ...drawn(seat)));
-    const title = element("span", "name", element("small", "", `${seat + 1} `), element("bdi", "", name));
-    title.title = `Seat ${seat + 1}: ${name}`;
+    // A plug-in's own description of the table may count the seats from 0.
+    const number = zones.some((zone) => zone.seat !== null) ? `${seat + 1} ` : "";
+    const title = element("span", "name", element("small", "", number), element("bdi", "", name));
+    title.title = name;
     (row.querySelector(".zone-name") ?? row).prepend(title);
     row.dataset.seat = seat + 1;
     return row;
