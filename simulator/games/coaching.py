@@ -7,8 +7,9 @@ from typing import Any
 
 from simulator.games.game import Coach, Move, TableConfig, Words
 from simulator.kernel.match import Event
+from simulator.search.endgame import EndgameRules
 
-__all__ = ["HIDDEN", "MOST_MOVES", "Coach", "Move", "Scene", "TableCoach", "Words"]
+__all__ = ["HIDDEN", "MOST_MOVES", "Coach", "Move", "Scene", "TableCoach", "Turn", "Words"]
 
 MOST_MOVES = 2_000  # that are evaluated in one position
 HIDDEN = "?"  # stands in a Scene for a card that the viewer cannot see
@@ -33,6 +34,21 @@ class Scene:
     special: Mapping[str, str]
 
 
+@dataclass(frozen=True)
+class Turn:
+    """One turn of a line of play.
+
+    Attributes:
+        seat: Whose turn it is.
+        text: What they do, named as a move is.
+        picks_up: Whether they take the pile.
+    """
+
+    seat: int
+    text: str
+    picks_up: bool = False
+
+
 class TableCoach(Coach, ABC):
     """The coach of a game with turns whose positions and moves can be typed. It also serves `advise` and `play`.
 
@@ -41,10 +57,12 @@ class TableCoach(Coach, ABC):
     Attributes:
         how_to_type: The help on typing moves that `play` shows.
         reads_positions: Whether positions can be typed, and not only moves. If not, it does not serve `advise`.
+        endgame: What the exact search needs of the game, or None if no move is to be proved.
     """
 
     how_to_type: str
     reads_positions = True
+    endgame: EndgameRules | None = None
 
     @property
     def opponent(self) -> str:
@@ -54,6 +72,10 @@ class TableCoach(Coach, ABC):
     def summary(self, state: Any) -> str:
         """Return a sentence on `state` by which a user can check that it was read rightly, or an empty text."""
         return ""
+
+    def turn_begun_by(self, state: Any, event: Event) -> Turn | None:
+        """Return the turn whose first event this is, or None. `state` is that of the `event`'s moment."""
+        return None
 
     @abstractmethod
     def read_position(self, conditions: TableConfig, typed: Mapping[str, Any]) -> Any:

@@ -3,22 +3,34 @@
 All moves share the determinizations (common random numbers), so they are compared in pairs.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from simulator.jit.calls import call
+from simulator.jit.calls import call, words_of
 from simulator.jit.compiling import compiled
 from simulator.jit.records import floats_at
 from simulator.kernel.bits import index
-from simulator.kernel.chance import bits_at
-from simulator.kernel.match import FAULT, MAX_ANSWER_WORDS, NOBODY, Match, reseed, share_of, winners_and_losers
+from simulator.kernel.chance import bits_at, draw_uniform
+from simulator.kernel.match import (
+    FAULT,
+    MAX_ANSWER_WORDS,
+    NOBODY,
+    OVER,
+    Match,
+    fault,
+    reseed,
+    share_of,
+    winners_and_losers,
+)
 from simulator.kernel.states import copy_state
+from simulator.search.moves import MAX_MOVES, move_functions
 from simulator.search.state_machine import StateMachine
 
 RESULT_FIELDS = WIN, LOSS, LENGTH = range(3)  # of one rollout; an unfinished one has length 0
+_EPSILON = 0.15  # the share of random moves in a noisy rollout
 
 
 def encode_moves(moves: Sequence[Sequence[tuple[int, ...]]]) -> np.ndarray:
@@ -43,7 +55,7 @@ def _start_rollout(match: Match, key: int) -> None:
 
 def rollout_kernel(steps: StateMachine) -> Callable[..., int]:
     """Return the function that plays a batch of rollouts of this game, for the caller to compile."""
-    determinize, apply, advance = steps.determinize, steps.apply, steps.advance
+    determinize, apply, advance = steps.determinize_inferring, steps.apply, steps.advance
 
     def roll_out(state: Any, root: Any, engine: int, key: int, first: int, moves: Any, results: Any) -> int:
         """Fill `results`, by determinization and move. Return 1, or 0 if a strategy failed.
@@ -82,6 +94,30 @@ def rollout_kernel(steps: StateMachine) -> Callable[..., int]:
     return roll_out
 
 
+def noisy_engine(steps: StateMachine) -> Callable[[Any], int]:
+    """Return the function that plays a state to its end with some random moves, for the caller to compile.
+
+    Once the cards are known, fixed strategies play one and the same game in every rollout, whose result is an
+    accident. The noise averages over such games. Every decision of the game must list its own moves.
+    """
+    ask, apply, advance, (_, move_at_random) = steps.ask, steps.apply, steps.advance, move_functions(steps)
+    sizes = tuple(len(words_of(step.example)) for step in steps.decisions)
+
+    def play_noisily(state: Any) -> int:
+        match, moves = state.match, np.empty(MAX_MOVES * MAX_ANSWER_WORDS, np.int64)
+        while match.decision != OVER:
+            if match.decision >= 0 and draw_uniform(match.timing) < _EPSILON:
+                move_at_random(state, match.decision, (moves, moves))
+            elif match.decision >= 0 and not (
+                ask(state, match.decision, 0) and apply(state, match.decision, sizes[match.decision])
+            ):
+                return fault(match, match.seat)
+            match.decision = advance(state)
+        return match.length
+
+    return play_noisily
+
+
 @dataclass(frozen=True)
 class PairedComparison:
     """Sums over determinizations, with an entry for each move. Adding two comparisons pools their samples.
@@ -91,6 +127,7 @@ class PairedComparison:
         wins: The seat's shares of the win.
         losses: Its shares of the loss.
         rewards: Its wins if it plays for the win, and otherwise minus its losses.
+        imagined: The rewards as the rollouts gave them, even of a move whose result is known.
         products: For each pair of moves, the products of their rewards.
         unfinished: The rollouts that reached the limit on length.
         lengths: The lengths of the other rollouts.
@@ -100,18 +137,25 @@ class PairedComparison:
     wins: np.ndarray
     losses: np.ndarray
     rewards: np.ndarray
+    imagined: np.ndarray
     products: np.ndarray
     unfinished: np.ndarray
     lengths: np.ndarray
 
     @classmethod
-    def of(cls, results: np.ndarray, by: str) -> Self:
-        """Return the sums of the rollout kernel's `results`, for a seat that is measured `by` "win" or "loss"."""
+    def of(cls, results: np.ndarray, by: str, known: Mapping[int, Mapping[int, float]] | None = None) -> Self:
+        """Return the sums of the rollout kernel's `results`, for a seat that is measured `by` "win" or "loss".
+
+        `known` gives, by move, the fields of a result that are certain. They overwrite those of its rollouts.
+        """
         wins, losses, lengths = results[..., WIN], results[..., LOSS], results[..., LENGTH]
+        imagined = wins.sum(0) if by == "win" else -losses.sum(0)
+        for move, fields in (known or {}).items():
+            results[:, move, list(fields)] = list(fields.values())
         rewards = wins if by == "win" else -losses
         products = np.einsum("gi,gj->ij", rewards, rewards)
-        unfinished = (lengths == 0).sum(0)
-        return cls(len(results), wins.sum(0), losses.sum(0), rewards.sum(0), products, unfinished, lengths.sum(0))
+        sums = wins.sum(0), losses.sum(0), rewards.sum(0), imagined
+        return cls(len(results), *sums, products, (lengths == 0).sum(0), lengths.sum(0))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(**{name: value + getattr(other, name) for name, value in vars(self).items()})
@@ -121,8 +165,11 @@ class PairedComparison:
         """The number of moves compared."""
         return len(self.rewards)
 
-    def ranking(self, going_out: int | None = None) -> list[int]:
+    def ranking(self, going_out: int | None = None, by_force: Sequence[int] = ()) -> list[int]:
         """Return the moves, best first, starting with the one that goes out at once, if there is one.
+
+        `by_force` gives each move's turns to a proved win, or minus those to a proved loss, or 0. Proved wins come
+        first, the quickest leading, and proved losses last.
 
         A tie goes by the other rate, and then by length. A quick win leaves the fewest chances for play that the
         rollouts did not foresee, and a slow loss leaves the most.
@@ -131,7 +178,9 @@ class PairedComparison:
         def order(move: int) -> tuple[float, ...]:
             deficit = self.losses[move] - self.wins[move]
             length = -self.lengths[move] if deficit > 0 else self.lengths[move]
-            return move != going_out, -self.rewards[move], deficit, self.unfinished[move], length
+            turns = by_force[move] if by_force else 0
+            by_proof = turns <= 0, turns < 0, max(turns, 0)
+            return move != going_out, *by_proof, -self.imagined[move], turns, deficit, self.unfinished[move], length
 
         return sorted(range(self.moves), key=order)
 

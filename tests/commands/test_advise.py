@@ -130,6 +130,32 @@ def test_a_seed_gives_one_answer_whatever_the_workers():
     assert one["by"] == "loss"
 
 
+def test_the_why_gives_the_likeliest_turns_and_what_they_turn_on():
+    """Their card cannot go on a king 34 times in 50, and the game turns on nothing else."""
+    document = advise("5 K", other="?", games=2_000)
+    king = document["moves"][0]
+    assert (king["proved"], king["line"], king["line_players"]) == (None, ["K", "pick up", "5"], [0, 1, 0])
+    assert document["why"] == [
+        "The next to play then picks up about 7 times in 10.",
+        "When they did, you won nearly every time; otherwise seldom or never.",
+    ]
+
+
+def test_a_hand_is_dealt_nothing_that_it_is_said_to_lack():
+    """Of the 46 cards that are no ace, 12 go on a king."""
+    document = advise("5 K", other="?", lacks="1: A", games=40_000)
+    assert document["moves"][0]["win_rate_low"] < 34 / 46 < document["moves"][0]["win_rate_high"]
+    assert '--lacks "1 ?1: A"' in document["position"]
+
+
+@pytest.mark.slow
+def test_the_why_says_when_another_opponent_changes_the_best_move():
+    position = {"me": "4 9 K / 2 10 A / ?3", "other": "?3 / 5 6 8 / ?3", "pile": "?6 5", "afterwards": "master"}
+    strong = advise(**position, against="master", games=10_000)
+    assert [each["moves"][0]["move"] for each in (strong, advise(**position, games=10_000))] == ["9", "K"]
+    assert any(each.startswith("It depends on your opponents: against saver, K is") for each in strong["why"])
+
+
 def test_the_swap_evaluates_each_different_row_once():
     document = advise("2 2 9 / 4 4 A / ?3", other="?3 / 6 9 Q / ?3", swap=True, preset="karma", games=1_000)
     rows = list(by_move(document))
@@ -188,8 +214,8 @@ def test_a_game_without_turns_is_sent_to_review():
 
 def test_with_no_legal_card_it_says_so():
     document = cli_json("advise", "shiesta", "--me", "4 5", "--other", "9", "--pile", "K", "--games", 50)
-    assert document["finding"].startswith("You have no legal card, so you must pick up the pile: after that, you won")
-    assert "It is no proof" in document["finding"]
+    assert document["finding"].startswith("You have no legal card, so you must pick up the pile, but against")
+    assert (document["moves"][0]["proved"], document["moves"][0]["line"]) == ("loss", ["pick up", "9"])
 
 
 def test_unfinished_games_are_no_wins_and_are_mentioned():

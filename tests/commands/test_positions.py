@@ -67,7 +67,7 @@ def all_that_is_known(state):
     view, centre, seats = look_at_turn(state), state.centre, range(state.match.players)
     by_seat = [(view.hand_size(seat), view.face_down_size(seat)) for seat in seats]
     for rank in Rank:
-        by_seat += [(view.seen(seat, rank), view.face_up(seat, rank)) for seat in seats]
+        by_seat += [(view.seen(seat, rank), view.face_up(seat, rank), view.ruled_out(seat, rank)) for seat in seats]
         by_seat += [view.copies(rank), view.in_pile(rank), view.run(rank), view.gone(rank), view.unseen(rank)]
     place = view.seat, view.turn, view.direction, view.after(view.seat), view.before(view.seat), view.still_in
     return by_seat, place, view.legal, view.top, view.stock_size, centre.run_of_top * (view.top > 0)
@@ -143,6 +143,11 @@ def test_no_real_position_is_refused_however_little_of_it_is_remembered(session,
         (f"{DEALT} --turn 5001", "from 1 to 5,000"),
         (f"{DEALT} --seat 3", "from 1 to 2"),
         (f"{DEALT} --anticlockwise", "no card of these rules reverses it"),
+        (f'{ME} {OTHER} --lacks "9 J"', "the number of an --other, a colon and ranks"),
+        (f'{ME} {OTHER} --lacks "2: 9"', "no --other number 2"),
+        (f'{ME} {OTHER} --lacks "1 ?4: 9"', "more than the 3 unseen cards"),
+        (f'{ME} {OTHER} --lacks "me: 9"', "Your own hand has cards that it is said to lack"),
+        (f'{ME} {OTHER} --lacks "1: 2 3 4 5 6 7 8 9 10 J Q K A"', "too few to fill the hands"),
         (f'--me "4 9 K / 2 10 A / 3" {OTHER}', "Write ?3 for 3 face-down cards"),
         ('--me "/ / 1" --other ?', "Write ?1 for 1 face-down card"),
         (f'{ME} --other "3 / 5 6 8 / ?3" --preset karma --stock 4', "write ?3"),

@@ -68,6 +68,11 @@ def test_noise_does_not_pass_for_a_mistake():
             games = np.random.default_rng(abs(key)).integers(0, 2, (samples, len(point.moves), 3))
             return PairedComparison.of(games.astype(float), "win")
 
+        compare_with_noise = compare
+
+        def with_proofs(self, point, share=1.0):
+            return point
+
     coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
     state = coach.read_position(lineup.config, {"me": "4 5 6 8 9 J", "other": ["?"]})
     point = DecisionPoint(state, coach.moves(state)[::-1], [0, 1])

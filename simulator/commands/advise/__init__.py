@@ -20,6 +20,7 @@ class AdviseResult(TableResult):
     position: str
     turn: int | None
     summary: str
+    why: list[str]
 
 
 @command(
@@ -31,11 +32,11 @@ class AdviseResult(TableResult):
 def advise(options: AdviseOptions) -> AdviseResult:
     """What should I play here? Which cards go face up?
 
-    Tries every legal move in imagined games, in which the cards that you cannot see are dealt afresh. Write ? for a
-    card that you do not know, and ?5 for five.
+    Tries every legal move in imagined games, in which the cards that you cannot see are dealt afresh, and proves
+    a win or a loss by force where it can. Write ? for a card that you do not know, and ?5 for five.
 
     Returns:
-        Every legal move, with its estimated win and loss rates.
+        Every legal move, with its estimated win and loss rates, what is proved of it, and the turns that follow.
     """
     from simulator.commands.advise.advising import advise_on
 

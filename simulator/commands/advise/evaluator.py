@@ -3,15 +3,16 @@
 import functools
 import itertools
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
 
 from simulator.commands.advise.document import RankedMove
+from simulator.commands.advise.proofs import EndgameSolver, Proof
 from simulator.commands.advise.session import Session, play_strategy_move, take_seats
 from simulator.commands.advise.threads import map_in_order
 from simulator.errors import StrategyFailed
@@ -19,15 +20,24 @@ from simulator.execution.checking.fallback import with_fallback
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Simulation
 from simulator.execution.threads import interruptibly
-from simulator.games.coaching import Coach, Move
+from simulator.games.coaching import Coach, Move, TableCoach, Turn
 from simulator.games.game import Game, steps_of
+from simulator.games.listeners import watch
 from simulator.inputs.text import shell_line
-from simulator.jit.compiling import Routine, record_type
+from simulator.jit.compiling import Routine, record_type, routine_of
 from simulator.kernel.chance import bits_at
 from simulator.kernel.hooks import HookFailed
-from simulator.kernel.match import A_HOOK, NOBODY, reseed
+from simulator.kernel.match import A_HOOK, NOBODY, Event, reseed
 from simulator.kernel.states import copy_state
-from simulator.search.rollouts import RESULT_FIELDS, PairedComparison, encode_moves, rollout_kernel
+from simulator.search.rollouts import (
+    LOSS,
+    RESULT_FIELDS,
+    WIN,
+    PairedComparison,
+    encode_moves,
+    noisy_engine,
+    rollout_kernel,
+)
 from simulator.statistics.intervals import ALPHA, Estimate, difference, wilson
 
 Result = TypeVar("Result")
@@ -39,6 +49,8 @@ _DETERMINIZATION_WORK, _NESTED_ROLLOUT_WORK = 15, 100
 _TASK_WORK = _WORK_PER_SECOND // 25  # of one task for a thread
 _FEWEST_PILOT_ROLLOUTS, _MOST_PILOT_ROLLOUTS, _PILOT_SHARE = 4, 256, 0.1
 _FEWEST_SAMPLES, _MOST_SAMPLES = 20, 100_000
+_NODE_WORK, _PYTHON_NODE_WORK = 10, 1_000  # of the exact search, with compiled rules and with rules in plain Python
+_TRACED_TURNS = 6
 
 
 @dataclass(frozen=True)
@@ -49,11 +61,25 @@ class DecisionPoint:
         state: The game's record, waiting at the start of a move.
         moves: Moves of the seat that is to decide.
         order: For each seat, the index of its entrant in the evaluator's line-up.
+        proofs: The moves that win or lose by force. Their results are those of their proofs, not of their rollouts.
     """
 
     state: Any
     moves: Sequence[Move]
     order: Sequence[int]
+    proofs: Mapping[Move, Proof] = field(default_factory=dict)
+
+    def turns_by_force(self) -> list[int]:
+        """Return each move's turns to a proved win, or minus those to a proved loss, or 0."""
+        return [(each.turns if each.wins else -each.turns) if each else 0 for each in map(self.proofs.get, self.moves)]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The first `turns` of one rollout, and the seat's share of the win or the loss, whichever is its `rate`."""
+
+    turns: list[Turn]
+    rate: float
 
 
 class Evaluator:
@@ -73,6 +99,7 @@ class Evaluator:
     def __init__(self, coach: Coach, lineup: Lineup, by: str) -> None:
         self.coach, self.lineup, self.by = coach, lineup, by
         self._kernel, self._engine = _compiled_kernel(lineup.game), coach.engine.address
+        self._endgame_coach = coach if isinstance(coach, TableCoach) and coach.endgame else None
         simulation = Simulation(lineup)
         self._idle: list[tuple[Simulation, Any]] = [(simulation, lineup.game.state())]
         self._has_plain_python = bool(simulation.agents.plain_decisions)
@@ -82,16 +109,34 @@ class Evaluator:
         """Return the moves' results in the determinizations that the random `key` gives, numbered from `first`."""
         return self._with_fallback(lambda evaluator: evaluator._roll_out(point, key, samples, first))[0]
 
-    def compare_on_threads(
-        self, point: DecisionPoint, key: int, samples: int | None, workers: int, show: Callable[[int, int], None]
-    ) -> PairedComparison:
-        """Return the moves' results in so many samples, or by default in as many as the budget allows.
+    def compare_with_noise(self, point: DecisionPoint, key: int, samples: int) -> PairedComparison:
+        """Return what `compare` does, but in a game with endgames all seats make some random moves.
 
-        `show` is called with the number of samples done and their total.
+        This favours no move by an accident of fixed players, and so suits choosing a move, but not measuring one.
         """
-        work = interruptibly(lambda: self.rollout_work(point, bits_at(key, 1), self.budget))
-        affordable = int(float(f"{self.budget / work / len(point.moves):.2g}"))
-        total = samples or min(max(affordable, _FEWEST_SAMPLES), _MOST_SAMPLES)
+        if not self._endgame_coach:
+            return self.compare(point, key, samples)
+        engine = _noisy_engine(self.lineup.game).address
+        return self._with_fallback(lambda evaluator: evaluator._roll_out(point, key, samples, engine=engine))[0]
+
+    def compare_on_threads(
+        self,
+        point: DecisionPoint,
+        key: int,
+        samples: int | None,
+        workers: int,
+        show: Callable[[int, int], None],
+        share: float = 1.0,
+        most: int = _MOST_SAMPLES,
+    ) -> PairedComparison:
+        """Return the moves' results in so many samples, or else in as many as a `share` of the budget allows.
+
+        Those are at `most` so many. `show` is called with the number of samples done and their total.
+        """
+        budget = share * self.budget
+        work = interruptibly(lambda: self.rollout_work(point, bits_at(key, 1), budget))
+        affordable = int(float(f"{budget / work / len(point.moves):.2g}"))
+        total = samples or min(max(affordable, _FEWEST_SAMPLES), most)
         size = max(1, int(_TASK_WORK / work / len(point.moves)))
 
         def compare_batch(first: int) -> PairedComparison:
@@ -102,6 +147,27 @@ class Evaluator:
             for comparison in itertools.accumulate(batches):
                 show(comparison.samples, total)
         return comparison
+
+    def with_proofs(self, point: DecisionPoint, share: float = 1.0) -> DecisionPoint:
+        """Return the point with the proofs that an exact search finds, with this share of its budget."""
+        if not self._endgame_coach:
+            return point
+        proofs = self._solved(point, share, lambda solver: solver.proofs(point.moves))
+        match, going_out = point.state.match, self.going_out(point)
+        if going_out is not None:  # this takes no search, and so holds where none is possible
+            proofs.setdefault(point.moves[going_out], Proof(self.by == "loss" or match.winner == NOBODY, 1, match.seat))
+        return replace(point, proofs=proofs)
+
+    def main_lines(self, point: DecisionPoint) -> dict[Move, list[Turn]]:
+        """Return the main line of each proof of the point that is longer than the move itself."""
+        longer = {move: proof for move, proof in point.proofs.items() if proof.turns > 1}
+        if not longer:
+            return {}
+        return self._solved(point, 1.0, lambda solver: {move: solver.main_line(move, longer[move]) for move in longer})
+
+    def traces(self, point: DecisionPoint, key: int, samples: int) -> list[Trace]:
+        """Return the first turns and the result of so many rollouts of the point's first move."""
+        return self._with_fallback(lambda evaluator: evaluator._traces(point, key, samples))
 
     def rollout_work(self, point: DecisionPoint, key: int, budget: float) -> float:
         """Estimate the work of one rollout from a pilot sample, which takes a small share of the `budget`."""
@@ -149,16 +215,65 @@ class Evaluator:
                 raise _failure(simulation, root.match.seat)
             return self.coach.move_of(point.state, answers)
 
-    def _roll_out(self, point: DecisionPoint, key: int, samples: int, first: int = 0) -> tuple[PairedComparison, int]:
+    def _roll_out(
+        self, point: DecisionPoint, key: int, samples: int, first: int = 0, engine: int = 0
+    ) -> tuple[PairedComparison, int]:
         """Return the results of the rollouts, and how many more the policies played within them."""
         moves = encode_moves([move.answers for move in point.moves])
         results = np.empty((samples, len(moves), len(RESULT_FIELDS)))
         with self._seated(point) as (simulation, root):
             nested = simulation.state.scratch_states[0].match
             before = nested.games_begun
-            if not self._kernel(simulation.state, root, self._engine, key, first, moves, results):
+            if not self._kernel(simulation.state, root, engine or self._engine, key, first, moves, results):
                 raise _failure(simulation, simulation.state.match.at_fault)
-            return PairedComparison.of(results, self.by), nested.games_begun - before
+            return PairedComparison.of(results, self.by, self.known_results(point)), nested.games_begun - before
+
+    def known_results(self, point: DecisionPoint) -> dict[int, dict[int, float]]:
+        """Return the shares of the win and of the loss that are certain, for each move that has a proof."""
+        known = {}
+        for place, move in enumerate(point.moves):
+            if proof := point.proofs.get(move):
+                shares = {WIN: float(proof.wins), LOSS: float(not proof.wins)}
+                if point.state.match.players > 2 and proof.wins != (self.by == "win"):  # a middle place is possible
+                    del shares[LOSS if self.by == "win" else WIN]
+                known[place] = shares
+        return known
+
+    def _solved(self, point: DecisionPoint, share: float, ask: Callable[[EndgameSolver], Result]) -> Result:
+        def attempt(evaluator: Evaluator) -> Result:
+            assert self._endgame_coach
+            custom = evaluator.lineup.config.custom
+            nodes = int(share * self.budget / (_PYTHON_NODE_WORK if custom and custom.in_python else _NODE_WORK))
+            with evaluator._seated(point) as (simulation, root):
+                copy_state(simulation.state, root)
+                return ask(EndgameSolver(self._endgame_coach, simulation.state, self.by, nodes))
+
+        return self._with_fallback(attempt)
+
+    def _traces(self, point: DecisionPoint, key: int, samples: int) -> list[Trace]:
+        coach, traces, turns = self.coach, [], list[Turn]()
+        moves, results = encode_moves([point.moves[0].answers]), np.empty((1, 1, len(RESULT_FIELDS)))
+        assert isinstance(coach, TableCoach)
+
+        def note(state: Any, event: Event) -> None:
+            turns.extend(filter(None, [coach.turn_begun_by(state, event)]))
+            if len(turns) == _TRACED_TURNS:
+                state.match.watcher = 0
+
+        with self._seated(point) as (simulation, root):
+            match, listener = simulation.state.match, simulation.state.match.listener
+            watcher = watch(simulation.state, self.lineup.game.listener_code, note)
+            try:
+                for sample in range(samples):
+                    match.watcher, turns = watcher.address, []
+                    if not self._kernel(simulation.state, root, self._engine, key, sample, moves, results):
+                        raise _failure(simulation, match.at_fault)
+                    traces.append(Trace(turns, float(results[0, 0, WIN if self.by == "win" else LOSS])))
+            finally:
+                match.listener, match.watcher = listener, 0
+        if watcher.error:
+            raise watcher.error
+        return traces
 
     def _with_fallback(self, attempt: Callable[["Evaluator"], Result]) -> Result:
         return with_fallback(lambda lineup: attempt(self if lineup is self.lineup else self._in_python), self.lineup)
@@ -186,6 +301,11 @@ class Evaluator:
 def _compiled_kernel(game: Game) -> Routine:
     arguments = record_type(game.state), *[types.int64] * 3, types.int64[:, :, ::1], types.float64[:, :, ::1]
     return game.routine("roll_out", lambda: rollout_kernel(steps_of(game)), *arguments)
+
+
+@functools.cache
+def _noisy_engine(game: Game) -> Routine:
+    return routine_of(noisy_engine(steps_of(game)), types.int64(record_type(game.state)), error_model="numpy")
 
 
 def _turn_work(simulation: Simulation, place: int) -> int:
@@ -230,26 +350,34 @@ def gap_to_best(comparison: PairedComparison, best: int, move: int) -> Estimate:
 def rank_moves(evaluator: Evaluator, point: DecisionPoint, comparison: PairedComparison) -> list[RankedMove]:
     """Return the moves with their figures, best first. The intervals of each rate hold for all moves together."""
     going_out = evaluator.going_out(point)
-    ranking, ranked = comparison.ranking(going_out), []
+    by_force, known = point.turns_by_force(), evaluator.known_results(point)
+    ranking, ranked = comparison.ranking(going_out, by_force), []
 
-    def rate(total: float, is_certain: bool) -> Estimate:
-        mean = float(total) / comparison.samples
+    def rate(move: int, result: int) -> Estimate:
+        mean = float((comparison.wins if result == WIN else comparison.losses)[move]) / comparison.samples
+        is_certain = move == going_out or result in known.get(move, ())
         return Estimate(mean, mean, mean) if is_certain else wilson(mean, comparison.samples, ALPHA / comparison.moves)
 
     for move in ranking:
         behind, low, high = gap_to_best(comparison, ranking[0], move)
         assert behind is not None and low is not None and high is not None
+        if by_force[move] and by_force[ranking[0]]:
+            low = high = behind
+        is_lost_alone = by_force[move] < 0 <= by_force[ranking[0]]
         ranked.append(
             RankedMove(
                 move=point.moves[move].text,
-                **rate(comparison.wins[move], move == going_out).fields("win_rate"),
-                **rate(comparison.losses[move], move == going_out).fields("loss_rate"),
+                **rate(move, WIN).fields("win_rate"),
+                **rate(move, LOSS).fields("loss_rate"),
                 behind=behind,
                 low=low,
                 high=high,
-                verdict="best" if move == ranking[0] else "worse" if low > 0 else "close",
+                verdict="best" if move == ranking[0] else "worse" if low > 0 or is_lost_alone else "close",
                 unfinished=int(comparison.unfinished[move]),
                 goes_out=move == going_out,
+                proved="win" if by_force[move] > 0 else "loss" if by_force[move] else None,
+                turns=abs(by_force[move]) or None,
+                imagined=abs(float(comparison.imagined[move])) / comparison.samples,
             )
         )
     return ranked

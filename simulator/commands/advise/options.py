@@ -37,6 +37,7 @@ class PositionOptions(GameArgument):
     stock: CommandOption[Number, Number] = option("N", "The cards left to draw. Default: 0.")
     gone: Text = option("CARDS", "Cards known to have left the game.")
     seen: Text = option("CARDS", "Cards in your hand that the others saw you take.")
+    lacks: Text = option("TEXT", "What hands have shown that they lack, as in '1: 9 J Q' for the first --other.")
     turn: CommandOption[Number, Number] = option("N", "The opening is 1. Default: estimated from the cards.")
     seat: CommandOption[Number, Number] = option("N", "Your seat, which can decide who opens. Default: 1.")
     anticlockwise: Switch = switch("Play is reversed. --other still follows it.")

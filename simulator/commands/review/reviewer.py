@@ -89,7 +89,7 @@ class Reviewer:
         samples = self._samples or self._affordable(choice, self._work_per_choice, len(point.moves) + 2)
         if better is None:
             baseline = point.moves.index(evaluator.policy_move(point, self._key_of(choice, _POLICY_MOVE)))
-            comparison = evaluator.compare(point, self._key_of(choice, _SELECTION), samples)
+            comparison = evaluator.compare_with_noise(point, self._key_of(choice, _SELECTION), samples)
             better = comparison.best_over(baseline, normal_quantile(ALPHA / max(1, comparison.moves - 1)))
             if not better:
                 return Regret(choice, max(_lower_bound(comparison, move) for move in range(1, comparison.moves)))
@@ -101,10 +101,11 @@ class Reviewer:
         """Return the choices whose cost is significant in fresh determinizations, costliest first."""
 
         def select(choice: RecordedChoice) -> tuple[float, int, RecordedChoice]:
+            choice = replace(choice, point=self._evaluator.with_proofs(choice.point))  # as `advise` would
             work, moves = self._work_per_second_stage / len(candidates), len(choice.point.moves)
             samples = 4 * self._samples if self._samples else self._affordable(choice, work, moves)
             comparison = self._evaluator.compare(choice.point, self._key_of(choice, _SECOND_SELECTION), samples)
-            best = comparison.ranking(self._evaluator.going_out(choice.point))[0]
+            best = comparison.ranking(self._evaluator.going_out(choice.point), choice.point.turns_by_force())[0]
             return comparison.advantage(best, 0)[0], best, choice
 
         def measure(finalist: tuple[float, int, RecordedChoice]) -> ConfirmedMistake:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach, Words
+from simulator.games.coaching import HIDDEN, Move, Scene, TableCoach, Turn, Words
 from simulator.games.game import TableConfig, new_state
-from simulator.games.shiesta import moves, position_text
+from simulator.games.shiesta import endgame, moves, position_text
 from simulator.games.shiesta.cards import cards_held, is_out
 from simulator.games.shiesta.engine import SWAP, look_at_turn
 from simulator.games.shiesta.events import EventKind
@@ -44,6 +44,17 @@ _EVENT_PHRASES = {
     EventKind.WENT_OUT: ("are", "is", "out"),
 }
 
+# For each event that begins a turn: its text in a line of play, and whether the seat takes the pile.
+_TURNS = {
+    EventKind.LAID: ("{cards}", False),
+    EventKind.LAID_BLIND: (moves.PLAYING_BLIND.text + " ({rank})", False),
+    EventKind.FAILED_BLIND: (moves.PLAYING_BLIND.text + " ({rank}) and pick up", True),
+    EventKind.LAID_FROM_STOCK: (moves.TRYING_STOCK.text + " ({rank})", False),
+    EventKind.FAILED_FROM_STOCK: (moves.TRYING_STOCK.text + " ({rank}) and pick up", True),
+    EventKind.PICKED_UP: (moves.PICKING_UP.text, True),
+    EventKind.CHOSE_TO_PICK_UP: (moves.PICKING_UP.text, True),
+}
+
 _FORCED_INSTRUCTIONS = {
     moves.PICKING_UP.text: "pick up the pile",
     moves.TRYING_STOCK.text: "try the top card of the stock",
@@ -55,6 +66,7 @@ class ShiestaCoach(TableCoach):
     """Shiesta's positions, moves and mistakes in a player's words."""
 
     choices_per_game = 20
+    endgame = endgame.RULES
     how_to_type = (
         "Type the cards to lay, such as 9 9 or K, or pick up where the rules allow it. "
         "In the swap, type your whole face-up row, or keep. "
@@ -157,6 +169,13 @@ class ShiestaCoach(TableCoach):
         return (
             f"{who or 'You'} {theirs if who else mine} {rest.format(rank=NAMES[event.what], cards=cards, pile=pile)}."
         )
+
+    def turn_begun_by(self, state: State, event: Event) -> Turn | None:
+        if event.kind not in _TURNS:
+            return None
+        text, picks_up = _TURNS[EventKind(event.kind)]
+        cards = write_cards([event.what] * event.amount)
+        return Turn(event.seat, text.format(rank=NAMES[event.what], cards=cards), picks_up)
 
     def kind_of_mistake(self, state: State, made: Move, better: Move) -> str:
         if state.match.decision == SWAP:

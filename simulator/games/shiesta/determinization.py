@@ -13,7 +13,7 @@ from simulator.kernel.chance import draw_below
 from simulator.kernel.match import NOBODY
 
 # After so many dead ends, inference is given up: a world that was drawn without it may contradict what it shows.
-MOST_ATTEMPTS = 1_000
+_MOST_ATTEMPTS = 1_000
 
 
 @compiled
@@ -44,7 +44,7 @@ def _determinize(state: State, me: int, infer: bool) -> None:
     attempts = 0
     while True:
         attempts += 1
-        if not redeal(state, me, is_swapping, infer and attempts <= MOST_ATTEMPTS):
+        if not _redeal(state, me, is_swapping, infer and attempts <= _MOST_ATTEMPTS):
             continue
         if decider == me or match.decision != LAY:
             break
@@ -57,7 +57,7 @@ def _determinize(state: State, me: int, infer: bool) -> None:
 
 
 @compiled
-def redeal(state: State, me: int, is_swapping: bool, infer: bool) -> bool:
+def _redeal(state: State, me: int, is_swapping: bool, infer: bool) -> bool:
     """Deal every hidden place its number of cards, from those that seat `me` cannot locate.
 
     Return False if, under `infer`, a hand was left only cards that it lacks. Another attempt may then succeed.
@@ -69,9 +69,9 @@ def redeal(state: State, me: int, is_swapping: bool, infer: bool) -> bool:
         if seat != me:
             copy_bag(player.hand, player.seen)
     _stock_unplaced_cards(state, me, is_swapping)
-    if rarely(state.centre.unknown_in_pile):
-        _fill_pile(state)
     agrees = not infer or _deal_inferred_cards(state)
+    if rarely(state.centre.unknown_in_pile) and agrees:
+        _fill_pile(state)
     for seat in range(players):
         player = state.players[index(seat)]
         for place in range(player.face_down_size):
@@ -91,7 +91,7 @@ def redeal(state: State, me: int, is_swapping: bool, infer: bool) -> bool:
 
 @compiled
 def _deal_inferred_cards(state: State) -> bool:
-    """Deal the hands' cards of which some rank is ruled out, and return whether all could be dealt.
+    """Deal the hands' cards of which some rank is ruled out, and return whether that met no dead end.
 
     The card with the fewest candidates goes first, so that a dead end is rare.
     """
@@ -106,7 +106,7 @@ def _deal_inferred_cards(state: State) -> bool:
             if excluded and (taker == NOBODY or count_in(stock, ~excluded) < count_in(stock, ranks)):
                 taker, ranks = seat, ~excluded
         if taker == NOBODY or not count_in(stock, ranks):
-            return taker == NOBODY
+            return taker == NOBODY and count_in(stock, ~never_in_pile(state)) >= state.centre.unknown_in_pile
         rank = _draw_one_of(state, ranks, count_in(stock, ranks))
         take(stock, rank, 1)
         put(state.players[index(taker)].hand, rank, 1)
@@ -127,12 +127,18 @@ def _draw_one_of(state: State, ranks: int, candidates: int) -> int:
 
 
 @compiled
+def never_in_pile(state: State) -> int:
+    """Return the set of ranks that never stay in a pile."""
+    return fixed(state).rules.burn_ranks | fixed(state).rules.attack_ranks
+
+
+@compiled
 def _fill_pile(state: State) -> None:
-    """Draw the pile's unknown cards. Burn and attack cards never stay in a pile, so they are put back."""
-    centre, rules = state.centre, fixed(state).rules
+    """Draw the pile's unknown cards, and put back those that cannot lie there."""
+    centre = state.centre
     while centre.unknown_in_pile:
         rank = draw(state)
-        if has_bit(rules.burn_ranks | rules.attack_ranks, rank):
+        if has_bit(never_in_pile(state), rank):
             state.stock[index(centre.stock_size)] = rank
             centre.stock_size += 1
         else:

@@ -16,11 +16,10 @@ from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.state import DECIDED, Centre, Player, State
 from simulator.games.shiesta.view import PICK_UP, Lay, View, cheapest
 from simulator.jit.compiling import compiled, compiled_with_arrays
-from simulator.jit.records import address_of, copy_record, fixed, record_at
+from simulator.jit.records import address_of, copy_record, fixed, on_stack, record_at
 from simulator.kernel.bags import Bag, copies, copy_bag, count_in, empty, new_bag, put, ranks_in, take, take_all
 from simulator.kernel.bits import bit, each, first, has_bit, how_many, index, lowest, rarely
 from simulator.kernel.match import MOVED, NOBODY, OVER, RuleFileState, winners_and_losers
-from simulator.kernel.states import copy_state, scratch_state_of
 from simulator.search.endgame import (
     MOST_BRANCHES,
     NEVER,
@@ -332,6 +331,11 @@ RULES = EndgameRules(
 _prove = proof_search(RULES)
 
 
+@on_stack(State)
+def _unset_state() -> State:  # the view's scratch state may hold a world that is still in use
+    return State()
+
+
 @compiled_with_arrays
 def proved_moves(view: View, by_loss: bool, nodes: int) -> np.ndarray:
     """Return a row of rank, count and turns for each lay and for PICK_UP, where legal, from what the view shows.
@@ -339,8 +343,8 @@ def proved_moves(view: View, by_loss: bool, nodes: int) -> np.ndarray:
     The turns are positive for a win by force in so many, negative for such a loss, and 0 where nothing was proved.
     The search ends at the quickest win, or after so many `nodes`. With `by_loss`, a win is not losing.
     """
-    state, me, branches = scratch_state_of(view._state), index(view.seat), np.empty(MOST_BRANCHES, np.int64)
-    copy_state(state, view._state)
+    state, me, branches = _unset_state(), index(view.seat), np.empty(MOST_BRANCHES, np.int64)
+    copy_record(state, view._state)
     state.match.decision = LAY
     branches = branches[: _list_moves(view, branches)]
     moves = np.zeros((len(branches), 3), np.int64)

@@ -9,6 +9,7 @@ from simulator.errors import BadInput, located, quoted
 from simulator.games.shiesta.cards import cards_held, review_legal
 from simulator.games.shiesta.deal import give_opening
 from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
+from simulator.games.shiesta.position_lacks import read_lacks, write_lacks
 from simulator.games.shiesta.position_state import Holding, lay_out_position
 from simulator.games.shiesta.ranks import NAMES, NO_RANK, find_rank
 from simulator.games.shiesta.reachable import TypedCards, Zones, check_as_dealt, check_reachable, is_as_dealt
@@ -43,6 +44,8 @@ def read_position(state: State, typed: Mapping[str, Any]) -> State:
     if turn == _SWAP:
         return state
     check_reachable(rules, cards, has_hooks)
+    with located("--lacks"):
+        read_lacks(state, seats_from(state, me), typed.get("lacks", ""))
     state.centre.turn = turn
     if turn == _OPENING:
         give_opening(state, me)
@@ -136,6 +139,7 @@ def _before_play(rules: Rules, cards: TypedCards, typed: Mapping[str, Any], turn
     if turn == _SWAP and not (rules.swap and rules.table_size):
         raise BadInput("These rules have no swap. Leave out --swap.")
     too_early = {"pile": cards.pile, "gone": cards.gone, "anticlockwise": typed.get("anticlockwise")}
+    too_early["lacks"] = typed.get("lacks")
     too_early["seen"] = turn == _SWAP and _read_option(typed, "seen")
     for name in (name for name, given in too_early.items() if given):
         raise BadInput(f"{when}, no card has been laid yet, so --{name} cannot go with {option}.")
@@ -184,6 +188,7 @@ def write_position(state: State) -> str:
     if centre.stock_size or any("?" in text for _, text in texts):  # otherwise all that is not named has gone
         texts.append(("gone", write_cards(ranks_of(centre.gone))))
     texts.append(("seen", write_cards(ranks_of(state.players[me].seen))))
+    texts.append(("lacks", write_lacks(state, [me, *others])))
     options = [f'--{name} "{" ".join(text.split())}"' for name, text in texts if text]
     if turn == _SWAP:
         options.insert(0, "--swap")
