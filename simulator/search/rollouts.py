@@ -9,28 +9,24 @@ from typing import Any, Self
 
 import numpy as np
 
-from simulator.jit.calls import call, words_of
+from simulator.jit.calls import call
 from simulator.jit.compiling import compiled
 from simulator.jit.records import floats_at
 from simulator.kernel.bits import index
-from simulator.kernel.chance import bits_at, draw_uniform
+from simulator.kernel.chance import bits_at
 from simulator.kernel.match import (
     FAULT,
     MAX_ANSWER_WORDS,
     NOBODY,
-    OVER,
     Match,
-    fault,
     reseed,
     share_of,
     winners_and_losers,
 )
 from simulator.kernel.states import copy_state
-from simulator.search.moves import MAX_MOVES, move_functions
 from simulator.search.state_machine import StateMachine
 
 RESULT_FIELDS = WIN, LOSS, LENGTH = range(3)  # of one rollout; an unfinished one has length 0
-_EPSILON = 0.15  # the share of random moves in a noisy rollout
 
 
 def encode_moves(moves: Sequence[Sequence[tuple[int, ...]]]) -> np.ndarray:
@@ -92,30 +88,6 @@ def rollout_kernel(steps: StateMachine) -> Callable[..., int]:
         return 1
 
     return roll_out
-
-
-def noisy_engine(steps: StateMachine) -> Callable[[Any], int]:
-    """Return the function that plays a state to its end with some random moves, for the caller to compile.
-
-    Once the cards are known, fixed strategies play one and the same game in every rollout, whose result is an
-    accident. The noise averages over such games. Every decision of the game must list its own moves.
-    """
-    ask, apply, advance, (_, move_at_random) = steps.ask, steps.apply, steps.advance, move_functions(steps)
-    sizes = tuple(len(words_of(step.example)) for step in steps.decisions)
-
-    def play_noisily(state: Any) -> int:
-        match, moves = state.match, np.empty(MAX_MOVES * MAX_ANSWER_WORDS, np.int64)
-        while match.decision != OVER:
-            if match.decision >= 0 and draw_uniform(match.timing) < _EPSILON:
-                move_at_random(state, match.decision, (moves, moves))
-            elif match.decision >= 0 and not (
-                ask(state, match.decision, 0) and apply(state, match.decision, sizes[match.decision])
-            ):
-                return fault(match, match.seat)
-            match.decision = advance(state)
-        return match.length
-
-    return play_noisily
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, rank_moves
+from simulator.commands.advise.proofs import main_lines, with_proofs
 from simulator.envs.stepping import with_compiled_rules
 from simulator.errors import BadInput
 from simulator.execution.driver import AS_GIVEN
@@ -54,7 +55,7 @@ def ranked_at(evaluator, typed):
         state = COACH.read_position(evaluator.lineup.config, typed | {"turn": 2})
     except BadInput:
         return None
-    point = evaluator.with_proofs(DecisionPoint(state, COACH.moves(state), range(state.match.players)))
+    point = with_proofs(evaluator, DecisionPoint(state, COACH.moves(state), range(state.match.players)))
     return point, rank_moves(evaluator, point, evaluator.compare(point, 1, 2))
 
 
@@ -74,7 +75,7 @@ def check_open_endgames(evaluator, solver, random, count, most_cards, depth):
         if not (found := ranked_at(evaluator, {"me": me, "other": other, "pile": write_cards(pile)})):
             continue
         (point, ranked), worlds = found, [World(tuple((hand, (), ()) for hand in hands), pile)]
-        lines = evaluator.main_lines(point)
+        lines = main_lines(evaluator, point)
         for each in ranked:
             move, where = answer_of(point, each.move), (hands, pile, each.move)
             turns = min(each.turns - 1, depth) if each.proved else depth
@@ -215,6 +216,10 @@ def test_a_rule_that_draws_a_number_spoils_a_proof():
     assert [
         by_move(advise("5 K", other="9", games=4, rules=rules))["K"]["proved"] for rules in ({}, {"custom": "toss.py"})
     ] == ["win", None]
+
+
+def test_more_unknown_cards_than_a_bag_can_count_are_not_searched():
+    assert [each["proved"] for each in advise("3 K", other="?200", decks=5, games=2)["moves"]] == [None, None]
 
 
 def test_what_a_hand_lacks_can_make_a_proof():

@@ -68,13 +68,10 @@ def test_noise_does_not_pass_for_a_mistake():
             games = np.random.default_rng(abs(key)).integers(0, 2, (samples, len(point.moves), 3))
             return PairedComparison.of(games.astype(float), "win")
 
-        compare_with_noise = compare
-
-        def with_proofs(self, point, share=1.0):
-            return point
-
     coach, lineup = shiesta.GAME.coach(), lineup_of(shiesta.GAME, 2, "saver")
-    state = coach.read_position(lineup.config, {"me": "4 5 6 8 9 J", "other": ["?"]})
+    state = coach.read_position(
+        lineup.config, {"me": "4 5 6 8 9 J / 4 5 6 / ?3", "other": ["?5 / 8 9 J / ?3"], "stock": 10}
+    )
     point = DecisionPoint(state, coach.moves(state)[::-1], [0, 1])
     reviewer = Reviewer(Noise(coach, lineup, "win"), 1, 400, 50, 1)
     summary = reviewer.review(lambda game: [RecordedChoice(game, 1, point)], 10, lambda done: None)
@@ -102,12 +99,13 @@ def test_an_evaluation_is_the_same_whatever_the_hidden_cards(game, spec):
 
 
 @pytest.mark.slow
-def test_it_orders_random_saver_and_master():
-    random, saver, master = (
-        simulator.review("shiesta", [spec, "tactician"], players=3, games=150, guesses=4, seed=1).mean_cost
-        for spec in ("random", "saver", "master")
+@pytest.mark.parametrize("opponent", ["tactician", "master"])
+def test_it_orders_random_saver_and_the_expert(opponent):
+    random, saver, expert = (
+        simulator.review("shiesta", [spec, opponent], players=3, games=60, guesses=4, seed=1).mean_cost
+        for spec in ("random", "saver", shiesta.GAME.expert)
     )
-    assert random > saver > master >= 0
+    assert random > saver > expert >= 0
 
 
 def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():

@@ -8,6 +8,7 @@ from simulator.commands.advise.document import Advice, RankedMove
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, rank_moves
 from simulator.commands.advise.evaluator_setup import announce, new_evaluator, table_coach, threads_of, who_plays
 from simulator.commands.advise.options import AdviseOptions
+from simulator.commands.advise.proofs import main_lines, with_proofs
 from simulator.commands.advise.reasons import likeliest_line, traces_of, what_it_turns_on, when_it_changes
 from simulator.commands.common.command import Scope
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
@@ -44,7 +45,7 @@ def advise_on(options: AdviseOptions) -> Document:
         announce(executor, setup, evaluator)
         in_turn = [state.match.seat, *coach.following(state)]
         point, started = DecisionPoint(state, moves, [*map(in_turn.index, range(players))]), time.perf_counter()
-        point = interruptibly(lambda: evaluator.with_proofs(point))
+        point = interruptibly(lambda: with_proofs(evaluator, point))
         share = _SHARE_WHEN_ALL_IS_PROVED if len(point.proofs) == len(moves) else 1.0
         comparison = _compare(executor, evaluator, point, setup, options.games, share=share)
         ranked, seconds = rank_moves(evaluator, point, comparison), time.perf_counter() - started
@@ -86,7 +87,7 @@ def _compare(
 
 def _add_lines(evaluator: Evaluator, point: DecisionPoint, ranked: list[RankedMove], key: int, games: int) -> list[str]:
     """Give each ranked move its line, and return the sentences on what the best one's next turns depend on."""
-    lines, sentences, by_text = evaluator.main_lines(point), list[str](), {move.text: move for move in point.moves}
+    lines, sentences, by_text = main_lines(evaluator, point), list[str](), {move.text: move for move in point.moves}
     for each in ranked:
         move, is_best = by_text[each.move], each is ranked[0]
         if move not in point.proofs and evaluator.coach.turn(point.state):  # no turn follows a swap at once

@@ -12,7 +12,6 @@ import numpy as np
 from numba import types
 
 from simulator.commands.advise.document import RankedMove
-from simulator.commands.advise.proofs import EndgameSolver, Proof
 from simulator.commands.advise.session import Session, play_strategy_move, take_seats
 from simulator.commands.advise.threads import map_in_order
 from simulator.errors import StrategyFailed
@@ -24,7 +23,7 @@ from simulator.games.coaching import Coach, Move, TableCoach, Turn
 from simulator.games.game import Game, steps_of
 from simulator.games.listeners import watch
 from simulator.inputs.text import shell_line
-from simulator.jit.compiling import Routine, record_type, routine_of
+from simulator.jit.compiling import Routine, record_type
 from simulator.kernel.chance import bits_at
 from simulator.kernel.hooks import HookFailed
 from simulator.kernel.match import A_HOOK, NOBODY, Event, reseed
@@ -35,7 +34,6 @@ from simulator.search.rollouts import (
     WIN,
     PairedComparison,
     encode_moves,
-    noisy_engine,
     rollout_kernel,
 )
 from simulator.statistics.intervals import ALPHA, Estimate, difference, wilson
@@ -49,8 +47,16 @@ _DETERMINIZATION_WORK, _NESTED_ROLLOUT_WORK = 15, 100
 _TASK_WORK = _WORK_PER_SECOND // 25  # of one task for a thread
 _FEWEST_PILOT_ROLLOUTS, _MOST_PILOT_ROLLOUTS, _PILOT_SHARE = 4, 256, 0.1
 _FEWEST_SAMPLES, _MOST_SAMPLES = 20, 100_000
-_NODE_WORK, _PYTHON_NODE_WORK = 10, 1_000  # of the exact search, with compiled rules and with rules in plain Python
 _TRACED_TURNS = 6
+
+
+@dataclass(frozen=True)
+class Proof:
+    """That the `prover` forces a result within so many `turns`, the move's own included. `wins` is for the mover."""
+
+    wins: bool
+    turns: int
+    prover: int
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,16 @@ class DecisionPoint:
     def turns_by_force(self) -> list[int]:
         """Return each move's turns to a proved win, or minus those to a proved loss, or 0."""
         return [(each.turns if each.wins else -each.turns) if each else 0 for each in map(self.proofs.get, self.moves)]
+
+    def known_results(self, by: str) -> dict[int, dict[int, float]]:
+        """Return the shares of the win and of the loss that are certain, for each move that is proved `by` a rate."""
+        known = {}
+        for place, move in enumerate(self.moves):
+            if proof := self.proofs.get(move):
+                known[place] = {WIN: float(proof.wins), LOSS: float(not proof.wins)}
+                if self.state.match.players > 2 and proof.wins != (by == "win"):  # a middle place is possible
+                    del known[place][LOSS if by == "win" else WIN]
+        return known
 
 
 @dataclass(frozen=True)
@@ -99,7 +115,6 @@ class Evaluator:
     def __init__(self, coach: Coach, lineup: Lineup, by: str) -> None:
         self.coach, self.lineup, self.by = coach, lineup, by
         self._kernel, self._engine = _compiled_kernel(lineup.game), coach.engine.address
-        self._endgame_coach = coach if isinstance(coach, TableCoach) and coach.endgame else None
         simulation = Simulation(lineup)
         self._idle: list[tuple[Simulation, Any]] = [(simulation, lineup.game.state())]
         self._has_plain_python = bool(simulation.agents.plain_decisions)
@@ -107,17 +122,7 @@ class Evaluator:
 
     def compare(self, point: DecisionPoint, key: int, samples: int, first: int = 0) -> PairedComparison:
         """Return the moves' results in the determinizations that the random `key` gives, numbered from `first`."""
-        return self._with_fallback(lambda evaluator: evaluator._roll_out(point, key, samples, first))[0]
-
-    def compare_with_noise(self, point: DecisionPoint, key: int, samples: int) -> PairedComparison:
-        """Return what `compare` does, but in a game with endgames all seats make some random moves.
-
-        This favours no move by an accident of fixed players, and so suits choosing a move, but not measuring one.
-        """
-        if not self._endgame_coach:
-            return self.compare(point, key, samples)
-        engine = _noisy_engine(self.lineup.game).address
-        return self._with_fallback(lambda evaluator: evaluator._roll_out(point, key, samples, engine=engine))[0]
+        return self.with_fallback(lambda evaluator: evaluator._roll_out(point, key, samples, first))[0]
 
     def compare_on_threads(
         self,
@@ -148,26 +153,9 @@ class Evaluator:
                 show(comparison.samples, total)
         return comparison
 
-    def with_proofs(self, point: DecisionPoint, share: float = 1.0) -> DecisionPoint:
-        """Return the point with the proofs that an exact search finds, with this share of its budget."""
-        if not self._endgame_coach:
-            return point
-        proofs = self._solved(point, share, lambda solver: solver.proofs(point.moves))
-        match, going_out = point.state.match, self.going_out(point)
-        if going_out is not None:  # this takes no search, and so holds where none is possible
-            proofs.setdefault(point.moves[going_out], Proof(self.by == "loss" or match.winner == NOBODY, 1, match.seat))
-        return replace(point, proofs=proofs)
-
-    def main_lines(self, point: DecisionPoint) -> dict[Move, list[Turn]]:
-        """Return the main line of each proof of the point that is longer than the move itself."""
-        longer = {move: proof for move, proof in point.proofs.items() if proof.turns > 1}
-        if not longer:
-            return {}
-        return self._solved(point, 1.0, lambda solver: {move: solver.main_line(move, longer[move]) for move in longer})
-
     def traces(self, point: DecisionPoint, key: int, samples: int) -> list[Trace]:
         """Return the first turns and the result of so many rollouts of the point's first move."""
-        return self._with_fallback(lambda evaluator: evaluator._traces(point, key, samples))
+        return self.with_fallback(lambda evaluator: evaluator._traces(point, key, samples))
 
     def rollout_work(self, point: DecisionPoint, key: int, budget: float) -> float:
         """Estimate the work of one rollout from a pilot sample, which takes a small share of the `budget`."""
@@ -195,17 +183,17 @@ class Evaluator:
 
     def policy_move(self, point: DecisionPoint, key: int) -> Move:
         """Return the move that the seat's rollout policy would make, with its random numbers fixed by `key`."""
-        return self._with_fallback(lambda evaluator: evaluator._policy_move(point, key))
+        return self.with_fallback(lambda evaluator: evaluator._policy_move(point, key))
 
     def _pilot(self, point: DecisionPoint, key: int, rollouts: int) -> tuple[float, float]:
         """Return the mean length of a few rollouts, and the mean number that the policies play within one."""
         few = replace(point, moves=point.moves[:rollouts])
-        sums, nested = self._with_fallback(lambda evaluator: evaluator._roll_out(few, key, rollouts // len(few.moves)))
+        sums, nested = self.with_fallback(lambda evaluator: evaluator._roll_out(few, key, rollouts // len(few.moves)))
         played, longest = sums.samples * sums.moves, self.lineup.game.length_range(self.lineup.config)[1]
         return (float(sums.lengths.sum()) + longest * int(sums.unfinished.sum())) / played, nested / played
 
     def _policy_move(self, point: DecisionPoint, key: int) -> Move:
-        with self._seated(point) as (simulation, root):
+        with self.seated(point) as (simulation, root):
             copy_state(simulation.state, root)
             reseed(simulation.state.match, key)
             if simulation.state.match.memory_row:
@@ -215,40 +203,16 @@ class Evaluator:
                 raise _failure(simulation, root.match.seat)
             return self.coach.move_of(point.state, answers)
 
-    def _roll_out(
-        self, point: DecisionPoint, key: int, samples: int, first: int = 0, engine: int = 0
-    ) -> tuple[PairedComparison, int]:
+    def _roll_out(self, point: DecisionPoint, key: int, samples: int, first: int = 0) -> tuple[PairedComparison, int]:
         """Return the results of the rollouts, and how many more the policies played within them."""
         moves = encode_moves([move.answers for move in point.moves])
         results = np.empty((samples, len(moves), len(RESULT_FIELDS)))
-        with self._seated(point) as (simulation, root):
+        with self.seated(point) as (simulation, root):
             nested = simulation.state.scratch_states[0].match
             before = nested.games_begun
-            if not self._kernel(simulation.state, root, engine or self._engine, key, first, moves, results):
+            if not self._kernel(simulation.state, root, self._engine, key, first, moves, results):
                 raise _failure(simulation, simulation.state.match.at_fault)
-            return PairedComparison.of(results, self.by, self.known_results(point)), nested.games_begun - before
-
-    def known_results(self, point: DecisionPoint) -> dict[int, dict[int, float]]:
-        """Return the shares of the win and of the loss that are certain, for each move that has a proof."""
-        known = {}
-        for place, move in enumerate(point.moves):
-            if proof := point.proofs.get(move):
-                shares = {WIN: float(proof.wins), LOSS: float(not proof.wins)}
-                if point.state.match.players > 2 and proof.wins != (self.by == "win"):  # a middle place is possible
-                    del shares[LOSS if self.by == "win" else WIN]
-                known[place] = shares
-        return known
-
-    def _solved(self, point: DecisionPoint, share: float, ask: Callable[[EndgameSolver], Result]) -> Result:
-        def attempt(evaluator: Evaluator) -> Result:
-            assert self._endgame_coach
-            custom = evaluator.lineup.config.custom
-            nodes = int(share * self.budget / (_PYTHON_NODE_WORK if custom and custom.in_python else _NODE_WORK))
-            with evaluator._seated(point) as (simulation, root):
-                copy_state(simulation.state, root)
-                return ask(EndgameSolver(self._endgame_coach, simulation.state, self.by, nodes))
-
-        return self._with_fallback(attempt)
+            return PairedComparison.of(results, self.by, point.known_results(self.by)), nested.games_begun - before
 
     def _traces(self, point: DecisionPoint, key: int, samples: int) -> list[Trace]:
         coach, traces, turns = self.coach, [], list[Turn]()
@@ -260,7 +224,7 @@ class Evaluator:
             if len(turns) == _TRACED_TURNS:
                 state.match.watcher = 0
 
-        with self._seated(point) as (simulation, root):
+        with self.seated(point) as (simulation, root):
             match, listener = simulation.state.match, simulation.state.match.listener
             watcher = watch(simulation.state, self.lineup.game.listener_code, note)
             try:
@@ -275,7 +239,8 @@ class Evaluator:
             raise watcher.error
         return traces
 
-    def _with_fallback(self, attempt: Callable[["Evaluator"], Result]) -> Result:
+    def with_fallback(self, attempt: Callable[["Evaluator"], Result]) -> Result:
+        """Return `attempt(self)`, or if users' code fails in it, that of an evaluator which runs it as plain Python."""
         return with_fallback(lambda lineup: attempt(self if lineup is self.lineup else self._in_python), self.lineup)
 
     @functools.cached_property
@@ -283,7 +248,7 @@ class Evaluator:
         return Evaluator(self.coach, self.lineup.with_users_in_python, self.by)
 
     @contextmanager
-    def _seated(self, point: DecisionPoint) -> Iterator[tuple[Simulation, Any]]:
+    def seated(self, point: DecisionPoint) -> Iterator[tuple[Simulation, Any]]:
         """Lend this thread a simulation, and a copy of the position with that simulation's strategies seated."""
         try:
             simulation, root = self._idle.pop()
@@ -301,11 +266,6 @@ class Evaluator:
 def _compiled_kernel(game: Game) -> Routine:
     arguments = record_type(game.state), *[types.int64] * 3, types.int64[:, :, ::1], types.float64[:, :, ::1]
     return game.routine("roll_out", lambda: rollout_kernel(steps_of(game)), *arguments)
-
-
-@functools.cache
-def _noisy_engine(game: Game) -> Routine:
-    return routine_of(noisy_engine(steps_of(game)), types.int64(record_type(game.state)), error_model="numpy")
 
 
 def _turn_work(simulation: Simulation, place: int) -> int:
@@ -350,7 +310,7 @@ def gap_to_best(comparison: PairedComparison, best: int, move: int) -> Estimate:
 def rank_moves(evaluator: Evaluator, point: DecisionPoint, comparison: PairedComparison) -> list[RankedMove]:
     """Return the moves with their figures, best first. The intervals of each rate hold for all moves together."""
     going_out = evaluator.going_out(point)
-    by_force, known = point.turns_by_force(), evaluator.known_results(point)
+    by_force, known = point.turns_by_force(), point.known_results(evaluator.by)
     ranking, ranked = comparison.ranking(going_out, by_force), []
 
     def rate(move: int, result: int) -> Estimate:

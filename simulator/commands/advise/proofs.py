@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
 
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, Proof
 from simulator.games.coaching import Move, TableCoach, Turn
 from simulator.games.game import Game
 from simulator.games.listeners import watch
@@ -17,19 +18,47 @@ from simulator.kernel.match import NOBODY, Event
 from simulator.kernel.states import copy_state, snapshot
 from simulator.search.endgame import MOST_BRANCHES, UNSEARCHABLE, EndgameRules, Goal, Query, new_table, proof_search
 
+Result = TypeVar("Result")
+
+_NODE_WORK, _PYTHON_NODE_WORK = 10, 1_000  # in the evaluator's unit, with rules that are compiled and that are not
 _MOST_HALVINGS = 4  # of the budget: each unknown card makes a long proof less likely
 
 
-@dataclass(frozen=True)
-class Proof:
-    """That the `prover` forces a result within so many `turns`, the move's own included. `wins` is for the mover."""
+def with_proofs(evaluator: Evaluator, point: DecisionPoint, share: float = 1.0) -> DecisionPoint:
+    """Return the point with the proofs that an exact search finds, with this share of its budget."""
+    coach = evaluator.coach
+    if not (isinstance(coach, TableCoach) and coach.endgame):
+        return point
+    proofs = _ask_solver(evaluator, point, lambda solver: solver.proofs(point.moves), share)
+    match, going_out = point.state.match, evaluator.going_out(point)
+    if going_out is not None:  # this takes no search, and so holds where none is possible
+        wins = evaluator.by == "loss" or match.winner == NOBODY
+        proofs.setdefault(point.moves[going_out], Proof(wins, 1, match.seat))
+    return replace(point, proofs=proofs)
 
-    wins: bool
-    turns: int
-    prover: int
+
+def main_lines(evaluator: Evaluator, point: DecisionPoint) -> dict[Move, list[Turn]]:
+    """Return the main line of each proof of the point that is longer than the move itself."""
+    if not (longer := {move: proof for move, proof in point.proofs.items() if proof.turns > 1}):
+        return {}
+    return _ask_solver(evaluator, point, lambda solver: {move: solver.main_line(move, longer[move]) for move in longer})
 
 
-class EndgameSolver:
+def _ask_solver(
+    evaluator: Evaluator, point: DecisionPoint, ask: Callable[["_Solver"], Result], share: float = 1.0
+) -> Result:
+    def attempt(evaluator: Evaluator) -> Result:
+        coach, custom = evaluator.coach, evaluator.lineup.config.custom
+        assert isinstance(coach, TableCoach)
+        nodes = int(share * evaluator.budget / (_PYTHON_NODE_WORK if custom and custom.in_python else _NODE_WORK))
+        with evaluator.seated(point) as (simulation, root):
+            copy_state(simulation.state, root)
+            return ask(_Solver(coach, simulation.state, evaluator.by, nodes))
+
+    return evaluator.with_fallback(attempt)
+
+
+class _Solver:
     """The exact search of one position, which it may take apart.
 
     Args:

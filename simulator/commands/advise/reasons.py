@@ -71,10 +71,6 @@ def when_it_changes(
     (me, *others), place, proof = evaluator.lineup.entrants, point.moves.index(best), point.proofs.get(best)
     if len(point.moves) < 2 or evaluator.going_out(point) is not None or (proof and not proof.wins):
         return
-    if not proof:
-        unlike = expert if all(each.name == plain.name for each in others) else plain
-        if better := _clearly_better(point, compare_with([me, *[unlike] * len(others)]), place):
-            yield f"It depends on your opponents: against {unlike.as_typed}, {better}."
     if proof:
         comparison = compare_with([plain, *others])
         if missed := (evaluator.by == "win") - comparison.imagined[place] / comparison.samples:
@@ -82,7 +78,11 @@ def when_it_changes(
                 f"It needs the right follow-up: playing on as {plain.as_typed} would, you missed that result in "
                 f"{format_portion(missed)} of the imagined games."
             )
-    elif me.name != plain.name and (better := _clearly_better(point, compare_with([plain, *others]), place)):
+        return
+    unlike = expert if all(each.name == plain.name for each in others) else plain
+    if better := _clearly_better(point, compare_with([me, *[unlike] * len(others)]), place):
+        yield f"It depends on your opponents: against {unlike.as_typed}, {better}."
+    if me.name != plain.name and (better := _clearly_better(point, compare_with([plain, *others]), place)):
         yield f"It needs a good follow-up: if you play on as {plain.as_typed} would, {better}."
 
 

@@ -9,11 +9,14 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, advantage_interval
+from simulator.commands.advise.proofs import with_proofs
 from simulator.commands.advise.session import Session
 from simulator.commands.advise.threads import map_in_order
 from simulator.commands.review.regret import ConfirmedMistake, RecordedChoice, Regret, RegretSummary
-from simulator.games.coaching import Move
+from simulator.games.coaching import Move, TableCoach
 from simulator.kernel.chance import bits_at
 from simulator.kernel.states import snapshot
 from simulator.search.rollouts import PairedComparison
@@ -22,6 +25,8 @@ from simulator.statistics.intervals import ALPHA, normal_quantile
 MOST_CHOICES = 500  # that are reviewed in one game; a longer one is going round in a loop
 _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 20_000
 _CANDIDATES_PER_MISTAKE = 3
+_SHARE_FOR_PROOFS = 0.01  # of the exact search that `advise` makes, for each choice in the first pass
+_BY_FORCE_COST = 0.5  # how a choice ranks among the candidates if a proof shows that it gave something away
 # The stages of a choice's review, each of which has its own determinizations.
 _PILOT, _POLICY_MOVE, _SELECTION, _MEASUREMENT, _SECOND_SELECTION, _SECOND_MEASUREMENT = range(1, 7)
 
@@ -58,6 +63,10 @@ class Reviewer:
         budget = evaluator.budget * math.sqrt(games)
         self._work_per_choice = budget / games / evaluator.coach.choices_per_game
         self._work_per_second_stage = max(budget / 2, evaluator.budget) / 2
+        # In an open endgame, fixed players repeat one game, which some move wins by accident. To count that would
+        # charge most to whoever is most often in contention. Costs against one expert's moves add up to the gap to it.
+        coach, is_expert = evaluator.coach, evaluator.lineup.entrants[0].name == evaluator.lineup.game.expert
+        self._keeps_policy_move = is_expert and isinstance(coach, TableCoach) and coach.endgame is not None
 
     def review(
         self, choices_of: Callable[[int], Iterable[RecordedChoice]], most: int, show: Callable[[int], None]
@@ -79,29 +88,34 @@ class Reviewer:
             summary.add_game(regrets)
             candidates = _largest(candidates + _largest(regrets, from_one_game), most_candidates)
             show(summary.games)
-        summary.worst = self._confirm([each.choice for each in candidates], most)
+        summary.worst = self._confirm([each.choice for each in candidates if each.lower_bound > -math.inf], most)
         return summary
 
     def _estimate(self, choice: RecordedChoice) -> Regret:
         point, evaluator = choice.point, self._evaluator
         if (better := evaluator.going_out(point)) == 0:
             return Regret(choice, -math.inf)
+        by_force = with_proofs(evaluator, point, _SHARE_FOR_PROOFS).turns_by_force()
+        least = _BY_FORCE_COST if np.sign(by_force[0]) < np.sign(max(by_force)) else -math.inf
         samples = self._samples or self._affordable(choice, self._work_per_choice, len(point.moves) + 2)
         if better is None:
-            baseline = point.moves.index(evaluator.policy_move(point, self._key_of(choice, _POLICY_MOVE)))
-            comparison = evaluator.compare_with_noise(point, self._key_of(choice, _SELECTION), samples)
-            better = comparison.best_over(baseline, normal_quantile(ALPHA / max(1, comparison.moves - 1)))
+            better = point.moves.index(evaluator.policy_move(point, self._key_of(choice, _POLICY_MOVE)))
+            if not self._keeps_policy_move:
+                comparison = evaluator.compare(point, self._key_of(choice, _SELECTION), samples)
+                better = comparison.best_over(better, normal_quantile(ALPHA / max(1, comparison.moves - 1)))
+                if not better:
+                    least = max(least, *(_lower_bound(comparison, move) for move in range(1, comparison.moves)))
             if not better:
-                return Regret(choice, max(_lower_bound(comparison, move) for move in range(1, comparison.moves)))
+                return Regret(choice, least)
         measured = self._measure(choice, better, _MEASUREMENT, 2 * samples)
         kind = evaluator.coach.kind_of_mistake(point.state, point.moves[0], point.moves[better])
-        return Regret(choice, _lower_bound(measured, 1), *measured.advantage(1, 0), kind)
+        return Regret(choice, max(least, _lower_bound(measured, 1)), *measured.advantage(1, 0), kind)
 
     def _confirm(self, candidates: Sequence[RecordedChoice], most: int) -> list[ConfirmedMistake]:
         """Return the choices whose cost is significant in fresh determinizations, costliest first."""
 
         def select(choice: RecordedChoice) -> tuple[float, int, RecordedChoice]:
-            choice = replace(choice, point=self._evaluator.with_proofs(choice.point))  # as `advise` would
+            choice = replace(choice, point=with_proofs(self._evaluator, choice.point))  # as `advise` would
             work, moves = self._work_per_second_stage / len(candidates), len(choice.point.moves)
             samples = 4 * self._samples if self._samples else self._affordable(choice, work, moves)
             comparison = self._evaluator.compare(choice.point, self._key_of(choice, _SECOND_SELECTION), samples)

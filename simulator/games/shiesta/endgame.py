@@ -34,6 +34,8 @@ from simulator.search.endgame import (
 _UNKNOWN = 1
 _MOST_STOCK = 4  # with more cards to draw, no proof is short enough to be found
 
+_MOST_UNKNOWN = 127  # what a bag can count
+
 _TURNS, _SEAT, _DECISION, _WINNER, _CENTRE = range(5)  # where each starts in a frame
 _PLAYERS, _PLAYER_SIZE, _FILE_SIZE = _CENTRE + sizeof(Centre) // 8, sizeof(Player) // 8, sizeof(RuleFileState) // 8
 
@@ -64,13 +66,15 @@ def _conceal(state: State, me: int) -> int:
     A custom rule may read any hand, so it needs them all known. Trying the stock would turn an unknown card.
     """
     match, centre, has_hooks = state.match, state.centre, fixed(state).match.custom.files > 0
-    most_stock = 0 if has_hooks or fixed(state).rules.stock_try else _MOST_STOCK
+    most_stock = 0 if fixed(state).rules.stock_try else _MOST_STOCK
     if centre.stock_size > most_stock or not centre.turn:
         return UNSEARCHABLE
-    for seat in range(match.players if has_hooks else 0):
-        if centre.unknown_in_pile or (seat != me and unseen_in_hand(state.players[index(seat)])):
-            return UNSEARCHABLE
-    match.rollout_seat, unknown = me, centre.unknown_in_pile + centre.stock_size
+    unknown = centre.unknown_in_pile + centre.stock_size
+    for seat in range(match.players):
+        unknown += 0 if seat == me else unseen_in_hand(state.players[index(seat)])
+    if unknown > (0 if has_hooks else _MOST_UNKNOWN):
+        return UNSEARCHABLE
+    match.rollout_seat = me
     put(centre.pile, _UNKNOWN, centre.unknown_in_pile)
     centre.unknown_in_pile = 0
     for place in range(centre.stock_size):
@@ -90,7 +94,7 @@ def _conceal(state: State, me: int) -> int:
         elif not has_hooks:
             copy_bag(player.seen, player.hand)
             empty(player.ruled_out)
-        unknown += copies(player.hand, _UNKNOWN) + player.face_down_size
+        unknown += player.face_down_size
     return unknown
 
 
