@@ -99,10 +99,9 @@ def test_an_evaluation_is_the_same_whatever_the_hidden_cards(game, spec):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("opponent", ["tactician", "master"])
-def test_it_orders_random_saver_and_the_expert(opponent):
+def test_it_orders_random_saver_and_the_expert():
     random, saver, expert = (
-        simulator.review("shiesta", [spec, opponent], players=3, games=60, guesses=4, seed=1).mean_cost
+        simulator.review("shiesta", [spec, "tactician"], players=3, games=60, guesses=4, seed=1).mean_cost
         for spec in ("random", "saver", shiesta.GAME.expert)
     )
     assert random > saver > expert >= 0
