@@ -50,10 +50,10 @@ def transfer(card: int, position: int, source: Cards, target: Cards, seers: int,
     seers |= source._seers | target._seers
     if target._flags & TOP_FACE_UP and at == TOP:
         seers = EVERYONE
-    followers = source._pile.slots[index(position)] >> SLOT_SEERS if source._flags & ORDERED else seers
-    seers |= followers
+    if source._flags & ORDERED:
+        seers |= source._pile.slots[index(position)] >> SLOT_SEERS
     report(source._state, EventKind.MOVED, bit(card), amount_of(1, source._place, target._place, seers))
-    _take(card, position, source, followers)
+    _take(card, position, source, seers)
     _put(card, target, seers, at)
     if source._flags & TOP_FACE_UP:
         turn_up_top(source)
@@ -62,8 +62,8 @@ def transfer(card: int, position: int, source: Cards, target: Cards, seers: int,
 
 
 @compiled
-def _take(card: int, position: int, zone: Cards, followers: int) -> None:
-    """Remove a card. Only the seats in `followers` can tell which of those that they know here it is, if any."""
+def _take(card: int, position: int, zone: Cards, seers: int) -> None:
+    """Remove a card. Only the seats in the bit set `seers` can tell which one it is."""
     place = zone._record
     card_sets.discard(place.cards, bit(card))
     place.size -= 1
@@ -73,10 +73,22 @@ def _take(card: int, position: int, zone: Cards, followers: int) -> None:
             slots[index(higher)] = slots[index(higher + 1)]
     if zone._seers != EVERYONE:
         for seat in each(place.informed):
-            if has_bit(followers, seat):
+            if has_bit(seers, seat):
                 card_sets.discard(place.known[index(seat)], bit(card))
+                _know_copies_by_position(card, zone, seat)
             else:
                 _know_only_positions(zone, seat)
+
+
+@compiled
+def _know_copies_by_position(card: int, zone: Cards, seat: int) -> None:
+    """Let a seat know at least as many copies of a card in a pile as it knows the positions of."""
+    place, known, placed = zone._record, zone._record.known[index(seat)], 0
+    for position in range(place.size if zone._flags & ORDERED else 0):
+        slot = zone._pile.slots[index(position)]
+        placed += slot & CODE == card and has_bit(slot >> SLOT_SEERS, seat)
+    if placed and card_sets.count(known, bit(card)) < placed:
+        card_sets.add(known, bit(card))
 
 
 @compiled
@@ -165,11 +177,9 @@ def show(card: int, position: int, zone: Cards, seers: int) -> None:
     if zone._flags & ORDERED:
         zone._pile.slots[index(position)] |= seers << SLOT_SEERS
     for seat in each(seers & _outsiders(zone)):
-        if zone._flags & ORDERED:
-            _know_only_positions(zone, seat)
-        else:
-            place.known[index(seat)].layers[0] |= bit(card)
-            place.informed |= bit(seat)
+        place.known[index(seat)].layers[0] |= bit(card)
+        place.informed |= bit(seat)
+        _know_copies_by_position(card, zone, seat)
 
 
 @compiled

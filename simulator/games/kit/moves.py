@@ -41,7 +41,7 @@ PARTS = {
     "count": Part(14, range(256)),
     "number": Part(22, range(1024)),
 }
-CARD_PART, SUIT_PART, SEAT_PART = (1 + list(PARTS).index(name) for name in ("card", "suit", "seat"))
+CARD_PART, _, SUIT_PART, SEAT_PART, _, NUMBER_PART = range(1, 1 + len(PARTS))
 _MAX_PARTS = 3
 _ORDER_SHIFT, _NAME_SHIFT = 32, 41  # a kind is which parts it takes, in three bits each, and a hash of its declaration
 KIND_BITS = -1 << _ORDER_SHIFT

@@ -205,6 +205,16 @@ def test_a_position_is_known_until_a_shuffle():
     assert set(game.view(0).stock) == {UNKNOWN}
 
 
+@pytest.mark.parametrize("action", ["draw", "peek"])
+def test_seeing_one_card_of_a_shuffled_pile_makes_nobody_forget_the_others(action):
+    game = Plain(write_game(ALL_KINDS_OF_ZONE), decks=2)
+    game.table.reveal_all(game.table.stock)
+    game.table.shuffle(game.table.stock)
+    for position in range(6):
+        handle(game.table, action, 0, 4, position, False)
+        assert known(game.view(0))[0] == Counter(game.table.stock)
+
+
 @pytest.mark.parametrize("parts", [("card",), ("seat", "card"), ("card", "suit")])
 def test_the_card_in_a_move_is_hidden_from_other_seats(parts):
     kind = move_kind("give", *parts)
