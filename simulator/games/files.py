@@ -6,6 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from simulator.errors import BadInput
+from simulator.games import kit
 from simulator.games.game import Game
 from simulator.games.kit.card_game import CardGame
 from simulator.games.kit.game import game_of
@@ -22,7 +23,12 @@ def game_in_file(name: str, files: UserFiles) -> Game:
     game, texts = _loaded.get(name, (None, {}))
     if game and all(files.has(each) and files.read(each) == text for each, text in texts.items()):
         return game
-    module, texts = run_file(Path(name), files, module_name=f"cardsim_game_{digest_of(name, files.read(name))}")
+    try:
+        module, texts = run_file(Path(name), files, module_name=f"cardsim_game_{digest_of(name, files.read(name))}")
+    except BadInput as error:
+        if isinstance(cause := error.__context__, NameError) and cause.name in kit.__all__:
+            raise BadInput(f"{error}\nImport it: from {kit.__name__} import {cause.name}") from None
+        raise
     sys.modules[module.__name__] = module  # where pickles and cached machine code find its classes
     game = _game_of(module, name, texts)
     game.file, game._pickled_as = name, (game_in_file, (name, UserFiles(texts=texts, is_stored=True)))

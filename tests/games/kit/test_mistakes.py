@@ -3,7 +3,7 @@
 import pytest
 
 import simulator
-from tests.games.kit.playing import EXAMPLES, write_game
+from tests.games.kit.playing import EXAMPLES, Plain, write_game
 from tests.helpers import cli, write
 
 
@@ -108,6 +108,58 @@ def test_a_file_must_hold_one_game():
     assert "syntax error" in refusal(write("broken.py", "class\n"))
     assert "Give each game its own file" in refusal(write_game(before="class Other(CardGame): pass"))
     assert "Did you mean the file game.py?" in refusal("game")
+
+
+def test_a_name_of_the_kit_that_was_not_imported_is_pointed_out():
+    assert "from simulator.games.kit import CardGame" in refusal(write("bare.py", "class Bare(CardGame): pass\n"))
+    assert "import" not in refusal(write("bare.py", "class Bare(Crad): pass\n"))
+
+
+def picking(line, zone="", first=0):
+    """Write a game in which a seat chooses one of three face-down cards by a number, and this line acts on it."""
+    return write_game(
+        f"""
+        down = Zone(per_seat=True{zone})
+        def deal(self):
+            self.deal_out(self.down, 3)
+        def moves(self, seat):
+            return [PICK({first} + number) for number in range(3)]
+        def apply(self, seat, move):
+            down = self.down[self.after(seat)]
+            {line}
+            self.finish([0] * self.players)
+        """,
+        before='PICK = move_kind("pick", number=range(4))',
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ("self.move_at(move.number, down, self.pile)", 0),
+        ("self.move(list(down)[move.number - 1], down, self.hand[seat])", 1),
+        ("self.reveal_at(move.number, down, to=seat)", 0),
+    ],
+)
+def test_a_face_down_card_cannot_be_chosen_by_its_place_in_sorted_order(line, first):
+    assert "Declare down with ordered=True" in refusal(picking(line, first=first))
+
+
+@pytest.mark.parametrize(
+    ("line", "zone"),
+    [
+        ("self.move_at(move.number, down, self.pile)", ", ordered=True"),
+        ("self.move_at(move.number, down, self.pile)", ', seen_by="all"'),
+        ("self.draw(down, self.pile)", ""),
+        ("self.draw(down, self.pile, move.number)", ""),
+        ("self.move_at(0, down, self.pile)", ""),
+    ],
+)
+def test_a_choice_by_number_that_tells_nothing_is_allowed(line, zone):
+    game = Plain(picking(line, zone))
+    game.config.custom.refuse_if_broken(game.config)
+    game.apply(game.moves()[1])
+    assert len(game.table.pile) == 1
 
 
 def test_a_strategy_cannot_take_the_name_of_a_built_in_one():
