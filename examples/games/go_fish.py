@@ -33,9 +33,12 @@ class GoFish(CardGame):
         self.refill_hands()
 
     def moves(self, seat):
-        others = range(self.players)
         return [
-            ASK(other, card.rank) for other in others if other != seat and self.hand[other] for card in self.hand[seat]
+            ASK(other, rank)
+            for rank in range(1, 14)
+            if self.hand[seat].of_rank(rank)
+            for other in range(self.players)
+            if other != seat and self.hand[other]
         ]
 
     def apply(self, seat, move):
