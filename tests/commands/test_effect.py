@@ -109,6 +109,14 @@ def test_a_rule_that_changes_no_game_has_no_effect():
     assert "there is no clear change in length, fairness or the reward for skill" in result.finding
 
 
+def test_the_edge_of_an_expert_below_par_is_not_called_skill():
+    result = simulator.effect("shiesta", players=[2, 5], **SMALL | {"expert": "random"})
+    assert list(result.effects.query("measure == 'skill'").verdict) == ["higher"]
+    assert "players=2; players=5, random wins less often than par against saver" in result.finding
+    assert "game of skill" not in result.finding
+    assert "reward for skill" not in result.finding
+
+
 def test_without_an_axis_it_is_the_deck_count_and_the_expert_is_master():
     document = cli_json("effect", "shiesta", "--games", 20, "--no-save")
     assert [cell["at"] for cell in document["cells"]] == [{"decks": decks} for decks in (1, 2, 3, 4)]

@@ -41,8 +41,10 @@ def _cell_sentences(effect: EffectFigures, cell: MeasuredCell, changes: Changes)
     """Yield the sentences that say how one cell differs from the first."""
     decided = [name for name, change in changes.items() if change.is_decided]
     decided.sort(key=lambda name: -_size(effect, cell, changes, name))
-    qualities = [_quality(effect, cell, name) for name in decided if name in (*RATES, "length")]
     measured = {name for name, change in changes.items() if change.difference is not None}
+    if "skill" in measured and any(map(_is_below_par, (cell, effect.first))):
+        measured.remove("skill")  # the edge of an expert who is weaker than the table says nothing of skill
+    qualities = [_quality(effect, cell, name) for name in decided if name in measured & {*RATES, "length"}]
     undecided_words = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
     moved = {axis: value for axis, value in cell.at.items() if value != effect.first.at[axis]}
     opening = f"With {cell_name(moved)} in place of {', '.join(format_value(effect.first.at[axis]) for axis in moved)}"
@@ -95,6 +97,8 @@ def _quality(effect: EffectFigures, cell: MeasuredCell, name: str) -> str:
         return f"{'more' if rose else 'less'} often unfinished ({start}% to {end}% of games)"
     if name == "seat_advantage":
         return f"{'less fair' if rose else 'fairer'} (the gap between seats goes from {start} to {end} points)"
+    if min(before, after) < 0:
+        return f"{'easier' if rose else 'harder'} for {effect.expert} (its edge goes from {start} to {end} points)"
     return f"{'more' if rose else 'less'} a game of skill ({effect.expert}'s edge goes from {start} to {end} points)"
 
 
@@ -121,17 +125,23 @@ def _limits(effect: EffectFigures) -> Iterator[str]:
     if len({cell.players for cell in effect.cells}) > 1:
         yield "At a larger table par is lower, so a point of skill or of seat advantage weighs more."
     if effect.expert and (weak := [cell for cell in effect.cells if _is_below_par(cell)]):
-        where = cell_name(weak[0].at)
-        yield f"With {where}, {effect.expert} wins less often than par, so it is a poor gauge of skill."
-    if untrained := [cell_name(cell.at) for cell in effect.cells if cell.expert_notes]:
-        where = "these tables" if len(untrained) == len(effect.cells) else "; ".join(untrained[:_MOST_CELLS])
-        where += " and more" if _MOST_CELLS < len(untrained) < len(effect.cells) else ""
+        yield (
+            f"With {_some_cells(weak)}, {effect.expert} wins less often than par against {effect.strategy}, so its "
+            "edge is no measure of skill. Name a stronger --expert, or a weaker -s."
+        )
+    if untrained := [cell for cell in effect.cells if cell.expert_notes]:
+        where = "these tables" if len(untrained) == len(effect.cells) else _some_cells(untrained)
         yield (
             f"{effect.expert} was not trained for {where}, so skill may be understated there. "
             "`cardsim train` makes a model to give as --expert."
         )
     if not effect.expert:
         yield "To measure skill, name a strong player with --expert."
+
+
+def _some_cells(cells: list[MeasuredCell]) -> str:
+    """Return the names of the first few cells."""
+    return "; ".join(cell_name(cell.at) for cell in cells[:_MOST_CELLS]) + " and more" * (len(cells) > _MOST_CELLS)
 
 
 def _is_below_par(cell: MeasuredCell) -> bool:
