@@ -14,7 +14,7 @@ from distributed import Client
 
 import simulator
 from simulator.execution.cluster import DaskTask
-from tests.helpers import COMMAND, cli, deals_saved, figures, process, start, wait_for, write, write_strategy
+from tests.helpers import COMMAND, ROOT, cli, deals_saved, figures, process, start, wait_for, write, write_strategy
 
 pytestmark = pytest.mark.slow
 
@@ -76,6 +76,15 @@ def test_a_local_cluster_gives_what_threads_give():
     cli(*words, "--out", "threads")
     assert figures(simulator.load("cluster")) == figures(simulator.load("threads"))
     pd.testing.assert_frame_equal(pd.read_parquet("cluster/games"), pd.read_parquet("threads/games"))
+
+
+def test_a_game_in_one_file_and_its_tree_search_travel_to_the_workers():
+    write("hearts.py", (ROOT / "examples/games/hearts.py").read_text(encoding="utf-8"))
+    words = ["run", "hearts.py", "-s", "mcts:iterations=20", "-s", "random", "--games", 100, "--seed", 1]
+    cli(*words, "--out", "threads")
+    done = process(*words, "--scheduler", "local", "--workers", 1, "--out", "cluster")
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    assert figures(simulator.load("cluster")) == figures(simulator.load("threads"))
 
 
 def test_a_local_cluster_needs_no_guard_and_ends_quietly_on_ctrl_c():
