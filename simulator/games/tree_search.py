@@ -12,7 +12,7 @@ from simulator.games.steps import Steps
 from simulator.jit.calls import words_of
 from simulator.jit.records import load_words
 from simulator.kernel.match import OVER, start_streams
-from simulator.search.mcts import search_data, tree_search
+from simulator.search.mcts import HORIZON, search_data, tree_search
 from simulator.search.rewards import SearchGoal
 from simulator.strategies.strategy import Strategy, between
 
@@ -20,6 +20,10 @@ MCTS = "mcts"
 
 _ITERATIONS = between(1, 1_000_000, default=200, tunable=False, meaning="Imagined games for each decision.")
 _FEWEST_DECISIONS, _MOST_DECISIONS = 300, 10_000  # of the random play in which candidates are collected
+# Work is counted in imagined decisions. These figures size runs, so a stored run resumes only if they stay as they are.
+_WORK_TO_DETERMINIZE = 15
+_MOVES_A_DECISION = 8  # listing so many legal moves costs as much as a decision does
+_ENOUGH_DECISIONS = 1_000  # no further deal is begun once random play has made so many
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,14 +38,25 @@ class TreeSearchStrategy(Strategy):
     owner: Any = field(repr=False)
     new_state: Callable[[Any], Any] = field(repr=False)
     _data_by_table: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    _work_by_table: dict[str, int] = field(default_factory=dict, repr=False)
 
     def data_for(self, conditions: Any, values: Mapping[str, Any]) -> np.ndarray:
         if (table := repr(conditions)) not in self._data_by_table:
-            game, state = self.owner, self.new_state(conditions)
-            for seat in state.match.seats[: conditions.players]:
-                seat.agent.traits[: len(game.traits)] = [each.encode(each.default) for each in game.traits.values()]
-            self._data_by_table[table] = search_data(game.losses_matter(conditions), _candidates(game.steps, state))
+            candidates = _candidates(self.owner.steps, self._state_at(conditions))
+            self._data_by_table[table] = search_data(self.owner.losses_matter(conditions), candidates)
         return self._data_by_table[table]
+
+    def work_for(self, conditions: Any, values: Mapping[str, Any]) -> int:
+        """Return about how many decisions one seat imagines in a game. It is counted, and so the same everywhere."""
+        if (table := repr(conditions)) not in self._work_by_table:
+            self._work_by_table[table] = _work_an_iteration(self.owner.steps, self._state_at(conditions))
+        return self._work_by_table[table] * values["iterations"]
+
+    def _state_at(self, conditions: Any) -> Any:
+        state, traits = self.new_state(conditions), self.owner.traits.values()
+        for seat in state.match.seats[: conditions.players]:
+            seat.agent.traits[: len(traits)] = [each.encode(each.default) for each in traits]
+        return state
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.owner, "tree_search")
@@ -80,8 +95,8 @@ def _candidates(steps: Steps, state: Any) -> list[list[tuple[int, ...]]]:
         found[place].update(dict.fromkeys(tuple(words_of(move)) for move in step.moves(step.look(state))))
         return 0 < before < len(found[place])
 
-    goes_by_view = False
-    for made, place in enumerate(itertools.islice(_random_play(steps, state), _MOST_DECISIONS if unlisted else 0)):
+    goes_by_view, play = False, itertools.chain.from_iterable(_random_games(steps, state))
+    for made, (place, _) in enumerate(itertools.islice(play, _MOST_DECISIONS if unlisted else 0)):
         goes_by_view |= place in unlisted and collect(place)
         if made == _FEWEST_DECISIONS and not goes_by_view:
             break
@@ -91,13 +106,36 @@ def _candidates(steps: Steps, state: Any) -> list[list[tuple[int, ...]]]:
     return [list(answers) for answers in found]
 
 
-def _random_play(steps: Steps, state: Any) -> Iterator[int]:
-    """Play the same random games each time, in plain Python, and yield each decision before it is made."""
+def _work_an_iteration(steps: Steps, state: Any) -> int:
+    """Return the mean work of a seat in a game of random play, if it made one iteration wherever it had a choice."""
+    work = games = decisions = 0
+    for game in _random_games(steps, state):
+        counts = [count for _, count in itertools.islice(game, _MOST_DECISIONS)]
+        listed = [0, *itertools.accumulate(counts)]
+        for start, count in enumerate(counts):
+            if count > 1:
+                end = min(start + HORIZON, len(counts))
+                work += _WORK_TO_DETERMINIZE + end - start + (listed[end] - listed[start]) // _MOVES_A_DECISION
+        games, decisions = games + 1, decisions + len(counts) + _WORK_TO_DETERMINIZE
+        if decisions >= _ENOUGH_DECISIONS:
+            break
+    return work // (games * state.match.players)
+
+
+def _random_games(steps: Steps, state: Any) -> Iterator[Iterator[tuple[int, int]]]:
+    """Yield the same random games each time, which are played in plain Python as they are read.
+
+    A game yields each decision before it is made, with the number of its legal moves.
+    """
     chance, match = random.Random(0), state.match
-    for deal in range(_MOST_DECISIONS):
+
+    def play(deal: int) -> Iterator[tuple[int, int]]:
         start_streams(match, deal)
         steps.reset(state)
         while (place := steps.advance(state)) != OVER:
             match.decision, step = place, steps.decisions[place]
-            yield place
-            step.apply(state, chance.choice(step.legal_moves(step.look(state))))
+            moves = step.legal_moves(step.look(state))
+            yield place, len(moves)
+            step.apply(state, chance.choice(moves))
+
+    return map(play, range(_MOST_DECISIONS))

@@ -1,5 +1,6 @@
 """`mcts` searches any game that can be stepped, for its goal, without seeing what is hidden."""
 
+import json
 import pickle
 import random
 from collections import Counter
@@ -12,7 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
+from simulator.commands.common import search_budget
 from simulator.games import abroasta, find_game, registry
+from simulator.games.table_config import read_config
 from simulator.jit.calls import words_of
 from simulator.search.moves import MAX_MOVES
 from tests.games.hidden import with_the_unknown_changed
@@ -160,6 +163,35 @@ def test_it_is_the_expert_of_a_game_without_a_better_one():
 @pytest.mark.slow
 def test_without_a_number_of_games_it_plays_a_hundredth_of_the_usual():
     assert simulator.run("puzzles", ["mcts:iterations=4", "timid"], workers=1, quiet=True).games == 1_000
+
+
+def test_its_work_grows_with_the_iterations_and_with_the_square_of_the_length():
+    game = find_game("puzzles")
+
+    def work(stones, iterations):
+        config = read_config(game, 2, None, {"stones": stones}, None)
+        return game.tree_search.work_for(config, {"iterations": iterations})
+
+    assert work(10, 300) == 3 * work(10, 100) > 0
+    assert 1.5 * 4 < work(96, 1) / work(24, 1) < 4**2
+
+
+@pytest.mark.slow
+def test_its_default_games_go_by_its_work(monkeypatch):
+    game, table = find_game("puzzles"), {"players": 2, "seed": 1, "workers": 1}
+    work = game.tree_search.work_for(read_config(game, 2, None, None, None), {"iterations": 20})
+    monkeypatch.setattr(search_budget, "BUDGET", 120 * work)
+    one, both = (
+        simulator.run("puzzles", ["mcts:iterations=20", other], **table) for other in ("timid", "mcts:iterations=20")
+    )
+    assert (one.games, both.games) == (120, 60)
+    assert simulator.run("puzzles", ["mcts:iterations=20", "timid"], games=500, **table).games == 500
+
+    words = ["effect", "puzzles", "--players", 2, "--vary", "unit=1,2", "--expert", "mcts:iterations=20", "--no-save"]
+    for games, expert_games in ((30, 30), (5_000, 60), (200_000, 120)):
+        result = cli(*words, "--games", games, "--json")
+        assert [cell["expert_games"] for cell in json.loads(result.stdout)["cells"]] == [expert_games] * 2
+        assert (f"as few as {expert_games} games" in " ".join(result.stderr.split())) == (games > 30)
 
 
 def test_it_is_listed_but_enters_no_default_table():

@@ -9,6 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from simulator.commands.common.experiment import GameExperiment
 from simulator.commands.common.options import GridOptions, read_number
+from simulator.commands.common.search_budget import within_search_budget
 from simulator.commands.common.setup import Setup, Sources
 from simulator.compat.checkpoints import NO_TALLIES, lacks_checksums
 from simulator.errors import BadInput
@@ -79,7 +80,7 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         self._has_default_games = options.games is None or bool((sources.local or {}).get("has_usual_games"))
         self.default_games = self.compiled_default_games()
         self.lay_out_cells()
-        self._allow_for_plain_python()
+        self._allow_for_slow_players()
 
     def read_setup(self, sources: Sources) -> Setup:
         """Return the checked set-up, or raise BadInput."""
@@ -138,9 +139,11 @@ class GridExperiment(GameExperiment, Generic[CellT]):
         if self.options.keep_games and self.games * len(self.cells) > MAX_KEPT_GAMES:
             raise BadInput("--keep-games stores at most 10^10 games. Lower --games, or leave it out.")
 
-    def _allow_for_plain_python(self) -> None:
+    def _allow_for_slow_players(self) -> None:
         usual, cells = self.compiled_default_games(), {cell.config.custom: cell for cell in self.cells[::-1]}.values()
         games = min(self.setup.default_games(usual, cell.config, [*cell.entrants, *self.others]) for cell in cells)
+        for cell in [] if self.games_given else self.cells:
+            games = within_search_budget(games, cell.config, cell.entrants, len(self.cells))
         if games != self.default_games:
             self.default_games = games
             self.lay_out_cells()
@@ -148,7 +151,7 @@ class GridExperiment(GameExperiment, Generic[CellT]):
     def plan(self) -> None:
         self.games_given = None if self._has_default_games else self.games_given
         self.lay_out_cells()
-        self._allow_for_plain_python()
+        self._allow_for_slow_players()
 
     def resolved_options(self) -> dict[str, Any]:
         return {"games": self.games_given if self.options.stops_early else self.games}

@@ -10,6 +10,7 @@ from msgspec import UNSET
 
 from simulator.commands.common.axes import SAME, AxisExperiment, entrants_at
 from simulator.commands.common.grid import Cell
+from simulator.commands.common.search_budget import within_search_budget
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.effect.document import Effect
 from simulator.commands.effect.figures import Change, Figure, MeasuredCell
@@ -33,7 +34,7 @@ from simulator.statistics.tally import Tally
 
 _EXPERT_SHARE = 10  # the expert's table plays this many times fewer games
 _FEWEST_EXPERT_GAMES = 10_000  # unless --games is fewer still
-_SEARCH_DIVISOR = 10  # both are so many times fewer again for tree search, which is slow
+_SEARCH_GAMES = 1_000  # the most that it plays with tree search, unless --games is above the game's usual number
 _NO_EXPERT = "none"
 # The main measures' intervals were released with all of alpha, so the derived ones add only this share of it.
 _DERIVED_SHARE = 0.2
@@ -47,22 +48,30 @@ class EffectCell(Cell):
     Attributes:
         precision: If it is given, each job stops once its measures are known to within this.
         intervals: How many intervals of each measure must hold together, over all cells and their differences.
+        cells: How many cells share the budget for tree search.
     """
 
     keeps_games: bool
     expert: Entrant | None
     precision: float | None = None
     intervals: int = 1
+    cells: int = 1
 
     @cached_property
     def jobs(self) -> list[Job]:
         jobs = [self._job(self.entrants, self.games, self._of_play, self.keeps_games)]
         if self.expert:
-            divisor = _SEARCH_DIVISOR if isinstance(self.expert.strategy, TreeSearchStrategy) else 1
-            fewer = max(self.games // (_EXPERT_SHARE * divisor), min(self.games, _FEWEST_EXPERT_GAMES // divisor))
             seated = fill_seats([self.expert, self.entrants[0]], self.config.players)
-            jobs.append(self._job(seated, self.games if self.precision else fewer, self._of_expert, False))
+            games = self.games if self.precision else self._expert_games(seated)
+            jobs.append(self._job(seated, games, self._of_expert, False))
         return jobs
+
+    def _expert_games(self, seated: Sequence[Entrant]) -> int:
+        """Return the games of the table at which these play, the expert first."""
+        if not isinstance(seated[0].strategy, TreeSearchStrategy):
+            return max(self.games // _EXPERT_SHARE, min(self.games, _FEWEST_EXPERT_GAMES))
+        usual = within_search_budget(_SEARCH_GAMES, self.config, seated, self.cells)
+        return min(self.games, max(usual, usual * self.games // self.setup.game.default_games))
 
     def _job(
         self,
@@ -193,7 +202,7 @@ class EffectExperiment(AxisExperiment[EffectCell]):
         if precision and cells > 1:
             precision /= 2  # a difference's interval is at most as wide as its two cells' together
         keeps_games = self.options.keep_games
-        return EffectCell(at, setup, config, seated, self.games, keeps_games, expert, precision, 2 * cells - 1)
+        return EffectCell(at, setup, config, seated, self.games, keeps_games, expert, precision, 2 * cells - 1, cells)
 
     def goals(self) -> set[Goal]:
         """Return only the goals that were asked for: a player who may choose plays to win in every cell."""
@@ -205,6 +214,16 @@ class EffectExperiment(AxisExperiment[EffectCell]):
             for trait in self.axes.keys() & self.setup.game.traits.keys() & set(expert.given):
                 raise BadInput(f"{trait} is an axis, but is also fixed by --expert. Leave out one of them.")
         super().check_cells()
+
+    def notices(self) -> list[str]:
+        fewest = min((job.deals for cell in self.cells for job in cell.jobs[1:]), default=self.games)
+        if fewest >= min(self.games, _SEARCH_GAMES):
+            return super().notices()
+        return [
+            *super().notices(),
+            f"{self.others[0].label} is slow in this game, so its table plays as few as {fewest:,} games, and skill is "
+            f"measured roughly. With --games above {self.setup.game.default_games:,} it plays more, in proportion.",
+        ]
 
     def resolved_options(self) -> dict[str, Any]:
         return super().resolved_options() | {"expert": next((each.as_typed for each in self.others), None)}
