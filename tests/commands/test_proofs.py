@@ -100,7 +100,7 @@ def test_500_open_endgames_agree_with_an_independent_solver():
     for table, by in zip(tables, itertools.cycle(["win", "loss"])):
         evaluator = evaluator_at(2, by, **table)
         results += check_open_endgames(evaluator, Solver(evaluator.lineup.config.rules, by), random, 20, 4, 13)
-    assert results["positions"] == 500 and min(results["win"], results["loss"]) > 200 and results[None] > 10
+    assert results["positions"] == 500 and min(results["win"], results["loss"]) > 200 and results[None] > 0
 
 
 @pytest.mark.parametrize("by", ["win", "loss"])

@@ -12,7 +12,7 @@ from simulator.games.specs import Entrant
 from simulator.search.rollouts import PairedComparison
 
 _MOST_TRACES, _MOST_TRACES_OF_OTHERS = 400, 100
-_LEAST_SHARE = 0.05  # of the rollouts, that must have gone alike for a likely line to go on
+_LEAST_SHARE = 0.05  # of the rollouts, in which something must have happened to be told
 _FEWEST_FOR_TENTHS = 40  # rollouts
 
 
@@ -42,7 +42,8 @@ def what_it_turns_on(traces: Sequence[Trace], by: str) -> Iterator[str]:
     if len(answered) < max(_FEWEST_FOR_TENTHS, len(traces) / 2):
         return
     taken, laid = ([each.rate for each in answered if each.turns[1].picks_up == up] for up in (True, False))
-    yield f"The next to play then picks up {_in_ten(len(taken) / len(answered))}."
+    if len(taken) > _LEAST_SHARE * len(answered):
+        yield f"The next to play then picks up {_in_ten(len(taken) / len(answered))}."
     if min(len(taken), len(laid)) >= _FEWEST_FOR_TENTHS:
         if_so, if_not = (sum(rates) / len(rates) for rates in (taken, laid))
         if abs(if_so - if_not) > math.sqrt(1 / len(taken) + 1 / len(laid)):  # two standard errors, at their largest
