@@ -9,7 +9,7 @@ from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed, leave_mark
 from simulator.kernel.bags import SLOTS, Bag, copies, ranks_in, size_of
 from simulator.kernel.bits import below, each, has_bit, index, rarely
-from simulator.kernel.hooks import has_hook, ranks_allowed
+from simulator.kernel.hooks import has_hook
 
 MOST_RULED_OUT = 127  # what a bag can count
 
@@ -72,10 +72,8 @@ def forget_card(player: Player, place: int) -> None:
 @compiled
 def note_forced_pick_up(state: State, seat: int) -> None:
     """Note that a seat has nothing to lay."""
-    centre, legal = state.centre, state.centre.allowed
-    if has_hook(state, MAY_LAY):
-        legal = ranks_allowed(state, MAY_LAY, seat, centre.top, fixed(state).rules.ranks, legal) if centre.run else 0
-    rule_out(state.players[index(seat)], legal)
+    if not has_hook(state, MAY_LAY):  # what a hook allows may depend on hidden cards, and so would give them away
+        rule_out(state.players[index(seat)], state.centre.allowed)
 
 
 @compiled

@@ -17,9 +17,6 @@ from tests.games.hidden import cards_of, shiesta_cards_are_all_there
 from tests.games.shiesta.mixtures import mixture
 
 MEDDLING = '''"""Cards change hands in every way."""
-def may_lay(table, seat, rank, usual):
-    return usual != (rank == 6 and table.top == 9)
-
 def after_lay(table, seat, rank, count):
     other = table.after(seat)
     if rank == 11:
@@ -87,6 +84,19 @@ def test_it_stays_true_through_the_actions_of_hooks():
     rules, random = {"custom": "meddling.py", "max_turns": 60}, Random(1)
     games = (simulator.new_game("shiesta", players=3, rules=rules, seed=seed) for seed in range(15))
     assert sum(check_game(state, random) for state in games) > 200
+
+
+@pytest.mark.slow
+def test_a_hook_that_goes_by_a_hidden_card_does_not_give_it_away():
+    Path("aces.py").write_text("def may_lay(table, seat, rank, usual): return usual and not table.in_hand(seat, 14)")
+    rules, pick_ups = {"custom": "aces.py", "swap": False, "max_turns": 12}, 0
+    for seed in range(30):
+        state = simulator.new_game("shiesta", players=3, rules=rules, seed=seed)
+        events = state.apply(state.legal_moves()[0])
+        for seat in {event["seat"] for event in events if event["event"] == "picked_up"}:
+            pick_ups += 1
+            assert not any(state.view_of(0).ruled_out(seat, rank) for rank in (Rank.TWO, Rank.THREE))
+    assert pick_ups > 5
 
 
 def after_a_forced_pick_up(**table):
