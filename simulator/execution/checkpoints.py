@@ -13,9 +13,9 @@ from simulator.errors import BadInput
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Job, JobProgress, JobTracker
 from simulator.statistics.tally import Rows, Tally
-from simulator.storage.disk import FileInUse, append, damaged, read_checked, with_checksum, write_json
+from simulator.storage.disk import CHECKSUM, FileInUse, append, damaged, read_checked, with_checksum, write_json
 from simulator.storage.extension import Extension
-from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, GAMES, TALLIES, RunFolder
+from simulator.storage.folder import CHECKPOINT, FINISHED_JOBS, GAMES, STARTING_TALLIES, TALLIES, RunFolder
 from simulator.storage.game_rows import GameRows
 from simulator.storage.parts import first_parts, inspect_part
 from simulator.version import FORMAT
@@ -28,6 +28,7 @@ class CheckpointedTracker(JobTracker):
     """A tracker that saves checkpoints. `header` says what is being played, and goes into each of them.
 
     Jobs finish in order. Each finished one is appended to a file once, so a checkpoint stays small in a large sweep.
+    For the same reason, the tallies that an extension starts from are written once, into a file of their own.
     """
 
     def __init__(self, folder: RunFolder, header: dict[str, Any], jobs: Sequence[Job], rows: GameRows | None) -> None:
@@ -35,6 +36,8 @@ class CheckpointedTracker(JobTracker):
         self._folder, self._header, self._jobs, self._rows = folder, header, jobs, rows
         self._finished_jobs = self._finished_bytes = self._finished_checksum = 0
         self._earlier_games = 0  # in an extension, the kept games that lie in the folder of the run
+        self._start: int | None = None  # in an extension, the checksum of the tallies that it starts from
+        self._deals_at_start = [0] * len(jobs)
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
         """Go on from a checkpoint, or raise BadInput if it is damaged. Anything written after it is dropped."""
@@ -54,6 +57,8 @@ class CheckpointedTracker(JobTracker):
             with _reporting_damage(self._folder.path / FINISHED_JOBS):
                 finished = self._read_finished(progress["finished_checksum"])
             restored = [*finished, *map(_from_json, progress["under_way"])]
+            if "start" in progress:
+                restored += self._read_start(progress["start"])[len(restored) :]
             if len(restored) > len(self._jobs):
                 raise ValueError("it has more tallies than the set-up has jobs")
             self.progress[: len(restored)] = restored
@@ -95,7 +100,20 @@ class CheckpointedTracker(JobTracker):
             self._rows, self._earlier_games = earlier._rows, earlier._earlier_games
         else:
             self._earlier_games = self._kept
+        self._write_start()
         self._write_checkpoint()  # before any file that the old one names is changed
+
+    def _write_start(self) -> None:
+        stored = with_checksum({"format": FORMAT, "command": "tallies", "jobs": list(map(_to_json, self.progress))})
+        self._start, self._deals_at_start = stored[CHECKSUM], [each.deals for each in self.progress]
+        write_json(self._folder.path / STARTING_TALLIES.format(self._start), stored, indent=None)
+
+    def _read_start(self, checksum: int) -> list[JobProgress]:
+        path = self._folder.path / STARTING_TALLIES.format(checksum)
+        with _reporting_damage(path):
+            progress = list(map(_from_json, read_checked(path)["jobs"]))
+        self._start, self._deals_at_start = checksum, [each.deals for each in progress]
+        return progress
 
     def forget_tallies(self) -> None:
         """Leave every job to be played again from its first deal, at least as far as it had come."""
@@ -165,17 +183,18 @@ class CheckpointedTracker(JobTracker):
                 raise
 
     def _write_checkpoint(self) -> None:
-        unsaved = self.progress[self._finished_jobs :]
-        last_begun = max((place for place, each in enumerate(unsaved) if each.deals or each.least_deals), default=0)
+        begun = (place for place, each in enumerate(self.progress) if each.deals != self._deals_at_start[place])
+        under_way = self.progress[self._finished_jobs : max((self._finished_jobs, *begun)) + 1]
         progress = {
             "seconds": self.seconds,
             "finished_jobs": self._finished_jobs,
             "finished_bytes": self._finished_bytes,
             "finished_checksum": self._finished_checksum,
-            "under_way": [_to_json(each) for each in unsaved[: last_begun + 1]],
+            "under_way": list(map(_to_json, under_way)),
             "parts": list(self._rows.parts) if self._rows else [],
             "part_checksums": list(self._rows.parts.values()) if self._rows else [],
             **({"earlier_games": self._earlier_games} if self._earlier_games else {}),
+            **({} if self._start is None else {"start": self._start}),
         }
         self._folder.write_checkpoint(self._header | {"progress": progress})
 

@@ -27,6 +27,7 @@ RUNS = Path("results", "runs")
 RESULT = "result.json"
 CHECKPOINT = "checkpoint.json"
 FINISHED_JOBS = "checkpoint-jobs.jsonl"
+STARTING_TALLIES = "checkpoint-start-{}.json"  # named by its checksum, so that a new one leaves the last intact
 ORIGIN = "origin.json"
 TALLIES = "tallies.json"
 GAMES = "games"
@@ -170,7 +171,7 @@ class RunFolder:
             if not isinstance(error, BadInput):
                 go_on = f"To finish it: {self.how_to_resume}"
                 if isinstance(error, StrategyFailed):
-                    go_on = "A mended strategy plays other games, so it needs a new run."
+                    go_on = "Mended code plays other games, so it needs a new run."
                 kept = f"What was played is kept in {self.home}. {go_on}"
                 error.__notes__ = [kept if (self.path / CHECKPOINT).exists() else "Nothing was saved."]
             raise
@@ -189,7 +190,8 @@ class RunFolder:
 
     def remove_checkpoint(self) -> None:
         """Remove the checkpoint and any drafts. One that is in use stays, which does no harm beside a result."""
-        for path in (self.path / CHECKPOINT, self.path / FINISHED_JOBS, *self.path.glob(f".*{DRAFT_SUFFIX}")):
+        names = CHECKPOINT, FINISHED_JOBS, STARTING_TALLIES.format("*"), f".*{DRAFT_SUFFIX}"
+        for path in [path for name in names for path in self.path.glob(name)]:
             with suppress(FileInUse), reporting_failure(path):
                 path.unlink(missing_ok=True)
 
