@@ -42,8 +42,9 @@ def resume(options: ResumeOptions) -> Result:
     Returns:
         The result, of the class that the run's own command returns.
     """
+    from simulator.commands.batch.updating import update_batch_around
     from simulator.commands.common.experiment import experiment_class
-    from simulator.commands.common.extending import extend
+    from simulator.commands.common.extending import announce_old_pages, extend
     from simulator.commands.common.stored import StoredRun
     from simulator.execution.executors import Executor
 
@@ -52,6 +53,9 @@ def resume(options: ResumeOptions) -> Result:
         if (goal := options.values(Scope.SETUP)) or Extension(folder).path.exists():
             extend(folder, goal, objects, executor)
         if folder.is_finished:
+            if batch := update_batch_around(folder):  # also without a goal, since a crash may have come between
+                executor.status.notify(f"The result of the batch in {batch.path} now has these figures too.")
+                announce_old_pages(batch, executor)
             result = Result.of_folder(folder)
             for notice in result.notices:
                 executor.status.notify(notice)

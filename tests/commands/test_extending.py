@@ -227,6 +227,46 @@ def test_the_goal_that_a_run_has_reached_only_prints_it():
     assert (cli("resume", "out", "--games", 50).stdout, contents("out")) == (first.stdout, before)
 
 
+def two_experiments(second_games):
+    experiments = f'{{ command = "run", games = 40 }}, {{ name = "B 2", command = "sweep", games = {second_games} }}'
+    return write("study.toml", f'game = "shiesta"\nseed = 1\nexperiment = [{experiments}]')
+
+
+@pytest.mark.parametrize("crashes_between", [False, True])
+def test_a_batch_gets_the_figures_of_a_subfolder_that_is_extended(crashes_between):
+    simulator.batch(two_experiments(90), out="whole")
+    simulator.batch(two_experiments(30), out="out")
+    write("out/report.html", "")
+    before = Path("out/result.json").read_bytes()
+    assert "cardsim report out\n" in cli("resume", "out/b-2", "--games", 90).stderr
+    if crashes_between:
+        Path("out/result.json").write_bytes(before)
+        simulator.resume("out/b-2")
+    assert simulator.load("out").finding == simulator.load("whole").finding
+    assert figures(simulator.load("out")["B 2"]) == figures(simulator.load("whole")["B 2"])
+    assert Path("out/experiments.csv").read_bytes() == Path("whole/experiments.csv").read_bytes()
+    after = contents("out")
+    assert "batch" not in cli("resume", "out/b-2").stderr and contents("out") == after
+
+
+def test_a_run_beside_somebody_elses_result_is_no_part_of_a_batch():
+    write("result.json", "[1, 2]")
+    COMMANDS["run"](games=50, out="out")
+    assert simulator.resume("out", games=60).games == 60
+
+
+def test_the_checkpoint_of_an_extended_sweep_holds_no_cell_that_waits(interrupt_after):
+    COMMANDS["sweep"](games=50, out="out")
+    interrupt_after(1)
+    with pytest.raises(KeyboardInterrupt):
+        simulator.resume("out", games=100, chunk_size=10, workers=1)
+    assert len(json.loads((EXTENSION / "checkpoint.json").read_text())["progress"]["under_way"]) == 1
+    (start,) = EXTENSION.glob("checkpoint-start-*.json")
+    start.write_text(start.read_text().replace('"deals": 50', '"deals": 51'))
+    with pytest.raises(BadInput, match=f"{start.name} is damaged"):
+        simulator.resume("out")
+
+
 def test_an_earlier_report_is_said_to_be_out_of_date():
     COMMANDS["run"](games=50, out="out")
     write("out/report.html", "")

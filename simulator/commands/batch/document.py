@@ -1,5 +1,6 @@
 """The document of `batch`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 from rich.console import Console
 
 from simulator.commands.common.result import typed_document
-from simulator.reporting.documents import Document, GameDocument, Json, Record
+from simulator.reporting.documents import Document, GameDocument, Json, Record, Timing
 from simulator.reporting.tables import say
 from simulator.storage.folder import subfolder_names
 
@@ -66,3 +67,14 @@ class Batch(Document):
             console.print()
             say(console, f"== {experiment.name}", "bold")
             experiment.show(console)
+
+
+def timing_of(experiments: Sequence[GameDocument]) -> Timing:
+    """Return the timing of these experiments together."""
+    timings = [each.timing for each in experiments]
+    return Timing.of(
+        round(sum(each.seconds * (each.games_per_second or 0) for each in timings)),
+        sum(each.seconds for each in timings),
+        (label for each in timings for label in each.plain_python),
+        sum(each.checked_deals for each in timings),
+    )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Self
 
-from simulator.commands.batch.document import Batch
+from simulator.commands.batch.document import Batch, timing_of
 from simulator.commands.batch.options import BatchOptions
 from simulator.commands.batch.study_file import read_study
 from simulator.commands.common.command import Scope
@@ -15,7 +15,7 @@ from simulator.errors import located
 from simulator.execution.executors import Executor
 from simulator.games.bundled import labels_that_change_network
 from simulator.inputs.files import path_of
-from simulator.reporting.documents import Document, GameDocument, Timing, common_fields
+from simulator.reporting.documents import Document, GameDocument, common_fields
 from simulator.storage.disk import damaged
 from simulator.storage.folder import CHECKPOINT, RunFolder, subfolder_names
 
@@ -76,14 +76,9 @@ class BatchExperiment(Experiment):
             document = _finish(experiment, executor, folder and RunFolder(folder.path / subfolder))
             assert isinstance(document, GameDocument)
             documents.append(replace(document, name=name))
-        timings = [each.timing for each in documents]
-        timing = Timing.of(
-            round(sum(each.seconds * (each.games_per_second or 0) for each in timings)),
-            sum(each.seconds for each in timings),
-            (label for each in timings for label in each.plain_python),
-            sum(each.checked_deals for each in timings),
+        return Batch(
+            **common_fields(self.command), title=self.title, experiments=documents, timing=timing_of(documents)
         )
-        return Batch(**common_fields(self.command), title=self.title, experiments=documents, timing=timing)
 
     def _network_change(self) -> list[str]:
         """Return a notice if a player's network differs between experiments, whose figures then stand side by side."""

@@ -56,9 +56,14 @@ def extend(folder: RunFolder, goal: Mapping[str, Any], objects: Sequence[Any], e
                 executor.status.notify(notice)
         experiment.resume(executor, extension)
         extension.promote()
+    announce_old_pages(folder, executor)
+
+
+def announce_old_pages(folder: RunFolder, executor: Executor) -> None:
+    """Say how to draw the plots and the report again, if a folder whose result has changed holds any."""
     if any((folder.path / name).exists() for name in ("plots", "report.html")):
         again = shell_line(["cardsim", "report", str(folder.path)])
-        executor.status.notify(f"The folder's plots and report still show the earlier games. Renew them with: {again}")
+        executor.status.notify(f"The plots and the report still show the earlier games. Renew them with: {again}")
 
 
 def _goal_options_of(stored: StoredRun) -> list[str]:
