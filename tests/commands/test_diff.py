@@ -24,6 +24,15 @@ def differences(result):
     return {each["key"]: (each["a"], each["b"]) for each in result.setup}
 
 
+def test_a_preset_is_no_cause_beside_the_one_rule_that_it_changes():
+    simulator.run("shiesta", PAIR, games=2000, seed=1, out="a")
+    simulator.run("shiesta", PAIR, preset=write("ours.toml", "table_size = 1"), games=2000, seed=2, out="b")
+    finding = simulator.diff("a", "b").finding
+    assert "table_size (3 in A; 1 in B)" in finding
+    assert "mean length is lower" in finding
+    assert "cannot show" not in finding
+
+
 def test_a_change_is_b_less_a_with_a_verdict():
     a = simulator.run("shiesta", PAIR, players=3, games=4000, seed=1, out="a")
     b = simulator.run("shiesta", ["random", "lowest"], players=3, rules={"equal": True}, games=5000, seed=2, out="b")

@@ -145,6 +145,7 @@ def test_a_limit_that_cuts_some_games_changes_nothing_else(limit):
     result = simulator.effect("shiesta", vary={"max_turns": [5000, limit]}, expert="tactician", games=20_000, seed=1)
     assert [name for name, verdict in verdicts(result).items() if verdict != "undecided"] == ["unfinished"]
     assert "Too many games do not finish for a verdict on length" in result.finding
+    assert "has no mark" in result.plot().heading[1]
 
 
 def test_a_few_unfinished_games_leave_a_large_change_standing():

@@ -199,6 +199,7 @@ class Diff(GameDocument):
             yield f"In B, {joined([self._in_words(each) for each in told])}."
             if len(clearest) > len(told):
                 yield f"In all, {len(clearest):,} of {len(self.changes):,} figures clearly change."
+            causes = [each for each in causes if each.key != "preset"]  # it acts through rules, which are listed too
             if not causes:
                 yield "Nothing that shapes the games differs, so that is chance, as in up to one diff of twenty."
             elif len(causes) > 1:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from simulator.commands.effect.figures import Changes, EffectFigures, MeasuredCell, spaced
+from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value
 from simulator.reporting.cells import NOTABLY_UNFINISHED
 from simulator.reporting.notices import network_change
@@ -18,14 +19,29 @@ _RARE = 5  # times in a game
 
 def write_finding(effect: EffectFigures) -> str:
     """Return the finding, in which cells, and the changes within a sentence, come in the order of their size."""
-    changes = effect.changes()
+    changes = [each for each in effect.changes() if not _moves_only_idle_axes(effect, each[0])]
     changes.sort(key=lambda each: -max(_size(effect, each[0], each[1], name) for name in (*_QUALITIES, "unfinished")))
     sentences = [sentence for each in changes[:_MOST_CELLS] for sentence in _cell_sentences(effect, *each)]
-    if not changes:
+    if any(len(_moved(effect, cell)) < len(cell.at) for cell, _ in changes[:_MOST_CELLS]):
+        sentences.append(f"An axis that is not named is as in the first cell: {cell_name(effect.first.at)}.")
+    if len(changes) < len(effect.cells) - 1:
+        sentences.append("A rule's parameter does nothing at a table without that rule.")
+    if len(effect.cells) == 1:
         sentences.append(f"Only {cell_name(effect.first.at)} was played, so there is nothing to hold against it.")
     if left_out := changes[_MOST_CELLS:]:
         sentences.append(f"The table has {counted(len(left_out), 'more cell')}.")
     return " ".join([*sentences, *_limits(effect)])
+
+
+def _moved(effect: EffectFigures, cell: MeasuredCell) -> dict[str, Value]:
+    """Return a cell's values on those axes on which it differs from the first cell."""
+    return {axis: value for axis, value in cell.at.items() if value != effect.first.at[axis]}
+
+
+def _moves_only_idle_axes(effect: EffectFigures, cell: MeasuredCell) -> bool:
+    """Return whether a cell differs from the first only in parameters of rule files that its table lacks."""
+    owners = {axis: axis.rpartition(".")[0] for axis in _moved(effect, cell)}  # a strategy's is its number
+    return all(owner and not owner.isdecimal() and axis not in cell.rules for axis, owner in owners.items())
 
 
 def _size(effect: EffectFigures, cell: MeasuredCell, changes: Changes, name: str) -> float:
@@ -46,7 +62,7 @@ def _cell_sentences(effect: EffectFigures, cell: MeasuredCell, changes: Changes)
         measured.remove("skill")  # the edge of an expert who is weaker than the table says nothing of skill
     qualities = [_quality(effect, cell, name) for name in decided if name in measured & {*RATES, "length"}]
     undecided_words = joined([words for name, words in _QUALITIES.items() if name in measured - {*decided}], "or")
-    moved = {axis: value for axis, value in cell.at.items() if value != effect.first.at[axis]}
+    moved = _moved(effect, cell)
     opening = f"With {cell_name(moved)} in place of {', '.join(format_value(effect.first.at[axis]) for axis in moved)}"
     unclear = f", with no clear change in {undecided_words}" if undecided_words else ""
     worst, other = sorted((cell, effect.first), key=lambda each: -each.unfinished)

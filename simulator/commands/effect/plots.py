@@ -19,6 +19,7 @@ from simulator.statistics.quantiles import pooled
 
 _CELLS_IN_A_PLOT = 6
 _LINEAR_UP_TO = 800  # percent; a larger change would flatten all the others
+_WITHHELD = " A change that unfinished games could account for has no mark."
 
 Cells = Sequence[tuple[MeasuredCell, Changes]]
 Panels = Mapping[str, Mapping[str, str]]  # by the label of each panel's axis, the label of each measure in it
@@ -60,10 +61,11 @@ def _differences(effect: Effect, changes: Cells, panels: Panels) -> Plot:
     first, cells = cell_name(effect.first.at), [cell_name(cell.at) for cell, _ in changes]
     legend_rows = (len(cells) + 1) // 2 if len(effect.cells) > 2 else 0
     sizes = [len(rows) for rows in panels.values()]
+    has_gaps = any(name in rows for cell, _ in changes for name in cell.withheld or [] for rows in panels.values())
     plot = new_plot(
         f"What changes from {first}" + (f" to {cells[0]}" if len(effect.cells) == 2 else ""),
         f"{effect.describe_table()}, among {effect.strategy} players. Lines are 95% intervals, widened to hold "
-        "together. A hollow mark is undecided.",
+        f"together. A hollow mark is undecided.{_WITHHELD if has_gaps else ''}",
         0.1 + 0.55 * len(panels) + 0.3 * legend_rows + sum(sizes) * (0.17 + 0.07 * len(cells)),
     )
     styles = list(styles_for(map(str, range(len(cells)))).values())
