@@ -137,7 +137,11 @@ def table_of(hooks: Hooks, hook: Hook, state: Any, seat: int, place: int) -> Any
 def _raised(hook: Hook, called: HookFunction, error: BaseException) -> HookFailed:
     frames, own = traceback.extract_tb(error.__traceback__), dict(called.file.texts)
     frame = next((each for each in reversed(frames) if each.filename in own), frames[-1])
-    hint = f"\n{hook.name} may be called any number of times, so it only reads." if "read-only" in str(error) else ""
+    hint = ""
+    if "read-only" in str(error):
+        hint = f"\n{hook.name} may be called any number of times, so it only reads."
+    elif isinstance(error, TypeError) and "memory" in called.function.__code__.co_names:
+        hint = "\ntable.memory holds floats. For a seat or a rank, write int(table.memory[0])."
     return HookFailed(
         f"The rule {called.file.name}, in {hook.name}, raised {type(error).__name__}: {error}\n"
         f"{source_line(frame.filename, frame.lineno or 0)}{hint}"

@@ -1,6 +1,5 @@
 """A rule file: running it, and checking its hooks and their parameters."""
 
-import ast
 import difflib
 import functools
 import inspect
@@ -13,6 +12,7 @@ from typing import Any
 
 from simulator.errors import BadInput, located
 from simulator.games.hooks.declaration import Hook, Hooks
+from simulator.games.hooks.mistakes import forms_of, refuse_mistakes
 from simulator.inputs.files import UserFiles
 from simulator.inputs.options import Option, Value
 from simulator.inputs.text import normalised, normalised_key
@@ -20,10 +20,8 @@ from simulator.jit.cache import digest_of
 from simulator.strategies.capture import Capture
 from simulator.strategies.loading import run_file
 from simulator.strategies.strategy import declared_parameters
-from simulator.strategies.syntax import names_in, source_line
+from simulator.strategies.syntax import source_line
 from simulator.strategies.translation.diagnostics import NO_SUCH_MEMBER
-
-_MISSPELT = 0.75  # how like a hook's name that of an unused function must be, to be taken for it
 
 
 @dataclass(frozen=True)
@@ -70,10 +68,9 @@ def load_rule_file(hooks: Hooks, name: str, files: UserFiles) -> RuleFile:
     present = [hook for hook in hooks.points if hook.name in vars(module)]
     functions = {hook.name: vars(module)[hook.name] for hook in present}
     with located(name), in_words_for_rules():
-        _refuse_misspelt(hooks, name, texts[name])
+        refuse_mistakes(hooks, name, texts[name])
         if not present:
-            forms = "".join(f"\n  {hook.form}" for hook in hooks.points)
-            raise BadInput(f"It has no hook of {hooks.game}. Define at least one of:{forms}")
+            raise BadInput(f"It has no hook of {hooks.game}. Define at least one of:{forms_of(hooks)}")
         for hook in present:
             _check_form(hook, functions[hook.name])
         leading = [(functions[hook.name], 1 + len(hook.arguments)) for hook in present]
@@ -107,23 +104,6 @@ def _refuse_missing(name: str, files: UserFiles) -> None:
     nearest = difflib.get_close_matches(path.name, beside, n=1)
     if nearest and nearest[0] != path.name:
         raise BadInput(f"There is no file {path}. Did you mean {Path(name).with_name(nearest[0])}?")
-
-
-def _refuse_misspelt(hooks: Hooks, name: str, text: str) -> None:
-    """Raise BadInput for a function that looks like a hook, but that nothing would ever call."""
-    tree, by_name = ast.parse(text), {hook.name: hook for hook in hooks.points}
-    for node in (each for each in tree.body if isinstance(each, ast.FunctionDef)):
-        if node.name in by_name or node.name.startswith("_") or node.name in names_in(tree):
-            continue
-        takes_table = [argument.arg for argument in node.args.args[:1]] == ["table"]
-        if nearest := difflib.get_close_matches(
-            node.name.lower(), by_name, n=1, cutoff=0 if takes_table else _MISSPELT
-        ):
-            raise BadInput(
-                f"{node.name} is no hook of {hooks.game}, and nothing calls it.\n{source_line(name, node.lineno)}\n"
-                f"Did you mean this?\n  {by_name[nearest[0]].form}\n"
-                f"The hooks are {', '.join(by_name)}. A helper's name may start with _."
-            )
 
 
 def _check_form(hook: Hook, function: Any) -> None:

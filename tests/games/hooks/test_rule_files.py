@@ -61,6 +61,12 @@ def test_each_preset_on_an_axis_gives_its_own_table():
         ("def on_pickup(table, seat, size): pass", "def after_pick_up(table, seat, size):"),
         ("def starter(table, usual): return 0\ndef may_play(t, s, r, u): pass", "line 2: def may_play"),
         ("def may_build(table, rank, top, usual): pass", "may_build is no hook of shiesta"),
+        ("def when_taken(table, seat, size): pass", "def after_pick_up(table, seat, size):"),
+        ("def after_lay(table, seat, rank, count):\n if rank == 'J': table.skip()", "line 2: if rank == 'J'"),
+        ("def may_lay(t, s, r, u): return u or t.top in (2, 'A')", "Rank.JACK"),
+        ("def after_pick_up(table, seat, size): table.reverse", "Write table.reverse(...)"),
+        ("def may_lay(table, seat, rank, usual): table.skip()", "Use it in after_lay or after_pick_up"),
+        ("def starter(table, usual): table.next_seat = 1", "starter cannot use table.next_seat"),
         ("x = 1", "It has no hook of shiesta"),
         ("def after_lay(table, seat, rank): pass", "def after_lay(table, seat, rank, count):"),
         ("def after_lay(table, rank, seat, count): pass", "def after_lay(table, seat, rank, count):"),
@@ -76,6 +82,13 @@ def test_each_preset_on_an_axis_gives_its_own_table():
 def test_a_wrong_file_is_refused_with_the_right_form(text, said):
     result = cli("run", "shiesta", "--rule", f"custom={write('mine.py', text)}")
     assert (result.exit_code, said in result.stderr) == (2, True), result.stderr
+
+
+def test_a_name_that_a_hook_binds_again_is_no_longer_taken_for_a_rank():
+    text = (
+        "def may_lay(table, seat, rank, usual):\n    rank = 'xxxxxxxxxxxJQKA?'[rank]\n    return usual or rank == 'J'"
+    )
+    assert cli("rules", "shiesta", "--rule", f"custom={write('mine.py', text)}").exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -126,6 +139,7 @@ FAILURES = {
     "may_lay(table, seat, rank, usual):\n    if rank == 9:\n        return 1\n    return usual": "True or False",
     "may_lay(table, seat, rank, usual):\n    if rank == 9:\n        table.memory[0] = 1\n    return usual": "read-only",
     "may_lay(table, seat, rank, usual):\n    limit = 2\n    return table.random_below(limit) > 0": "only reads",
+    "starter(table, usual):\n    last = table.memory[0]\n    return table.hand_size(last)": "holds floats",
     "starter(table, usual):\n    half = 0.5\n    return half": "must return a whole number from 0 to 3",
 }
 
@@ -152,6 +166,14 @@ def test_a_failure_exits_1_and_its_command_shows_the_game():
     assert (failed.returncode, replayed.returncode) == (1, 1)
     assert "takes the pile" in replayed.stdout
     assert "raised ZeroDivisionError" in replayed.stderr
+
+
+@pytest.mark.slow
+def test_an_effect_does_not_say_that_a_parameter_is_without_effect_where_its_file_is_absent():
+    vary = {"custom": ["none", write("replay.py", REPLAY_CARD)], "replay.least": [1, 2]}
+    finding = simulator.effect("shiesta", vary=vary, expert="none", **RUN).finding
+    assert "With replay.least=2" not in finding
+    assert "as in the first cell: custom=none, replay.least=1. A rule's parameter does nothing at a table" in finding
 
 
 @pytest.mark.slow
