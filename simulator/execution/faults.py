@@ -4,13 +4,14 @@ import io
 import re
 import sys
 import traceback
-from collections.abc import Collection
-from contextlib import redirect_stdout, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from types import CodeType, FrameType
 
 from simulator.errors import StrategyFailed, quoted
-from simulator.execution.jobs import Lineup
+from simulator.execution.checking.fallback import play_with_fallback
+from simulator.execution.jobs import Lineup, baseline_lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.execution.threads import interruptibly
 from simulator.games.bundled import networks_at
@@ -24,6 +25,7 @@ from simulator.strategies.plain_python import PlainDecision, WrongAnswer
 from simulator.strategies.strategy import OBSERVE, Strategy
 from simulator.strategies.syntax import source_line
 
+_DEALS_TO_SEARCH, _PLAIN_DIVISOR = 10_000, 100  # for one in which a rule fails; fewer if that is plain Python
 _ONLY_WHEN_COMPILED = "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
 _PLAIN_NUMBER_HINT = (
     "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
@@ -57,6 +59,22 @@ def explain_in_place(simulation: Simulation, fault: Fault) -> StrategyFailed:
     culprit = f"The strategy {lineup.entrants[fault.seat].label}, in seat {fault.seat + 1}"
     lines = f"{culprit}, {what_it_did(_at_fault(simulation))}", lineup.game.fault_hint(lineup.config)
     return StrategyFailed("\n".join(filter(None, lines)))
+
+
+@contextmanager
+def naming_a_replay(lineup: Lineup) -> Iterator[None]:
+    """If a rule fails in an imagined or a training game, look for a deal among baselines in which one fails too."""
+    try:
+        yield
+    except HookFailed as failure:
+        baselines = baseline_lineup(lineup.game, lineup.config, lineup.seed)
+        deals = _DEALS_TO_SEARCH // (_PLAIN_DIVISOR if baselines.runs_python else 1)
+        try:
+            interruptibly(lambda: list(play_with_fallback(Simulation(baselines), 1, deals)))
+        except Fault as fault:
+            other = f"That game cannot be replayed, but a rule also fails in deal {fault.deal} among baselines."
+            raise HookFailed(f"{failure}\n{other}\n{_how_to_replay(baselines, fault.deal)}") from None
+        raise
 
 
 def _what_happened(seated: Lineup, fault: Fault) -> str:

@@ -1,13 +1,16 @@
 """Jobs, each of which plays some deals of one line-up, and their progress."""
 
+import itertools
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from simulator.execution.driver import AS_GIVEN, BALANCED
 from simulator.games.game import Game, TableConfig
-from simulator.games.specs import Entrant
+from simulator.games.specs import Entrant, read_spec
+from simulator.games.tree_search import MCTS
 from simulator.jit.cache import digest_of
 from simulator.statistics.intervals import deals_at_look, look_for
 from simulator.statistics.tally import Rows, Tally
@@ -85,6 +88,14 @@ class Lineup:
             checked=None,
             in_python=frozenset(seat for seat, place in enumerate(order) if place in self.in_python),
         )
+
+
+def baseline_lineup(game: Game, config: TableConfig, seed: int) -> Lineup:
+    """Return a table at which the game's first two built-in strategies, but for its tree search, sit in turn."""
+    names = itertools.cycle([each.name for each in game.strategies if game.is_built_in(each) and each.name != MCTS][:2])
+    return Lineup(
+        game, config, tuple(read_spec(game, next(names), Path()) for _ in range(config.players)), AS_GIVEN, seed
+    )
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from simulator.commands.advise.session import Session, play_strategy_move, take_
 from simulator.commands.advise.threads import map_in_order
 from simulator.errors import StrategyFailed
 from simulator.execution.checking.fallback import with_fallback
+from simulator.execution.faults import naming_a_replay
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Simulation
 from simulator.execution.threads import interruptibly
@@ -241,7 +242,8 @@ class Evaluator:
 
     def with_fallback(self, attempt: Callable[["Evaluator"], Result]) -> Result:
         """Return `attempt(self)`, or if users' code fails in it, that of an evaluator which runs it as plain Python."""
-        return with_fallback(lambda lineup: attempt(self if lineup is self.lineup else self._in_python), self.lineup)
+        with naming_a_replay(self.lineup):
+            return with_fallback(lambda each: attempt(self if each is self.lineup else self._in_python), self.lineup)
 
     @functools.cached_property
     def _in_python(self) -> "Evaluator":

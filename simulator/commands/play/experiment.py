@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, Self
 
@@ -24,7 +24,7 @@ from simulator.commands.review.recorder import Recording, record_session
 from simulator.commands.review.regret import RecordedChoice, RegretSummary
 from simulator.commands.review.reviewer import record_choices
 from simulator.commands.review.sources import PlayedByPerson
-from simulator.errors import BadInput
+from simulator.errors import BadInput, StrategyFailed
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executors import Executor
 from simulator.execution.faults import explain_in_place
@@ -33,10 +33,11 @@ from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Move
 from simulator.games.registry import find_game
 from simulator.games.table_config import PLAYERS
-from simulator.inputs.text import as_list
+from simulator.inputs.text import as_list, shell_line
 from simulator.kernel.bits import each
 from simulator.kernel.chance import bits_at, key_of
-from simulator.kernel.match import Event, winners_and_losers
+from simulator.kernel.hooks import HookFailed
+from simulator.kernel.match import A_HOOK, Event, winners_and_losers
 from simulator.reporting.documents import Json, SeatFields, Timing
 from simulator.reporting.timelines import Timeline, write_timelines
 from simulator.storage.disk import damaged
@@ -90,7 +91,8 @@ class PlayExperiment(PlayedByPerson):
         self.moves = list(progress.get("moves", []))
         self.undone = convert(progress.get("undone", []), list[Undone])
         try:
-            interruptibly(lambda: self._replay_moves(Session(self.coach, self.lineup)))
+            with suppress(StrategyFailed):  # it fails again in the game itself, which a replay shows up to there
+                interruptibly(lambda: self._replay_moves(Session(self.coach, self.lineup)))
         except _IllegalStoredMove as error:
             raise damaged(folder.path, error) from None
 
@@ -138,8 +140,8 @@ class PlayExperiment(PlayedByPerson):
         `last` is what broke it off before.
         """
         human = HumanPlayer(self.coach, session, screen, self.names, self.by, lambda: self._hint(session, executor))
-        interruptibly(lambda: self._replay_moves(session, human.clear_messages))
-        with _explaining_faults(session):
+        with _naming_the_folder(session, folder), _explaining_faults(session):
+            interruptibly(lambda: self._replay_moves(session, human.clear_messages))
             if last is Request.UNDO:  # they have just seen how the position came about
                 interruptibly(lambda: _let_others_play(session))
                 human.clear_messages()
@@ -247,6 +249,17 @@ def _explaining_faults(session: Session) -> Iterator[None]:
         yield
     except Fault as fault:
         raise explain_in_place(session.simulation, fault) from None
+
+
+@contextmanager
+def _naming_the_folder(session: Session, folder: RunFolder | None) -> Iterator[None]:
+    """Add the command that shows the session's game to a failure in that game itself, and not in a hint's."""
+    try:
+        yield
+    except HookFailed as failure:
+        if not folder or session.match.at_fault != A_HOOK:
+            raise
+        raise HookFailed(f"{failure}\nTo see the game: {shell_line(['cardsim', 'replay', str(folder.path)])}") from None
 
 
 def _let_others_play(session: Session) -> None:

@@ -16,7 +16,7 @@ from simulator.commands.play.experiment import PlayExperiment, outcome_fields
 from simulator.commands.replay.document import Move, Replay
 from simulator.commands.replay.options import ReplayOptions
 from simulator.commands.replay.page import timeline_of_person, timeline_of_strategies, write_page
-from simulator.errors import BadInput, GameBrokenOff
+from simulator.errors import BadInput, GameBrokenOff, StrategyFailed
 from simulator.execution.checking.fallback import lineup_to_watch
 from simulator.execution.driver import AS_GIVEN, ROTATING
 from simulator.execution.executors import Executor
@@ -143,8 +143,11 @@ def replay_seated(seated: Lineup, number: int, deal: int) -> Replay:
 def replay_person(played: PlayExperiment) -> Replay:
     """Return the game of a person. One that they left is shown as far as it came."""
     game, events = played.setup.game, list[Move]()
-    session = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
     document = _without_outcome(played.lineup, 1, 1, played.seats, events)
+    try:
+        session = played.play_again(lambda state, event: events.append(narrated(game, state, event)))
+    except StrategyFailed as failure:
+        raise GameBrokenOff(str(failure), document.as_json()) from None
     return replace(document, moves_complete=True, **outcome_fields(session) if session.is_over else {})
 
 

@@ -7,7 +7,6 @@ until the code, its data, its parameters or the table change.
 import contextlib
 import functools
 import io
-import itertools
 import json
 import sys
 import warnings
@@ -15,7 +14,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -25,14 +23,13 @@ from simulator.errors import BadInput
 from simulator.execution.checking.comparison import ComparingSimulation, Mismatch, StopDeal
 from simulator.execution.driver import AS_GIVEN
 from simulator.execution.faults import users_line
-from simulator.execution.jobs import Lineup
+from simulator.execution.jobs import Lineup, baseline_lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games.agents import decisions_of
 from simulator.games.game import Game, TableConfig
 from simulator.games.hooks.machine_code import compile_hooks
 from simulator.games.hooks.user_rules import UserRules
-from simulator.games.specs import Entrant, read_spec
-from simulator.games.tree_search import MCTS
+from simulator.games.specs import Entrant
 from simulator.jit.cache import cache_folder, digest_of, package_digest
 from simulator.strategies.capture import Capture, captures_of
 from simulator.strategies.inspection import refuse_length_of_hand
@@ -125,9 +122,8 @@ def reason_not_to_compile(game: Game, config: TableConfig, entrant: Entrant) -> 
 def reason_not_to_compile_rules(game: Game, config: TableConfig) -> str:
     """Return why the table's rule files do not compile, or differ from Python among baselines, or else ""."""
     assert config.custom
-    custom, specs = replace(config.custom, in_python=False), itertools.cycle(_baselines(game))
-    entrants = tuple(read_spec(game, next(specs), Path()) for _ in range(config.players))
-    lineup = Lineup(game, replace(config, custom=custom), entrants, AS_GIVEN, _SELF_PLAY_SEED)
+    custom = replace(config.custom, in_python=False)
+    lineup = baseline_lineup(game, replace(config, custom=custom), _SELF_PLAY_SEED)
 
     def check() -> str:
         custom.refuse_if_broken(config)
@@ -141,10 +137,6 @@ def reason_not_to_compile_rules(game: Game, config: TableConfig) -> str:
         return mismatch.reason if mismatch else ""
 
     return cached_outcome([lineup], "rules", check)
-
-
-def _baselines(game: Game) -> list[str]:
-    return [each.name for each in game.strategies if game.is_built_in(each) and each.name != MCTS][:2]
 
 
 def _check_by_self_play(lineup: Lineup) -> str:

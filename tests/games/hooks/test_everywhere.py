@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.errors import StrategyFailed
+from simulator.commands.advise.evaluator import Evaluator
+from simulator.errors import GameBrokenOff, StrategyFailed
 from simulator.execution import pools
-from tests.helpers import write
+from tests.helpers import process, write
 from tests.released import typing_in
 
 pytestmark = pytest.mark.slow
@@ -40,8 +41,10 @@ def test_advice(hooked):
     options = POSITION | {"games": 200, "seed": 1, "workers": 1}
     moves = [simulator.advise("shiesta", rules=each, **options).document["moves"] for each in (hooked, {"skip": 8}, {})]
     assert moves[0] == moves[1] != moves[2]
-    with pytest.raises(StrategyFailed, match=r"eights\.py, line 4"):
+    with pytest.raises(StrategyFailed, match=r"eights\.py, line 4") as failure:
         simulator.advise("shiesta", rules=hooked | {"eights.fails_from": 0}, **options)
+    replayed = process(*str(failure.value).partition("To see the game: cardsim ")[2].split())
+    assert (replayed.returncode, "lays 8" in replayed.stdout, "line 4" in replayed.stderr) == (1, True, True)
 
 
 def test_a_search_imagines_the_rule(hooked):
@@ -76,6 +79,24 @@ def test_play_tells_of_the_rule(hooked, little_work):
     shown = "".join(each.getvalue() for each in streams)
     assert "fails_from=9999: An 8 skips." in shown
     assert " skipped." in shown
+
+
+def test_a_rule_that_fails_in_play_names_a_replay_that_shows_the_game_so_far(hooked, monkeypatch):
+    monkeypatch.setattr(Evaluator, "is_slow", lambda _: False)  # its trial of imagined games would fail first
+    with typing_in("\n" * 500), pytest.raises(StrategyFailed, match=r"(?s)line 4.*To see the game: cardsim replay out"):
+        simulator.play("shiesta", ["saver"], rules=hooked | {"eights.fails_from": 9}, seed=1, workers=1, out="out")
+    with pytest.raises(GameBrokenOff, match="line 4") as failure:
+        simulator.replay("out")
+    last_lay = [move for move in failure.value.document["moves"] if move["event"] == "laid"][-1]
+    assert (last_lay["cards"][0], last_lay["turn"] >= 9) == ("8", True)
+
+
+def test_tune(hooked):
+    options = {"games": 2000, "seed": 1, "workers": 1}
+    found = [simulator.tune("shiesta", "tactician", rules=each, **options) for each in (hooked, {"skip": 8})]
+    assert found[0].document["best"] == found[1].document["best"]
+    with pytest.raises(StrategyFailed, match=r"(?s)line 4.*To see the game: cardsim replay shiesta"):
+        simulator.tune("shiesta", "tactician", rules=hooked | {"eights.fails_from": 60}, **options)
 
 
 def play_first_actions(env, steps=60):
