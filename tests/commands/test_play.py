@@ -159,7 +159,9 @@ def test_a_hint_says_which_move_goes_out():
     table = ["shiesta", "-s", "saver", "--players", "2", "--seed", "3", *(f"--rule={each}" for each in rules)]
     printed = typing("hint\n\n" * 9, "play", *table, "--no-save").stdout
     assert re.search(r"^(2 2|A A).*: best; you go out at once, and win$", printed, re.M)
-    assert re.search(r"; you won .* of the imagined games", printed)
+    assert re.search(r"; you (win|lose) by force, within \d+ turns$", printed, re.M)
+    unproved = typing("hint\nquit\n", "play", *TABLE, "--by", "win", "--no-save").stdout
+    assert re.search(r"; you won .* of the imagined games", unproved)
 
 
 def test_ctrl_c_keeps_the_game(monkeypatch):

@@ -11,6 +11,7 @@ from msgspec import convert, to_builtins
 from simulator.commands.advise.document import RankedMove
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator, rank_moves
 from simulator.commands.advise.evaluator_setup import announce, evaluator_for, table_coach, threads_of
+from simulator.commands.advise.proofs import with_proofs
 from simulator.commands.advise.session import Session
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun
@@ -167,7 +168,7 @@ class PlayExperiment(PlayedByPerson):
     def _hint(self, session: Session, executor: Executor) -> list[RankedMove]:
         if not (moves := self.coach.moves(session.state)):
             return []
-        point = DecisionPoint(session.state, moves, self.order)
+        point = interruptibly(lambda: with_proofs(self.evaluator, DecisionPoint(session.state, moves, self.order)))
         key = bits_at(key_of(self.setup.seed), -2 - len(self.moves))
         samples = None if len(moves) > 1 else 1
         comparison = self.evaluator.compare_on_threads(point, key, samples, threads_of(executor), lambda *_: None)
