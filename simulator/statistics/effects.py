@@ -30,6 +30,7 @@ class Measure(NamedTuple):
         censored: The share of the games that it misses, since they reached the limit on length.
         could_fall: How much lower it could be, had those been played to their end.
         could_rise: How much higher it could be then.
+        size: The denominator of a ratio of sums, which turns the residuals into errors of its value.
     """
 
     estimate: Estimate
@@ -37,6 +38,7 @@ class Measure(NamedTuple):
     censored: float = 0.0
     could_fall: float = 0.0
     could_rise: float = 0.0
+    size: int = 1
 
 
 def measures_of_play(
@@ -90,7 +92,7 @@ def _event_rate(tally: Tally, counter: int, censored: float, alpha: float) -> Me
     count, length = sum(events) / finished, sum(lengths) / finished
     (fewer, more), (shorter, longer) = _allowance(count, censored), _allowance(length, censored)
     least, most = (count - fewer) / (length + longer), (count + more) / (length - shorter)
-    return Measure(Estimate(rate, low, high), residuals, censored, rate - least, most - rate)
+    return Measure(Estimate(rate, low, high), residuals, censored, rate - least, most - rate, sum(lengths))
 
 
 def is_precise(measures: Mapping[str, Measure], precision: float) -> bool:
@@ -116,12 +118,13 @@ def skill(tally: Tally, alpha: float, players: int) -> Measure:
 def _censored_rate(measure: Measure, censored: float, could_fall: float) -> Measure:
     """Return a rate with its worst-case bounds, in which every unfinished game goes to one player."""
     estimate = UNKNOWN if censored >= CENSORING_LIMIT else measure.estimate
-    return Measure(estimate, measure.residuals, censored, could_fall, could_rise=censored)
+    return measure._replace(estimate=estimate, censored=censored, could_fall=could_fall, could_rise=censored)
 
 
 def _censored_mean(measure: Measure, censored: float) -> Measure:
     """Return a mean over finished games with an allowance for the others."""
-    return Measure(measure.estimate, measure.residuals, censored, *_allowance(measure.estimate.value or 0.0, censored))
+    could_fall, could_rise = _allowance(measure.estimate.value or 0.0, censored)
+    return measure._replace(censored=censored, could_fall=could_fall, could_rise=could_rise)
 
 
 def _allowance(mean: float, censored: float) -> tuple[float, float]:
@@ -141,8 +144,8 @@ def _by_batch(tally: Tally, column: int) -> list[int]:
 
 
 def _ratio(estimate: Estimate, tops: Sequence[int], bottoms: Sequence[int]) -> Measure:
-    ratio = sum(tops) / max(1, sum(bottoms))
-    return Measure(estimate, [top - ratio * bottom for top, bottom in zip(tops, bottoms, strict=True)])
+    ratio = sum(tops) / (size := max(1, sum(bottoms)))
+    return Measure(estimate, [top - ratio * bottom for top, bottom in zip(tops, bottoms, strict=True)], size=size)
 
 
 def _share(part: int, whole: int, alpha: float) -> Estimate:
