@@ -35,6 +35,7 @@ _PUBLIC = sorted(
 
 if TYPE_CHECKING:  # a name that is not listed here works all the same, with the type Any
     from simulator.commands.advise import advise as advise
+    from simulator.commands.balance import balance as balance
     from simulator.commands.batch import batch as batch
     from simulator.commands.common.result import Result as Result
     from simulator.commands.common.result import load as load
