@@ -27,7 +27,8 @@ def all_modules_imported():
     names = [module.name for module in pkgutil.walk_packages(simulator.__path__, "simulator.")]
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(Path(__file__).parents[1] / "examples/crazy-eights")
-        for name in [*names, "crazy_eights", "scripts.effect_coverage", "scripts.interval_coverage"]:
+        scripts = (f"scripts.{name}" for name in ("balance_accuracy", "effect_coverage", "interval_coverage"))
+        for name in [*names, "crazy_eights", *scripts]:
             importlib.import_module(name)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import simulator
+from scripts.balance_accuracy import Case, balanced, judged
 from simulator import BadInput
 from simulator.commands.balance.plots import pareto_front
 from simulator.commands.balance.requirements import as_typed, check_requirements
@@ -61,8 +62,6 @@ def test_bad_input_exits_before_any_game(words, said):
 
 @pytest.mark.slow
 def test_the_answer_holds_up_in_long_runs():
-    from scripts.balance_accuracy import Case, balanced, judged
-
     case = Case({"hand_size": [3, 5], "table_size": [1, 3]}, (50, 65), 0.15, 0.04, (2_000, 20_000))
     rows = [judged(case, balanced(case, seed)) for seed in (1, 2)]
     assert [(each["meets"], each["covers"]) for each in rows] == [(True, True)] * 2
