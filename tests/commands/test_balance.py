@@ -156,18 +156,18 @@ def test_best_toml_carries_its_sizes_and_rule_files_when_moved():
 @pytest.mark.slow
 def test_a_large_space_is_searched_alike_each_time():
     axes = {"hand_size": range(1, 10), "table_size": range(4), "max_turns": range(1000, 1060)}
-    asked = QUICK | {"vary": axes, "expert": "none", "minimize": "length", "games": 60_000}
+    asked = QUICK | {"vary": axes, "expert": "none", "minimize": "length", "games": 30_000}
     result = simulator.balance("shiesta", **asked, out="out")
-    assert (result.searched, result.combinations, result.games <= 60_000) == (True, 2160, True)
+    assert (result.searched, result.combinations, result.games <= 30_000) == (True, 2160, True)
     assert (result.best["hand_size"], result.best["table_size"]) in [(1, 0), (9, 0), (9, 1)]
     assert result.levers.query("axis == 'hand_size'").difference.notna().all()
-    assert figures(simulator.resume("out", games=60_001))["candidates"] == figures(result)["candidates"]
+    assert figures(simulator.resume("out", games=30_001))["candidates"] == figures(result)["candidates"]
 
 
 @pytest.mark.slow
 def test_it_stands_in_a_study_with_a_game_in_one_file():
     game = (ROOT / "examples/games/crazy_eights.py").as_posix()
-    table = f"game = '{game}'\nplayers = '2,4'\nexpert = 'none'\nrequire = ['unfinished<=0.4']\nmaximize = 'length'"
+    table = f"game = '{game}'\nplayers = '2,4'\nexpert = 'mcts:iterations=5'\nrequire = ['unfinished<=0.4']\nmaximize = 'length'"
     study = write("study.toml", f"[[experiment]]\ncommand = 'balance'\n{table}\ngames = 3000\nseed = 1")
     assert simulator.batch(study, out="out")["experiment-1"].best in ({"players": 2}, {"players": 4})
     assert simulator.run(game, "random", preset="out/experiment-1/best.toml", games=10).games == 10

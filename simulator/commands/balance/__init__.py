@@ -32,12 +32,12 @@ class BalanceResult(AxisResult):
     spreads: list[dict[str, Any]]
 
 
-_EXAMPLE = (
-    "cardsim balance shiesta --vary equal=true,false --vary hand_size=3..5 --require length=60..80 --maximize skill"
+@command(
+    BalanceOptions,
+    place=45,
+    example="cardsim balance shiesta --vary equal=true,false --vary hand_size=3..5 \\\n"
+    "  --require length=60..80 --maximize skill",
 )
-
-
-@command(BalanceOptions, place=45, example=_EXAMPLE)
 def balance(options: BalanceOptions) -> BalanceResult:
     """Which rules give the game that I want?
 

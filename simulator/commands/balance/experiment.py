@@ -39,8 +39,7 @@ _RACE, _CONFIRMATION, _SEARCH = (stage * MAX_BUDGET for stage in range(3))
 _RACE_SHARE, _FIRST_SHARE, _SMALL_SHARE = 2 / 3, 1 / 3, 1 / 12
 _FIRST_LOOK_GAMES = 2**15  # of all tables together
 _FEWEST_DEALS, _SEARCH_DEALS, _CONFIRMATION_DEALS, _EXPERTS_DEALS = 256, 1024, 4096, 2048
-# Tree search is slow: its looks start so many times smaller, and where skill is asked for, the defaults are coarser.
-_SLOW_DIVISOR, _SLOW_FACTOR = 16, 10
+_SLOW_FACTOR = 10  # where skill is that of tree search, the default margin and budget are so much coarser
 _JOBS_AT_ONCE = 64  # bounds the tallies in memory
 _ALWAYS_KEPT = ("length", "unfinished", "seat_advantage")
 
@@ -169,7 +168,8 @@ class BalanceExperiment(GameExperiment):
         finalists = race.ranking()[:FINALISTS]
         samples = [ALIKE, EXPERT] if self.others else [ALIKE]
         deals = self._first_deals(samples, _CONFIRMATION_DEALS, FINALISTS, _SMALL_SHARE)
-        experts_deals = self._first_deals([EXPERT], _EXPERTS_DEALS, 1, _SMALL_SHARE)[EXPERT] if self.others else 0
+        experts_deals = self._first_deals([ALL_EXPERTS], _EXPERTS_DEALS, 1, _SMALL_SHARE)[ALL_EXPERTS]
+        experts_deals *= bool(self.others)
         confirmation = Confirmation(race, finalists, deals)
         confirmation.run(partial(self._measure, _CONFIRMATION, None), self.budget - games - experts_deals)
         first = confirmation.ranking()[0]
@@ -208,8 +208,8 @@ class BalanceExperiment(GameExperiment):
     def _first_deals(self, samples: Sequence[str], wanted: int, tables: int, share: float) -> dict[str, int]:
         """Return each sample's deals at a first look: a power of two up to `wanted`, within a share of the budget."""
         affordable = int(share * self.budget) // (tables * self._strategies * len(samples))
-        divisors = {each: _SLOW_DIVISOR if each == EXPERT and self.space.has_slow_expert else 1 for each in samples}
-        return {each: 2 ** (max(1, min(affordable, wanted // divisors[each])).bit_length() - 1) for each in samples}
+        most = {each: wanted if each == ALIKE else self.space.expert_deals(wanted, each, tables) for each in samples}
+        return {each: 2 ** (max(1, min(affordable, most[each])).bit_length() - 1) for each in samples}
 
     def _spreads(self, first: Candidate, experts_deals: int) -> list[Spread]:
         """Return how the first table's lengths spread among each strategy's players, and among experts."""

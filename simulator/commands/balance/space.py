@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from simulator.commands.balance.options import BalanceOptions
+from simulator.commands.common.axes import AxisExperiment
+from simulator.commands.common.search_budget import within_search_budget
 from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.effect.experiment import EffectCell, EffectExperiment
 from simulator.errors import BadInput, unknown
@@ -24,6 +26,7 @@ from simulator.statistics.tally import Tally
 MOST_LISTED = 2_000  # a larger space is searched
 ALL_EXPERTS = "experts"  # the sample in which every seat is the expert's
 _SAMPLED = 200  # the tables of a larger space that are drawn at random
+_SLOW_DIVISOR = 16
 _BUDGET_FACTOR = 10  # times the game's usual number of games
 
 Table = tuple[Any, ...]  # a value on each axis
@@ -59,6 +62,16 @@ class Space(EffectExperiment):
     def has_slow_expert(self) -> bool:
         """Whether the expert plays by tree search."""
         return any(isinstance(each.strategy, TreeSearchStrategy) for each in self.others)
+
+    def expert_deals(self, wanted: int, sample: str, tables: int) -> int:
+        """Return the deals for a first look with the expert at each of so many tables: fewer for tree search."""
+        if not self.has_slow_expert:
+            return wanted
+        lineup = job_of(self.cells[0], sample).lineup
+        return within_search_budget(wanted // _SLOW_DIVISOR, lineup.config, lineup.entrants, tables)
+
+    def notices(self) -> list[str]:
+        return AxisExperiment.notices(self)  # an effect's own are about the size of its jobs
 
     def combinations(self) -> Iterable[Sequence[Any]]:
         if not self.is_searched:
