@@ -139,6 +139,11 @@ class Race:
             self.candidates, key=lambda each: (VERDICTS.index(each.verdict), each.shortfall(self.criteria), -each.score)
         )
 
+    def finalists(self, most: int) -> list[Candidate]:
+        """Return the best candidates that have not failed, or if all have, the nearest."""
+        first = self.ranking()[:most]
+        return [each for each in first if each.verdict != "fails"] or first
+
     def rivals(self) -> list[Candidate]:
         """Return those that may meet the requirements and beat the leader by more than the margin, the best first."""
         running, leader = self._running()

@@ -9,7 +9,7 @@ import simulator
 from scripts.balance_accuracy import Case, balanced, judged
 from simulator import BadInput
 from simulator.commands.balance.plots import pareto_front
-from simulator.commands.balance.requirements import as_typed, check_requirements
+from simulator.commands.balance.requirements import as_typed, check_requirements, notices_on
 from tests import snapshots
 from tests.helpers import ROOT, cli, cli_json, figures, write
 
@@ -34,6 +34,12 @@ WORDS = "balance shiesta --vary equal=true,false --vary hand_size=3,5 --seed 1 -
 )
 def test_a_requirement_is_read_as_people_type_it(given, expected):
     assert [as_typed(each) for each in check_requirements("require", given)] == [expected]
+
+
+def test_a_requirement_that_no_sample_can_meet_gets_a_notice():
+    given = ["unfinished<=0", "length=70..70", "skill<=0", "length_p10=40..40"]
+    first, second = notices_on(check_requirements("require", given))
+    assert ("unfinished is exactly 0," in first, "length is exactly 70," in second) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +173,8 @@ def test_a_large_space_is_searched_alike_each_time():
 @pytest.mark.slow
 def test_it_stands_in_a_study_with_a_game_in_one_file():
     game = (ROOT / "examples/games/crazy_eights.py").as_posix()
-    table = f"game = '{game}'\nplayers = '2,4'\nexpert = 'mcts:iterations=5'\nrequire = ['unfinished<=0.4']\nmaximize = 'length'"
+    table = f"game = '{game}'\nplayers = '2,4'\nexpert = 'mcts:iterations=5'"
+    table += "\nrequire = ['unfinished<=0.4']\nmaximize = 'length'"
     study = write("study.toml", f"[[experiment]]\ncommand = 'balance'\n{table}\ngames = 3000\nseed = 1")
     assert simulator.batch(study, out="out")["experiment-1"].best in ({"players": 2}, {"players": 4})
     assert simulator.run(game, "random", preset="out/experiment-1/best.toml", games=10).games == 10

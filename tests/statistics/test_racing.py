@@ -42,7 +42,7 @@ def test_the_best_is_found_and_no_verdict_is_wrong():
     truth = {(place,): (40.5 + place, place / 500) for place in range(60)}
     for seed in range(20):
         race = raced(truth, seed)
-        confirmation = Confirmation(race, race.ranking()[:3], FIRST)
+        confirmation = Confirmation(race, race.finalists(3), FIRST)
         confirmation.run(measuring(truth, seed + 100), 10**8)
         best = confirmation.ranking()[0]
         _, low, high = best.measured("skill")[0].estimate

@@ -12,7 +12,7 @@ from simulator.commands.balance.document import PRESET, Balance
 from simulator.commands.balance.figures import Spread
 from simulator.commands.balance.options import MAX_BUDGET, BalanceOptions
 from simulator.commands.balance.preset import write_preset
-from simulator.commands.balance.requirements import as_typed
+from simulator.commands.balance.requirements import as_typed, notices_on
 from simulator.commands.balance.space import ALL_EXPERTS, Space, Table, job_of
 from simulator.commands.balance.tallies import TALLIES, LoggingTracker, TallyLog
 from simulator.commands.common.experiment import GameExperiment
@@ -133,7 +133,7 @@ class BalanceExperiment(GameExperiment):
         executor.prepare([job_of(cell, ALIKE) for cell in self.cells])
 
     def play(self, executor: Executor, folder: RunFolder | None) -> Balance:
-        for notice in self.space.notices():
+        for notice in [*self.space.notices(), *notices_on(self.criteria.requirements)]:
             executor.status.notify(notice)
         self._executor, self._folder = executor, folder
         self._games_so_far: dict[str, int] = {}  # by key, for the progress bar
@@ -165,7 +165,7 @@ class BalanceExperiment(GameExperiment):
         race.run(partial(self._measure, _RACE, names), int(_RACE_SHARE * self.budget) - games)
         games += race.games
 
-        finalists = race.ranking()[:FINALISTS]
+        finalists = race.finalists(FINALISTS)
         samples = [ALIKE, EXPERT] if self.others else [ALIKE]
         deals = self._first_deals(samples, _CONFIRMATION_DEALS, FINALISTS, _SMALL_SHARE)
         experts_deals = self._first_deals([ALL_EXPERTS], _EXPERTS_DEALS, 1, _SMALL_SHARE)[ALL_EXPERTS]
@@ -177,7 +177,8 @@ class BalanceExperiment(GameExperiment):
         spreads = self._spreads(first, experts_deals)
         games += confirmation.games + experts_deals
 
-        cell, best = space.cells_at(first.table)[0], space.at(first.table) if first.verdict == "meets" else None
+        cell = space.cells_at(first.table)[0]
+        best = space.at(first.table) if first.verdict == "meets" else None
         if self._folder:
             self._store_preset(self._folder, cell if best else None)
         failed = {each.table for each in confirmation.candidates if each.verdict == "fails"} | {first.table}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from simulator.errors import BadInput, quoted
 from simulator.inputs.text import as_list, exact_number, format_value, normalised, normalised_key
@@ -43,6 +43,16 @@ def as_typed(requirement: Requirement) -> str:
     if requirement.low is None:
         return f"{name}<={high}"
     return f"{name}>={low}" if requirement.high is None else f"{name}={low}..{high}"
+
+
+def notices_on(requirements: Sequence[Requirement]) -> list[str]:
+    """Return a notice for each requirement that leaves a mean or a share only one value. Only skill can be below 0."""
+    return [
+        f"No sample can show that {each.measure} is exactly {format_value(each.high)}, so a table can only fail "
+        f"{as_typed(each)} or stay undecided. Allow a little room."
+        for each in requirements
+        if each.measure not in PERCENTILES and (each.low == each.high or (each.high == 0 and each.measure != "skill"))
+    ]
 
 
 def _refuse_contradiction(lower: Requirement, upper: Requirement) -> None:
