@@ -26,6 +26,7 @@ from simulator.strategies.strategy import OBSERVE, Strategy
 from simulator.strategies.syntax import source_line
 
 _DEALS_TO_SEARCH, _PLAIN_DIVISOR = 10_000, 100  # for one in which a rule fails; fewer if that is plain Python
+_TO_SEE = "To see the game: "
 _ONLY_WHEN_COMPILED = "failed when compiled, but not as plain Python. Look for a whole number beyond 64 bits."
 _PLAIN_NUMBER_HINT = (
     "\nA set that comes of 0 or of arithmetic is a plain number. Write each(x), has(x, y) or how_many(x)."
@@ -67,14 +68,15 @@ def naming_a_replay(lineup: Lineup) -> Iterator[None]:
     try:
         yield
     except HookFailed as failure:
+        message = str(failure).partition(f"\n{_TO_SEE}")[0]  # a model in training is no player that a command can name
         baselines = baseline_lineup(lineup.game, lineup.config, lineup.seed)
         deals = _DEALS_TO_SEARCH // (_PLAIN_DIVISOR if baselines.runs_python else 1)
         try:
             interruptibly(lambda: list(play_with_fallback(Simulation(baselines), 1, deals)))
         except Fault as fault:
-            other = f"That game cannot be replayed, but a rule also fails in deal {fault.deal} among baselines."
-            raise HookFailed(f"{failure}\n{other}\n{_how_to_replay(baselines, fault.deal)}") from None
-        raise
+            message += f"\nThat game cannot be replayed, but a rule also fails in deal {fault.deal} among baselines."
+            message += f"\n{_how_to_replay(baselines, fault.deal)}"
+        raise HookFailed(message) from None
 
 
 def _what_happened(seated: Lineup, fault: Fault) -> str:
@@ -162,7 +164,7 @@ def _how_to_replay(seated: Lineup, deal: int) -> str:
             f"This run was held to the network {config.network}, so only its folder gives the same games. "
             "To see them: cardsim replay FOLDER --cell N --game K"
         )
-    return f"To see the game: {_replay_command(seated, deal, bool(seated.in_python))}"
+    return f"{_TO_SEE}{_replay_command(seated, deal, bool(seated.in_python))}"
 
 
 def _replay_command(seated: Lineup, deal: int, no_jit: bool) -> str:

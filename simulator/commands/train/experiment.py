@@ -20,6 +20,7 @@ from simulator.commands.train.trainer import Trainer, training_table
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
+from simulator.execution.faults import naming_a_replay
 from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.runner import CHECKPOINT_SECONDS
 from simulator.execution.status import StatusDisplay
@@ -124,9 +125,10 @@ class TrainExperiment(GameExperiment):
         for note in self.config.rule_notes:
             executor.status.notify(note)
         try:
-            self._train(executor, folder)
-            games = _measured(self.budget // _RESULT_SHARE)
-            rates = self._measure(executor, self.rivals, games, self.budget + _MAX_MEASURED, executor.status)
+            with naming_a_replay(self.table.lineup):
+                self._train(executor, folder)
+                games = _measured(self.budget // _RESULT_SHARE)
+                rates = self._measure(executor, self.rivals, games, self.budget + _MAX_MEASURED, executor.status)
         except BaseException:
             self._save(folder)
             raise

@@ -3,7 +3,8 @@
 import pytest
 
 import simulator
-from tests.helpers import write
+from simulator.errors import StrategyFailed
+from tests.helpers import process, write
 
 pytestmark = pytest.mark.slow
 
@@ -29,3 +30,13 @@ def test_each_model_beats_the_other_at_the_table_that_it_was_trained_at():
         assert name in best["spec"]
         assert best["win_rate_low"] > other["win_rate_high"]
         assert result.unfinished < 30
+
+
+@pytest.mark.parametrize("one_in", [1, 1500], ids=["in the first measuring", "in training"])
+def test_a_rule_that_fails_gives_a_command_that_shows_it_failing(one_in):
+    text = "def starter(table, usual, one_in=1):\n    return usual // min(1, table.random_below(one_in))"
+    rules = {"custom": write("rare.py", text), "rare.one_in": one_in}
+    with pytest.raises(StrategyFailed, match="line 2") as failure:
+        simulator.train("shiesta", players=3, rules=rules, against="random", games=6_000, seed=1, workers=1)
+    replayed = process(*str(failure.value).partition("To see the game: cardsim ")[2].split())
+    assert (replayed.returncode, "line 2" in replayed.stderr) == (1, True)
