@@ -6,12 +6,29 @@ from pathlib import Path
 
 from simulator.games.game import Game, TableConfig, new_state
 from simulator.games.specs import Entrant
+from simulator.learning.features import Features
 from simulator.learning.players import BundledStrategy, Goal
 from simulator.strategies.capture import captures_of
+from simulator.strategies.strategy import Strategy
+
+
+def bundled_players(game: Game) -> dict[str, Features[TableConfig]]:
+    """Return the features of each strategy that has bundled models, by its name. `game.features` come first."""
+    return {name: each for each in game.all_features if each.bundled_models and (name := each.player or game.expert)}
+
+
+def selecting_player(game: Game) -> str | None:
+    """Return the name of the strategy that selects among the models of `game.features`, if there are any."""
+    return next(iter(bundled_players(game)), None)
+
+
+def is_expert(game: Game, entrant: Entrant) -> bool:
+    """Return whether an entrant is the game's expert, or another strategy that has bundled models."""
+    return entrant.name == game.expert or entrant.name in bundled_players(game)
 
 
 def network_names(game: Game) -> list[str]:
-    """Return the names of the game's bundled networks."""
+    """Return the names of the bundled networks among which a strategy selects by the table."""
     return game.features.network_names if game.features else []
 
 
@@ -22,27 +39,35 @@ def goal_at(game: Game, config: TableConfig, goal: Goal) -> Goal:
     return Goal.SURVIVE if game.losses_matter(config) else Goal.WIN
 
 
-def bundled_model(game: Game, config: TableConfig, goal: Goal) -> Path:
-    """Return the bundled model file with which a player with this goal starts a game at this table."""
-    features = game.features
+def bundled_model(game: Game, config: TableConfig, goal: Goal, features: Features[TableConfig] | None = None) -> Path:
+    """Return the bundled model, by default of the game's `features`, with which a player with this goal starts here."""
+    features = features or game.features
     return features.bundled_models[features.select_model(new_state(game, config), goal_at(game, config, goal))]
 
 
 def bundled_goals(entrant: Entrant) -> list[Goal]:
-    """Return the goals with which an entrant asks the bundled networks, itself or through a strategy that it calls."""
-    if isinstance(entrant.strategy, BundledStrategy):
+    """Return the goals with which an entrant selects a bundled network, itself or through a strategy that it calls."""
+    if _selects_network(entrant.strategy):
         return [Goal[str(entrant.values["goal"]).upper()]]
     if entrant.is_built_in:
         return []
     called = (each for capture in captures_of(entrant.strategy) for each in capture.strategies)
-    return [Goal.AUTO] if any(isinstance(each, BundledStrategy) for each in called) else []
+    return [Goal.AUTO] if any(map(_selects_network, called)) else []
+
+
+def _selects_network(strategy: Strategy) -> bool:
+    return isinstance(strategy, BundledStrategy) and not strategy.only_network
 
 
 def networks_at(game: Game, config: TableConfig, entrants: Iterable[Entrant]) -> dict[str, str]:
     """Return, by label, the network with which each entrant starts a game. Those that use none are left out."""
-    return {
-        entrant.label: bundled_model(game, config, goal).stem for entrant in entrants for goal in bundled_goals(entrant)
-    }
+    networks = {}
+    for entrant in entrants:
+        if isinstance(entrant.strategy, BundledStrategy) and entrant.strategy.only_network:
+            networks[entrant.label] = entrant.strategy.only_network
+        for goal in bundled_goals(entrant):
+            networks[entrant.label] = bundled_model(game, config, goal).stem
+    return networks
 
 
 def labels_that_change_network(networks_by_table: Iterable[Mapping[str, str]]) -> list[str]:

@@ -89,6 +89,7 @@ class Game(StateAsTable, ABC):
         left_out_of_compare: The strategies that `compare` plays only if they are named.
         strong_but_slow: Those of them that a default comparison recommends.
         features: What a network sees of each move. `train` needs it.
+        later_features: Other versions of those, each with a bundled player from which `train` can go on.
         encoding: The observations and action numbers. The environments need it.
         default_games: The number of games that a command plays by default.
         length_unit: What a game's length counts, in the plural.
@@ -123,6 +124,7 @@ class Game(StateAsTable, ABC):
     left_out_of_compare: ClassVar[Sequence[str]] = ()
     strong_but_slow: ClassVar[Sequence[str]] = ()
     features: ClassVar[Features[Any] | Any] = None  # Any stands for None, so that code that trains need not check
+    later_features: ClassVar[Sequence[Features[Any]]] = ()
     encoding: ClassVar[Encoding | None] = None
     default_games: ClassVar[int] = 100_000
     length_unit: ClassVar[str] = "turns"
@@ -169,6 +171,11 @@ class Game(StateAsTable, ABC):
         """The strategy `mcts`, which needs `steps`."""
         functions, make_state = search_functions(steps_of(self)), functools.partial(new_state, self)
         return TreeSearchStrategy(self.name, functions, MCTS, owner=self, new_state=make_state)
+
+    @property
+    def all_features(self) -> list[Features[Any]]:
+        """Each version of features that a model of this game may read, starting with `features`."""
+        return [self.features, *self.later_features] if self.features else []
 
     @property
     def all_strategies(self) -> list[Strategy]:

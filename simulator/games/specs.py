@@ -19,7 +19,8 @@ from simulator.inputs.options import Option, Value, read_options
 from simulator.inputs.text import format_value, normalised, read_pairs
 from simulator.jit.cache import digest_of
 from simulator.kernel.match import MEMORY_SIZE
-from simulator.learning.players import TrainedStrategy
+from simulator.learning.features import features_of_model
+from simulator.learning.players import BundledStrategy, TrainedStrategy
 from simulator.strategies.capture import Capture, captures_of
 from simulator.strategies.loading import load_strategy_file
 from simulator.strategies.strategy import Strategy
@@ -60,6 +61,12 @@ class Entrant:
     def with_values(self, values: Mapping[str, Value]) -> "Entrant":
         """Return the entrant with these parameter values in place of its own."""
         return replace(self, given={**self.given, **values})
+
+    def as_rollout_policy(self) -> "Entrant":
+        """Return the entrant with the defaults that it has in advice's rollouts. What was given still holds."""
+        changed = self.strategy.rollout_defaults if isinstance(self.strategy, BundledStrategy) else {}
+        options = {name: replace(self.options[name], default=default) for name, default in changed.items()}
+        return replace(self, options={**self.options, **options})
 
     def former_digests(self, release: str) -> list[str]:
         """Return the values of `source_digest` that this older release may have stored."""
@@ -135,7 +142,8 @@ def read_spec(game: Game, spec: object, folder: Path, objects: Mapping[str, Stra
     if parts := _MODEL_SPEC.fullmatch(text):
         if game.features is None:
             raise BadInput(f"{parts['file']} would be a model, but {game.name} has no learned players.")
-        strategy, digest = game.features.load(folder / path_of(parts["file"]))
+        path = folder / path_of(parts["file"])
+        strategy, digest = features_of_model(path, game.all_features).load(path)
         return _entrant(game, strategy, parts["file"], parts["parameters"] or "", digest)
     name, _, parameters = text.partition(":")
     if objects and name in objects:

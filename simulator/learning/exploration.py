@@ -46,6 +46,15 @@ def explore(buffer: FeatureBuffer, view: SeatView, score_noise: int) -> int:
 
 
 @compiled
+def teach(view: SeatView, score: int) -> None:
+    """Make a teacher's score the target of the move that `explore` has just made, in place of its lambda-return."""
+    replay = _replay_buffer_at(view._data)
+    replay.has_teacher = True
+    if replay.count < CAPACITY:
+        replay.samples[index(replay.count - 1)].target = value_of(replay, score / SCORE_UNIT)
+
+
+@compiled
 def _set_probabilities(replay: ReplayBuffer, buffer: FeatureBuffer, best_score: int, temperature: float) -> None:
     total = 0.0
     for place in range(buffer.count):

@@ -34,6 +34,9 @@ class Hyperparameters:
         td_lambda: The lambda of the lambda-returns.
         temperature: The temperature of the softmax over the moves' scores, in log-odds.
         epsilon: The share of moves that are made at random.
+        time_cost: The share of the reward that each further decision costs, which is 1 less the discount factor.
+        has_deadline: Whether all who are still in lose a game that is unfinished. Otherwise the network's own value
+            stands for the rest of it.
     """
 
     learning_rate: float = 0.08
@@ -43,6 +46,8 @@ class Hyperparameters:
     td_lambda: float = 0.6
     temperature: float = 0.015
     epsilon: float = 0.02
+    time_cost: float = 0.0
+    has_deadline: bool = True
 
 
 @with_released_keywords(FEATURES_KEYWORDS)
@@ -60,12 +65,13 @@ class Features(Generic[Config]):
         measured_against: The strategies that a model is measured against. The first gives the learning curve.
         default_games: Returns the default budget for a table.
         hyperparameters: The settings of training.
-        bundled_models: The model files of the game's expert. The first is trained on all tables.
+        bundled_models: The model files of `player`. The first is trained on all tables.
         select_model: Returns the index of the bundled model for a state's table and a goal.
         training_rules: Returns the rules that differ in training at a table, such as a lower limit on length.
         points_unit: Returns a clear lead in points at a table. The reward is then how much better than the table's
             mean a seat scores in each `buffer.round`, up to that lead. Without it, it is the seat's share of its goal.
         best_at_winning: The name of a bundled model that wins more than the first does, over all tables.
+        player: The name of the built-in strategy that plays by the bundled models, if it is not the game's expert.
     """
 
     game: str
@@ -82,10 +88,11 @@ class Features(Generic[Config]):
     training_rules: Callable[[Config], Mapping[str, Any]] = lambda conditions: {}
     points_unit: Callable[[Config], float] | None = None
     best_at_winning: str | None = None
+    player: str | None = None
 
     def read(self, path: Path) -> Model:
         """Return the model in the file at `path`, or raise BadInput if it is not one for these features."""
-        return read_model(path, self.game, self.version, self.rows)
+        return read_model(path, self.game, {self.version: self.rows})
 
     def model(self, conditions: Config, by: str, games: int, weights: Quantised) -> Model:
         """Return the model with `weights`, trained for `games` games at the table `conditions`, `by` win or loss."""
@@ -120,3 +127,9 @@ class Features(Generic[Config]):
         for by, policy in policies.items():
             next(iter(policy.values())).__defaults__ = (GOAL_BY[by],)
         return policies
+
+
+def features_of_model(path: Path, versions: Sequence[Features[Config]]) -> Features[Config]:
+    """Return which of a game's versions of features the model file at `path` reads, or raise BadInput."""
+    model = read_model(path, versions[0].game, {each.version: each.rows for each in versions})
+    return next(each for each in versions if each.version == model.features)

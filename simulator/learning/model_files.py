@@ -55,8 +55,8 @@ class Model:
         return file.getvalue()
 
 
-def read_model(path: Path, game: str, features: int, rows: int) -> Model:
-    """Return the model in a file, or raise BadInput unless it fits this game, version of features and row count."""
+def read_model(path: Path, game: str, rows_by_version: Mapping[int, int]) -> Model:
+    """Return the model in a file, or raise BadInput unless it fits this game and a version of its features."""
     arrays = _read_arrays(path)
     try:
         about = json.loads(arrays["about"].item())
@@ -71,10 +71,11 @@ def read_model(path: Path, game: str, features: int, rows: int) -> Model:
         raise _damaged(path)
     if about["game"] != game:
         raise BadInput(f"{path.name} is a model for {about['game']}, not for {game}.")
-    if about["features"] != features:
-        remedy = "Upgrade cardsim" if about["features"] > features else "Train it again"
-        raise BadInput(f"{path.name} reads version {about['features']} of {game}'s features, not {features}. {remedy}.")
-    if about["by"] not in ("win", "loss") or not are_valid(arrays, rows):
+    version, latest = about["features"], max(rows_by_version)
+    if version not in rows_by_version:
+        remedy = "Upgrade cardsim" if version > latest else "Train it again"
+        raise BadInput(f"{path.name} reads version {version} of {game}'s features, not {latest}. {remedy}.")
+    if about["by"] not in ("win", "loss") or not are_valid(arrays, rows_by_version[version]):
         raise _damaged(path)
     return Model(**{name: about[name] for name in _FIELDS}, weights={name: arrays[name] for name in TENSOR_NAMES})
 

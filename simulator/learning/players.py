@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Protocol
 
@@ -85,10 +85,15 @@ class TrainedStrategy(Strategy):
 class BundledStrategy(Strategy):
     """A strategy that plays by its game's bundled models.
 
-    `untrained_settings` takes a table config, and names those of its settings that the models never met in training.
+    Attributes:
+        untrained_settings: Takes a table config, and names those of its settings that the models never met in training.
+        only_network: The name of the one network by which it plays everywhere, or None if it selects one by the table.
+        rollout_defaults: The parameters that have another default in advice's rollouts, where speed matters more.
     """
 
     untrained_settings: Callable[[Any], Sequence[str]]
+    only_network: str | None = None
+    rollout_defaults: Mapping[str, Any] = field(default_factory=dict)
 
     def notes_for(self, conditions: TableSettings, values: Mapping[str, Any]) -> Sequence[str]:
         if not (settings := self.untrained_settings(conditions)):

@@ -6,7 +6,7 @@ from ctypes import Structure, c_double, c_float, c_int32, c_int64
 import numpy as np
 
 from simulator.jit.compiling import compiled
-from simulator.kernel.bits import has_bit, how_many, index
+from simulator.kernel.bits import bit, has_bit, how_many, index
 from simulator.kernel.chance import Stream
 from simulator.kernel.match import UNFINISHED, Match, winners_and_losers
 from simulator.learning.feature_buffer import MAX_CANDIDATES, ActiveFeatures
@@ -44,6 +44,7 @@ class ReplayBuffer(Structure):
         ("temperature", c_double),
         ("epsilon", c_double),
         ("points_unit", c_double),  # 0 where the goal itself is the reward; negative where the highest score wins
+        ("has_teacher", c_int64),  # whether the policy has set the targets itself, by distillation
         ("stream", Stream),
         ("count", c_int64),
         ("probabilities", c_double * MAX_CANDIDATES),  # of the current decision's moves
@@ -68,9 +69,16 @@ def points_ahead(replay: ReplayBuffer, match: Match, seat: int) -> float:
 
 @compiled
 def set_targets_by_goal(
-    replay: ReplayBuffer, match: Match, length: int, first: int, td_lambda: float, returns: np.ndarray
+    replay: ReplayBuffer,
+    match: Match,
+    length: int,
+    first: int,
+    td_lambda: float,
+    discount: float,
+    has_deadline: bool,
+    returns: np.ndarray,
 ) -> None:
-    """Set the targets from sample `first` on, where the reward is a seat's share of its goal."""
+    """Set the targets from sample `first` on, where the reward is a seat's discounted share of its goal."""
     winners, losers = winners_and_losers(match, length)
     for seat in range(match.players):
         returns[seat, index(Goal.WIN)] = has_bit(winners, seat) / max(how_many(winners), 1)
@@ -78,9 +86,14 @@ def set_targets_by_goal(
             returns[seat, index(Goal.SURVIVE)] = losers != 0 and not has_bit(losers, seat)
         else:
             returns[seat, index(Goal.SURVIVE)] = 1 - has_bit(losers, seat) / how_many(losers)
+    is_cut_short = length == UNFINISHED and not has_deadline
+    open_seats = (losers or -1) * is_cut_short  # those that are still in, until their last sample is reached
     for place in range(replay.count - 1, first - 1, -1):
         sample = replay.samples[index(place)]
-        returns[sample.seat, sample.goal] = _back_up(sample, returns[sample.seat, sample.goal], td_lambda)
+        if has_bit(open_seats, sample.seat):
+            returns[sample.seat, sample.goal] = sample.value
+            open_seats ^= bit(sample.seat)
+        returns[sample.seat, sample.goal] = discount * _back_up(sample, returns[sample.seat, sample.goal], td_lambda)
 
 
 @compiled

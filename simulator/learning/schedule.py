@@ -1,4 +1,4 @@
-"""The schedule of a training run. In each round, REPLICAS copies of the network learn a batch each, and are averaged.
+"""The schedule of a training run. In each round, some replicas of the network learn a batch each, and are averaged.
 
 The batches are the same whatever the workers, and are averaged in order, so one seed gives one model.
 """
@@ -12,8 +12,6 @@ import numpy as np
 
 from simulator.learning.features import Hyperparameters
 from simulator.learning.weights import clip_weights
-
-REPLICAS = 8
 
 _ROUNDS_WANTED = 500
 _MIN_BATCH_GAMES, _MAX_BATCH_GAMES = 32, 256
@@ -41,19 +39,22 @@ class Schedule:
 
     games: int
     hyperparameters: Hyperparameters
+    replicas: int = 8
+    batch_games: int | None = None  # by default, enough for about _ROUNDS_WANTED rounds
 
     @property
     def _batch_games(self) -> int:
-        return min(max(self.games // (REPLICAS * _ROUNDS_WANTED), _MIN_BATCH_GAMES), _MAX_BATCH_GAMES)
+        wanted = self.games // (self.replicas * _ROUNDS_WANTED)
+        return self.batch_games or min(max(wanted, _MIN_BATCH_GAMES), _MAX_BATCH_GAMES)
 
     @property
     def rounds(self) -> int:
         """The number of rounds in the run."""
-        return math.ceil(self.games / (REPLICAS * self._batch_games))
+        return math.ceil(self.games / (self.replicas * self._batch_games))
 
     def games_after(self, rounds: int) -> int:
         """Return the number of games that have been played after so many rounds."""
-        return min(rounds * REPLICAS * self._batch_games, self.games)
+        return min(rounds * self.replicas * self._batch_games, self.games)
 
     def batches(self, rounds_done: int) -> list[Batch]:
         """Return the batches of the round that follows `rounds_done` others."""

@@ -31,13 +31,14 @@ def _zero_weights(rows: int) -> np.ndarray:
     return aligned_zeros((FIRST_ROW + rows, WIDTH), np.float32)
 
 
-def initial_weights(rows: int, seed: int) -> np.ndarray:
-    """Return small random weights for a network with so many feature rows."""
+def initial_weights(rows: int, seed: int, width: int = WIDTH) -> np.ndarray:
+    """Return small random weights for a network with so many feature rows, and so many units in its accumulator."""
     random, weights = np.random.default_rng(seed), _zero_weights(rows)
     for name, deviation in (("rows", 0.005), ("hidden", 0.2), ("output", 0.2)):
         tensor = weights[_TENSORS[name][0]]
         tensor[:] = random.normal(0, deviation, tensor.shape)
     weights[BIAS] = weights[HIDDEN_BIAS, :HIDDEN] = 0.1
+    weights[BIAS:, width:] = 0  # a unit that is never active gets no gradient
     return weights
 
 
@@ -52,11 +53,11 @@ def quantise(weights: np.ndarray) -> Quantised:
     return {name: np.rint(weights[where] * unit).astype(dtype) for name, (where, dtype, unit, _) in _TENSORS.items()}
 
 
-def dequantise(tensors: Quantised) -> np.ndarray:
-    """Return integer tensors as the float matrix."""
-    weights = _zero_weights(len(tensors["rows"]))
+def dequantise(tensors: Quantised, more_rows: int = 0) -> np.ndarray:
+    """Return integer tensors as the float matrix, followed by so many rows of zeros for further features."""
+    weights = _zero_weights(len(tensors["rows"]) + more_rows)
     for name, (where, _, unit, _) in _TENSORS.items():
-        weights[where] = tensors[name] / unit
+        weights[where][: len(tensors[name])] = tensors[name] / unit
     return weights
 
 

@@ -26,17 +26,18 @@ def network_change(game_name: str, cells: Sequence[tuple[At, Mapping[str, str]]]
         if len(uses) > 1:
             where = joined([f"{network} at {cell_name(at)}" for network, at in uses.items()])
             return [
-                f"{_expert_of(game_name) or player} changes its network between cells ({where}), so part of a change "
-                "between them may come from that. Give --network same to hold it to one."
+                f"{_selecting_player(game_name) or player} changes its network between cells ({where}), "
+                "so part of a change between them may come from that. Give --network same to hold it to one."
             ]
     return []
 
 
-def _expert_of(game_name: str) -> str | None:
+def _selecting_player(game_name: str) -> str | None:
+    from simulator.games.bundled import selecting_player
     from simulator.games.registry import find_game
 
     try:
-        return find_game(game_name).expert
+        return selecting_player(find_game(game_name))
     except BadInput:  # a plug-in that is not installed
         return None
 

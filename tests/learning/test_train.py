@@ -61,6 +61,36 @@ def test_one_seed_gives_one_model_whatever_the_workers_and_after_a_resume(monkey
     assert rounds == [0, 1, 2, 3, *range(3, 12)]
 
 
+def test_a_league_and_a_cost_of_time_each_change_the_model_and_survive_a_resume(monkeypatch):
+    plain, in_league, brisk = (
+        learnt(simulator.train("shiesta", **SMALL, **more)) for more in ({}, {"league": True}, {"time_cost": 0.01})
+    )
+    assert len({each["model"] for each in (plain, in_league, brisk)}) == 3
+    assert learnt(simulator.train("shiesta", time_cost=0, **SMALL))["model"] == plain["model"]
+
+    train_round, sizes = Trainer.train_round, []
+
+    def interrupted_once(trainer, done, *others):
+        sizes.append(len(trainer.league))
+        if sizes.count(7) == 1 == sizes[-1:].count(7):
+            raise KeyboardInterrupt
+        return train_round(trainer, done, *others)
+
+    monkeypatch.setattr(Trainer, "train_round", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        simulator.train("shiesta", out="broken", league=True, **SMALL)
+    assert learnt(simulator.resume("broken", workers=2)) == in_league
+    assert sorted(set(sizes)) == [1, 3, 5, 7, 8]  # each tenth adds a copy and its exploiter, and the oldest leave
+
+
+def test_a_cost_of_time_shortens_a_stalling_players_games():
+    """At a table of its own, `master` plays about 540 turns."""
+    table = {"players": 3, "seed": 1}
+    trained = simulator.train("shiesta", start="master", time_cost=0.02, games=25_000, **table)
+    brisk, stalling = (simulator.run("shiesta", spec, games=200, **table) for spec in (trained.model, "master"))
+    assert brisk.mean_length < stalling.mean_length / 2
+
+
 def test_a_cluster_gives_the_same_model():
     local = simulator.train("shiesta", scheduler="local", workers=1, **SMALL)
     assert learnt(local) == learnt(simulator.train("shiesta", **SMALL))
@@ -93,9 +123,15 @@ def test_an_opponent_may_be_plain_python_and_its_fault_is_named():
         (["--start", "none.npz"], "no model file"),
         (["--against", "hoarder"], "plays abroasta"),
         (["--by", "score"], "win"),
+        (["--time-cost", 0.5], "from 0 to 0.1"),
     ],
 )
 def test_bad_input_leaves_nothing_behind(words, message):
     result = cli("train", "shiesta", *words)
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
     assert not Path("results").exists()
+
+
+def test_a_game_that_is_learnt_by_points_takes_no_cost_of_time():
+    with pytest.raises(simulator.BadInput, match="no effect"):
+        simulator.train("abroasta", time_cost=0.01)

@@ -20,6 +20,7 @@ from simulator.execution.faults import naming_a_replay
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Simulation
 from simulator.execution.threads import interruptibly
+from simulator.games.bundled import is_expert
 from simulator.games.coaching import Coach, Move, TableCoach, Turn
 from simulator.games.game import Game, steps_of
 from simulator.games.listeners import watch
@@ -275,7 +276,7 @@ def _turn_work(simulation: Simulation, place: int) -> int:
     lineup, entrant = simulation.lineup, simulation.lineup.entrants[place]
     if place in lineup.in_python or (lineup.config.custom and lineup.config.custom.in_python):
         return _PYTHON_TURN_WORK
-    if entrant.name == lineup.game.expert or simulation.state.match.entrants[place].agent.data:
+    if is_expert(lineup.game, entrant) or simulation.state.match.entrants[place].agent.data:
         return _NETWORK_TURN_WORK
     return 1 if entrant.is_built_in else _USER_TURN_WORK
 

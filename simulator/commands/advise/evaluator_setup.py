@@ -12,6 +12,7 @@ from simulator.execution.driver import AS_GIVEN
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import Lineup
 from simulator.execution.threads import interruptibly, usable_cores
+from simulator.games.bundled import is_expert
 from simulator.games.coaching import Coach, TableCoach
 from simulator.games.game import Game, TableConfig
 from simulator.games.specs import Entrant, notes_on
@@ -39,9 +40,9 @@ def new_evaluator(coach: Coach, setup: Setup, config: TableConfig, seated: Seque
 
     If that is the game's expert, and no goal is given for it, it plays for the rate `by`.
     """
-    me, *others = seated
+    me, *others = seated = [each.as_rollout_policy() for each in seated]
     if (
-        me.name == setup.game.expert
+        is_expert(setup.game, me)
         and "goal" in me.options.keys() - me.given.keys()
         and by != default_by(setup.game, config)
     ):

@@ -13,7 +13,7 @@ from simulator.commands.common.result import stored_document
 from simulator.commands.common.stored import StoredRun
 from simulator.errors import located
 from simulator.execution.executors import Executor
-from simulator.games.bundled import labels_that_change_network
+from simulator.games.bundled import labels_that_change_network, network_names, selecting_player
 from simulator.inputs.files import path_of
 from simulator.reporting.documents import Document, GameDocument, common_fields
 from simulator.storage.disk import damaged
@@ -83,9 +83,9 @@ class BatchExperiment(Experiment):
     def _network_change(self) -> list[str]:
         """Return a notice if a player's network differs between experiments, whose figures then stand side by side."""
         networks = [
-            {f"{experiment.setup.game.name}'s {experiment.setup.game.expert}": ", ".join(sorted(used))}
-            for experiment in self.experiments.values()
-            if (used := {name for cell in experiment.cells for name in cell.networks.values()})
+            {f"{game.name}'s {selecting_player(game)}": ", ".join(sorted(used))}
+            for game, cells in ((each.setup.game, each.cells) for each in self.experiments.values())
+            if (used := {name for cell in cells for name in cell.networks.values()} & set(network_names(game)))
         ]
         return [
             f"{player} does not play by one network in all experiments, which may account for differences."

@@ -67,6 +67,8 @@ class AxisExperiment(GridExperiment[CellT]):
             raise BadInput("--network has no effect: no strategy here plays by a bundled network. Leave it out.")
         if choice == SAME and self._changes_network:
             return self.setup.game.features.common_network(only_to_win=Goal.SURVIVE not in self.goals())
+        if choice in names and not any(bundled_goals(each) for each in (*self.setup.entrants, *self.others)):
+            raise BadInput(f"--network {choice} has no effect: no strategy here selects a network. Leave it out.")
         return choice if choice in names else None
 
     def goals(self) -> set[Goal]:

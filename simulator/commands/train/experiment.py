@@ -16,7 +16,7 @@ from simulator.commands.common.rates import first_entrants_rates
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.train.document import MODEL_FILE, Against, Point, Training
 from simulator.commands.train.options import TrainOptions
-from simulator.commands.train.trainer import Trainer, training_table
+from simulator.commands.train.trainer import FINE_TUNING_RATE, Trainer, training_table
 from simulator.errors import BadInput, located, quoted
 from simulator.execution.driver import ROTATING
 from simulator.execution.executors import Executor
@@ -24,18 +24,20 @@ from simulator.execution.faults import naming_a_replay
 from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.runner import CHECKPOINT_SECONDS
 from simulator.execution.status import StatusDisplay
-from simulator.games.bundled import bundled_model
+from simulator.games.bundled import bundled_model, bundled_players, selecting_player
+from simulator.games.game import TableConfig
 from simulator.games.specs import Entrant, read_spec
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.files import path_of
 from simulator.inputs.text import normalised
 from simulator.jit.shared_data import aligned_copy
 from simulator.kernel.match import MAX_ENTRANTS
+from simulator.learning.features import Features, features_of_model
 from simulator.learning.model_files import Model
 from simulator.learning.players import GOAL_BY
 from simulator.learning.schedule import Schedule, with_rates_scaled
 from simulator.learning.self_play import self_play_routine
-from simulator.learning.weights import clip_weights, dequantise, initial_weights, quantise
+from simulator.learning.weights import clip_weights, dequantise, initial_weights, pack, quantise
 from simulator.reporting.cells import By
 from simulator.reporting.documents import Json, Timing
 from simulator.storage.disk import FileInUse, damaged, writing
@@ -43,7 +45,6 @@ from simulator.storage.folder import CHECKPOINT, RunFolder
 
 MIN_GAMES = 100
 
-_FINE_TUNING_RATE = 0.5  # under --start, since full learning rates would undo what the model has learnt
 _CURVE_STEPS = 10
 _CURVE_SHARE, _RESULT_SHARE = 200, 25  # each evaluation plays the budget divided by this, on top of it
 _MIN_MEASURED, _MAX_MEASURED = 200, 200_000
@@ -53,6 +54,7 @@ class TrainExperiment(GameExperiment):
     """A training run. Its curve is measured on deals that it does not train on, and its results on still others."""
 
     command = "train"
+    options: TrainOptions
     why_no_replay = f"holds a training, which keeps no games. Replay its model: cardsim replay GAME -s {MODEL_FILE}"
 
     def __init__(self, options: TrainOptions, sources: Sources) -> None:
@@ -63,15 +65,17 @@ class TrainExperiment(GameExperiment):
             raise BadInput(f"{game.name} cannot be learnt: it has no features for a network.")
         self.by: By = options.by or default_by(game, self.config)
         self.against = sources.entrants(game, options.against)
-        if len(self.against) >= MAX_ENTRANTS:
-            raise BadInput(f"--against is given {len(self.against)} times, and the limit is {MAX_ENTRANTS - 1}.")
-        usual = setup.default_games(game.features.default_games(self.config), self.config, self.against)
+        if len(self.against) > (limit := MAX_ENTRANTS - 1 - options.league):
+            raise BadInput(f"--against is given {len(self.against)} times, and the limit is {limit}.")
+        with located("--start"):
+            self.features, self.initial, self._start_weights = self._read_start(options.start)
+        if options.time_cost and self.features.points_unit:
+            raise BadInput(f"--time-cost has no effect: {game.name} is learnt by its points, and not by who wins.")
+        usual = setup.default_games(self.features.default_games(self.config), self.config, self.against)
         self.budget = options.games or max(usual, MIN_GAMES)
         if self.budget < MIN_GAMES:
             raise BadInput(f"--games {self.budget} is too small a budget to train with. Give at least {MIN_GAMES}.")
-        self.rivals = self.against or sources.entrants(game, game.features.measured_against)
-        with located("--start"):
-            self.initial, self._start_weights = self._read_start(options.start)
+        self.rivals = self.against or sources.entrants(game, self.features.measured_against)
         self.others = [*self.rivals, *self.initial]
         self.plan()
 
@@ -80,24 +84,30 @@ class TrainExperiment(GameExperiment):
         self.config = setup.check.config(self.config)
         own = [each for each in self.rivals if not each.is_built_in]
         self._plain = [own[place] for place in setup.check.places(self.config, own)]
-        self.table = training_table(game, self.config, self.by, setup.seed, self.against, self._plain)
-        rate = _FINE_TUNING_RATE if self.initial else 1.0
-        self.schedule = Schedule(self.budget, with_rates_scaled(game.features.hyperparameters, rate))
+        has_league, time_cost = self.options.league, self.options.time_cost
+        self.table = training_table(
+            game, self.config, self.by, setup.seed, self.against, self._plain, None, self.features, has_league
+        )
+        settings = with_rates_scaled(self.features.hyperparameters, FINE_TUNING_RATE if self.initial else 1.0)
+        self.schedule = Schedule(self.budget, settings if time_cost is None else replace(settings, time_cost=time_cost))
+        self.trainer = Trainer([self.table], self.schedule, league=[pack(quantise(self.weights))] if has_league else [])
         self.rounds, self.seconds = 0, 0.0
         self.curve: list[Point] = []
 
-    def _read_start(self, given: object) -> tuple[list[Entrant], np.ndarray]:
-        game = self.setup.game
+    def _read_start(self, given: object) -> tuple[Features[TableConfig], list[Entrant], np.ndarray]:
+        """Return the network's features, the strategy that it starts from if there is one, and its first weights."""
+        game, sources = self.setup.game, self.setup.sources
         if given is None:
-            return [], initial_weights(game.features.rows, self.setup.seed)
-        if normalised(given) == game.expert and game.features.bundled_models:
-            model = game.features.read(bundled_model(game, self.config, GOAL_BY[self.by]))
-            return self.setup.sources.entrants(game, game.expert), dequantise(model.weights)
-        if not isinstance(given, str | Path) or not normalised(given).endswith(".npz"):
-            or_expert = f", or {game.expert}" if game.features.bundled_models else ""
-            raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`{or_expert}.")
-        model = game.features.read(self.setup.sources.folder / path_of(given))
-        return self.setup.sources.entrants(game, [given]), dequantise(model.weights)
+            return game.features, [], initial_weights(game.features.rows, self.setup.seed)
+        if features := bundled_players(game).get(normalised(given)):
+            path = bundled_model(game, self.config, GOAL_BY[self.by], features)
+        elif isinstance(given, str | Path) and normalised(given).endswith(".npz"):
+            path = sources.folder / path_of(given)
+            features = features_of_model(path, game.all_features)
+        else:
+            or_bundled = "".join(f", or {name}" for name in bundled_players(game))
+            raise BadInput(f"{quoted(given)} is not a model. Give a FILE.npz from `cardsim train`{or_bundled}.")
+        return features, sources.entrants(game, [given]), dequantise(features.read(path).weights)
 
     def resolved_options(self) -> dict[str, Any]:
         return {
@@ -118,6 +128,9 @@ class TrainExperiment(GameExperiment):
                 self.rounds, self.seconds = int(progress["rounds"]), float(progress["seconds"])
                 self.curve = [Point(**point) for point in progress["curve"]]
                 clip_weights(self.weights)
+                if league := self.trainer.league:
+                    networks = np.frombuffer(base64.b64decode(progress["league"]), np.uint8)
+                    self.trainer = replace(self.trainer, league=list(networks.reshape(-1, len(league[0]))))
         except (LookupError, TypeError, ValueError) as error:
             raise damaged(folder.path / CHECKPOINT, error) from None
 
@@ -140,7 +153,7 @@ class TrainExperiment(GameExperiment):
             games=self.budget,
             curve_against=self.rivals[0].as_typed,
             curve=self.curve,
-            expert=self.setup.game.expert if self.setup.game.features.bundled_models else None,
+            expert=selecting_player(self.setup.game),
             results=[Against(against=rival.as_typed, **each) for rival, each in zip(self.rivals, rates, strict=True)],
             timing=Timing.of(self.budget, self.seconds),
         )
@@ -153,14 +166,13 @@ class TrainExperiment(GameExperiment):
 
     def _train(self, executor: Executor, folder: RunFolder | None) -> None:
         self.setup.check.sample([job.lineup for job in self._jobs(self.rivals, 1, 0)])
-        schedule, trainer = self.schedule, Trainer([self.table], self.schedule)
-        pool = executor.prepare([Job(self.table.lineup, 1)])
+        schedule, pool = self.schedule, executor.prepare([Job(self.table.lineup, 1)])
         stops = sorted({schedule.rounds * step // _CURVE_STEPS for step in range(_CURVE_STEPS + 1)})
         saved = time.perf_counter()
         for stop in stops[len(self.curve) :]:
             while self.rounds < stop:
                 started = time.perf_counter()
-                weights = trainer.train_round(self.rounds, self.weights, pool)
+                weights = self.trainer.train_round(self.rounds, self.weights, pool)
                 self.weights, self.rounds = weights, self.rounds + 1  # together, whenever Ctrl-C comes
                 self.seconds += time.perf_counter() - started
                 played = schedule.games_after(self.rounds)
@@ -170,7 +182,10 @@ class TrainExperiment(GameExperiment):
                     saved = time.perf_counter()
             games = _measured(self.budget // _CURVE_SHARE)
             (rates,) = self._measure(executor, self.rivals[:1], games, self.budget, StatusDisplay(quiet=True))
-            self.curve.append(Point.of(schedule.games_after(stop), rates))
+            trainer, point = self.trainer, Point.of(schedule.games_after(stop), rates)
+            if trainer.league and 0 < stop < schedule.rounds:
+                trainer = trainer.with_league_grown(self.weights, pool)
+            self.trainer, self.curve = trainer, [*self.curve, point]  # together, as above
 
     def _try_to_save(self, folder: RunFolder | None, status: StatusDisplay) -> None:
         try:
@@ -182,16 +197,18 @@ class TrainExperiment(GameExperiment):
         if folder:
             matrix = base64.b64encode(self.weights.astype("<f4").tobytes()).decode()
             state = {"rounds": self.rounds, "seconds": self.seconds, "curve": to_builtins(self.curve), "matrix": matrix}
+            if self.trainer.league:
+                state["league"] = base64.b64encode(np.concatenate(self.trainer.league).tobytes()).decode()
             self.save_progress(folder, state)
 
     def _model(self) -> Model:
         games = self.schedule.games_after(self.rounds)
-        return self.setup.game.features.model(self.config, self.by, games, quantise(self.weights))
+        return self.features.model(self.config, self.by, games, quantise(self.weights))
 
     def _jobs(self, rivals: Sequence[Entrant], games: int, skip: int) -> list[Job]:
         game, model = self.setup.game, self._model()
         # With the weights in its digest, the differential check samples the rivals against each network anew.
-        player = replace(read_spec(game, game.features.strategy(model, "model"), Path()), source_digest=model.digest)
+        player = replace(read_spec(game, self.features.strategy(model, "model"), Path()), source_digest=model.digest)
         jobs = []
         for rival in rivals:
             seated = fill_seats([player, rival], self.config.players)

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
-from simulator.commands.common.command import CommandOption, option
+from simulator.commands.common.command import CommandOption, option, switch
 from simulator.commands.common.options import (
     BY,
     Count,
     ExecutorOptions,
     ExperimentOptions,
     Location,
+    Number,
     Specs,
+    Switch,
     check_games,
 )
+from simulator.inputs.options import Real
 from simulator.reporting.cells import By
+
+_TIME_COST = Real(low=0, high=0.1, default=0.0)
 
 
 @dataclass(kw_only=True)
@@ -22,8 +27,14 @@ class TrainOptions(ExecutorOptions, ExperimentOptions):
     against: Specs = option(
         "SPEC", "Repeatable. Its opponents in training. Default: itself and the built-in ones.", is_repeatable=True
     )
-    start: Location = option("MODEL", "Go on from a FILE.npz, or from the game's expert, by its name.")
+    start: Location = option("MODEL", "Go on from a FILE.npz, or from a bundled network, by its player's name.")
     games: Count = option("N", "The budget. Default: about two minutes of two cores.", check_games)
     by: CommandOption[str | None, By | None] = option(
         "win|loss", "Seek the win, or avoid the loss. Default: loss where losses matter.", BY.read
+    )
+    league: Switch = switch("Also meet its own past copies, and networks that are trained to exploit them.")
+    time_cost: CommandOption[Number, float | None] = option(
+        "SHARE",
+        "The share of the reward that each decision costs, so that it does not stall. Try 0.02.",
+        _TIME_COST.read,
     )
