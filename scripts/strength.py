@@ -1,6 +1,7 @@
-"""Measure the strength of `master`, `planner` and a newly trained player, in one seat against another strategy."""
+"""Measure the strength of the learned players, in one seat against a table of another strategy."""
 
 import argparse
+import contextlib
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +11,9 @@ from typing import Any
 import simulator
 from simulator.errors import BadInput
 from simulator.games import find_game
+from simulator.games.table_config import make_config
+from simulator.learning.feature_buffer import WIDTH
+from simulator.learning.weights import initial_weights, quantise
 from simulator.reporting.words import format_interval, format_percent, share
 from simulator.statistics.intervals import Estimate, wilson
 
@@ -21,6 +25,8 @@ OPPONENTS = {
 FIRST_LOOK, LAST_LOOK = 150, 150 * 2**9  # games so far; each look doubles them
 ALPHA_PER_LOOK = 0.001
 UNSEEN_RULES = {"hand_size": 4, "wild": "5", "burn": "J", "attack": "9", "low": "none", "skip": "4", "equal": True}
+HELD_OUT_SEED = 101  # no bundled network, and no member of a league, was trained from it
+SEARCHER = "champion:rollouts=8,turns=3,mixed=false"  # its imagined opponents play by `champion`'s own network
 
 
 @dataclass(frozen=True)
@@ -50,20 +56,24 @@ class Table:
         return simulator.run(**vars(self), strategies=[player, opponent], games=games, seed=seed, quiet=True)
 
 
-def row(table: Table, player: str, opponent: str, games: int, name: str = "") -> str:
+def row(table: Table, player: str, opponent: str, games: int, name: str = "", opponents_name: str = "") -> str:
     """Play a matchup, and return its row of a Markdown table."""
     result, rate = table.run(player, opponent, games), table.rate
     own = result.document["entrants"][0]
     found = Estimate(own[rate], own[f"{rate}_low"], own[f"{rate}_high"])
     figure = f"{'wins' if rate == 'win_rate' else 'loses'} {format_percent(found)} ({format_interval(found, 100)})"
     rest = f"{share(result.unfinished, games)} | {games:,} | {result.timing['games_per_second']:,.0f}"
-    return f"| {name or f'`{player}`'} | `{opponent}` | {table} | {figure} | {rest} |"
+    return f"| {name or f'`{player}`'} | {opponents_name or f'`{opponent}`'} | {table} | {figure} | {rest} |"
+
+
+HEADING = (
+    "| one | against | table | result | unfinished | games | games/s |\n| --- | --- | --- | --- | --: | --: | --: |"
+)
 
 
 def headlines() -> Iterator[str]:
     """Yield a Markdown table of the main matchups."""
-    yield "| one | against | table | result | unfinished | games | games/s |"
-    yield "| --- | --- | --- | --- | --: | --: | --: |"
+    yield HEADING
     three = Table("shiesta", 3)
     yield row(three, "master", "saver", 200_000)
     for table in (three, Table("shiesta", 2), Table("shiesta", 4), Table("shiesta", 4, preset="shithead")):
@@ -85,6 +95,66 @@ def training() -> Iterator[str]:
         yield f"{UNSEEN_RULES}: {trained.games:,} games of training in {trained.timing['seconds']:.0f} s"
         yield row(table, trained.model, "tactician", 100_000, "the new model")
     yield row(table, "master", "tactician", 100_000)
+
+
+def trained(name: str, table: Table, **options: Any) -> str:
+    """Return the file of a network that `train` makes with these options, unless the current folder has it."""
+    model = Path(name, "model.npz")
+    if not model.exists():
+        simulator.train(**vars(table), seed=HELD_OUT_SEED, out=model.parent, quiet=True, **options)
+    return str(model)
+
+
+def narrow_start() -> Path:
+    """Return the file of an untrained network of half `master`'s width."""
+    game, path = find_game("shiesta"), Path("narrow.npz")
+    weights = quantise(initial_weights(game.features.rows, HELD_OUT_SEED, WIDTH // 2))
+    path.write_bytes(game.features.model(make_config(game, 3, None, {}), "win", 0, weights).to_bytes())
+    return path
+
+
+def champion() -> Iterator[str]:
+    """Yield a Markdown table of `champion` and `master` against built-in players, and networks that neither has met."""
+    yield HEADING
+    three, shithead = Table("shiesta", 3), Table("shiesta", 4, preset="shithead")
+    for table, opponent, games in (
+        (three, "master", 4_000),
+        (Table("shiesta", 2), "master", 1_500),
+        (three, "tactician", 10_000),
+        (Table("shiesta", 4), "veteran", 10_000),
+        (shithead, "tactician", 10_000),
+    ):
+        yield row(table, "champion", opponent, games)
+    narrow = {"start": narrow_start(), "games": 200_000, "time_cost": 0.004}
+    for table, name, options in (
+        (three, "default", {}),
+        (three, "narrow", narrow),
+        (shithead, "narrow", narrow),
+        (shithead, "fine-tuned", {"start": "master", "games": 100_000}),
+    ):
+        held_out = trained(f"{name}-{table.players}", table, **options)
+        for player in ("champion", "master"):
+            yield row(table, player, held_out, 2_500, opponents_name=f"a {name} network")
+
+
+def lengths() -> Iterator[str]:
+    """Yield a Markdown table of the mean turns at a table of `champion`, with the unfinished games out of 300."""
+    yield "| rules | 2 players | 3 | 4 | 5 |"
+    yield "| --- | --: | --: | --: | --: |"
+    for preset in (None, *find_game("shiesta").presets):
+        results = (Table("shiesta", players, preset=preset).run("champion", "champion", 300) for players in range(2, 6))
+        cells = (f"{each.document['mean_length']:.0f} ({each.unfinished})" for each in results)
+        yield f"| {preset or 'published'} | {' | '.join(cells)} |"
+
+
+def exploitability() -> Iterator[str]:
+    """Yield a Markdown table of several attackers against `champion`. The best gives a lower bound on what it risks."""
+    yield HEADING
+    table = Table("shiesta", 3)
+    attacker = trained("attacker", table, start="champion", against="champion:rollouts=0", games=30_000)
+    yield row(table, attacker, "champion", 1_500, "a network trained against it")
+    for attacker, games in ((SEARCHER, 600), ("planner", 400), ("master", 1_500)):
+        yield row(table, attacker, "champion", games)
 
 
 @dataclass
@@ -139,17 +209,22 @@ def everywhere() -> Iterator[str]:
             yield f"| {game.title()} | `{opponent}` | {counts} | {'; '.join(undecided)} |"
 
 
-PARTS = {each.__name__: each for each in (headlines, everywhere, training)}
+PARTS = {each.__name__: each for each in (headlines, everywhere, training, champion, lengths, exploitability)}
 
 
 def main() -> None:
     """Print the chosen parts."""
     parser = argparse.ArgumentParser(prog="scripts/strength", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=", ".join(PARTS))
-    for part in parser.parse_args().only:
-        for line in PARTS[part]():
-            print(line, flush=True)
-        print()
+    parser.add_argument("--models", type=Path, metavar="DIR", help="Keep the held-out networks here, for next time.")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := arguments.models or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        with contextlib.chdir(folder):
+            for part in arguments.only:
+                for line in PARTS[part]():
+                    print(line, flush=True)
+                print()
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def _decks(rng: random.Random) -> int | None:
     return rng.choices((None, 2, 3, 4), (20, 3, 1.2, 0.2))[0]
 
 
-def _house_rules(game: Game, rng: random.Random) -> dict[str, Any]:
+def house_rules(game: Game, rng: random.Random) -> dict[str, Any]:
     """Draw any mixture of rules, with the common choices more often."""
     rules: dict[str, Any] = {
         name: not option.default
@@ -67,19 +67,19 @@ def _house_rules(game: Game, rng: random.Random) -> dict[str, Any]:
     return rules
 
 
-def _goal(rng: random.Random, rules: dict[str, Any]) -> str:
+def draw_goal(rng: random.Random, rules: dict[str, Any]) -> str:
     return "loss" if (rng.random() < 0.8) == bool(rules.get("play_out")) else "win"
 
 
 def _any_shiesta(game: Game, rng: random.Random) -> Table:
     preset = dict(rng.choice(list(game.presets.values())).rules)
-    rules = rng.choices(({}, preset, _house_rules(game, rng)), (3, 2, 5))[0]
-    return _players(rng), _decks(rng), rules, _goal(rng, rules)
+    rules = rng.choices(({}, preset, house_rules(game, rng)), (3, 2, 5))[0]
+    return _players(rng), _decks(rng), rules, draw_goal(rng, rules)
 
 
 def _house(game: Game, rng: random.Random) -> Table:
     preset = dict(rng.choice(list(game.presets.values())).rules)
-    rules = rng.choices((preset, _house_rules(game, rng)), (2, 3))[0]
+    rules = rng.choices((preset, house_rules(game, rng)), (2, 3))[0]
     return _players(rng), _decks(rng), rules | {"play_out": rng.random() < 0.15}, "win"
 
 
@@ -87,7 +87,7 @@ def _played_out(game: Game, rng: random.Random) -> Table:
     preset, shithead = dict(rng.choice(list(game.presets.values())).rules), dict(game.presets["shithead"].rules)
     if rng.random() < 0.3:
         return 4, None, shithead, "loss"
-    rules = rng.choices((preset, _house_rules(game, rng) | {"play_out": True}), (3, 1))[0]
+    rules = rng.choices((preset, house_rules(game, rng) | {"play_out": True}), (3, 1))[0]
     return _players(rng), _decks(rng), rules, "loss"
 
 
@@ -150,7 +150,7 @@ RECIPES = {
 }
 
 
-def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[TableConfig, str]]:
+def draw_tables(game: Game, draw: Draw, seed: int) -> list[tuple[TableConfig, str]]:
     rng, tables = random.Random(seed), []
     while len(tables) < TABLES:
         players, decks, rules, by = draw(game, rng)
@@ -164,7 +164,7 @@ def _tables(game: Game, draw: Draw, seed: int) -> list[tuple[TableConfig, str]]:
 def train(game: Game, name: str, recipe: Recipe, workers: int) -> None:
     """Train one model, and write it into its game's folder of models."""
     features, seed = game.features, list(RECIPES[game.name]).index(name) + 1
-    folder, tables = features.bundled_models[0].parent, _tables(game, recipe.draw, seed)
+    folder, tables = features.bundled_models[0].parent, draw_tables(game, recipe.draw, seed)
     schedule = Schedule(recipe.games, with_rates_scaled(features.hyperparameters, recipe.rate_factor))
     trainer = Trainer(
         [training_table(game, *each, seed, opponent_pool=recipe.opponent_pool) for each in tables], schedule

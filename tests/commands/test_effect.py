@@ -117,10 +117,10 @@ def test_the_edge_of_an_expert_below_par_is_not_called_skill():
     assert "reward for skill" not in result.finding
 
 
-def test_without_an_axis_it_is_the_deck_count_and_the_expert_is_master():
+def test_without_an_axis_it_is_the_deck_count_and_the_expert_is_champion():
     document = cli_json("effect", "shiesta", "--games", 20, "--no-save")
     assert [cell["at"] for cell in document["cells"]] == [{"decks": decks} for decks in (1, 2, 3, 4)]
-    assert (document["strategy"], document["expert"]) == ("saver", "master")
+    assert (document["strategy"], document["expert"]) == ("saver", "champion")
 
 
 def test_it_says_when_the_expert_was_not_trained_for_the_rules():
@@ -128,12 +128,12 @@ def test_it_says_when_the_expert_was_not_trained_for_the_rules():
         simulator.effect("shiesta", vary={"hand_size": sizes}, games=20, seed=1).finding for sizes in ([5, 3], [5, 20])
     )
     assert "not trained" not in usual
-    assert "master was not trained for hand_size=20" in strange
+    assert "champion was not trained for hand_size=20" in strange
 
 
-def test_master_plays_to_win_even_where_losses_matter():
+def test_the_expert_plays_to_win_even_where_losses_matter():
     table = {"preset": "shithead", "players": 4, "decks": 1, "games": 500, "seed": 1}
-    runs = (simulator.run("shiesta", [spec, "saver"], **table) for spec in ("master:goal=win", "master"))
+    runs = (simulator.run("shiesta", [spec, "saver"], **table) for spec in ("champion:goal=win", "champion"))
     to_win, to_survive = (run.entrants.win_rate[0] - 0.25 for run in runs)
     assert simulator.effect("shiesta", **table).cells[0]["measures"]["skill"]["value"] == to_win != to_survive
 

@@ -236,6 +236,6 @@ def test_a_game_is_reviewed_by_the_measure_that_it_was_played_for():
     "words",
     ["play shiesta -s saver", "review shiesta --games 1 --guesses 2", "advise shiesta --me 4 --other ? --games 2"],
 )
-def test_master_says_when_it_was_not_trained_for_the_table(words):
+def test_the_expert_says_when_it_was_not_trained_for_the_table(words):
     table = ["--players", "2", "--rule", "hand_size=20", "--rule", "max_turns=50", "--seed", "1", "--no-save"]
-    assert "master was not trained with hand_size=20" in typing("quit\n", *words.split(), *table).stderr
+    assert "champion was not trained with hand_size=20" in typing("quit\n", *words.split(), *table).stderr

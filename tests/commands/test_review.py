@@ -193,7 +193,7 @@ def test_in_abroasta_a_blind_slap_is_the_worst_mistake():
 @pytest.mark.slow
 def test_opponents_that_are_too_slow_are_replaced_by_the_expert():
     options = {"games": 1, "guesses": 2, "seed": 1, "afterwards": "saver"}
-    assert simulator.review("shiesta", ["saver", "search:rollouts=1"], **options).against == "master"
+    assert simulator.review("shiesta", ["saver", "search:rollouts=1"], **options).against == "champion"
     assert simulator.review("shiesta", ["saver", "random"], **options).against == "random"
 
 

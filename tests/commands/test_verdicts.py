@@ -39,7 +39,7 @@ def as_version_1_1_stored(folder):
 
 
 def test_a_small_rule_does_not_change_skill():
-    result = simulator.effect("shiesta", **BURNING, games=10_000)
+    result = simulator.effect("shiesta", **BURNING, expert="master", games=10_000)
     before, after = values(result, "skill")
     assert after == pytest.approx(before, abs=0.02)  # 3 standard errors; a change of network gives 0.05
     assert verdicts(result)["skill"] == "undecided"
@@ -51,15 +51,15 @@ def test_a_small_rule_does_not_change_skill():
     ("game", "axis", "network"),
     [
         ("shiesta", {"players": "3..5"}, "house"),
-        ("shiesta", {"decks": "1,2", "expert": "master"}, "house"),
+        ("shiesta", {"decks": "1,2"}, "house"),
         ("shiesta", {"vary": {"preset": ["shiesta", "shithead"]}}, "house"),
         ("abroasta", {"decks": "1,2"}, "general"),
         ("abroasta", {"vary": {"penalty": [8, 9]}}, "general"),
     ],
 )
 def test_the_expert_plays_by_one_network(game, axis, network):
-    result = simulator.effect(game, **axis, games=60, seed=1)
-    by_file = simulator.effect(game, **axis | {"expert": f"{model(game, network)}:goal=win"}, games=60, seed=1)
+    result = simulator.effect(game, **axis, expert="master", games=60, seed=1)
+    by_file = simulator.effect(game, **axis, expert=f"{model(game, network)}:goal=win", games=60, seed=1)
     assert values(result, "skill") == values(by_file, "skill")
     assert [cell["networks"] for cell in result.cells] == [{"expert": network}] * len(result.cells)
 
@@ -81,16 +81,16 @@ def test_a_strategy_that_calls_master_is_held_to_one_network_too():
 
 
 def test_a_network_that_all_cells_share_is_kept():
-    result = simulator.effect("shiesta", vary={"starter": ["first", "lowest"]}, games=20, seed=1)
+    result = simulator.effect("shiesta", vary={"starter": ["first", "lowest"]}, expert="master", games=20, seed=1)
     assert [cell["networks"]["expert"] for cell in result.cells] == ["published-4"] * 2
     assert "network" not in result.setup
 
 
 def test_a_resumed_effect_keeps_its_network(interrupt_after):
-    whole = simulator.effect("shiesta", **BURNING, games=100)
+    whole = simulator.effect("shiesta", **BURNING, expert="master", games=100)
     interrupt_after(2)
     with pytest.raises(KeyboardInterrupt):
-        simulator.effect("shiesta", **BURNING, games=100, out="out", chunk_size=41)
+        simulator.effect("shiesta", **BURNING, expert="master", games=100, out="out", chunk_size=41)
     assert figures(simulator.resume("out")) == figures(whole)
 
 

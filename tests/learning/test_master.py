@@ -119,5 +119,6 @@ def test_master_says_when_a_table_is_far_from_its_training():
 
 
 def test_the_bundled_models_are_small():
-    paths = [path for name in ("shiesta", "abroasta") for path in find_game(name).features.bundled_models]
-    assert sum(path.stat().st_size for path in paths) < 2_000_000
+    games = map(find_game, ("shiesta", "abroasta"))
+    paths = [path for game in games for features in game.all_features for path in features.bundled_models]
+    assert sum(path.stat().st_size for path in paths) < 3_000_000

@@ -11,6 +11,7 @@ import pytest
 import simulator
 from simulator.games import find_game
 from simulator.games.abroasta.strategies import features as abroasta
+from simulator.games.shiesta.strategies import champion_features
 from simulator.games.shiesta.strategies import features as shiesta
 from simulator.games.table_config import make_config
 from simulator.learning import feature_buffer, weights
@@ -24,7 +25,7 @@ def model_of(name, players=3):
     return game.features.model(make_config(game, players, None, {}), "win", 1, integers)
 
 
-def buffers_of(name, **table):
+def buffers_of(name, describe=shiesta.describe, **table):
     """The filled feature buffer at each decision of a game."""
     state = simulator.new_game(name, seed=1, deal=1, **table)
     for _ in range(150):
@@ -33,7 +34,7 @@ def buffers_of(name, **table):
         buffer, view = feature_buffer.FeatureBuffer(), state.view
         if name == "shiesta":
             (shiesta.list_swaps if state.decision == "swap" else shiesta.list_lays)(buffer, view)
-            shiesta.describe(buffer, view, 0)
+            describe(buffer, view, 0)
         elif state.decision == "slap":
             abroasta.describe_slaps(buffer, view, False, *[((0, 4), (0, 4))] * 2)
         else:
@@ -67,6 +68,25 @@ def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, m
     monkeypatch.setattr(module, "add_features", recording)
     assert list(buffers_of(name, players=4))
     assert [row for span in sorted(spans) for row in range(*span)] == list(range(module.ROWS))
+
+
+@pytest.mark.slow
+def test_champions_features_follow_masters_and_fill_its_rows_exactly(monkeypatch):
+    spans = set()
+
+    def recording(inputs, cursor, features):
+        after = feature_buffer.add_features(inputs, cursor, features)
+        spans.add((cursor[1], after[1]))
+        return after
+
+    monkeypatch.setattr(champion_features, "add_features", recording)
+    pairs = zip(
+        *(buffers_of("shiesta", each.describe, players=4) for each in (shiesta, champion_features)), strict=True
+    )
+    for masters, champions in pairs:
+        for old, new in zip(masters.moves[: masters.count], champions.moves, strict=False):
+            assert new.inputs.rows[: old.inputs.size] == old.inputs.rows[: old.inputs.size]
+    assert [row for span in sorted(spans) for row in range(*span)] == list(range(shiesta.ROWS, champion_features.ROWS))
 
 
 def test_integer_scores_are_those_of_the_float_network():

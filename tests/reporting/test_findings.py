@@ -65,7 +65,7 @@ def test_a_comparisons_leads_do_not_depend_on_the_measure_that_it_ranks_by():
 
 def test_only_the_default_comparison_ends_with_the_stronger_strategies():
     default, chosen = (simulator.compare("shiesta", specs, games=4) for specs in (None, ["saver", "lowest"]))
-    assert "stronger: master and planner." in repr(default).splitlines()[-1]
+    assert "stronger: master, planner and champion." in repr(default).splitlines()[-1]
     assert (len(default.ranking), chosen.stronger, "master" in repr(chosen)) == (5, [], False)
 
 

@@ -20,7 +20,7 @@ from simulator.games.shiesta.rules import OPTIONS, PRESETS, check_rules, one_dec
 from simulator.games.shiesta.rules_text import rules_text
 from simulator.games.shiesta.shown_zones import shown_zones
 from simulator.games.shiesta.state import State, lay_out
-from simulator.games.shiesta.strategies.master import FEATURES
+from simulator.games.shiesta.strategies import champion, master
 from simulator.kernel.match import Event
 from simulator.kernel.shown_zones import ShownZone
 
@@ -33,10 +33,11 @@ class Shiesta(Game):
     steps = STEPS
     encoding = ENCODING
     strategies = tuple(getattr(built_in, name) for name in built_in.__all__)
-    left_out_of_compare = ("priority", "veteran", "search", "master", "planner")
-    strong_but_slow = ("master", "planner")
-    expert = "master"
-    features = FEATURES
+    left_out_of_compare = ("priority", "veteran", "search", "master", "planner", "champion")
+    strong_but_slow = ("master", "planner", "champion")
+    expert = "champion"
+    features = master.FEATURES
+    later_features = (champion.FEATURES,)
     rules = OPTIONS | {CUSTOM: RuleFilesOption()}
     hooks = HOOKS
     counters = COUNTERS

@@ -53,9 +53,9 @@ _HIGH_RANKS = sum(1 << rank for rank in range(Rank.JACK, Rank.ACE + 1))
 
 _CARDS = buckets(1, 2, 3, 4, 5, 6, 8, 11, 15, 22)
 _FEW = buckets(1, 2, 3, 5, 9)
-_PILE = buckets(1, 2, 3, 4, 6, 9, 14)
-_STOCK = buckets(1, 2, 3, 5, 8, 12, 18, 27, 45)
-_CHANCE = buckets(1, 20, 56, 104, 168, CERTAIN - 16)
+PILE = buckets(1, 2, 3, 4, 6, 9, 14)
+STOCK = buckets(1, 2, 3, 5, 8, 12, 18, 27, 45)
+CHANCE = buckets(1, 20, 56, 104, 168, CERTAIN - 16)
 _TURN = buckets(1, 60, 120, 240)
 
 # What a move is: a normal card, which is 0, a card of one of these roles, or no card.
@@ -101,13 +101,14 @@ def describe(buffer: FeatureBuffer, view: View, goal: int) -> None:
     buffer.goal = goal_now(view, goal)
     line = new_line()
     init_line(line, view)
-    _add_position(buffer.position, line, view, buffer.goal)
+    add_position(buffer.position, line, view, buffer.goal, view.turn)
     for place in range(buffer.count):
-        _add_move_features(buffer.moves[index(place)], line, view)
+        add_move_features(buffer.moves[index(place)], line, view)
 
 
 @compiled
-def _add_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) -> Cursor:
+def add_position(inputs: ActiveFeatures, line: Line, view: View, goal: int, turn: int) -> Cursor:
+    """Add the features that all moves share: the rules, the pile, and what is known of three rivals."""
     rules, pile = view.rules, view._state.centre.pile
     fewest, most = 99, 0
     for place in range(1, line.seats):
@@ -124,8 +125,8 @@ def _add_position(inputs: ActiveFeatures, line: Line, view: View, goal: int) -> 
     taking = (rules.voluntary_pickup, 2), (rules.attack_skips, 2), (rules.stock_try, 2), (rules.face_up_pickup, 2)
     features = (
         (sought, (rules.play_out, 2), still_in),
-        (bucket_of(_STOCK, view.stock_size), still_in),
-        bucket_of(_TURN, view.turn),
+        (bucket_of(STOCK, view.stock_size), still_in),
+        bucket_of(_TURN, turn),
         ((rules.equal, 2), burning),
         (roles, (how_many(rules.free), 5)),
         (taking, (rules.hand_with_face_up, 2)),
@@ -161,17 +162,18 @@ def _add_rival(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, h
 
 
 @compiled
-def _add_move_features(move: Candidate, line: Line, view: View) -> Cursor:
+def add_move_features(move: Candidate, line: Line, view: View) -> Cursor:
+    """Add the features of a move, and leave `line` at the end of the play that is predicted to follow it."""
     rank, count, rules, stock = move.what, move.how, view.rules, view.stock_size
-    role, is_swap = _role(view.rules, rank), count == SWAPPED
-    run = _start_with_move(line, view, rank, count)
+    role, is_swap = role_of(view.rules, rank), count == SWAPPED
+    run = start_with_move(line, view, rank, count)
     pile = view.pile_size + count if line.top else 0
-    card = _card(rank, role)
+    card = card_of(rank, role)
     to_choose = rules.table_size - size_of(line.row)
     made = (
         (card, (3 + to_choose if is_swap else min(max(count - 1, 0), 2), 6)),
         (card, (is_swap, 2), ((stock > 0) + (stock > 2 * view.players) + (stock > 5 * view.players), 4)),
-        ((role, _ROLES), bucket_of(_PILE, view.pile_size)),
+        ((role, _ROLES), bucket_of(PILE, view.pile_size)),
         ((role, _ROLES), bucket_of(_FEW, line.before.places[1].cards)),
         ((line.top, 16), (run, 4)),
     )
@@ -203,7 +205,7 @@ def _add_cost(inputs: ActiveFeatures, cursor: Cursor, view: View, rank: int, cou
 
 
 @compiled
-def _start_with_move(line: Line, view: View, rank: int, count: int) -> int:
+def start_with_move(line: Line, view: View, rank: int, count: int) -> int:
     """Start a line of play with this move, and return how many cards of one rank then lie on top."""
     me, rules = view._state.players[index(view.seat)], view.rules
     copy_record(line.hand, me.hand)
@@ -261,9 +263,9 @@ def _add_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pi
         if depth < _DESCRIBED_REPLIES:
             who = (holding.who, 4)
             replies = (
-                (who, (bucket_of(_CHANCE, stuck)[0] if stuck >= 0 else 7, 8), bucket_of(_FEW, holding.cards)),
+                (who, (bucket_of(CHANCE, stuck)[0] if stuck >= 0 else 7, 8), bucket_of(_FEW, holding.cards)),
                 (
-                    _card(rank, _role(view.rules, rank) if rank > 0 else _PICK_UP),
+                    card_of(rank, role_of(view.rules, rank) if rank > 0 else _PICK_UP),
                     (stuck > 0, 2),
                     (holding.who == ME, 2),
                 ),
@@ -271,8 +273,8 @@ def _add_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pi
             cursor = add_features(inputs, cursor, replies)
         elif line.chance < CERTAIN // 8:
             break
-    pile, before = bucket_of(_PILE, pile_size), line.before
-    to_me, to_next, to_previous = _outcome(line, ME), _outcome(line, NEXT), _outcome(line, PREVIOUS)
+    pile, before = bucket_of(PILE, pile_size), line.before
+    to_me, to_next, to_previous = outcome_of(line, ME), outcome_of(line, NEXT), outcome_of(line, PREVIOUS)
     endings = (
         (to_me, pile),
         (to_next, pile),
@@ -280,19 +282,21 @@ def _add_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pi
         (to_me, bucket_of(_FEW, line.now.places[0].cards)),
         (to_next, bucket_of(_FEW, before.places[1].cards)),
         (to_previous, bucket_of(_FEW, before.places[index(line.seats - 1)].cards)),
-        _outcome(line, OTHER),
-        (_outcome(line, I_GO_OUT), _outcome(line, RIVAL_GOES_OUT)),
+        outcome_of(line, OTHER),
+        (outcome_of(line, I_GO_OUT), outcome_of(line, RIVAL_GOES_OUT)),
     )
     return add_features(inputs, cursor, endings)
 
 
 @compiled
-def _outcome(line: Line, outcome: int) -> Categorical:
-    return bucket_of(_CHANCE, chance_of(line, outcome))
+def outcome_of(line: Line, outcome: int) -> Categorical:
+    """Return the chance of one of a line's outcomes, as a feature."""
+    return bucket_of(CHANCE, chance_of(line, outcome))
 
 
 @compiled
-def _role(rules: Rules, rank: int) -> int:
+def role_of(rules: Rules, rank: int) -> int:
+    """Return the role of a move's rank as a number, which is 0 for a normal card."""
     if rank < 0:
         return _PICK_UP if rank == PICK_UP.rank else _TRY_STOCK
     ranked = _LOW * has_bit(rules.low_ranks, rank) + _SKIP * has_bit(rules.skip_ranks, rank)
@@ -301,7 +305,7 @@ def _role(rules: Rules, rank: int) -> int:
 
 
 @compiled
-def _card(rank: int, role: int) -> Categorical:
+def card_of(rank: int, role: int) -> Categorical:
     """Return a feature that tells a normal card by its rank, and any other by its role."""
     return 12 + role if role else rank - 2, 12 + _ROLES
 

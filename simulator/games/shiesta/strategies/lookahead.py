@@ -22,9 +22,9 @@ RING = 7  # the seats that a line can reach: mine, and three on either side
 ME, NEXT, PREVIOUS, OTHER, I_GO_OUT, RIVAL_GOES_OUT = range(6)
 _OUTCOME_BITS = 10
 
-_SHARES = 32
+SHARES = 32
 # By the number of unknown cards, and by the share of unseen cards that are no answer: the chance that none is one.
-_ALL_MISS = np.array([[CERTAIN * share**cards // _SHARES**cards for share in range(_SHARES + 1)] for cards in range(8)])
+ALL_MISS = np.array([[CERTAIN * share**cards // SHARES**cards for share in range(SHARES + 1)] for cards in range(8)])
 
 
 class Holding(Structure):
@@ -47,7 +47,7 @@ class Line(Structure):
         ("hand", Bag),  # these two are mine, after the move
         ("row", Bag),
         ("unseen_size", c_int64),
-        ("per_unseen", c_int64),  # _SHARES / unseen_size, with 16 bits after the point
+        ("per_unseen", c_int64),  # SHARES / unseen_size, with 16 bits after the point
         ("seats", c_int64),
         ("before", Ring),
         ("now", Ring),
@@ -92,7 +92,7 @@ def _count_unseen(line: Line, view: View) -> None:
         take_all(line.unseen, player.hand if is_mine else player.seen)
         take_all(line.unseen, player.row if is_mine and view.turn == 0 else player.face_up)
     line.unseen_size = size_of(line.unseen)
-    line.per_unseen = (_SHARES << 16) // max(line.unseen_size, 1)
+    line.per_unseen = (SHARES << 16) // max(line.unseen_size, 1)
 
 
 @compiled
@@ -169,7 +169,7 @@ def predict_reply(line: Line, view: View) -> tuple[int, int]:
         holding.unknown += (view.stock_size > 0) & (holding.cards <= view.rules.hand_size + 2 * view.rules.table_size)
     else:
         share = (line.unseen_size - count_in(line.unseen, answers)) * line.per_unseen + 2**15 >> 16
-        stuck = _ALL_MISS[index(min(holding.unknown, 7)), index(share)]
+        stuck = ALL_MISS[index(min(holding.unknown, 7)), index(share)]
         _end(line, holding.who, line.chance * stuck // CERTAIN)
         if not line.chance:
             return stuck, 0

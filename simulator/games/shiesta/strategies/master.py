@@ -1,6 +1,6 @@
 """Shiesta played by a network."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ _GENERAL, _HOUSE, _PLAYED_OUT, _LARGE, _TWO_PLAYERS = range(5)
 _PUBLISHED_ROLES = tuple(1 << rank for rank in (Rank.TWO, Rank.THREE, Rank.TEN, Rank.SEVEN))
 _PUBLISHED_DEAL = int(ALL_RANKS), 5, 3
 
+LOOP_NOISE = SCORE_UNIT // 8  # from this score noise on, a search would only go round a loop again
 _NOISE_FREE_TURNS = 120  # for each deck
 _TRAINING_TURNS = 600  # for each deck
 
@@ -31,12 +32,18 @@ _TRAINING_TURNS = 600  # for each deck
 @compiled
 def score_noise_for(view: View) -> int:
     """Return the noise to add to the moves' scores. It grows once a game runs long, to break a loop at least cost."""
-    overdue = view.turn // view.rules.decks - _NOISE_FREE_TURNS - 10 * view.players
+    return score_noise_after(view, _NOISE_FREE_TURNS)
+
+
+@compiled
+def score_noise_after(view: View, turns: int) -> int:
+    """Return the score noise of a player who uses none for so many turns and 10 more for each player, per deck."""
+    overdue = view.turn // view.rules.decks - turns - 10 * view.players
     return min(max(0, overdue, 8 * overdue - 3_500), 16_000) * (SCORE_UNIT // 1_000)
 
 
-def make_policy(select: MoveSelector) -> Policy:
-    """Return the functions of a strategy whose moves `select` picks from a filled feature buffer."""
+def make_policy(select: MoveSelector, describe: Callable[[FeatureBuffer, View, int], None] = describe) -> Policy:
+    """Return the functions of a strategy whose moves `select` picks from a feature buffer that `describe` fills."""
 
     def lay(view: View, goal: Goal = Goal.AUTO) -> Lay:
         buffer, place = new_feature_buffer(), 0
@@ -85,7 +92,8 @@ def _select_model(state: State, goal: int) -> int:
     return _TWO_PLAYERS + players - 2 if players == 2 or (players <= 4 and rules.decks == 1) else _LARGE
 
 
-def _untrained_settings(config: TableConfig) -> list[str]:
+def untrained_settings(config: TableConfig) -> list[str]:
+    """Return, in words, a table's settings that lie outside those that the bundled networks were trained with."""
     rules = config.rules
     limits = {
         "more than 8 players": config.players > 8,
@@ -111,6 +119,7 @@ FEATURES: Features[TableConfig] = Features(
     select_model=_select_model,
     training_rules=_training_rules,
     best_at_winning=_MODELS[_HOUSE],
+    player="master",
 )
 _networks = lazy_address("shiesta", FEATURES.pack_bundled_models)
 _NETWORK_SIZE = packed_size(ROWS)
@@ -123,7 +132,7 @@ def choose_as_master(buffer: FeatureBuffer, view: View, score_noise: int) -> int
     return best_move(buffer, network, view, score_noise)
 
 
-master = BundledStrategy("shiesta", make_policy(choose_as_master), "master", untrained_settings=_untrained_settings)
+master = BundledStrategy("shiesta", make_policy(choose_as_master), "master", untrained_settings=untrained_settings)
 master.main.__doc__ = """\
 Play by a small neural network, which has learnt the swap, the rank, the count and when to take the pile.
 
