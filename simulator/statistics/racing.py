@@ -18,6 +18,8 @@ from simulator.statistics.intervals import CENSORING_LIMIT, UNKNOWN, alpha_at_lo
 ALIKE, EXPERT = "alike", "expert"
 _COST = {ALIKE: 1, EXPERT: 4}  # of a game, roughly. It is not timed, since the seed alone must decide.
 _ROUND_SPAN = 2  # a round takes every look whose priority is within this factor of the most urgent
+_RANK_POWER = 1.5  # how steeply the games for deciding requirements fall with rank
+_MOST_DIFFICULTY = 16  # so that a table on a limit still gets some games
 _CLOSE_SHARE = 0.25  # of a limit: see `_is_too_close_to_call`
 
 Look = Sequence[Mapping[str, Measure]]  # for each strategy, the measures of a sample so far
@@ -184,9 +186,11 @@ class Race:
             anchor = leader or running[0]
             may_beat = self._may_beat(candidate, anchor)
             if not leader or (may_beat and candidate.score >= leader.score):
-                for each in self._undecided(candidate):
+                undecided = self._undecided(candidate)
+                difficulty = max((_difficulty(candidate, each) for each in undecided), default=1.0)
+                for each in undecided:
                     if not (leader and self._is_too_close_to_call(candidate, each)):
-                        yield candidate, sample_of(each.measure), rank
+                        yield candidate, sample_of(each.measure), rank**_RANK_POWER * difficulty
             if objective and may_beat and self._lead_bound(anchor, candidate) > -self._margin(anchor) / 2:
                 yield candidate, sample_of(objective.measure), math.sqrt(rank)
                 if anchor.deals[sample_of(objective.measure)] <= candidate.deals[sample_of(objective.measure)]:
@@ -227,6 +231,15 @@ class Race:
             for own in one.measured(name, shared)
         )
         return min(highest - lowest, paired)
+
+
+def _difficulty(candidate: Candidate, requirement: Requirement) -> float:
+    """Return about how many times its games so far would decide a requirement, if the measure is as it seems."""
+    factors = [1.0]
+    for estimate in (each.estimate for each in candidate.measured(requirement.measure)):
+        distance = min(abs((estimate.value or 0.0) - end) for end in requirement.ends)
+        factors.append(((estimate.half_width or 0.0) / distance) ** 2 if distance else math.inf)
+    return min(_MOST_DIFFICULTY, max(factors))
 
 
 class Confirmation(Race):
