@@ -162,12 +162,12 @@ def test_best_toml_carries_its_sizes_and_rule_files_when_moved():
 @pytest.mark.slow
 def test_a_large_space_is_searched_alike_each_time():
     axes = {"hand_size": range(1, 10), "table_size": range(4), "max_turns": range(1000, 1060)}
-    asked = QUICK | {"vary": axes, "expert": "none", "minimize": "length", "games": 30_000}
+    asked = QUICK | {"vary": axes, "expert": "none", "minimize": "length", "games": 60_000}
     result = simulator.balance("shiesta", **asked, out="out")
-    assert (result.searched, result.combinations, result.games <= 30_000) == (True, 2160, True)
+    assert (result.searched, result.combinations, result.games <= 60_000) == (True, 2160, True)
     assert (result.best["hand_size"], result.best["table_size"]) in [(1, 0), (9, 0), (9, 1)]
     assert result.levers.query("axis == 'hand_size'").difference.notna().all()
-    assert figures(simulator.resume("out", games=30_001))["candidates"] == figures(result)["candidates"]
+    assert figures(simulator.resume("out", games=60_001))["candidates"] == figures(result)["candidates"]
 
 
 @pytest.mark.slow
