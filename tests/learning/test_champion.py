@@ -48,7 +48,7 @@ def test_its_searches_gain_on_its_network_alone():
     assert among("champion", NETWORK_ALONE, 1_000, players=3).win_rate_low > 1 / 3
 
 
-@pytest.mark.parametrize(("preset", "players"), [(None, 2), (None, 3), ("palace", 2), ("classic", 4)])
+@pytest.mark.parametrize(("preset", "players"), [(None, 2), (None, 3), ("palace", 2), ("vandtia", 2)])
 def test_a_table_of_it_does_not_stall(preset, players):
     """The aim is 140 turns, and 15 more are 3 standard errors. `master` plays 500 to 1,000."""
     result = simulator.run("shiesta", "champion", preset=preset, players=players, games=200, seed=1)

@@ -99,13 +99,14 @@ def _choose(view: View, goal: int, rollouts: int, turns: int, mixed: bool, nodes
     """Return the network's move, unless looking ahead or the exact search finds a better one."""
     buffer = new_feature_buffer()
     best = _score_moves(buffer, view, goal)
-    if buffer.count > 1 and rollouts + nodes:
+    # A search would keep a loop going, in which whoever leaves it loses by force.
+    if buffer.count > 1 and rollouts + nodes and _score_noise(view, goal) < LOOP_NOISE:
         hidden, face_down, is_nearly_out = view.stock_size, 0, False
         for seat in range(view.players):
             hidden += 0 if seat == view.seat else view.hand_size(seat) - view.seen_size(seat)
             face_down += view.face_down_size(seat)
             is_nearly_out |= 0 < view.cards_left(seat) <= _NEARLY_OUT and view.face_down_size(seat) <= 1
-        if rollouts and hidden <= _HIDDEN_PER_ROLLOUT * rollouts and _score_noise(view, goal) < LOOP_NOISE:
+        if rollouts and hidden <= _HIDDEN_PER_ROLLOUT * rollouts:
             best = _race(buffer, view, best, rollouts, turns, mixed)
         if nodes and is_nearly_out and not view.stock_size:
             return _checked_by_proof(buffer, view, best, nodes // (1 + hidden + face_down))
