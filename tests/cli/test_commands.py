@@ -142,7 +142,7 @@ def test_the_documents_keep_their_contract():
     assert sweep["cells"][0].keys() >= table | {"at", "entrants", "seats"}
     assert cli_json("replay", "abroasta").keys() >= common | {"number", "deal", "moves", "scores", "winners", "length"}
     assert cli_json("rules", "shiesta").keys() >= common
-    assert sum(each["game"] in ("shiesta", "abroasta") for each in cli_json("strategies")["strategies"]) == 18
+    assert sum(each["game"] in ("shiesta", "abroasta") for each in cli_json("strategies")["strategies"]) == 20
 
 
 @pytest.mark.parametrize(
