@@ -42,7 +42,8 @@ SPECS = {
     ],
     "abroasta": ["random", "lowest:eye=1", "highest:reaction=0.2", "hoarder", "tactician", "veteran"],
 }
-LEARNED = {"shiesta": ["master", "planner:rollouts=1,turns=1"], "abroasta": ["master"]}  # too slow for most tests
+# These are too slow for most tests.
+LEARNED = {"shiesta": ["master", "planner:rollouts=1,turns=1", "champion"], "abroasta": ["master"]}
 
 
 @st.composite
