@@ -4,15 +4,16 @@ As in NNUE, the rows of the active features are summed in an accumulator of WIDT
 those feed the score: the log-odds of reaching the goal. Both layers end in a ReLU that is clipped at CEILING.
 """
 
-from ctypes import Structure, c_int8, c_int16, c_int32, sizeof
+from ctypes import Structure, c_int8, c_int16, c_int32, c_uint8, sizeof
 
 import numpy as np
 
 from simulator.jit.compiling import compiled
-from simulator.jit.simd.nnue import accumulation, forward_pass
+from simulator.jit.records import on_stack
+from simulator.jit.simd.nnue import BYTE_OFFSET, accumulation, activation, forward_pass
 from simulator.kernel.bits import index
 from simulator.kernel.views import SeatView
-from simulator.learning.feature_buffer import WIDTH, Accumulator, ActiveFeatures, FeatureBuffer
+from simulator.learning.feature_buffer import MAX_CANDIDATES, WIDTH, Accumulator, ActiveFeatures, FeatureBuffer
 
 HIDDEN = 32
 CEILING = 8
@@ -30,16 +31,34 @@ class Header(Structure):
         ("hidden", c_int16 * (WIDTH * HIDDEN)),  # by pair of inputs, then by unit: the order of a multiply-add
         ("bias", c_int16 * WIDTH),
         ("hidden_bias", c_int32 * HIDDEN),
-        ("output", c_int32 * HIDDEN),
+        ("output", c_int16 * HIDDEN),
         ("output_bias", c_int32),
         ("padding", c_int8 * 60),
     ]
 
 
+class Activations(Structure):
+    """The first layer's output for each candidate move."""
+
+    _fields_ = [("moves", Accumulator * MAX_CANDIDATES)]
+
+
+@on_stack(Activations)
+def _new_activations() -> Activations:
+    return Activations()
+
+
+def packed_rows(rows: np.ndarray) -> np.ndarray:
+    """Return the bytes of these rows of 8-bit weights, in the layout that jit/simd/nnue.py describes."""
+    low, high = np.hsplit((rows.astype(np.int16) + BYTE_OFFSET).astype(np.uint16), 2)
+    return np.ravel(low | high << 8).view(np.uint8)
+
+
 def _sum_of_rows(network: int, features: ActiveFeatures) -> np.ndarray:
     rows = features.rows[: features.size]
-    memory = (c_int8 * (WIDTH * (max(rows) + 1))).from_address(network + sizeof(Header))
-    return np.frombuffer(memory, np.int8).reshape(-1, WIDTH)[rows].sum(axis=0)
+    memory = (c_uint8 * (WIDTH * (max(rows, default=0) + 1))).from_address(network + sizeof(Header))
+    words = np.frombuffer(memory, np.uint16).reshape(-1, WIDTH // 2)[rows].astype(np.int64)
+    return (np.hstack([words & 0xFF, words >> 8]) - BYTE_OFFSET).sum(axis=0)
 
 
 @accumulation(Header)
@@ -47,12 +66,17 @@ def _refresh_accumulator(network: int, features: ActiveFeatures, accumulator: Ac
     accumulator.values[:] = (_sum_of_rows(network, features) + np.array(Header.from_address(network).bias)).tolist()
 
 
-@forward_pass(Header, HIDDEN, CEILING, ROW_UNIT, WEIGHT_UNIT)
-def _evaluate(network: int, features: ActiveFeatures, accumulator: Accumulator) -> int:
-    header = Header.from_address(network)
-    inputs = np.clip(_sum_of_rows(network, features) + np.array(accumulator.values), 0, CEILING * ROW_UNIT)
+@activation(Header, CEILING * ROW_UNIT)
+def _activate(network: int, features: ActiveFeatures, accumulator: Accumulator, activations: Accumulator) -> None:
+    total = _sum_of_rows(network, features) + np.array(accumulator.values)
+    activations.values[:] = np.clip(total, 0, CEILING * ROW_UNIT).tolist()
+
+
+@forward_pass(Header, HIDDEN, CEILING * WEIGHT_UNIT, ROW_UNIT)
+def _evaluate(network: int, activations: Accumulator) -> int:
+    header, pairs = Header.from_address(network), np.array(activations.values, np.int64).reshape(-1, 2)
     weights = np.frombuffer(header.hidden, np.int16).reshape(-1, HIDDEN, 2)
-    hidden = np.einsum("pi,pui->u", inputs.reshape(-1, 2), weights) + np.array(header.hidden_bias)
+    hidden = np.einsum("pi,pui->u", pairs, weights) + np.array(header.hidden_bias)
     return int(np.clip(hidden // ROW_UNIT, 0, CEILING * WEIGHT_UNIT) @ np.array(header.output)) + header.output_bias
 
 
@@ -60,9 +84,12 @@ def _evaluate(network: int, features: ActiveFeatures, accumulator: Accumulator) 
 def score_moves(buffer: FeatureBuffer, network: int) -> None:
     """Set the score of every candidate move, by the network at this address."""
     _refresh_accumulator(network, buffer.position, buffer.accumulator)
+    activations = _new_activations()
+    # Each layer has a loop of its own, so that the processor works on the next move while this one's sums arrive.
     for place in range(buffer.count):
-        move = buffer.moves[index(place)]
-        move.score = _evaluate(network, move.inputs, buffer.accumulator)
+        _activate(network, buffer.moves[index(place)].inputs, buffer.accumulator, activations.moves[index(place)])
+    for place in range(buffer.count):
+        buffer.moves[index(place)].score = _evaluate(network, activations.moves[index(place)])
 
 
 @compiled

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.jit.shared_data import aligned_zeros
 from simulator.learning.feature_buffer import WIDTH
-from simulator.learning.network import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Header
+from simulator.learning.network import HIDDEN, ROW_UNIT, SCORE_UNIT, WEIGHT_UNIT, Header, packed_rows
 
 Quantised = Mapping[str, np.ndarray]
 
@@ -86,5 +86,5 @@ def pack(*networks: Quantised) -> np.ndarray:
         np.frombuffer(header.hidden, np.int16)[:] = tensors["hidden"].reshape(HIDDEN, -1, 2).swapaxes(0, 1).ravel()
         header.hidden_bias[:], header.output[:] = tensors["hidden_bias"].tolist(), tensors["output"].tolist()
         header.bias[:], header.output_bias = tensors["bias"].tolist(), int(tensors["output_bias"][0])
-        block[sizeof(Header) :] = tensors["rows"].view(np.uint8).ravel()
+        block[sizeof(Header) :] = packed_rows(tensors["rows"])
     return memory

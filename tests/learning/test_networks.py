@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numba import types
 
 import simulator
 from simulator.games import find_game
@@ -14,9 +15,12 @@ from simulator.games.abroasta.strategies import features as abroasta
 from simulator.games.shiesta.strategies import champion_features
 from simulator.games.shiesta.strategies import features as shiesta
 from simulator.games.table_config import make_config
+from simulator.jit.compiling import record_type, routine_of
 from simulator.learning import feature_buffer, weights
 from simulator.learning.network import CEILING, HIDDEN, SCORE_UNIT, score_moves
 from tests.helpers import cli, cli_json
+
+SCORING = types.none(record_type(feature_buffer.FeatureBuffer), types.int64)
 
 
 def model_of(name, players=3):
@@ -100,6 +104,33 @@ def test_integer_scores_are_those_of_the_float_network():
             hidden = np.clip(matrix[:HIDDEN] @ units + matrix[weights.HIDDEN_BIAS, :HIDDEN], 0, CEILING)
             exact = hidden @ matrix[weights.OUTPUT, :HIDDEN] + matrix[weights.OUTPUT_BIAS, 0]
             assert move.score / SCORE_UNIT == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.slow
+def test_machine_code_and_python_give_the_exact_score_at_the_limits_of_the_weights():
+    random, rows = np.random.default_rng(1), 64
+    compiled = routine_of(lambda buffer, network: score_moves(buffer, network), SCORING)
+    for spread in (0.02, 0.3, 100):  # the last puts nearly every weight at its limit
+        matrix = random.normal(0, spread, (weights.FIRST_ROW + rows, feature_buffer.WIDTH))
+        matrix[weights.FIRST_ROW : weights.FIRST_ROW + 2] = [[-1], [1]]
+        weights.clip_weights(matrix)
+        integers, buffer = weights.quantise(matrix), feature_buffer.FeatureBuffer(count=feature_buffer.MAX_CANDIDATES)
+        network, wide = weights.pack(integers), {name: each.astype(np.int64) for name, each in integers.items()}
+        most = feature_buffer.MAX_FEATURES
+        active = [random.integers(rows, size=size % (most + 1)) for size in range(buffer.count - 2)]
+        active += [np.zeros(most, int), np.ones(most, int)]
+        for shared in (active[0], active[37], *active[-2:]):
+            for inputs, chosen in zip(
+                [buffer.position, *(m.inputs for m in buffer.moves)], [shared, *active], strict=True
+            ):
+                inputs.size, inputs.rows[: len(chosen)] = len(chosen), chosen.tolist()
+            sums = np.array([wide["rows"][[*shared, *chosen]].sum(axis=0) for chosen in active]) + wide["bias"]
+            hidden = (sums.clip(0, CEILING * 256) @ wide["hidden"].T + wide["hidden_bias"]) // 256
+            exact = hidden.clip(0, CEILING * 1024) @ wide["output"] + wide["output_bias"]
+            for score in (compiled, score_moves):
+                scored = feature_buffer.FeatureBuffer.from_buffer_copy(buffer)
+                score(scored, network.ctypes.data)
+                assert [move.score for move in scored.moves] == exact.tolist()
 
 
 def rewritten(about=None, **arrays):

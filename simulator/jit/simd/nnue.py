@@ -1,9 +1,12 @@
 """Machine code for a quantised network with sparse inputs, in integer vector instructions.
 
 learning/ defines each primitive in Python, and passes in the records that it works on. A record of active features is a
-16-bit count and then 16-bit row numbers. A network is a `header` record, followed by its rows of 8-bit weights.
+16-bit count and then 16-bit row numbers. A network is a `header` record, followed by its rows. A row is
+LANES / 2 words of 16 bits, whose low bytes hold the first half of its weights and whose high bytes hold the second.
+Each byte is its weight plus BYTE_OFFSET, so that none is negative.
 """
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import sizeof
 from typing import Any
@@ -15,8 +18,11 @@ from numba.core import cgutils
 from simulator.jit.compiling import Function, primitive
 from simulator.jit.simd.float_vectors import LANES, emit_shuffle
 
-_BYTE, _HALF, _INT, _WORD = (ir.IntType(bits) for bits in (8, 16, 32, 64))
-_ACCUMULATOR = ir.VectorType(_HALF, LANES)
+BYTE_OFFSET = 128
+
+_HALF, _INT, _WORD = (ir.IntType(bits) for bits in (16, 32, 64))
+_ACCUMULATOR, _ROW = ir.VectorType(_HALF, LANES), ir.VectorType(_HALF, LANES // 2)
+_PARTIAL_SUMS = 4  # of the hidden layer, so that a multiply-add need not wait for the one before
 
 
 def _flattened(context: Any, builder: Any, numba_type: Any, value: Any) -> Iterator[Any]:
@@ -59,15 +65,29 @@ def _clipped_relu(builder: Any, vector: Any, ceiling: int) -> Any:
     return vector
 
 
-def _add_rows(builder: Any, header: Any, network: Any, features: Any, start: Any) -> Any:
-    slots = builder.bitcast(features, _HALF.as_pointer())
-    total = cgutils.alloca_once_value(builder, start)
-    with cgutils.for_range(builder, builder.zext(builder.load(slots), _WORD)) as loop:
+def _at(builder: Any, record: Any, llvm_type: Any) -> Any:
+    return builder.bitcast(record, llvm_type.as_pointer())
+
+
+def _add_to(builder: Any, variable: Any, term: Any) -> None:
+    builder.store(builder.add(builder.load(variable), term), variable)
+
+
+def _sum_of_rows(builder: Any, header: Any, network: Any, features: Any) -> Any:
+    """Emit the sum of the active features' rows. Adding whole words saves widening each byte, which costs more."""
+    slots, byte = _at(builder, features, _HALF), _ROW([8] * _ROW.count)
+    count = builder.load(slots)
+    words, high_bytes = (cgutils.alloca_once_value(builder, _ROW(None)) for _ in range(2))
+    with cgutils.for_range(builder, builder.zext(count, _WORD)) as loop:
         row = builder.zext(builder.load(builder.gep(slots, [builder.add(loop.index, _WORD(1))])), _WORD)
-        address = builder.add(network, builder.mul(row, _WORD(LANES)))
-        weights = _load(builder, address, sizeof(header), ir.VectorType(_BYTE, LANES))
-        builder.store(builder.add(builder.load(total), builder.sext(weights, _ACCUMULATOR)), total)
-    return builder.load(total)
+        weights = _load(builder, builder.add(network, builder.mul(row, _WORD(LANES))), sizeof(header), _ROW)
+        _add_to(builder, words, weights)
+        _add_to(builder, high_bytes, builder.lshr(weights, byte))
+    high = builder.load(high_bytes)
+    low = builder.sub(builder.load(words), builder.shl(high, byte))
+    total = builder.shuffle_vector(low, high, ir.VectorType(_INT, LANES)(list(range(LANES))))
+    offset = builder.insert_element(_ACCUMULATOR(None), builder.mul(count, _HALF(BYTE_OFFSET)), _INT(0))
+    return builder.sub(total, emit_shuffle(builder, offset, [0] * LANES))
 
 
 def accumulation(header: Any) -> Callable[[Function], Function]:
@@ -75,38 +95,55 @@ def accumulation(header: Any) -> Callable[[Function], Function]:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
         network, features, accumulator = arguments
-        total = _add_rows(builder, header, network, features, _load(builder, network, header.bias.offset, _ACCUMULATOR))
-        builder.store(total, builder.bitcast(accumulator, _ACCUMULATOR.as_pointer()), align=1)
+        rows = _sum_of_rows(builder, header, network, features)
+        total = builder.add(rows, _load(builder, network, header.bias.offset, _ACCUMULATOR))
+        builder.store(total, _at(builder, accumulator, _ACCUMULATOR), align=1)
         return context.get_dummy_value()
 
     return primitive(lambda network, *records: types.none(types.int64, *records), emit)
 
 
-def forward_pass(
-    header: Any, units: int, ceiling: int, row_scale: int, weight_scale: int
-) -> Callable[[Function], Function]:
-    """Declare the primitive that adds features' rows to an accumulator, and evaluates `units` hidden units on that."""
+def activation(header: Any, ceiling: int) -> Callable[[Function], Function]:
+    """Declare the primitive that stores the clipped ReLU of an accumulator plus further features' rows."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-        network, features, accumulator = arguments
-        start = _load(builder, builder.ptrtoint(accumulator, _WORD), 0, _ACCUMULATOR)
-        inputs = _clipped_relu(builder, _add_rows(builder, header, network, features, start), ceiling * row_scale)
-        pairs = builder.bitcast(cgutils.alloca_once_value(builder, inputs), _INT.as_pointer())
-        narrow, wide = ir.VectorType(_HALF, 2 * units), ir.VectorType(_INT, 2 * units)
-        layer = ir.VectorType(_INT, units)
-        total = cgutils.alloca_once_value(builder, _load(builder, network, header.hidden_bias.offset, layer))
-        with cgutils.for_range(builder, _WORD(LANES // 2)) as loop:  # LLVM makes pairwise multiply-adds of this
-            pair = builder.insert_element(layer(None), builder.load(builder.gep(pairs, [loop.index])), _INT(0))
-            repeated = builder.bitcast(emit_shuffle(builder, pair, [0] * units), narrow)
-            weights = _load(builder, builder.add(network, builder.mul(loop.index, _WORD(4 * units))), 0, narrow)
-            products = builder.mul(builder.sext(repeated, wide), builder.sext(weights, wide))
-            even, odd = (emit_shuffle(builder, products, range(first, 2 * units, 2)) for first in (0, 1))
-            builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
-        hidden = builder.ashr(builder.load(total), layer([row_scale.bit_length() - 1] * units))
-        hidden = _clipped_relu(builder, hidden, ceiling * weight_scale)
+        network, features, accumulator, activations = arguments
+        rows = _sum_of_rows(builder, header, network, features)
+        total = builder.add(rows, builder.load(_at(builder, accumulator, _ACCUMULATOR), align=1))
+        builder.store(_clipped_relu(builder, total, ceiling), _at(builder, activations, _ACCUMULATOR), align=1)
+        return context.get_dummy_value()
+
+    return primitive(lambda network, *records: types.none(types.int64, *records), emit)
+
+
+def _weighted_pair(builder: Any, network: Any, activations: Any, pair: Any, units: int) -> Any:
+    """Emit what one pair of activations adds to each hidden unit. LLVM makes pairwise multiply-adds of this."""
+    narrow, wide = ir.VectorType(_HALF, 2 * units), ir.VectorType(_INT, 2 * units)
+    both = builder.load(builder.gep(_at(builder, activations, _INT), [pair]), align=2)
+    repeated = emit_shuffle(builder, builder.insert_element(wide(None), both, _INT(0)), [0] * units)
+    weights = _load(builder, builder.add(network, builder.mul(pair, _WORD(4 * units))), 0, narrow)
+    products = builder.mul(builder.sext(builder.bitcast(repeated, narrow), wide), builder.sext(weights, wide))
+    return builder.add(*(emit_shuffle(builder, products, range(first, 2 * units, 2)) for first in (0, 1)))
+
+
+def forward_pass(header: Any, units: int, ceiling: int, row_scale: int) -> Callable[[Function], Function]:
+    """Declare the primitive that returns the output of `units` hidden units, given the first layer's activations."""
+    layer = ir.VectorType(_INT, units)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+        network, activations = arguments
+        sums = [cgutils.alloca_once_value(builder, layer(None)) for _ in range(_PARTIAL_SUMS)]
+        with cgutils.for_range(builder, _WORD(LANES // 2 // len(sums))) as loop:
+            for place, partial_sum in enumerate(sums):
+                pair = builder.add(builder.mul(loop.index, _WORD(len(sums))), _WORD(place))
+                _add_to(builder, partial_sum, _weighted_pair(builder, network, activations, pair, units))
+        bias = _load(builder, network, header.hidden_bias.offset, layer)
+        hidden = functools.reduce(builder.add, map(builder.load, sums), bias)
+        hidden = _clipped_relu(builder, builder.ashr(hidden, layer([row_scale.bit_length() - 1] * units)), ceiling)
+        output = builder.sext(_load(builder, network, header.output.offset, ir.VectorType(_HALF, units)), layer)
         name = f"llvm.vector.reduce.add.v{units}i32"
         add_lanes = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT, [layer]), name)
-        score = builder.call(add_lanes, [builder.mul(hidden, _load(builder, network, header.output.offset, layer))])
+        score = builder.call(add_lanes, [builder.mul(hidden, output)])
         return builder.sext(builder.add(score, _load(builder, network, header.output_bias.offset, _INT)), _WORD)
 
     return primitive(lambda network, *records: types.int64(types.int64, *records), emit)
