@@ -58,6 +58,12 @@ def put(bag: Bag, rank: int, count: int) -> None:
     bag.count[rank] += count
 
 
+@byte_vectors.add_to_masked_lanes
+def put_each(bag: Bag, ranks: int, count: int) -> None:
+    """Add `count` cards of each rank in the bit set `ranks` to `bag`."""
+    bag.count[:] = [held + count * (ranks >> rank & 1) for rank, held in enumerate(bag.count)]
+
+
 @byte_vectors.saturating_subtract_from_lane
 def take(bag: Bag, rank: int, count: int) -> None:
     """Remove `count` cards of `rank` from `bag`, or as many as there are."""

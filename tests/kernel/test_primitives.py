@@ -37,6 +37,7 @@ def set_facts(members, member):
 
 def bag_steps(bag, other, rank, count):
     bags.put(bag, rank, count)
+    bags.put_each(bag, 0xC35A >> count, count)
     bags.take(other, rank, count)
     bags.take_all(bag, other)
     bags.put_all(other, bag)

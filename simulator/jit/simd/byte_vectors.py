@@ -48,6 +48,16 @@ def _unpack_mask(builder: Any, mask: Any) -> Any:
     return builder.bitcast(builder.trunc(mask, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES))
 
 
+def _in_lanes(builder: Any, vector: Any, mask: Any) -> Any:
+    """Emit the vector with 0 in each lane that is not in the bit set `mask`."""
+    return builder.select(_unpack_mask(builder, mask), vector, _ZEROS)
+
+
+def _broadcast(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_ZEROS, builder.trunc(value, _I8), _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, LANES)(None))
+
+
 def _sum(builder: Any, vector: Any) -> Any:
     wide = ir.VectorType(_I32, LANES)
     name = f"llvm.vector.reduce.add.v{LANES}i32"
@@ -79,8 +89,11 @@ lanes_above_one = _on_vectors(
 )
 sum_lanes = _on_vectors(_sum, types.int64)
 sum_masked_lanes = _on_vectors(
-    lambda builder, vector, mask: _sum(builder, builder.select(_unpack_mask(builder, mask), vector, _ZEROS)),
-    types.int64,
+    lambda builder, vector, mask: _sum(builder, _in_lanes(builder, vector, mask)), types.int64
+)
+add_to_masked_lanes = _on_vectors(
+    lambda builder, vector, mask, value: builder.add(vector, _in_lanes(builder, _broadcast(builder, value), mask)),
+    types.none,
 )
 add_lanes = _on_vectors(lambda builder, left, right: builder.add(left, right), types.none)
 saturating_subtract = _on_vectors(_saturating_subtract, types.none)

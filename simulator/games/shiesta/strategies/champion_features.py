@@ -11,13 +11,12 @@ from simulator.games.shiesta.strategies.features import (
     SWAPPED,
     add_move_features,
     add_position,
-    card_of,
     goal_now,
     outcome_of,
-    role_of,
     start_with_move,
 )
 from simulator.games.shiesta.strategies.lookahead import ME, NEXT, PREVIOUS, Line, init_line, new_line
+from simulator.games.shiesta.strategies.roles import card_of
 from simulator.games.shiesta.strategies.tactics import Tactics, assess, chance_stuck, new_tactics, threats
 from simulator.games.shiesta.view import View
 from simulator.jit.compiling import compiled
@@ -97,7 +96,7 @@ def _add_rivals(
 @compiled
 def _add_swap(move: Candidate, cursor: Cursor, line: Line, view: View, contest: Categorical) -> Cursor:
     rows = (
-        (contest, card_of(move.what, role_of(view.rules, move.what)), (view.rules.equal, 2)),
+        (contest, card_of(line.roles, move.what), (view.rules.equal, 2)),
         (contest, (size_of(line.row) - how_many(ranks_in(line.row)), 3), (copies(line.hand, move.what), 3)),
     )
     return add_features(move.inputs, cursor, rows)
@@ -172,7 +171,7 @@ def _add_sets(move: Candidate, cursor: Cursor, line: Line, view: View, contest: 
     triples = fours = 0
     for held in each(line.now.places[0].pairs):
         triples, fours = triples + (copies(line.hand, held) == 3), fours + (copies(line.hand, held) > 3)
-    card, keeps_some = card_of(move.what, role_of(rules, move.what)), copies(line.hand, rank) > 0
+    card, keeps_some = card_of(line.roles, move.what), copies(line.hand, rank) > 0
     sets = (
         (contest, card, (keeps_some, 2), (rules.equal, 2), (view.stock_size > 0, 2)),
         (contest, (four * rules.four_burns, 3), bucket_of(PILE, view.pile_size)),

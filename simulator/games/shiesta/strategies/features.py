@@ -1,9 +1,6 @@
-"""What a network sees of Shiesta: the position, its cards after each move, and the line of play that would follow.
+"""What a network sees of Shiesta: the position, its cards after each move, and the line of play that would follow."""
 
-Free cards are known by their role and not by their rank, so that what is learnt carries over between sets of rules.
-"""
-
-from simulator.games.shiesta.ranks import Rank
+from simulator.games.shiesta.ranks import NO_RANK, Rank
 from simulator.games.shiesta.strategies.lookahead import (
     CERTAIN,
     I_GO_OUT,
@@ -22,11 +19,12 @@ from simulator.games.shiesta.strategies.lookahead import (
     predict_reply,
     start_line,
 )
+from simulator.games.shiesta.strategies.roles import ROLES, card_of, role_of
 from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, Rules, View, cheapest
 from simulator.jit.compiling import compiled
 from simulator.jit.records import copy_record
-from simulator.kernel.bags import Bag, copies, count_in, put, put_all, ranks_in, size_of, take
-from simulator.kernel.bits import each, has_bit, highest, how_many, index, lowest
+from simulator.kernel.bags import SLOTS, Bag, copies, count_in, put, put_all, ranks_in, size_of, take
+from simulator.kernel.bits import bit, each, has_bit, highest, how_many, index, lowest, within
 from simulator.learning.feature_buffer import (
     ActiveFeatures,
     Candidate,
@@ -57,9 +55,6 @@ PILE = buckets(1, 2, 3, 4, 6, 9, 14)
 STOCK = buckets(1, 2, 3, 5, 8, 12, 18, 27, 45)
 CHANCE = buckets(1, 20, 56, 104, 168, CERTAIN - 16)
 _TURN = buckets(1, 60, 120, 240)
-
-# What a move is: a normal card, which is 0, a card of one of these roles, or no card.
-_LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK, _ROLES = range(1, 10)
 
 
 @compiled
@@ -165,41 +160,39 @@ def _add_rival(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, h
 def add_move_features(move: Candidate, line: Line, view: View) -> Cursor:
     """Add the features of a move, and leave `line` at the end of the play that is predicted to follow it."""
     rank, count, rules, stock = move.what, move.how, view.rules, view.stock_size
-    role, is_swap = role_of(view.rules, rank), count == SWAPPED
+    role, is_swap = role_of(line.roles, rank), count == SWAPPED
     run = start_with_move(line, view, rank, count)
     pile = view.pile_size + count if line.top else 0
-    card = card_of(rank, role)
+    card = card_of(line.roles, rank)
     to_choose = rules.table_size - size_of(line.row)
     made = (
         (card, (3 + to_choose if is_swap else min(max(count - 1, 0), 2), 6)),
         (card, (is_swap, 2), ((stock > 0) + (stock > 2 * view.players) + (stock > 5 * view.players), 4)),
-        ((role, _ROLES), bucket_of(PILE, view.pile_size)),
-        ((role, _ROLES), bucket_of(_FEW, line.before.places[1].cards)),
+        ((role, ROLES), bucket_of(PILE, view.pile_size)),
+        ((role, ROLES), bucket_of(_FEW, line.before.places[1].cards)),
         ((line.top, 16), (run, 4)),
     )
     cursor = add_features(move.inputs, (0, _FIRST_MOVE_ROW), made)
     cursor = _add_own_cards(move.inputs, cursor, line, view)
     if not is_swap:
         cursor = _add_line(move.inputs, cursor, line, view, pile)
-    return _add_cost(move.inputs, (cursor[0], _FIRST_COST_ROW), view, rank, count)
+    return _add_cost(move.inputs, (cursor[0], _FIRST_COST_ROW), line, view, rank, count)
 
 
 @compiled
-def _add_cost(inputs: ActiveFeatures, cursor: Cursor, view: View, rank: int, count: int) -> Cursor:
+def _add_cost(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, rank: int, count: int) -> Cursor:
     """Add a move's cost beside the cheapest one's, which is hard to learn from the cards while the stock is deep."""
-    is_card, is_swap, stock = rank > 0, count == SWAPPED, view.stock_size // view.players
-    cheaper = dearer = 0
-    for other in each(view.legal if is_card else 0):
-        cheaper += view.cost(other) < view.cost(rank)
-        dearer += view.cost(other) > view.cost(rank)
-    phase = (4 if is_swap else (view.stock_size > 0) + (stock > 1) + (stock > 5), 5)
-    is_free = (is_card and has_bit(view.rules.free, rank), 2)
-    extra = view.cost(rank) - view.cost(cheapest(view, view.legal)) if is_card else -1
+    is_card, is_swap, stock, players = rank > 0, count == SWAPPED, view.stock_size, view.players
+    rank = within(max(rank, NO_RANK), SLOTS)
+    cost = within(view.cost(rank), SLOTS)
+    cheaper, dearer = how_many(line.legal_costs & bit(cost) - 1), how_many(line.legal_costs >> cost + 1)
+    phase = (4 if is_swap else (stock > 0) + (stock >= 2 * players) + (stock >= 6 * players), 5)
+    is_free = (has_bit(view.rules.free, rank), 2)
     costs = (
         (phase, (min(dearer if is_swap else cheaper, 3) if is_card else 4, 5), is_free),
-        (phase, (extra, 14)),
-        (phase, (is_card and count < view.copies(rank), 2), is_free, (view.cost(rank) // 3 if is_card else 4, 5)),
-        (phase, (cheaper > 0, 2), (view.still_in - 2, 5), (view.rules.play_out, 2)),
+        (phase, (cost - lowest(line.legal_costs) if is_card else -1, 14)),
+        (phase, (is_card & (count < view.copies(rank)), 2), is_free, (cost // 3 if is_card else 4, 5)),
+        (phase, (is_card & (cheaper > 0), 2), (view.still_in - 2, 5), (view.rules.play_out, 2)),
     )
     return add_features(inputs, cursor, costs)
 
@@ -256,23 +249,21 @@ def _add_own_cards(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: Vie
 
 @compiled
 def _add_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pile_size: int) -> Cursor:
-    for depth in range(_PREDICTED_REPLIES):
-        holding, stuck, rank = line.now.places[index(line.place)], -1, -1
+    for _ in range(_DESCRIBED_REPLIES):
+        holding, stuck, rank = line.now.places[index(line.place)], 7, NO_RANK
+        is_at_risk = False
         if line.chance:
-            stuck, rank = predict_reply(line, view)
-        if depth < _DESCRIBED_REPLIES:
-            who = (holding.who, 4)
-            replies = (
-                (who, (bucket_of(CHANCE, stuck)[0] if stuck >= 0 else 7, 8), bucket_of(_FEW, holding.cards)),
-                (
-                    card_of(rank, role_of(view.rules, rank) if rank > 0 else _PICK_UP),
-                    (stuck > 0, 2),
-                    (holding.who == ME, 2),
-                ),
-            )
-            cursor = add_features(inputs, cursor, replies)
-        elif line.chance < CERTAIN // 8:
+            chance, rank = predict_reply(line, view)
+            stuck, is_at_risk = bucket_of(CHANCE, index(chance))[0], chance > 0
+        replies = (
+            ((holding.who, 4), (stuck, 8), bucket_of(_FEW, index(holding.cards))),
+            (card_of(line.roles, index(rank)), (is_at_risk, 2), (holding.who == ME, 2)),
+        )
+        cursor = add_features(inputs, cursor, replies)
+    for further in range(_PREDICTED_REPLIES - _DESCRIBED_REPLIES):
+        if line.chance < (CERTAIN // 8 if further else 1):
             break
+        predict_reply(line, view)
     pile, before = bucket_of(PILE, pile_size), line.before
     to_me, to_next, to_previous = outcome_of(line, ME), outcome_of(line, NEXT), outcome_of(line, PREVIOUS)
     endings = (
@@ -292,22 +283,6 @@ def _add_line(inputs: ActiveFeatures, cursor: Cursor, line: Line, view: View, pi
 def outcome_of(line: Line, outcome: int) -> Categorical:
     """Return the chance of one of a line's outcomes, as a feature."""
     return bucket_of(CHANCE, chance_of(line, outcome))
-
-
-@compiled
-def role_of(rules: Rules, rank: int) -> int:
-    """Return the role of a move's rank as a number, which is 0 for a normal card."""
-    if rank < 0:
-        return _PICK_UP if rank == PICK_UP.rank else _TRY_STOCK
-    ranked = _LOW * has_bit(rules.low_ranks, rank) + _SKIP * has_bit(rules.skip_ranks, rank)
-    free = _WILD * has_bit(rules.wild_ranks, rank) + _GLASS * has_bit(rules.glass_ranks, rank)
-    return ranked + free + _BURN * has_bit(rules.burn_ranks, rank) + _ATTACK * has_bit(rules.attack_ranks, rank)
-
-
-@compiled
-def card_of(rank: int, role: int) -> Categorical:
-    """Return a feature that tells a normal card by its rank, and any other by its role."""
-    return 12 + role if role else rank - 2, 12 + _ROLES
 
 
 @compiled

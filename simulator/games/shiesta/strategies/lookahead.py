@@ -4,16 +4,17 @@ It reads only what the seat knows. A rival's unknown cards reply by chance, in f
 bundled networks were trained on these predictions, so their simplifications must stay.
 """
 
-from ctypes import Structure, c_int64
+from ctypes import Structure, c_int32, c_int64
 
 import numpy as np
 
 from simulator.games.shiesta.cards import seats_skipped, top_after
+from simulator.games.shiesta.strategies.roles import list_roles
 from simulator.games.shiesta.view import View, cheapest
 from simulator.jit.compiling import compiled
 from simulator.jit.records import copy_record, fixed, on_stack
-from simulator.kernel.bags import Bag, count_in, pairs_in, ranks_in, size_of, take_all
-from simulator.kernel.bits import bit, has_bit, index
+from simulator.kernel.bags import SLOTS, Bag, count_in, pairs_in, ranks_in, size_of, take_all
+from simulator.kernel.bits import bit, has_bit, index, lowest, rarely, within
 
 CERTAIN = 256
 RING = 7  # the seats that a line can reach: mine, and three on either side
@@ -30,7 +31,7 @@ ALL_MISS = np.array([[CERTAIN * share**cards // SHARES**cards for share in range
 class Holding(Structure):
     """What is known of a seat's cards. `zone` is the set of known ranks that it now plays from."""
 
-    _fields_ = [(name, c_int64) for name in ("zone", "pairs", "unknown", "row", "face_down", "cards", "seat", "who")]
+    _fields_ = [(name, c_int32) for name in ("zone", "pairs", "unknown", "row", "face_down", "cards", "seat", "who")]
 
 
 class Ring(Structure):
@@ -46,16 +47,19 @@ class Line(Structure):
         ("unseen", Bag),
         ("hand", Bag),  # these two are mine, after the move
         ("row", Bag),
+        ("roles", Bag),  # for `role_of`
+        ("legal_costs", c_int64),  # the set of the costs of the ranks that I may choose
         ("unseen_size", c_int64),
         ("per_unseen", c_int64),  # SHARES / unseen_size, with 16 bits after the point
         ("seats", c_int64),
-        ("before", Ring),
-        ("now", Ring),
         ("place", c_int64),  # whose turn it is
         ("step", c_int64),  # added to `place`, modulo `seats`, to pass the turn
         ("top", c_int64),
         ("chance", c_int64),  # that the line gets this far
         ("outcomes", c_int64),  # the chance of each outcome, in _OUTCOME_BITS bits each
+        # The rings come last, so that the compiler knows that a write to one leaves the fields above as they were.
+        ("before", Ring),
+        ("now", Ring),
     ]
 
 
@@ -69,6 +73,10 @@ def new_line() -> Line:
 def init_line(line: Line, view: View) -> None:
     """Fill in the position from which every move's line starts."""
     _count_unseen(line, view)
+    list_roles(line.roles, view.rules)
+    line.legal_costs = 0
+    for rank in range(SLOTS):  # over all slots, so that it becomes vector instructions
+        line.legal_costs |= bit(view.cost(rank)) * has_bit(view.legal, rank)
     line.seats, seat = min(view.still_in, RING), view.seat
     for place in range(line.seats):
         if place == RING // 2 + 1 and view.still_in > RING:
@@ -106,9 +114,8 @@ def _set_holding(holding: Holding, hand: Bag, row: Bag, unknown: int, face_down:
 @compiled
 def start_line(line: Line, view: View, drawn: int) -> None:
     """Start a line at my turn, with my cards as `line.hand` and `line.row` have them."""
-    for place in range(line.seats):
-        copy_record(line.now.places[index(place)], line.before.places[index(place)])
-    _set_holding(line.now.places[0], line.hand, line.row, drawn, view.face_down_size(view.seat))
+    copy_record(line.now, line.before)
+    _set_holding(line.now.places[0], line.hand, line.row, drawn, line.before.places[0].face_down)
     line.place, line.step, line.top, line.chance, line.outcomes = 0, 1, view.top, CERTAIN, 0
 
 
@@ -127,9 +134,10 @@ def _end(line: Line, outcome: int, chance: int) -> None:
 @compiled
 def pass_turn(line: Line, times: int) -> None:
     """Move the turn on by so many seats."""
-    for _ in range(times):
-        line.place += line.step
-        line.place -= line.seats * (line.place >= line.seats)
+    line.place += line.step * times
+    line.place -= line.seats * (line.place >= line.seats)
+    if rarely(times > 1):
+        line.place %= line.seats
 
 
 @compiled
@@ -138,6 +146,10 @@ def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -
     holding, rules = line.now.places[index(line.place)], fixed(view._state).rules
     if not holding.zone | holding.unknown | holding.row | holding.face_down:
         _end(line, RIVAL_GOES_OUT if line.place else I_GO_OUT, line.chance)
+    if not makes_four | has_bit(rules.with_effect, rank):
+        line.top = top_after(rules, line.top, rank)
+        pass_turn(line, 1)
+        return
     if makes_four or has_bit(rules.burn_ranks, rank):
         line.top = 0
         pass_turn(line, 1 - (rules.burn_again | has_bit(rules.again_ranks, rank) & (not makes_four)))
@@ -157,7 +169,7 @@ def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -
 @compiled
 def predict_reply(line: Line, view: View) -> tuple[int, int]:
     """Play the next seat's likeliest reply. Return the chance that it has none, and the reply's rank or 0."""
-    holding, answers = line.now.places[index(line.place)], view.legal_on(line.top)
+    holding, answers = line.now.places[index(line.place)], view.legal_on(within(line.top, SLOTS))
     if not holding.zone | holding.unknown:
         is_blind = holding.row == 0
         holding.zone, holding.row, holding.pairs = holding.row, 0, 0
@@ -174,9 +186,9 @@ def predict_reply(line: Line, view: View) -> tuple[int, int]:
         if not line.chance:
             return stuck, 0
         possible = answers & ranks_in(line.unseen)
-        rank = cheapest(view, possible)
-        dearer = possible & view.rules.ranked & ~bit(rank)
-        rank = cheapest(view, dearer) if dearer and holding.unknown < 5 else rank
+        ranked = possible & view.rules.ranked
+        dearer = ranked & ranked - 1
+        rank = lowest(dearer) if dearer and holding.unknown < 5 else cheapest(view, possible)
         holding.unknown -= view.stock_size == 0
     apply_lay(line, view, rank, 1, False)
     return stuck, rank
