@@ -25,7 +25,7 @@ class Case:
     axes: dict[str, list[Any]]
     lengths: tuple[float, float]
     seat_advantage: float
-    margin: float
+    margin: float | None  # None is the default
     sizes: tuple[int, ...]  # the games of each table in each stage of the long grid
 
     @property
@@ -45,8 +45,8 @@ LARGE = Case(
     },
     (45, 55),
     0.05,
-    0.02,
-    (2_000, 16_000, 64_000, 250_000),
+    None,
+    (2_000, 16_000, 64_000, 250_000, 1_000_000),
 )
 
 
@@ -103,11 +103,13 @@ def judged(case: Case, document: dict[str, Any]) -> dict[str, float]:
     """
     first, longest = document["candidates"][0], case.sizes[-1]
     table, stated, most = tuple(first["at"].items()), first["measures"]["skill"], skill(true_best(case), longest)
-    has_best = document["best"] is not None
+    has_best, regret = document["best"] is not None, most - skill(table, longest)
     return {
         "meets": has_best and meets(case, table, longest),
         "covers": has_best and stated["low"] <= most <= stated["high"],
-        "regret": most - skill(table, longest),
+        "bounded": has_best and regret <= document["regret_bound"],
+        "decided": document["stopped"] == "decided",
+        "regret": regret,
         "half_width": stated["high"] - stated["value"],
         "games": document["games"],
         "share": document["games"] / (len(case.tables) * (first["sample_games"] + first["expert_games"])),
@@ -123,6 +125,8 @@ def main() -> None:
     for seed in range(1, parser.parse_args().seeds + 1):
         rows.append(judged(LARGE, balanced(LARGE, seed)))
         print(f"seed {seed}:", ", ".join(f"{name} {value:.4g}" for name, value in rows[-1].items()), flush=True)
+    best = true_best(LARGE)
+    print(f"true best: {dict(best)}, skill {skill(best, LARGE.sizes[-1]):.4f}")
     for name in rows[0]:
         print(f"{name}: mean {mean(row[name] for row in rows):.4g}, most {max(row[name] for row in rows):.4g}")
 

@@ -1,6 +1,6 @@
 """Main effects: what each value of an axis does to a measure, on average over the other axes.
 
-They come from a race's first look, at which every table has played the same deals, whatever its results.
+A ratio of sums must come from a race's first look, where all tables have played the same deals, whatever the results.
 """
 
 import math

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -27,6 +28,7 @@ WORDS = "balance shiesta --vary equal=true,false --vary hand_size=3,5 --seed 1 -
         ("seat advantage ≤ .01", "seat_advantage<=0.01"),
         ("skill=-0.1..", "skill>=-0.1"),
         (["length>=60", "length<90", "length=50..80"], "length=60..80"),
+        ("skill=10%..100%", "skill=0.1..1"),
         ({"length": (60, 80)}, "length=60..80"),
         ({"length": [None, 80]}, "length<=80"),
         ({"length": ">=60"}, "length>=60"),
@@ -50,6 +52,11 @@ def test_a_requirement_that_no_sample_can_meet_gets_a_notice():
         ("--require length=80..60", "Write length=60..80"),
         ("--require length<=50 --require length>=60", "contradict"),
         ("--require length_p10>=70 --require length_p90<=60", "contradict"),
+        ("--require length<=-1", "never below 0"),
+        ("--require seat_advantage<=4", "as 4% or as 0.04"),
+        ("--require seat_advantage<=1", "as 4% or as 0.04"),
+        ("--require skill>=1", "as 4% or as 0.04"),
+        ("--require length<=80%", "takes no percentage"),
         ("--require seat_advantage", "needs the quotes"),
         ("--require length=70", "has no range"),
         ("--require length<=many", "not a number"),
@@ -70,7 +77,7 @@ def test_bad_input_exits_before_any_game(words, said):
 def test_the_answer_holds_up_in_long_runs():
     case = Case({"hand_size": [3, 5], "table_size": [1, 3]}, (50, 65), 0.15, 0.04, (2_000, 20_000))
     rows = [judged(case, balanced(case, seed)) for seed in (1, 2)]
-    assert [(each["meets"], each["covers"]) for each in rows] == [(True, True)] * 2
+    assert [(each["meets"], each["covers"], each["bounded"]) for each in rows] == [(True, True, True)] * 2
 
 
 @pytest.mark.slow
@@ -124,6 +131,29 @@ def test_if_all_fail_it_names_the_nearest_and_the_obstacle():
     assert "The nearest is equal=true, hand_size=5" in result["finding"]
     assert "in the way is length, on which 4 of 4 tables failed" in result["finding"]
     assert cli("report", "out").exit_code == 0
+
+
+@pytest.mark.slow
+def test_a_table_on_a_limit_is_said_to_be_too_close_to_call():
+    mean = simulator.run("shiesta", "saver", rules="equal=true", games=50_000, seed=2, workers=1).mean_length
+    asked = QUICK | {"vary": {"equal": [True]}, "expert": "none", "games": 10**6}
+    result = simulator.balance("shiesta", **asked, require=f"length<={mean}")
+    assert (result.best, result.stopped, result.games < 20_000) == (None, "decided", True)
+    assert "too close to call" in result.finding
+
+
+@pytest.mark.slow
+def test_events_are_whole_after_a_resume():
+    asked = QUICK | {"expert": "none", "require": "pick_ups_per_turn<=0.5", "minimize": "pick_ups", "margin": 0.02}
+    simulator.balance("shiesta", **asked | {"games": 600}, out="out")
+    assert figures(simulator.resume("out", games=20_000, workers=1)) == figures(simulator.balance("shiesta", **asked))
+
+
+@pytest.mark.slow
+def test_a_slow_expert_gets_a_wider_margin_and_a_notice_of_the_time():
+    result = cli(*f"{WORDS} --maximize skill --games 300 --json --no-save".split())
+    assert (json.loads(result.stdout)["expert"], json.loads(result.stdout)["margin"]) == ("champion", 0.02)
+    assert re.search(r"up to about \d+ minutes?, .* --expert tactician is much faster", " ".join(result.stderr.split()))
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from simulator.statistics.criteria import Criteria, Objective, Requirement
 from simulator.statistics.effects import Measure
 from simulator.statistics.intervals import Estimate, normal_quantile
 from simulator.statistics.levers import Observation, main_effects
-from simulator.statistics.racing import ALIKE, EXPERT, Confirmation, Race
+from simulator.statistics.racing import ALIKE, EXPERT, Candidate, Confirmation, Race
 
 FIRST = {ALIKE: 256, EXPERT: 256}
 CRITERIA = Criteria((Requirement("length", 60, 80),), Objective("skill", "maximize"), 0.01)
@@ -26,7 +26,8 @@ def measuring(truth, seed):
         total += generator.normal(mean * (deals - earlier), spread * math.sqrt(deals - earlier))
         sums[table, sample] = deals, total
         value, half = total / deals, normal_quantile(alpha) * spread / math.sqrt(deals)
-        return [{name: Measure(Estimate(value, value - half, value + half))}]
+        residuals = generator.normal(size=10).tolist()  # they mark a mean; different tables are uncorrelated
+        return [{name: Measure(Estimate(value, value - half, value + half), residuals)}]
 
     return lambda requests: [look(*each) for each in requests]
 
@@ -55,6 +56,12 @@ def test_the_best_is_found_and_no_verdict_is_wrong():
             assert each.verdict in ("undecided", "meets" if 60 <= truth[each.table][0] <= 80 else "fails")
 
 
+def test_the_true_best_is_seldom_set_aside_among_many_near_ties():
+    # Every other table trails by just over the margin, so any of them as the leader is an error.
+    truth = {(place,): (70, 0.1 + 0.0101 * (place == 7)) for place in range(12)}
+    assert sum(raced(truth, seed).ranking()[0].table != (7,) for seed in range(60)) <= 3  # 5% are allowed
+
+
 def test_games_go_to_the_tables_that_matter():
     truth = {("fails",): (120, 0.3), ("trails",): (70, -0.2), ("near",): (70, 0.09), ("best",): (70, 0.1)}
     deals = {each.table[0]: each.deals[EXPERT] for each in raced(truth, 1).candidates}
@@ -68,9 +75,32 @@ def test_the_expert_never_plays_if_every_table_fails_at_once():
 
 
 def test_a_table_on_the_limit_is_left_as_a_rival():
-    race = raced({("edge",): (80, 0.2), ("inside",): (70, 0.1)}, 1)
+    truth = {("edge",): (80, 0.2), ("inside",): (70, 0.1)}
+    race = raced(truth, 1)
     assert (race.is_finished, race.ranking()[0].table) == (True, ("inside",))
-    assert [each.table for each in race.rivals()] == [("edge",)]
+    confirmation = Confirmation(race, race.finalists(3), FIRST)
+    confirmation.run(measuring(truth, 2), 10**8)
+    assert [each.table for each in confirmation.rivals()] == [("edge",)]
+    assert 0.1 <= confirmation.regret_bound() <= 0.1 + 4 * CRITERIA.margin
+
+
+def test_a_table_on_the_limit_does_not_spend_the_budget_when_no_other_meets():
+    race = raced({("edge",): (80, 0.2), ("fails",): (120, 0.1)}, 1)
+    assert (race.is_finished, race.ranking()[0].verdict, race.games < 10**6) == (True, "undecided", True)
+
+
+def test_a_range_narrower_than_the_margin_can_be_met():
+    criteria = Criteria((Requirement("length", 70, 71),), None, 0.05)
+    assert raced({(1,): (70.5, 0)}, 1, criteria).ranking()[0].verdict == "meets"
+
+
+def test_the_nearest_is_judged_by_every_requirement_that_it_seems_to_miss():
+    criteria = Criteria((Requirement("length", 60, 80), Requirement("skill", 0.1, None)), None, 0.01)
+    clear, unclear = Candidate(("clear",)), Candidate(("unclear",))
+    for each, length, skill in ((clear, 90, 0.12), (unclear, 85, 0.02)):
+        each.add(ALIKE, 1, [{"length": Measure(Estimate(length, length - 1, length + 1))}], criteria)
+        each.add(EXPERT, 1, [{"skill": Measure(Estimate(skill, skill - 0.1, skill + 0.1))}], criteria)
+    assert [clear.shortfall(criteria), unclear.shortfall(criteria)] == pytest.approx([10 / 80, 5 / 80 + 0.8])
 
 
 def test_the_budget_is_kept():

@@ -71,7 +71,7 @@ def levers_of(space: Space, race: Race) -> list[Lever]:
         observed = [
             Observation.of(each.table, measures)
             for each in surveyed
-            for measures in [each.measured(name, 0)]
+            for measures in [_for_levers(each, name)]
             if not each.is_censored(name) and all(measure.estimate.value is not None for measure in measures)
         ]
         for place, axis, values in axes:
@@ -79,6 +79,12 @@ def levers_of(space: Space, race: Race) -> list[Lever]:
             found = main_effects(observed, place, race.first_deals[sample_of(name)], alpha, space.is_searched)
             levers += [Lever(axis, value, name, *found.get(value, UNKNOWN)) for value in values]
     return levers
+
+
+def _for_levers(candidate: Candidate, name: str) -> list[Measure]:
+    """Return a measure at the first look, or at the latest if only its interval counts, which holds at any look."""
+    first = candidate.measured(name, 0)
+    return first if first[0].residuals else candidate.measured(name)
 
 
 def spread_of(space: Space, cell: EffectCell, tally: Tally, label: str, is_expert: bool, criteria: Criteria) -> Spread:

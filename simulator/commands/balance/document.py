@@ -7,9 +7,11 @@ from pathlib import Path
 from simulator.commands.balance.figures import BalanceFigures
 from simulator.commands.balance.finding import write_finding
 from simulator.commands.balance.tables import tables_of
+from simulator.commands.effect.figures import spaced
 from simulator.inputs.text import counted, shell_line
 from simulator.reporting.documents import Record, TableFields
 from simulator.reporting.tables import TextTable
+from simulator.reporting.words import joined
 from simulator.statistics.criteria import VERDICTS
 
 PRESET = "best.toml"
@@ -70,6 +72,9 @@ class Balance(BalanceFigures):
             sentences.append(f"{counted(len(self.skipped), 'other table')} cannot be played.")
         if len(self.strategies) > 1:
             sentences.append("Each figure is that of the strategy that does worst.")
+        clear = {each.measure for each in self.levers if each.is_decided}
+        if unclear := list(dict.fromkeys(spaced(each.measure) for each in self.levers if each.measure not in clear)):
+            sentences.append(f"The games were too few to show a lever of {joined(unclear, 'or')}.")
         if "skill" in self.criteria.measures:
             sentences.append(f"Skill is the win rate over par of one {self.expert} among the others.")
         return " ".join(sentences)

@@ -9,11 +9,12 @@ from typing import Any, Self
 from simulator.commands.balance import search
 from simulator.commands.balance.assembling import candidates_of, levers_of, spread_of
 from simulator.commands.balance.document import PRESET, Balance
+from simulator.commands.balance.experts import FAST, time_notice
 from simulator.commands.balance.figures import Spread
 from simulator.commands.balance.options import MAX_BUDGET, BalanceOptions
 from simulator.commands.balance.preset import write_preset
 from simulator.commands.balance.requirements import as_typed, notices_on
-from simulator.commands.balance.space import ALL_EXPERTS, Space, Table, job_of
+from simulator.commands.balance.space import ALL_EXPERTS, FEWEST_DEALS, Space, Table, job_of
 from simulator.commands.balance.tallies import TALLIES, LoggingTracker, TallyLog
 from simulator.commands.common.experiment import GameExperiment
 from simulator.commands.common.setup import Sources, table_fields
@@ -25,7 +26,6 @@ from simulator.execution.jobs import JobProgress
 from simulator.execution.status import PartOfBudget
 from simulator.reporting.documents import Json, TableFields, Timing
 from simulator.statistics.criteria import Criteria
-from simulator.statistics.intervals import DEFAULT_MARGIN
 from simulator.statistics.racing import ALIKE, EXPERT, Candidate, Confirmation, Look, Race, Request, sample_of
 from simulator.statistics.tally import Tally
 from simulator.storage.disk import FileInUse, reporting_failure
@@ -36,10 +36,9 @@ FINALISTS = 3
 # Each stage has deals of its own, after so many others.
 _RACE, _CONFIRMATION, _SEARCH = (stage * MAX_BUDGET for stage in range(3))
 # Of the budget: the most for search and race together, for the first looks among those, and for a later first look.
-_RACE_SHARE, _FIRST_SHARE, _SMALL_SHARE = 2 / 3, 1 / 3, 1 / 12
-_FIRST_LOOK_GAMES = 2**15  # of all tables together
-_FEWEST_DEALS, _SEARCH_DEALS, _CONFIRMATION_DEALS, _EXPERTS_DEALS = 256, 1024, 4096, 2048
-_SLOW_FACTOR = 10  # where skill is that of tree search, the default margin and budget are so much coarser
+_RACE_SHARE, _FIRST_SHARE, _SMALL_SHARE = 4 / 5, 1 / 3, 1 / 12
+_FIRST_LOOK_SHARE = 1 / 4  # of the game's usual number of games, for each sample's first look at all tables together
+_SEARCH_DEALS, _MOST_FIRST_DEALS, _EXPERTS_DEALS = 1024, 4096, 2048
 _JOBS_AT_ONCE = 64  # bounds the tallies in memory
 _ALWAYS_KEPT = ("length", "unfinished", "seat_advantage")
 
@@ -71,11 +70,10 @@ class BalanceExperiment(GameExperiment):
         super().__init__(options, sources)
         self.space = space = Space(options, sources)
         self.setup, self.others = space.setup, space.others
-        self.criteria = Criteria(options.require, options.objective, options.margin or DEFAULT_MARGIN)
-        space.check_measures(self.criteria.measures)
-        self._is_slow = space.has_slow_expert and "skill" in self.criteria.measures
-        if self._is_slow and not options.margin:
-            self.criteria = replace(self.criteria, margin=DEFAULT_MARGIN * _SLOW_FACTOR)
+        asked = Criteria(options.require, options.objective, margin=0.0)
+        space.check_measures(asked.measures)
+        self._speed = space.expert_speed if "skill" in asked.measures else FAST
+        self.criteria = replace(asked, margin=options.margin or self._speed.margin)
         self._samples = list(dict.fromkeys([ALIKE, *map(sample_of, self.criteria.measures)]))
         self._strategies = len(self.setup.entrants)
         self._forget_progress()
@@ -94,13 +92,17 @@ class BalanceExperiment(GameExperiment):
         # The most tables that get a first look, in the search and in the race.
         self._tables = len(space.listed) + space.is_searched * (search.MOST_VISITED + search.MOST_FOUND)
         least = max(self._tables / _FIRST_SHARE, FINALISTS / _SMALL_SHARE) * self._strategies * 2
-        self.budget = space.games_given or max(round(least), space.games // (_SLOW_FACTOR if self._is_slow else 1))
+        self.budget = space.games_given or round(max(least, space.games * self._speed.budget_share))
         if self.budget < least:
             raise BadInput(f"--games {self.budget} is too small a budget for these tables. Give at least {least:.0f}.")
 
     def resolved_options(self) -> dict[str, Any]:
         required = [as_typed(each) for each in self.criteria.requirements]
-        return self.space.resolved_options() | {"games": self.budget, "require": required}
+        return self.space.resolved_options() | {
+            "games": self.budget,
+            "require": required,
+            "margin": self.criteria.margin,
+        }
 
     def local_fields(self) -> Json:
         return self.space.local_fields()
@@ -137,6 +139,7 @@ class BalanceExperiment(GameExperiment):
             executor.status.notify(notice)
         self._executor, self._folder = executor, folder
         self._games_so_far: dict[str, int] = {}  # by key, for the progress bar
+        self._owes_time_notice = self._speed is not FAST
         try:
             return self._balance()
         except Mismatch:
@@ -159,15 +162,16 @@ class BalanceExperiment(GameExperiment):
             found, games = search.promising_tables(space, criteria, partial(self._measure, _SEARCH, names), deals)
 
         tables = list(dict.fromkeys([*space.listed, *found]))
-        wanted = max(_FEWEST_DEALS, _FIRST_LOOK_GAMES // len(tables))
+        wanted = int(_FIRST_LOOK_SHARE * self.setup.game.default_games) // len(tables)
+        wanted = min(max(FEWEST_DEALS, wanted), _MOST_FIRST_DEALS)
         deals = self._first_deals(self._samples, wanted, self._tables, _FIRST_SHARE)
-        race = Race(tables, criteria, self._strategies, deals)
+        race = Race(tables, criteria, self._strategies, deals, self._speed.cost)
         race.run(partial(self._measure, _RACE, names), int(_RACE_SHARE * self.budget) - games)
         games += race.games
 
         finalists = race.finalists(FINALISTS)
         samples = [ALIKE, EXPERT] if self.others else [ALIKE]
-        deals = self._first_deals(samples, _CONFIRMATION_DEALS, FINALISTS, _SMALL_SHARE)
+        deals = self._first_deals(samples, _MOST_FIRST_DEALS, FINALISTS, _SMALL_SHARE)
         experts_deals = self._first_deals([ALL_EXPERTS], _EXPERTS_DEALS, 1, _SMALL_SHARE)[ALL_EXPERTS]
         experts_deals *= bool(self.others)
         confirmation = Confirmation(race, finalists, deals)
@@ -181,7 +185,6 @@ class BalanceExperiment(GameExperiment):
         best = space.at(first.table) if first.verdict == "meets" else None
         if self._folder:
             self._store_preset(self._folder, cell if best else None)
-        failed = {each.table for each in confirmation.candidates if each.verdict == "fails"} | {first.table}
         return Balance(
             **self.header(),
             best=best,
@@ -198,7 +201,7 @@ class BalanceExperiment(GameExperiment):
             searched=space.is_searched,
             first=TableFields(**table_fields(self.setup.game, cell.config)),
             spreads=spreads,
-            rivals=[space.at(each.table) for each in race.rivals() if each.table not in failed],
+            rivals=[space.at(each.table) for each in confirmation.rivals()],
             regret_bound=confirmation.regret_bound() if best else None,
             candidates=candidates_of(space, race, confirmation),
             levers=levers_of(space, race),
@@ -220,7 +223,7 @@ class BalanceExperiment(GameExperiment):
         labels = [each.label for each in (*self.setup.entrants, *self.others)]
         return [
             spread_of(self.space, each.cell, tally, label, each.sample == ALL_EXPERTS, self.criteria)
-            for each, tally, label in zip(wanted, self._play(wanted), labels, strict=False)
+            for each, tally, label in zip(wanted, self._play(wanted, keeps_events=True), labels, strict=False)
         ]
 
     @staticmethod
@@ -237,28 +240,39 @@ class BalanceExperiment(GameExperiment):
         for start in range(0, len(requests), _JOBS_AT_ONCE):
             part = [(each, self.space.cells_at(each.table)) for each in requests[start : start + _JOBS_AT_ONCE]]
             wanted = [_Wanted(cell, each.sample, skip, each.deals) for each, cells in part for cell in cells]
-            tallies = iter(self._play(wanted))
+            tallies = iter(self._play(wanted, self.space.needs_events(names)))
             looks += [
                 [self.space.measures(cell, each.sample, next(tallies), each.alpha, names) for cell in cells]
                 for each, cells in part
             ]
         return looks
 
-    def _play(self, wanted: Sequence[_Wanted]) -> list[Tally]:
+    def _play(self, wanted: Sequence[_Wanted], keeps_events: bool) -> list[Tally]:
         """Return the tally of each, having played what the log does not hold yet."""
-        tracker = LoggingTracker(self._log, [(each.key, each.deals) for each in wanted], self._save)
+        tracker = LoggingTracker(self._log, [(each.key, each.deals) for each in wanted], keeps_events, self._save)
         reached = {each.key: each.deals for each in wanted}
         if not all(each.stopped for each in tracker.progress):
             jobs = [replace(job_of(each.cell, each.sample), deals=each.deals, skip=each.skip) for each in wanted]
             others = sum(deals for key, deals in self._games_so_far.items() if key not in reached)
             status = PartOfBudget(self._executor.status, others, self.budget, is_cap=True)
+            games = sum(job.deals - done.deals for job, done in zip(jobs, tracker.progress, strict=True))
+            started = tracker.seconds
             self.setup.check.play(self._executor, jobs, tracker, status, briefly=bool(self._games_so_far))
+            if self._owes_time_notice and all(each.sample == EXPERT for each in wanted):
+                self._tell_time(games / (tracker.seconds - started))
             try:
                 tracker.save()
             except FileInUse as error:
                 self._executor.status.notify(f"{error} Play goes on, and it will be tried again.")
         self._games_so_far |= reached
         return [each.tally for each in tracker.progress]
+
+    def _tell_time(self, rate: float) -> None:
+        """Say how long the slow expert's games may take, at `rate` a second."""
+        self._owes_time_notice = False
+        tables, margin = self._tables * self._strategies, self.criteria.margin
+        notice = time_notice(self.setup, self.others[0].label, rate, tables, margin, self.budget)
+        self._executor.status.notify(notice)
 
     def _save(self, under_way: Sequence[tuple[str, JobProgress]]) -> None:
         if self._folder:

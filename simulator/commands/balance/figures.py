@@ -1,13 +1,14 @@
 """The figures of `balance`, and how each is written."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from simulator.commands.effect.figures import Figure, spaced
 from simulator.inputs.options import Value
 from simulator.reporting.cells import Skipped
 from simulator.reporting.documents import GameDocument, TableFields
-from simulator.reporting.words import MISSING, decimals_for_change
+from simulator.reporting.words import MISSING, cell_name, decimals_for_change
 from simulator.statistics.criteria import Criteria, Objective, Requirement, Verdict
 from simulator.statistics.measure_names import PERCENTILES, RATES
 
@@ -77,7 +78,7 @@ class BalanceFigures(GameDocument):
         combinations: The number of tables along the axes. They were `searched` if they were too many to list.
         first: The first candidate's table config.
         rivals: The tables that may yet meet the requirements, and beat the best by more than the margin.
-        regret_bound: The most by which any other candidate that meets the requirements may beat the best.
+        regret_bound: The most by which any other candidate that meets the requirements may beat the best, rivals too.
     """
 
     best: dict[str, Value] | None
@@ -119,6 +120,11 @@ class BalanceFigures(GameDocument):
         is_length = measure == "length" or measure in PERCENTILES
         unit = "percent" if measure == "unfinished" else "points" if measure in RATES else ""
         return spaced(measure) + (f", in {unit or self.units.length}" if unit or is_length else "")
+
+
+def changes_from(table: JudgedTable, at: Mapping[str, Value]) -> str:
+    """Return the values of `at` that differ from a table's, as in "hand_size=4"."""
+    return cell_name({axis: value for axis, value in at.items() if value != table.at[axis]})
 
 
 def scale_of(measure: str) -> int:

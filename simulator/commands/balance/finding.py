@@ -1,8 +1,17 @@
 """What `balance` found, in a few plain sentences."""
 
 from collections import Counter
+from decimal import ROUND_CEILING, Context
 
-from simulator.commands.balance.figures import BalanceFigures, JudgedTable, Spread, range_in_words, scale_of, written
+from simulator.commands.balance.figures import (
+    BalanceFigures,
+    JudgedTable,
+    Spread,
+    changes_from,
+    range_in_words,
+    scale_of,
+    written,
+)
 from simulator.commands.effect.figures import spaced
 from simulator.inputs.text import counted
 from simulator.reporting.cells import NOTABLY_UNFINISHED
@@ -35,28 +44,36 @@ def _winner(balance: BalanceFigures, first: JudgedTable) -> list[str]:
     among = "of the finalists that meet them" if balance.requirements else "of the finalists"
     sentences.append(f"Its {spaced(name)}, {value} ({interval}), is the {extreme} {among}.")
     if balance.rivals:
-        more = f", and so may {counted(len(balance.rivals) - 1, 'other table')}" if len(balance.rivals) > 1 else ""
-        close = " It is too close to a requirement's limit to call." if balance.stopped == "decided" else ""
-        sentences.append(f"{cell_name(balance.rivals[0])} may still be better{more}.{close}")
-    elif balance.regret_bound is not None:
-        amount = f"{float(f'{balance.regret_bound * scale_of(name):.2g}'):,g}"
-        unit = "" if name not in RATES else " point" if amount == "1" else " points"
-        which = "candidate that meets them" if balance.requirements else "other candidate"
-        sentences.append(f"No {which} is better by more than {amount}{unit}.")
+        more = f", like {counted(len(balance.rivals) - 1, 'other table')}," if len(balance.rivals) > 1 else ""
+        close = ", but is too close to a requirement's limit to call" if balance.stopped == "decided" else ""
+        sentences.append(f"The same with {changes_from(first, balance.rivals[0])}{more} may be better{close}.")
+    if balance.regret_bound is not None:
+        which = "candidate that meets the requirements" if balance.requirements else "other candidate"
+        by = f" by more than {_amount(name, balance.regret_bound)}" if balance.regret_bound else ""
+        sentences.append(f"No {which} is better{by}.")
     return sentences
+
+
+def _amount(measure: str, bound: float) -> str:
+    """Return a bound on a difference, rounded up to two digits."""
+    amount = Context(prec=2, rounding=ROUND_CEILING).create_decimal(f"{bound * scale_of(measure):.10g}").normalize()
+    return f"{amount:,f}" + ("" if measure not in RATES else " point" if amount == 1 else " points")
 
 
 def _no_winner(balance: BalanceFigures, first: JudgedTable) -> list[str]:
     if first.verdict == "undecided":
         open_ones = joined([_standing(balance, first, name) for name in first.with_verdict("undecided")])
+        close = ["That is too close to call. Move the limit a little, or give a smaller --margin."]
         return [
-            f"No table is shown to meet the requirements. The most promising is {cell_name(first.at)}: {open_ones}."
+            f"No table is shown to meet the requirements. The most promising is {cell_name(first.at)}: {open_ones}.",
+            *(close if balance.stopped == "decided" else []),
         ]
     undecided = balance.verdict_counts["undecided"]
     opening = "No table is shown to meet" if undecided or balance.searched else "No table meets"
     failed = joined([_standing(balance, first, name) for name in first.with_verdict("fails")])
-    name, count = Counter(name for each in balance.candidates for name in each.with_verdict("fails")).most_common(1)[0]
-    everyone = len(balance.candidates)
+    failures = Counter(name for each in balance.candidates for name in each.with_verdict("fails"))
+    name = max(first.with_verdict("fails"), key=failures.__getitem__)
+    count, everyone = failures[name], len(balance.candidates)
     return [
         f"{opening} the requirements. The nearest is {cell_name(first.at)}, but {failed}.",
         f"What stands in the way is {spaced(name)}, on which {count:,} of {counted(everyone, 'table')} failed.",

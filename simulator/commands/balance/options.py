@@ -49,7 +49,9 @@ class BalanceOptions(AxisOptions):
         "MEASURE", "What is to be as low as it can be.", check_measure, is_repeatable=True
     )
     margin: CommandOption[Number, float | None] = option(
-        "X", "Tables within X of each other count as even; above 1, within that share. Default: 0.005.", check_fraction
+        "X",
+        "Tables within X count as even; above 1, within that share. Default: 0.01, or more with a slow expert.",
+        check_fraction,
     )
     expert: Spec = reworded(EffectOptions, "expert", "Whose edge measures skill, or none. Default: the game's expert.")
     keep_games: Switch = reworded(AxisOptions, "keep_games", _NOT_TAKEN, flags=())

@@ -30,6 +30,7 @@ from simulator.reporting.words import cell_name
 from simulator.statistics.quantiles import pooled, quantile
 
 _MOST_TRADE_OFFS, _MOST_LEVER_ROWS, _MOST_LEVER_PANELS, _MOST_BINS = 6, 60, 3, 60
+_ROUGH_SHARE, _FAINT = 0.2, 0.3  # a mark is drawn faintly if its interval reaches over this share of an axis
 _MARKS = {"fails": ("#b0b0b0", "x"), "undecided": ("#E69F00", "^"), "meets": ("#0072B2", "o")}
 _REQUIRED = {"color": "#009E73", "alpha": 0.09, "linewidth": 0}
 
@@ -75,24 +76,33 @@ def pareto_front(merits: np.ndarray) -> np.ndarray:
     return np.array([not ((merits >= row).all(1) & (merits > row).any(1)).any() for row in merits])
 
 
+def _rough(tables: Sequence[JudgedTable], names: Sequence[str]) -> np.ndarray:
+    """Return, for each table, whether an interval is wide for a plot of them all. A finalist's are drawn instead."""
+    estimates = [[each.measures[name].estimate for name in names] for each in tables]
+    values = np.array([[each.value for each in row] for row in estimates])
+    widths = np.array([[each.half_width for each in row] for row in estimates])
+    return (widths > _ROUGH_SHARE * np.ptp(values, axis=0)).any(axis=1) & [not each.fresh for each in tables]
+
+
 def _trade_off(balance: Balance, across: str, upward: str) -> Plot:
     names, tables = (across, upward), _measured(balance, (across, upward))
     points = np.array([[(each.measures[name].value or 0.0) * scale_of(name) for name in names] for each in tables])
     front = points[pareto_front(np.array([[_sure_merit(balance, name, each) for name in names] for each in tables]))]
     plot = new_plot(
         f"{spaced(upward).capitalize()} against {spaced(across)}",
-        f"{balance.describe_table()}. Each mark is a table, and shading is what is required. A table that was "
-        "dropped early had few games, so its mark is rough. The front is what no other table beats in both measures, "
-        "judged by the worse ends of their intervals. Lines are the finalists' 95% intervals.",
+        f"{balance.describe_table()}. Each mark is a table, with its verdict on all requirements. Shading is what is "
+        "required. A faint mark had too few games to be placed well. The front is what no other table beats in both "
+        "measures, judged by the worse ends of their intervals. Lines are the finalists' 95% intervals.",
         4.8,
     )
     (axes,) = panels(plot, 1)
     marks: dict[str, Artist] = {}
+    is_rough = _rough(tables, names)
     for verdict, (colour, marker) in _MARKS.items():
-        if len(shown := points[[each.verdict == verdict for each in tables]]):
-            marks[verdict] = axes.scatter(
-                shown[:, 0], shown[:, 1], s=22, color=colour, marker=marker, linewidths=1, zorder=2
-            )
+        if (has_verdict := np.array([each.verdict == verdict for each in tables])).any():
+            scatter = partial(axes.scatter, s=22, color=colour, marker=marker, linewidths=1, zorder=2)
+            scatter(*points[has_verdict & is_rough].T, alpha=_FAINT)
+            marks[verdict] = scatter(*points[has_verdict & ~is_rough].T)
     marks["front"] = axes.scatter(front[:, 0], front[:, 1], s=110, facecolors="none", edgecolors=INK, linewidths=0.8)
     for table, (x, y) in zip(tables, points, strict=True):
         if table.fresh:

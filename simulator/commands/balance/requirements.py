@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from simulator.errors import BadInput, quoted
 from simulator.inputs.text import as_list, exact_number, format_value, normalised, normalised_key
 from simulator.statistics.criteria import Requirement
-from simulator.statistics.measure_names import PERCENTILES
+from simulator.statistics.measure_names import PERCENTILES, RATES
 
 _FORM = re.compile(r"([^<>=≤≥]+)(<=|>=|[<>=≤≥])(.*)", re.S)
 _FORMS = 'Write MEASURE=LOW..HIGH, "MEASURE<=X" or "MEASURE>=X", as in length=60..80. A shell needs the quotes.'
@@ -79,6 +79,8 @@ def _read(given: object) -> Requirement:
         number = exact_number(text.removesuffix("%"))
         if number is None or not math.isfinite(number):
             raise BadInput(f"In the requirement {quoted(given)}, {quoted(text)} is not a number. {_FORMS}")
+        if text.endswith("%") and (measure == "length" or measure in PERCENTILES):
+            raise BadInput(f"In the requirement {quoted(given)}, {measure} is no share, so it takes no percentage.")
         return float(number / 100 if text.endswith("%") else number)
 
     if not (parts := _FORM.fullmatch(str(given).strip())):
@@ -87,8 +89,22 @@ def _read(given: object) -> Requirement:
     ends = rest.split("..") if sign == "=" else ["", rest] if sign[0] in "<≤" else [rest, ""]
     if len(ends) != 2 or "..." in rest or not "".join(ends).strip():
         raise BadInput(f"The requirement {quoted(given)} has no range. {_FORMS}")
-    requirement = Requirement(_measure_name(name), *map(end_of, ends))
+    measure = _measure_name(name)
+    requirement = Requirement(measure, *map(end_of, ends))
     if requirement.ends[0] > requirement.ends[1]:
         turned = Requirement(requirement.measure, requirement.high, requirement.low)
         raise BadInput(f"The range of {quoted(given)} is empty. Write {as_typed(turned)}.")
+    _refuse_impossible(requirement, given)
     return requirement
+
+
+def _refuse_impossible(requirement: Requirement, given: object) -> None:
+    """Raise BadInput if a range lies outside the measure's possible values, or is a percentage without its sign."""
+    name, low, high = requirement.measure, requirement.low, requirement.high
+    if name != "skill" and requirement.ends[1] < 0:
+        raise BadInput(f"The range of {quoted(given)} is empty, since {name} is never below 0.")
+    if name in RATES and (max(abs(low or 0), abs(high or 0)) > 1 or low == 1 or (low, high) == (None, 1)):
+        raise BadInput(
+            f"In the requirement {quoted(given)}, {name} is a share, so its limits lie below 1. "
+            "Write four points as 4% or as 0.04."
+        )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.commands.balance.experts import FAST, SEARCHING, ExpertSpeed, speed_of
 from simulator.commands.balance.options import BalanceOptions
 from simulator.commands.common.axes import AxisExperiment
 from simulator.commands.common.search_budget import within_search_budget
@@ -15,7 +16,6 @@ from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.effect.experiment import EffectCell, EffectExperiment
 from simulator.errors import BadInput, unknown
 from simulator.execution.jobs import Job
-from simulator.games.tree_search import TreeSearchStrategy
 from simulator.reporting.cells import Skipped
 from simulator.statistics import effects
 from simulator.statistics.effects import Measure
@@ -25,8 +25,8 @@ from simulator.statistics.tally import Tally
 
 MOST_LISTED = 2_000  # a larger space is searched
 ALL_EXPERTS = "experts"  # the sample in which every seat is the expert's
+FEWEST_DEALS = 256  # at a first look, if the budget allows, for the normal approximations to hold
 _SAMPLED = 200  # the tables of a larger space that are drawn at random
-_SLOW_DIVISOR = 16
 _BUDGET_FACTOR = 10  # times the game's usual number of games
 
 Table = tuple[Any, ...]  # a value on each axis
@@ -59,16 +59,16 @@ class Space(EffectExperiment):
         return self.size > MOST_LISTED
 
     @property
-    def has_slow_expert(self) -> bool:
-        """Whether the expert plays by tree search."""
-        return any(isinstance(each.strategy, TreeSearchStrategy) for each in self.others)
+    def expert_speed(self) -> ExpertSpeed:
+        """The defaults that suit the expert's kind."""
+        return next((speed_of(each.strategy) for each in self.others), FAST)
 
     def expert_deals(self, wanted: int, sample: str, tables: int) -> int:
-        """Return the deals for a first look with the expert at each of so many tables: fewer for tree search."""
-        if not self.has_slow_expert:
-            return wanted
+        """Return the deals for a first look with the expert at each of so many tables: fewer if it is slow."""
+        if self.expert_speed is not SEARCHING:
+            return max(min(wanted, FEWEST_DEALS), wanted // self.expert_speed.divisor)
         lineup = job_of(self.cells[0], sample).lineup
-        return within_search_budget(wanted // _SLOW_DIVISOR, lineup.config, lineup.entrants, tables)
+        return within_search_budget(wanted // SEARCHING.divisor, lineup.config, lineup.entrants, tables)
 
     def notices(self) -> list[str]:
         return AxisExperiment.notices(self)  # an effect's own are about the size of its jobs
@@ -125,11 +125,16 @@ class Space(EffectExperiment):
         if "skill" in names and not self.others:
             raise BadInput("skill is an expert's edge, but there is no expert here. Name one with --expert.")
 
+    def needs_events(self, names: Sequence[str] | None) -> bool:
+        """Return whether any of these measures counts events. None stands for all measures."""
+        return names is None or not set(names) <= {"length", *RATES, *PERCENTILES}
+
     def measures(
         self, cell: EffectCell, sample: str, tally: Tally, alpha: float, names: Sequence[str] | None
     ) -> dict[str, Measure]:
         """Return those measures of a sample that are among `names`, or for None all of them."""
-        game, config, counters = self.setup.game, cell.config, list(self.setup.game.counters)
+        game, config = self.setup.game, cell.config
+        counters = list(game.counters) if self.needs_events(names) else []
         if sample == EXPERT:
             return {"skill": effects.skill(tally, alpha, config.players)}
         lengths = game.length_range(config)

@@ -1,6 +1,6 @@
 """The text tables of `balance`, which together fill one screen."""
 
-from simulator.commands.balance.figures import BalanceFigures, Lever, range_in_words, scale_of, written
+from simulator.commands.balance.figures import BalanceFigures, Lever, changes_from, range_in_words, scale_of, written
 from simulator.commands.effect.figures import Figure, spaced
 from simulator.inputs.text import format_value
 from simulator.reporting.tables import TextTable
@@ -50,10 +50,12 @@ def _spreads(balance: BalanceFigures) -> TextTable:
 
 def _runners_up(balance: BalanceFigures) -> TextTable:
     first, *others = balance.candidates
-    names, rows = balance.criteria.measures, []
-    for each in others[:_MOST_RUNNERS_UP]:
-        changed = cell_name({axis: value for axis, value in each.at.items() if value != first.at[axis]})
-        rows.append([changed, each.verdict, *(_with_margin(name, each.measures[name]) for name in names)])
+    shown = others[:_MOST_RUNNERS_UP]
+    names = [name for name in balance.criteria.measures if any(each.measures[name].value is not None for each in shown)]
+    rows = [
+        [changes_from(first, each.at), each.verdict, *(_with_margin(name, each.measures[name]) for name in names)]
+        for each in shown
+    ]
     return TextTable("Runners-up", ["the same, but", "verdict", *map(spaced, names)], rows, 2)
 
 

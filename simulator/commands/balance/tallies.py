@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 
 from simulator.execution.jobs import JobProgress, JobTracker
 from simulator.reporting.documents import Json
+from simulator.statistics.event_sums import PLAYED
 from simulator.statistics.tally import Tally
 from simulator.storage.disk import append, damaged
 from simulator.storage.folder import RunFolder
@@ -80,21 +81,40 @@ class TallyLog:
 
 
 def _line_of(key: str, progress: JobProgress) -> bytes:
-    counts = {name: each for name, each in progress.tally.to_json().items() if name != "scores"}  # no measure's
-    return f"{json.dumps([key, progress.deals, counts], separators=(',', ':'))}\n".encode()
+    return f"{json.dumps([key, progress.deals, progress.tally.to_json()], separators=(',', ':'))}\n".encode()
+
+
+def _trimmed(progress: JobProgress, keeps_events: bool) -> JobProgress:
+    """Return a copy without the scores, which no measure reads, and perhaps without the bulky counts of events."""
+    tally = Tally()
+    tally.add(progress.tally)
+    tally["scores"].clear()
+    if not keeps_events:
+        tally["events"].clear()
+        for key in [key for key in tally["batches"] if key[1] < PLAYED]:
+            del tally["batches"][key]
+    return JobProgress(progress.deals, tally)
 
 
 class LoggingTracker(JobTracker):
-    """A tracker whose jobs go on from a log, and add to it. `checkpoint` is given the jobs that are under way."""
+    """A tracker whose jobs go on from a log, and add to it.
+
+    Args:
+        wanted: The key and the deals of each job.
+        keeps_events: Whether the log gets the counts of events. If not, those in `progress` may miss earlier games.
+        checkpoint: It is given the jobs that are under way.
+    """
 
     def __init__(
         self,
         log: TallyLog,
         wanted: Sequence[tuple[str, int]],
+        keeps_events: bool,
         checkpoint: Callable[[Sequence[tuple[str, JobProgress]]], None],
     ) -> None:
         super().__init__(0)
         self._log, self._keys, self._checkpoint = log, [key for key, _ in wanted], checkpoint
+        self._keeps_events = keeps_events
         self.progress, self.seconds = [log.progress_towards(*each) for each in wanted], log.seconds
         self._unlogged = {place: each.deals for place, each in enumerate(self.progress) if not each.stopped}
 
@@ -103,8 +123,8 @@ class LoggingTracker(JobTracker):
         for place, logged_deals in list(self._unlogged.items()):
             key, progress = self._keys[place], self.progress[place]
             if progress.stopped:
-                self._log.add(key, progress)
+                self._log.add(key, _trimmed(progress, self._keeps_events))
                 del self._unlogged[place]
             elif progress.deals > logged_deals:
-                under_way.append((key, progress))
+                under_way.append((key, _trimmed(progress, self._keeps_events)))
         self._checkpoint(under_way)
