@@ -10,6 +10,7 @@ from simulator.errors import BadInput
 from simulator.execution.cluster import DaskPool, require_dask
 from simulator.execution.driver import BALANCED
 from simulator.execution.jobs import Job, JobTracker, Lineup
+from simulator.execution.parallel_compiling import compile_in_parallel
 from simulator.execution.pools import Pool, ProcessPool
 from simulator.execution.runner import Runner, warm_up
 from simulator.execution.status import StatusDisplay
@@ -72,6 +73,8 @@ class Executor:
             else:
                 self._pool = ProcessPool(workers)
         pool = self._pool
+        if cold and self.workers != 1 and usable_cores() > 1:
+            compile_in_parallel(cold)
         for lineup in cold:
             interruptibly(partial(warm_up, lineup))
         if cold:

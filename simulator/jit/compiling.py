@@ -22,9 +22,16 @@ from simulator.jit.pipelines import PartCompiler, RoutineCompiler
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime nothing is allocated, so no reference is ever counted.
-INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy", "pipeline_class": PartCompiler}
+INLINED = {
+    "forceinline": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": PartCompiler,
+}
 ALLOCATING = INLINED | {"_nrt": True}
 OVERLOAD_OPTIONS: dict[str, Any] = {"jit_options": ALLOCATING, "strict": False}
+_ROUTINE = {"no_cfunc_wrapper": True, "pipeline_class": RoutineCompiler}
 
 WRONG_TYPE_MARK = ", but this is "  # marks the messages of `wrong_type` among those of Numba
 
@@ -121,8 +128,7 @@ class Routine:
             function = build()
             # Numba derives the linker's symbol from this name. Equal names would run the wrong code.
             function.__qualname__ = name
-            jit = njit(signature, no_cfunc_wrapper=True, **options | {"pipeline_class": RoutineCompiler})
-            return jit(function).overloads[signature.args]
+            return njit(signature, **options | _ROUTINE)(function).overloads[signature.args]
 
         self.digest = digest
         self._result = cache.load_or_compile(digest, compile_now)

@@ -77,6 +77,13 @@ class _InlinedLibrary(_RoutineLibrary):
         is_absent = self._finalized and not self._is_loaded
         return SimpleNamespace(set_env=lambda name, environment: None) if is_absent else self._codegen
 
+    def add_ir_module(self, module: Any) -> None:
+        # Inlining would turn each of these into a scope on every load and store, which slows every later pass.
+        for function in module.functions:
+            for pointer in function.args[:2] if function.blocks else ():  # to the result and to the exception
+                pointer.attributes.discard("noalias")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         inline_and_simplify(self._final_module, self._codegen._tm)
 
@@ -85,6 +92,13 @@ class _InlinedLibrary(_RoutineLibrary):
         if self._is_loaded:
             super()._finalize_final_module()
         self._finalized = True
+
+
+class _ArgumentTypes(tuple[Any, ...]):
+    """A function's argument types. Numba turns them into text before each pass, which for a state takes very long."""
+
+    def __str__(self) -> str:
+        return f"{len(self)} arguments"
 
 
 class RoutineCompiler(Compiler):
@@ -96,6 +110,7 @@ class RoutineCompiler(Compiler):
         context = self.state.targetctx  # a copy, which serves this function alone
         require_attributes(context, "make_constant_array")
         context.make_constant_array = functools.partial(emit_constant_array, context)
+        self.state.args = _ArgumentTypes(self.state.args)
         return super().compile_extra(function)
 
     def define_pipelines(self) -> Any:
