@@ -14,9 +14,11 @@ from simulator.envs.spaces import encoding_of, write_rewards
 from simulator.games.game import Game, TableConfig, new_state, steps_of
 from simulator.games.hooks.machine_code import install_hooks
 from simulator.games.steps import Steps
+from simulator.jit.addresses import prefetch
 from simulator.jit.calls import words_of
 from simulator.jit.compiling import Routine, compiled
-from simulator.jit.records import copy_record, floats_at, record_at
+from simulator.jit.records import copy_record, fixed, floats_at, record_at
+from simulator.jit.shared_data import aligned_zeros
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
 from simulator.kernel.match import NOBODY, OVER, UNFINISHED, HookCode, Match, start_streams
@@ -27,6 +29,10 @@ FORFEIT = -1  # the action that gives a game up
 NO_DECISIONS = -1  # what stepping returns if deal after deal ends before the learner has decided anything
 
 _MOST_EMPTY_DEALS = 1_000  # in a row
+_CACHE_LINE = 64
+_MOST_PREFETCHES = 64  # cache lines of one game
+_ROWS_AHEAD = 2  # how early a game is prefetched
+_READ_IN_EVERY_STEP = "seat", "listener", "answer", "custom", "skips_inference"  # fields of a match
 
 
 class GameRows:
@@ -34,11 +40,12 @@ class GameRows:
 
     Attributes:
         stride: The bytes from one state to the next.
+        working_set: The offset of each cache line of a state that a step is likely to touch.
     """
 
     def __init__(self, first: Any, size: int) -> None:
-        self._state_class, self.stride = type(first), ctypes.sizeof(first)
-        self._memory = np.zeros(size * self.stride, np.uint8)
+        self._state_class, self.stride = type(first), -(-ctypes.sizeof(first) // _CACHE_LINE) * _CACHE_LINE
+        self._memory, self.working_set = aligned_zeros((size * self.stride,), np.uint8), _working_set(first)
         for state in self:
             copy_state(state, first)
         self._table: tuple[Game, TableConfig] | None = None
@@ -80,6 +87,20 @@ class GameRows:
         return (self[row] for row in range(len(self)))
 
 
+def _working_set(dealt: Any) -> ndarray:
+    """Return the offsets of the cache lines that a game uses, out of a state that has room for the largest table.
+
+    Of the game's own fields, those are taken to be the lines that are not blank after a deal, but for its `lookups`.
+    """
+    is_used = np.frombuffer(dealt, np.uint8) != 0
+    is_used[: ctypes.sizeof(Match)] = False
+    if lookups := getattr(type(dealt), "lookups", None):
+        is_used[lookups.offset : lookups.offset + lookups.size] = False
+    for name in _READ_IN_EVERY_STEP:
+        is_used[getattr(Match, name).offset] = True
+    return np.unique(np.flatnonzero(is_used) // _CACHE_LINE)[:_MOST_PREFETCHES] * _CACHE_LINE
+
+
 @compiled
 def _copy_with_memories(into: Any, source: Any) -> None:
     copy_state(into, source)
@@ -87,6 +108,12 @@ def _copy_with_memories(into: Any, source: Any) -> None:
     new, old = floats_at(into.match.memory_at, size), floats_at(source.match.memory_at, size)
     for slot in range(size):
         new[index(slot)] = old[index(slot)]
+
+
+@compiled
+def _clear(row: ndarray) -> None:
+    for place in range(len(row)):
+        row[index(place)] = 0
 
 
 @compiled
@@ -134,12 +161,18 @@ def row_stepper(game: Game) -> Routine:
     def step_rows(backup: Any, rows: tuple[int, ...], settings: tuple[int, ...], arrays: tuple[ndarray, ...]) -> int:
         address, stride, first_row, end_row = rows
         key, by_loss, learner, deals_at_once = settings
-        deals, actions, seats, observations, masks, rewards, done, truncated, final_observations = arrays
+        working_set, deals, actions, seats, observations, masks, rewards, done, truncated, final_observations = arrays
+        if first_row < end_row:
+            _clear(observations[index(first_row)])
         for number in range(first_row, end_row):
             row = index(number)
+            for line in range(len(working_set)):  # the games are far apart, so the processor would not foresee it
+                prefetch(address + stride * (row + _ROWS_AHEAD) + working_set[index(line)])
+            if number + 1 < end_row:  # a row ahead, so that writing the observation need not wait for these stores
+                _clear(observations[index(number + 1)])
             state = record_at(address + stride * row, backup)
             match, deal, has_opponents = state.match, deals[row], learner != ALL_SEATS
-            if has_opponents or match.custom.files:
+            if has_opponents or fixed(match).custom.files:
                 _copy_with_memories(backup, state)
 
             if match.decision >= 0:
@@ -155,6 +188,7 @@ def row_stepper(game: Game) -> Routine:
                 done[row] = match.decision == OVER
                 if done[row]:
                     truncated[row] = actions[row] != FORFEIT and match.length == UNFINISHED
+                    _clear(final_observations[row])
                     write_observation(state, mover, final_observations[row])
                     if not deals_at_once:
                         continue
@@ -176,5 +210,5 @@ def row_stepper(game: Game) -> Routine:
 
     numbers = types.UniTuple(types.int64, 4)
     vector, matrix, flags = types.int64[::1], types.float32[:, ::1], types.boolean[::1]
-    arrays = types.Tuple([vector, vector, vector, matrix, types.boolean[:, ::1], matrix, flags, flags, matrix])
+    arrays = types.Tuple([vector, vector, vector, vector, matrix, types.boolean[:, ::1], matrix, flags, flags, matrix])
     return game.routine("step_rows", lambda: step_rows, numbers, numbers, arrays)

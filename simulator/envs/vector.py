@@ -1,6 +1,7 @@
 """Many games, stepped together in one call of machine code."""
 
 import copy
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self, Unpack
@@ -80,7 +81,6 @@ class VectorEnvironment:
         actions: The number of actions.
         seed: The seed of the deals, or None before the first `reset`.
         truncated: Which games the last step ended at the limit on length.
-        final_observations: Where the last step ended a game, what the seat that acted saw at the end. Elsewhere 0.
     """
 
     deals_at_once = True  # if not, a game that has ended stays, and the row's next step only deals
@@ -99,7 +99,9 @@ class VectorEnvironment:
         self.observation_size, self.actions = space_sizes(first)
         self.observation_high = upper_bounds_of(first)
         self.truncated = np.zeros(self.size, np.bool_)
-        self.final_observations = np.zeros((self.size, self.observation_size), np.float32)
+        self._done = np.zeros(self.size, np.bool_)
+        self._final_rows = np.zeros((self.size, self.observation_size), np.float32)  # stale, except where `_done`
+        self._mask_starts = np.arange(self.size) * self.actions
         self.seed: int | None = None
         self._reset_seed = EnvironmentSeed()
         self._deals = np.zeros(self.size, np.int64)
@@ -114,6 +116,13 @@ class VectorEnvironment:
     def deals(self) -> ndarray:
         """The deal that each row is playing, as `new_game` and `replay` count them."""
         return self._deals.copy()
+
+    @functools.cached_property
+    def final_observations(self) -> ndarray:
+        """Where the last step ended a game, what the seat that acted saw at the end. Elsewhere 0."""
+        observations = np.zeros_like(self._final_rows)
+        observations[self._done] = self._final_rows[self._done]
+        return observations
 
     def reset(self, seed: int | None = None) -> Batch:
         """Deal a game in each row, and return the first batch.
@@ -150,8 +159,8 @@ class VectorEnvironment:
         numbers = np.asarray(actions)
         if numbers.shape != (self.size,) or numbers.dtype.kind not in "iu":
             raise BadInput(f"step takes {self.size} whole numbers, not {numbers.dtype} of shape {numbers.shape}.")
-        within = np.clip(numbers.astype(np.int64), 0, self.actions - 1)
-        return numbers, self._masks[np.arange(self.size), within] & (within == numbers)
+        is_allowed = self._masks.take(self._mask_starts + numbers.astype(np.int64), mode="clip")
+        return numbers, is_allowed & (numbers.astype(np.uint64) < self.actions)
 
     def _legal_actions(self, row: int) -> list[int]:
         assert self._masks is not None
@@ -160,17 +169,16 @@ class VectorEnvironment:
     def _step(self, actions: ndarray) -> Batch:
         batch = Batch(
             np.zeros(self.size, np.int64),
-            np.zeros((self.size, self.observation_size), np.float32),
+            np.empty((self.size, self.observation_size), np.float32),  # each row is cleared just before it is written
             np.zeros((self.size, self.actions), np.bool_),
             np.zeros((self.size, self.players), np.float32),
             np.zeros(self.size, np.bool_),
         )
-        self.truncated = np.zeros(self.size, np.bool_)
-        self.final_observations = np.zeros((self.size, self.observation_size), np.float32)
-        self._masks = None
+        self.truncated, self._done, self._masks = np.zeros(self.size, np.bool_), batch.done, None
+        vars(self).pop("final_observations", None)
         rows, opponents, stepper = self._rows, self._opponents, row_stepper(self._first.game)
         settings = self._key, int(self._by_loss), self._learner, int(self.deals_at_once)
-        arrays = self._deals, actions, *batch, self.truncated, self.final_observations
+        arrays = rows.working_set, self._deals, actions, *batch, self.truncated, self._final_rows
 
         backup = opponents.backup if opponents else self._backup
 
@@ -186,7 +194,7 @@ class VectorEnvironment:
             return reached
 
         def step_again(row: int) -> bool:
-            batch.rewards[row] = self.final_observations[row] = 0
+            batch.rewards[row] = 0
             return step_rows(row, row + 1) > row
 
         row = step_rows(0, self.size)
@@ -197,7 +205,7 @@ class VectorEnvironment:
                 if not (is_hooks_fault and step_again(row)) and opponents:
                     opponents.step_again(row, step_again)
             row = step_rows(row + 1, self.size)
-        self._masks = batch.masks.copy()
+        self._masks, self._done = batch.masks.copy(), batch.done.copy()  # the caller may change the batch
         return batch
 
 
@@ -218,7 +226,7 @@ class EpisodicEnvironment(VectorEnvironment):
             if self._rows[row].match.decision >= 0
         }
         batch = self._step(np.where(is_legal, numbers.astype(np.int64), FORFEIT))
-        batch.observations[batch.done], batch.masks[batch.done] = self.final_observations[batch.done], True
+        batch.observations[batch.done], batch.masks[batch.done] = self._final_rows[batch.done], True
         return batch, reasons
 
     def describe(self, row: int) -> str:

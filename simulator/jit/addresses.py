@@ -24,6 +24,19 @@ def cast_to_record(record: type[ctypes.Structure]) -> Callable[[Function], Funct
     return primitive(lambda address: record_type(record)(address), emit)
 
 
+def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    hints = [cgutils.int32_t(each) for each in (0, 3, 1)]  # for reading, into every level, and as data
+    function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(each.type for each in hints)])
+    function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+    builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *hints])
+    return context.get_dummy_value()
+
+
+@primitive(lambda address: types.none(types.int64), _emit_prefetch)
+def prefetch(address: int) -> None:
+    """Ask the processor to bring an address into its caches. The address need not be valid."""
+
+
 def bound_address(name: str, address: int) -> Callable[[], int]:
     """Return a function, for Python and compiled code, that returns an address of this process.
 

@@ -3,13 +3,15 @@
 import numpy as np
 
 from simulator.games.encoding import Encoding
+from simulator.games.shiesta.cards import zone_of
 from simulator.games.shiesta.decisions import STEPS
 from simulator.games.shiesta.ranks import RANKS
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
 from simulator.jit.compiling import compiled
-from simulator.kernel.bags import add_bag, add_set, subtract_bag
-from simulator.kernel.bits import bit, each, index
+from simulator.jit.records import fixed
+from simulator.kernel.bags import add_bag, add_set, copy_bag, new_bag, take_all
+from simulator.kernel.bits import bit, each, index, rarely
 
 _LOWEST, _RANKS = RANKS[0], len(RANKS)
 
@@ -34,8 +36,10 @@ def observe(view: View, row: np.ndarray) -> None:
     state = view._state
     centre, me = state.centre, state.players[index(view.seat)]
     add_set(row, LEGAL, view.legal)
-    for place in range(_RANKS):
-        row[index(COPIES + place)] = view.copies(_LOWEST + place)
+    add_bag(row, COPIES, zone_of(me))
+    if rarely(fixed(state).rules.hand_with_face_up):
+        for rank in each(view.hand):
+            row[index(COPIES + rank - _LOWEST)] = view.copies(rank)
     add_set(row, HAND, view.hand)
     add_set(row, TOP, bit(view.top))
     add_bag(row, PILE, centre.pile)
@@ -49,11 +53,12 @@ def observe(view: View, row: np.ndarray) -> None:
     row[TABLE + 4] = view.direction < 0
     row[TABLE + 5] = view.still_in
 
-    add_bag(row, UNSEEN, state.rules.deck)
-    subtract_bag(row, UNSEEN, centre.pile)
-    subtract_bag(row, UNSEEN, centre.gone)
-    subtract_bag(row, UNSEEN, me.hand)
-    subtract_bag(row, UNSEEN, me.face_up if view.turn else me.row)
+    unseen = new_bag()
+    copy_bag(unseen, fixed(state).rules.deck)
+    take_all(unseen, centre.pile)
+    take_all(unseen, centre.gone)
+    take_all(unseen, me.hand)
+    take_all(unseen, me.face_up if view.turn else me.row)
     seat = view.seat
     for distance in range(view.players):
         player, start = state.players[index(seat)], SEATS + SEAT_SIZE * distance
@@ -62,10 +67,11 @@ def observe(view: View, row: np.ndarray) -> None:
         row[index(start + HAND_SIZE)] = view.hand_size(seat)
         row[index(start + FACE_DOWN_SIZE)] = view.face_down_size(seat)
         if distance:
-            subtract_bag(row, UNSEEN, player.face_up)
-            subtract_bag(row, UNSEEN, player.seen)
+            take_all(unseen, player.face_up)
+            take_all(unseen, player.seen)
         seat += view.direction
         seat += view.players * ((seat < 0) - (seat == view.players))
+    add_bag(row, UNSEEN, unseen)
 
 
 def upper_bounds(state: State) -> list[int]:
