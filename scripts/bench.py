@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
 
@@ -21,6 +22,7 @@ import simulator
 from simulator.commands.common.setup import Sources
 from simulator.commands.run.experiment import RunExperiment
 from simulator.commands.run.options import RunOptions
+from simulator.execution import specialising_policy
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import JobTracker
 from simulator.execution.simulation import Simulation
@@ -116,6 +118,8 @@ def against_c() -> Iterator[Case]:
     for game, specs in LINEUPS.items():
         size = game, specs, GAMES[game] // SHORT_JOB_DIVISOR
         yield Case(f"{game}, the first table in a short job", partial(cardsim_rate, *size), partial(c_rate, *size))
+        size = game, [*specs[1:], specs[0]], size[2]  # no long job has this order, so the cache has no code for it
+        yield Case(f"{game}, a short job on general code", partial(cardsim_rate, *size), partial(c_rate, *size))
 
 
 def against_openspiel() -> Iterator[Case]:
@@ -287,6 +291,13 @@ def differential_check() -> Iterator[Case]:
     yield Case(name, partial(seconds, True), partial(seconds, False), 21)
 
 
+def sweep_rate(specialise_at: int) -> float:
+    """Return the games a second of a sweep whose cells are each far too short for code of their own."""
+    vary = {"players": range(2, 7), "hand_size": range(2, 6)}
+    with mock.patch.object(specialising_policy, "SPECIALISE_AT", specialise_at):
+        return cardsim_rate("shiesta", ["saver", "lowest"], GAMES["shiesta"] // 8, simulator.sweep, vary=vary)
+
+
 def commands() -> Iterator[Case]:
     """Yield the cases that measure the cost of counting events and of comparing."""
     for game, specs in LINEUPS.items():
@@ -294,6 +305,8 @@ def commands() -> Iterator[Case]:
         yield Case(f"{game}, --events against none", partial(rate, events=True), rate, 3)
     rate = partial(cardsim_rate, "shiesta", ["saver", "lowest", "highest", "random"], GAMES["shiesta"])
     yield Case("shiesta, compare against run", partial(rate, simulator.compare), rate, 3)
+    name = "shiesta, a sweep of 20 tables: games/s on shared code against general code"
+    yield Case(name, partial(sweep_rate, specialising_policy.SPECIALISE_AT), partial(sweep_rate, 10**9), 3)
 
 
 def cores() -> Iterator[Case]:

@@ -12,7 +12,7 @@ import pytest
 
 import simulator
 from simulator.commands.common import options
-from simulator.execution import executors
+from simulator.execution import specialising_policy
 from simulator.games import Game, abroasta, find_game, kit, shiesta
 from simulator.inputs.text import read_games
 from tests.helpers import ROOT, cli, write
@@ -43,7 +43,7 @@ def save_if_named(text):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.stem)
 def test_what_a_page_shows_works(page, monkeypatch, little_work):
-    monkeypatch.setattr(executors, "SPECIALISE_AT", 10**9)  # SMALL would count as a long job
+    monkeypatch.setattr(specialising_policy, "SPECIALISE_AT", 10**9)  # SMALL would count as a long job
     monkeypatch.setattr(options, "read_games", lambda given: min(read_games(given), SMALL))
     for game in (type(shiesta.GAME), type(abroasta.GAME), Game):
         monkeypatch.setattr(game, "default_games", SMALL)

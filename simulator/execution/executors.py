@@ -1,8 +1,6 @@
 """Where games are played: on threads, in processes or on a Dask cluster. The choice never changes a result."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -13,6 +11,7 @@ from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.parallel_compiling import compile_in_parallel
 from simulator.execution.pools import Pool, ProcessPool
 from simulator.execution.runner import Runner, warm_up
+from simulator.execution.specialising_policy import SpecialisingPolicy
 from simulator.execution.status import StatusDisplay
 from simulator.execution.threads import interruptibly, usable_cores
 from simulator.inputs.options import Whole
@@ -21,10 +20,6 @@ from simulator.jit.cache import on_compile
 
 WORKERS = Whole(low=1, high=1024, default=None)
 CHUNK_SIZE = Whole(low=1, high=10**9, default=None)
-SPECIALISE_AT = 1  # a job gets specialised code from this multiple of its game's default number of games
-# One table config is often played again, and its code is cached. Among many, each must repay its own compilation,
-# so the threshold is this much higher for each worker.
-_FACTOR_AMONG_MANY = 2
 
 
 class Executor:
@@ -49,7 +44,7 @@ class Executor:
         self.status = StatusDisplay(quiet)
         self._pool: Pool | None = None
         self._warmed: set[object] = set()
-        self._games_by_key: Counter[object] = Counter()
+        self._policy = SpecialisingPolicy()
 
     def __enter__(self) -> Self:
         notice = "Compiling. This takes some seconds, and is kept for next time."
@@ -85,7 +80,7 @@ class Executor:
     def play(self, jobs: Sequence[Job], tracker: JobTracker, status: StatusDisplay | None = None) -> None:
         """Play the deals that the tracker has not counted yet. `status` replaces the executor's own display."""
         pool = self.prepare(jobs)
-        jobs = self._marked_for_specialising(jobs, tracker, pool.slots)
+        jobs = self._policy.marked(jobs, tracker.progress, pool.slots)
         unfinished = (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped)
         first = next(unfinished, None)
         if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
@@ -94,31 +89,6 @@ class Executor:
         Runner(jobs, tracker, pool, status or self.status, self.chunk_size).run()
         if status is None:
             self.status.hide()
-
-    def _marked_for_specialising(self, jobs: Sequence[Job], tracker: JobTracker, workers: int) -> list[Job]:
-        """Return the jobs, with `specialise_from` set where enough games are played to repay specialised code.
-
-        A job that may stop early gets that code only once it has lasted so long.
-        """
-        keys = [_specialised_code_key(job.lineup) for job in jobs]
-        for job, key, progress in zip(jobs, keys, tracker.progress, strict=True):
-            if not (job.stop or progress.stopped):
-                self._games_by_key[key] += (job.deals - progress.deals) * job.lineup.games_per_deal
-        factor = SPECIALISE_AT * (workers * _FACTOR_AMONG_MANY if len(set(keys)) > 1 else 1)
-        marked = []
-        for job, key in zip(jobs, keys, strict=True):
-            lineup = job.lineup
-            enough = factor * lineup.game.default_games // lineup.config.decks
-            enough //= 4 if lineup.counts_events else 1  # counting gains most, as each event is otherwise a call
-            start = 1 if self._games_by_key[key] >= enough else 1 + enough * workers // lineup.games_per_deal
-            is_reached = (start == 1 or (job.stop and start < job.deals)) and not lineup.runs_python
-            marked.append(replace(job, lineup=replace(lineup, specialise_from=start)) if is_reached else job)
-        return marked
-
-
-def _specialised_code_key(lineup: Lineup) -> object:
-    config, strategies = lineup.config, tuple(each.strategy for each in lineup.entrants)
-    return lineup.game, config.players, config.decks, *config.rules.values(), strategies, lineup.counts_events
 
 
 def _general_code_key(lineup: Lineup) -> object:

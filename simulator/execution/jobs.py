@@ -42,7 +42,10 @@ class Lineup:
         seating: ROTATING, BALANCED or AS_GIVEN, from `driver`.
         by: The outcome by which entrants are compared within a deal.
         in_python: The places of the entrants that run as plain Python.
-        specialise_from: The first deal to be played by specialised code, or None if that would not repay compiling.
+        specialise_from: The deal from which specialised code repays linking, or None to play only general code.
+            Code that the cache already has plays from the start.
+        varies: If the specialised code is shared with other tables, a bit for each byte of the state in which they
+            differ.
         checked: The deals that the differential check compares during play.
         token: Identifies the line-up across processes, so that a worker can keep its Simulation between chunks.
     """
@@ -56,6 +59,7 @@ class Lineup:
     in_python: frozenset[int] = frozenset()
     counts_events: bool = False
     specialise_from: int | None = None
+    varies: bytes = field(default=b"", repr=False)
     checked: CheckedDeals | None = None
     token: str = field(default_factory=secrets.token_hex, init=False)
 

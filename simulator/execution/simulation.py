@@ -1,13 +1,14 @@
 """A game state with its entrants in place, on which one thread plays deals."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simulator.execution.driver import BALANCED, draw_seating, first_rotation, play_deals, play_deals_at
 from simulator.execution.jobs import Lineup
-from simulator.execution.specialising import specialisation_of, specialised
+from simulator.execution.specialising import Specialisation, is_cached, specialisation_of, specialised
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
 from simulator.games.hooks.machine_code import install_hooks
@@ -47,14 +48,20 @@ class Simulation:
         self._engine = lineup.game.engine_code.address
         self._play_deals = play_deals()
         self._specialised: Linked | None = None
+        if lineup.specialise_from is not None:
+            self._own = specialisation_of(lineup.game, lineup.config, match, self.agents.routines, self.hooks)
+            if is_cached(self._own):
+                self._specialise(self._own)
         self._specialise_for(1)
 
     def _specialise_for(self, deal: int) -> None:
         lineup = self.lineup
         if not self._specialised and lineup.specialise_from is not None and deal >= lineup.specialise_from:
-            wanted = specialisation_of(lineup.game, lineup.config, self.state.match, self.agents.routines, self.hooks)
-            self._specialised = specialised(wanted)
-            play_deals_at()
+            self._specialise(replace(self._own, varies=lineup.varies))
+
+    def _specialise(self, specialisation: Specialisation) -> None:
+        self._specialised = specialised(specialisation)
+        play_deals_at()
 
     def watch(self, on_event: Callable[[Any, Event], None]) -> None:
         """Show every event, with the state as it then is, to `on_event`. Clearing `match.watcher` ends that."""

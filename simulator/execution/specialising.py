@@ -5,15 +5,18 @@ It comes from the same IR as the general code, so it plays the same games.
 
 import ctypes
 import functools
+import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from simulator.execution.driver import play_deals
 from simulator.games.game import Game, TableConfig, new_state
-from simulator.jit.cache import Sources, digest_of
+from simulator.jit.cache import Sources, digest_of, is_stored
 from simulator.jit.compiling import Routine
 from simulator.jit.linking import Linked, Linker, Switch
 from simulator.jit.records import is_marked
@@ -36,6 +39,7 @@ class Specialisation:
         image: The bytes of a state with the rules in it, from which the linker reads constants.
         routines: By decision, the place of each entrant that makes it, with its routine or None for plain Python.
         hooks: The position and the routine of each hook that is compiled.
+        varies: A bit for each byte of the image that is not to become a constant, or nothing if all are.
     """
 
     game: Game
@@ -43,6 +47,19 @@ class Specialisation:
     has_listener: bool
     routines: tuple[tuple[tuple[int, Routine | None], ...], ...]
     hooks: tuple[tuple[int, Routine], ...] = ()
+    varies: bytes = b""
+
+    @property
+    def common(self) -> "Specialisation":
+        """The same with zeros for the bytes that vary, which is equal for all the tables that share the code."""
+        if not self.varies:
+            return self
+        return replace(self, image=(np.frombuffer(self.image, np.uint8) * (1 - self.varying_bytes)).tobytes())
+
+    @property
+    def varying_bytes(self) -> np.ndarray:
+        """For each byte of the image, 1 if it varies and otherwise 0."""
+        return np.unpackbits(np.frombuffer(self.varies, np.uint8), count=len(self.image))
 
     @property
     def digest(self) -> str:
@@ -50,7 +67,8 @@ class Specialisation:
         code = [[(place, routine and routine.digest) for place, routine in each] for each in self.routines]
         parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.has_listener else [])]
         parts += [routine for _, routine in self.hooks]
-        return digest_of([each.digest for each in parts], self.image.hex(), code, _SOURCES.digest)
+        image = hashlib.blake2b(self.common.image + self.varies).hexdigest()
+        return digest_of([each.digest for each in parts], image, code, _SOURCES.digest)
 
 
 def specialisation_of(
@@ -87,6 +105,22 @@ def _reads_inference(match: Match, by_address: Mapping[int, Routine], hooks: Map
     return any(routine is None or is_marked(routine) for routine in routines)
 
 
+def bytes_that_vary(game: Game, configs: Sequence[TableConfig]) -> bytes:
+    """Return a bit for each byte of the state, which is set where the images of these tables may differ."""
+    first = np.frombuffer(new_state(game, configs[0]), np.uint8)
+    differs = np.zeros(len(first), np.bool_)
+    for config in configs[1:]:
+        differs |= np.frombuffer(new_state(game, config), np.uint8) != first
+    if configs[0].custom:  # the tabulated answers of its hooks depend on the rules
+        differs[Match.hook_code.offset : Match.hook_code.offset + Match.hook_code.size] = True
+    return np.packbits(differs).tobytes()
+
+
+def is_cached(specialisation: Specialisation) -> bool:
+    """Return whether the specialised code is there without linking."""
+    return is_stored(specialisation.digest)
+
+
 def specialised(specialisation: Specialisation) -> Linked:
     """Return the specialised `play_deals`, from the cache if it is there."""
     with _lock:  # threads that want the same code wait for the first
@@ -95,7 +129,13 @@ def specialised(specialisation: Specialisation) -> Linked:
 
 @functools.lru_cache(maxsize=32)
 def _linked(specialisation: Specialisation) -> Linked:
-    return Linked(specialisation.digest, lambda: link(specialisation)[1])
+    own_image = specialisation.image if specialisation.varies else b""
+    return Linked(specialisation.digest, lambda: _object_code(specialisation.common), own_image)
+
+
+@functools.lru_cache(maxsize=1)  # so that tables share their code even where no cache can be written
+def _object_code(specialisation: Specialisation) -> bytes:
+    return link(specialisation)[1]
 
 
 def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
@@ -130,4 +170,6 @@ def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
             )
             integer_arguments = len(field_classes(decision.view)) - 1
             linker.bind_switch(Match.linked.offset + LinkedCode.code.offset + 8 * slot, by_entrant, integer_arguments)
+    if specialisation.varies:
+        linker.leave_variable(specialisation.varying_bytes.tobytes())
     return linker, linker.finish(specialisation.image)

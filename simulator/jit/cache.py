@@ -177,6 +177,13 @@ def load_or_make(digest: str, make: Callable[[], bytes]) -> bytes:
     return code
 
 
+@global_compiler_lock
+def is_stored(digest: str) -> bool:
+    """Return whether the cache has an entry for `digest`."""
+    _, path = _entry_for(digest)
+    return bool(path and os.path.exists(path))  # noqa: PTH110 - unlike Path's, it never raises
+
+
 def new_target_machine() -> Any:
     """Return LLVM's description of the processor that Numba compiles for."""
     codegen = cpu_target.target_context.codegen()

@@ -11,13 +11,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from llvmlite import binding as llvm
 
 from simulator.jit import cache
 from simulator.jit.assumptions import require
 from simulator.jit.compiling import Routine
+from simulator.jit.partial_images import OWN_IMAGE, own_image_ir, with_common_bytes_fixed
 from simulator.jit.pipelines import inline_and_simplify, needs_numba_linker, run_once
 from simulator.jit.records import FIXED_MARK
+from simulator.jit.shared_data import aligned_copy
 
 _ENTRY = "specialised"
 _INLINING_ROUNDS = 2
@@ -28,11 +31,17 @@ _DECLARED_MARK = re.compile(rf"^declare .*@{re.escape(FIXED_MARK)}.*$", re.M)
 
 
 class Linked:
-    """Linked machine code, from the cache or else from `make_object`. Its `address` lasts as long as this object."""
+    """Linked machine code, from the cache or else from `make_object`. Its `address` lasts as long as this object.
 
-    def __init__(self, digest: str, make_object: Callable[[], bytes]) -> None:
+    Code that was linked with `leave_variable` reads those bytes from `own_image`.
+    """
+
+    def __init__(self, digest: str, make_object: Callable[[], bytes], own_image: bytes = b"") -> None:
         self._code = cache.load_or_make(digest, make_object)
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), cache.new_target_machine())
+        self._own_image = aligned_copy(np.frombuffer(own_image, np.uint8))
+        symbols = llvm.parse_assembly(f"@{OWN_IMAGE} = external constant i8")
+        self._engine = llvm.create_mcjit_compiler(symbols, cache.new_target_machine())
+        self._engine.add_global_mapping(symbols.get_global_variable(OWN_IMAGE), self._own_image.ctypes.data)
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(self._code))
         self._engine.finalize_object()
         self.address: int = self._engine.get_function_address(_ENTRY)
@@ -88,6 +97,13 @@ class Linker:
         """Put into the image, at `offset`, the address of a function that passes its arguments on as `switch` says."""
         name = self._functions_at[offset] = f"switch_{offset}"
         self._glue.append(_switch_ir(name, switch, _parameters(integers)))
+
+    def leave_variable(self, varies: bytes) -> None:
+        """Keep the record's bytes at which `varies` is nonzero from becoming constants. Call it after every `add`."""
+        self.module.link_in(self._parse(own_image_ir(len(varies))))
+        self.module.get_function("fixed").linkage = "internal"
+        inline_and_simplify(self.module, self._machine)
+        self.module = self._parse(with_common_bytes_fixed(str(self.module), varies))
 
     def finish(self, image: bytes) -> bytes:
         """Return the optimised object code, in which `image` is the content of the record that `fixed` gives."""

@@ -1,5 +1,6 @@
 """Code that is made for one table plays the games of the general code."""
 
+import secrets
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import simulator
-from simulator.execution import simulation, specialising
+from simulator.execution import simulation, specialising, specialising_policy
 from simulator.execution.driver import BALANCED, ROTATING
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
@@ -16,7 +17,7 @@ from simulator.games import shiesta
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from tests.games.setups import lineups
-from tests.helpers import examples, figures
+from tests.helpers import examples, figures, write
 
 pytestmark = pytest.mark.slow
 
@@ -79,15 +80,67 @@ def test_faults_are_reported_alike(raises):
     assert faults[0][1][faults[0][2]] == 1
 
 
-def test_only_long_jobs_are_specialised(monkeypatch):
-    made, real = [], simulation.specialised
-    monkeypatch.setattr(simulation, "specialised", lambda *arguments: made.append(1) or real(*arguments))
-    options = {"seed": 1, "workers": 1, "quiet": True}
-    general = simulator.run("shiesta", games=5000, **options)
-    monkeypatch.setattr(type(shiesta.GAME), "default_games", 5000)
-    simulator.run("shiesta", games=4999, **options)
-    simulator.sweep("shiesta", games=5000, vary={"hand_size": range(1, 6)}, **options)
-    simulator.compare("shiesta", ["saver", "random"], until_decided=True, **options)
-    assert not made
-    assert figures(simulator.run("shiesta", games=5000, **options)) == figures(general)
-    assert made
+@pytest.fixture
+def linked(monkeypatch):
+    """What is linked from now on, as if no specialised code had been made before. Long jobs have 4,000 games."""
+    made, real = [], specialising.link
+    salt, image_of = secrets.randbits(63), specialising.new_state
+
+    def new_state(game, config):
+        state = image_of(game, config)
+        state.match.counts[0].of[0] = salt  # which no code reads through `fixed`
+        return state
+
+    monkeypatch.setattr(specialising, "new_state", new_state)
+    monkeypatch.setattr(specialising, "link", lambda wanted: made.append(wanted) or real(wanted))
+    monkeypatch.setattr(type(shiesta.GAME), "default_games", 4000)
+    return made
+
+
+@pytest.fixture
+def used(monkeypatch):
+    """The specialisation of each simulation that has specialised code."""
+    wanted, real = [], simulation.specialised
+    monkeypatch.setattr(simulation, "specialised", lambda each: wanted.append(each) or real(each))
+    return wanted
+
+
+OPTIONS = {"seed": 1, "workers": 1, "quiet": True}
+
+
+def test_only_a_long_job_is_linked_and_then_short_ones_use_its_code(linked, used):
+    general = simulator.run("shiesta", games=3999, **OPTIONS)
+    simulator.sweep("shiesta", games=1500, vary={"hand_size": range(1, 6)}, **OPTIONS)
+    simulator.compare("shiesta", ["saver", "random"], until_decided=True, **OPTIONS)
+    assert not used
+    simulator.run("shiesta", games=4000, **OPTIONS)
+    used.clear()
+    simulator.run("shiesta", games=199, **OPTIONS)
+    assert not used
+    assert figures(simulator.run("shiesta", games=3999, **OPTIONS)) == figures(general)
+    assert used
+    assert len(linked) == 1
+
+
+@pytest.mark.parametrize("rule_file", [False, True])
+def test_the_cells_of_a_sweep_share_one_routine_and_keep_their_figures(linked, used, monkeypatch, rule_file):
+    write("tops.py", "def may_lay(table, seat, rank, usual):\n    return usual or rank == table.rules.hand_size + 2")
+    options = OPTIONS | {"games": 1200, "rules": {"custom": "tops.py"} if rule_file else None}
+    vary = {"players": [2, 6], "hand_size": [2, 4], "burn": [9, 10]}
+    shared = simulator.sweep("shiesta", ["saver", "highest"], vary=vary, **options)
+    assert (len(linked), len({each.image for each in used})) == (1, 8)
+    monkeypatch.setattr(specialising_policy, "SPECIALISE_AT", 10**9)
+    assert figures(simulator.sweep("shiesta", ["saver", "highest"], vary=vary, **options)) == figures(shared)
+
+
+@pytest.mark.parametrize("name", ["shiesta", "abroasta"])
+@examples(4)
+@given(data=st.data())
+def test_shared_code_plays_the_games_of_each_table(name, data):
+    first = replace(data.draw(lineups(name)), seating=BALANCED, counts_events=data.draw(st.booleans()))
+    other = data.draw(lineups(name))
+    both = [replace(other, entrants=other.entrants[:2]), replace(first, entrants=other.entrants[:2])]
+    varies = specialising.bytes_that_vary(first.game, [each.config for each in both])
+    for lineup in both:
+        lineup = replace(lineup, seating=BALANCED, counts_events=first.counts_events)
+        assert rows_of(replace(lineup, specialise_from=1, varies=varies)) == rows_of(lineup)

@@ -35,8 +35,8 @@ def routine(function):
     return routine_of(function, types.int64(record_type(Machine), types.int64))
 
 
-def answer(code, machine, number):
-    linked, result = Linked(code.hex(), lambda: code), ctypes.c_int64()
+def answer(code, machine, number, own_image=b""):
+    linked, result = Linked(code.hex(), lambda: code, own_image), ctypes.c_int64()
     function = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_int64)(linked.address)
     assert function(ctypes.addressof(result), None, ctypes.addressof(machine), number) == 0
     return result.value
@@ -46,6 +46,15 @@ def test_what_is_read_through_fixed_becomes_a_constant():
     linker = Linker(routine(scaled))
     assert answer(linker.finish(bytes(Machine(factor=1234567))), Machine(factor=1), 4) == 4 * 1234567
     assert " load " not in str(linker.module)
+
+
+@pytest.mark.parametrize("varying_byte", [0, 7])
+def test_a_field_with_a_byte_that_varies_is_read_from_each_own_image(varying_byte):
+    linker = Linker(routine(lambda machine, number: number * fixed(machine).factor + fixed(machine).key))
+    linker.leave_variable(bytes(place == varying_byte for place in range(ctypes.sizeof(Machine))))
+    code = linker.finish(bytes(Machine(factor=1, key=1000)))
+    assert str(linker.module).count(" load ") == 1
+    assert [answer(code, Machine(), 4, bytes(Machine(factor=factor))) for factor in (2, 3)] == [1008, 1012]
 
 
 def test_selects_are_marked_as_unpredictable():

@@ -1,0 +1,90 @@
+"""Which jobs get specialised code. Linking takes a second or so, which the games that it plays must repay."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from simulator.execution.jobs import Job, JobProgress, Lineup
+from simulator.execution.specialising import bytes_that_vary
+
+SPECIALISE_AT = 1  # a job gets specialised code from this multiple of its game's default number of games
+ONLY_IF_CACHED = sys.maxsize  # as `specialise_from`, a deal that is never reached
+
+# One table config is often played again, and its code is cached. Among many, each must repay its own compilation,
+# so the threshold is this much higher for each worker.
+_FACTOR_AMONG_MANY = 2
+_FACTOR_OVER_SHARING = 4  # and this much higher again if the table could share code, which is nearly as fast
+_LINKING_OVER_LOADING = 20  # a job that is this many times too short to repay linking still repays loading
+
+
+class SpecialisingPolicy:
+    """Chooses the code for the jobs of one command, and counts the games that each table has been given so far."""
+
+    def __init__(self) -> None:
+        self._games_by_key: Counter[object] = Counter()
+
+    def marked(self, jobs: Sequence[Job], progress: Sequence[JobProgress], workers: int) -> list[Job]:
+        """Return the jobs with `specialise_from` and `varies` set in their line-ups."""
+        games = [_games_left(job, done) for job, done in zip(jobs, progress, strict=True)]
+        keys = [_own_code_key(job.lineup) for job in jobs]
+        for key, count in zip(keys, games, strict=True):
+            self._games_by_key[key] += count
+        factor = workers * _FACTOR_AMONG_MANY if len(set(keys)) > 1 else 1
+        lineups = [replace(job.lineup, specialise_from=self._start(job, factor, workers)) for job in jobs]
+        for places in self._groups_that_share(lineups, games, factor):
+            varies = bytes_that_vary(lineups[places[0]].game, [lineups[place].config for place in places])
+            for place in places:
+                lineups[place] = replace(lineups[place], specialise_from=1, varies=varies)
+        return [
+            replace(job, lineup=lineup) if lineup.specialise_from else job
+            for job, lineup in zip(jobs, lineups, strict=True)
+        ]
+
+    def _start(self, job: Job, factor: int, workers: int) -> int | None:
+        """Return the deal from which a job gets code of its own. One that may stop early must first last so long."""
+        lineup = job.lineup
+        if lineup.runs_python:
+            return None
+        if self._has_games_for(lineup, factor):
+            return 1
+        start = 1 + _games_to_repay(lineup, factor) * workers // lineup.games_per_deal
+        if job.stop and start < job.deals:
+            return start
+        repays_loading = job.deals * lineup.games_per_deal * _LINKING_OVER_LOADING >= _games_to_repay(lineup, 1)
+        return ONLY_IF_CACHED if repays_loading else None
+
+    def _has_games_for(self, lineup: Lineup, factor: int) -> bool:
+        return self._games_by_key[_own_code_key(lineup)] >= _games_to_repay(lineup, factor)
+
+    def _groups_that_share(self, lineups: Sequence[Lineup], games: Sequence[int], factor: int) -> Iterator[list[int]]:
+        """Yield the places of jobs that have the same strategies, differ in their tables, and together repay linking."""
+        groups = defaultdict(list)
+        for place, lineup in enumerate(lineups):
+            if lineup.specialise_from and not self._has_games_for(lineup, factor * _FACTOR_OVER_SHARING):
+                groups[_shared_code_key(lineup)].append(place)
+        for places in groups.values():
+            repaid = sum(games[place] / _games_to_repay(lineups[place], factor) for place in places)
+            if repaid >= 1 and len({_own_code_key(lineups[place]) for place in places}) > 1:
+                yield places
+
+
+def _games_left(job: Job, progress: JobProgress) -> int:
+    """Return the number of games that a job is sure to play yet."""
+    return 0 if job.stop or progress.stopped else (job.deals - progress.deals) * job.lineup.games_per_deal
+
+
+def _games_to_repay(lineup: Lineup, factor: int) -> int:
+    """Return `factor` times the number of games from which a lone job gets specialised code."""
+    games = factor * SPECIALISE_AT * lineup.game.default_games // lineup.config.decks
+    games //= 4 if lineup.counts_events else 1  # counting gains most, as each event is otherwise a call
+    return max(1, games)
+
+
+def _own_code_key(lineup: Lineup) -> object:
+    config = lineup.config
+    return _shared_code_key(lineup), config.players, config.decks, *config.rules.values()
+
+
+def _shared_code_key(lineup: Lineup) -> object:
+    return lineup.game, tuple(each.strategy for each in lineup.entrants), lineup.counts_events, lineup.config.custom
