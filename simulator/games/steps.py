@@ -209,16 +209,17 @@ class Steps:
             decision = UNDEALT if fixed(match).linked.engine else match.decision  # a job only plays whole games
             if decision == UNDEALT:
                 reset(state)
-            elif decision == 0 and not main(state, 0):
-                return fault(match, match.seat)
+            is_waiting = decision == 0  # a second call of `main` would nearly double the time in LLVM
             while decision != OVER:
                 if decision > 0 and not other(state, decision, 0):
                     return fault(match, match.seat)
                 match.decision = 0
                 while True:  # the main decision has a loop of its own, in which much can stay in registers
-                    decision = advance(state)
-                    if rarely(decision != 0):
-                        break
+                    if not rarely(is_waiting):
+                        decision = advance(state)
+                        if rarely(decision != 0):
+                            break
+                    is_waiting = False
                     if not main(state, 0):
                         return fault(match, match.seat)
                 match.decision = decision

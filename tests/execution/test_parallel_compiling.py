@@ -1,11 +1,12 @@
 """While the engine compiles, a child process puts the other routines in the cache."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
 from simulator.execution.threads import usable_cores
-from tests.helpers import python
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(usable_cores() < 2, reason="it needs a second core")]
 
@@ -22,12 +23,15 @@ print(len(compiled), psutil.Process().children())
 """
 
 
+def cold_start(before=""):
+    command, environment = [sys.executable, "-c", COMPARE.format(before=before)], os.environ | {"NUMBA_CACHE_DIR": "new"}
+    return subprocess.check_output(command, text=True, env=environment).split()
+
+
 def test_only_the_engine_is_compiled_here():
-    done = python(COMPARE.format(before=""), env=os.environ | {"NUMBA_CACHE_DIR": "cache"})
-    assert done.stdout == "1 []\n"
+    assert cold_start() == ["1", "[]"]
 
 
 def test_all_is_compiled_here_if_no_child_can_start():
-    done = python(COMPARE.format(before="sys.executable = 'missing'"), env=os.environ | {"NUMBA_CACHE_DIR": "cache"})
-    compiled, children = done.stdout.split()
+    compiled, children = cold_start(before="sys.executable = 'missing'")
     assert (int(compiled) > 3, children) == (True, "[]")
