@@ -58,7 +58,7 @@ class SpecialisingPolicy:
         return self._games_by_key[_own_code_key(lineup)] >= _games_to_repay(lineup, factor)
 
     def _groups_that_share(self, lineups: Sequence[Lineup], games: Sequence[int], factor: int) -> Iterator[list[int]]:
-        """Yield the places of jobs that have the same strategies, differ in their tables, and together repay linking."""
+        """Yield the places of jobs with the same strategies at different tables, which together repay linking."""
         groups = defaultdict(list)
         for place, lineup in enumerate(lineups):
             if lineup.specialise_from and not self._has_games_for(lineup, factor * _FACTOR_OVER_SHARING):

@@ -24,7 +24,10 @@ print(len(compiled), psutil.Process().children())
 
 
 def cold_start(before=""):
-    command, environment = [sys.executable, "-c", COMPARE.format(before=before)], os.environ | {"NUMBA_CACHE_DIR": "new"}
+    command, environment = (
+        [sys.executable, "-c", COMPARE.format(before=before)],
+        os.environ | {"NUMBA_CACHE_DIR": "new"},
+    )
     return subprocess.check_output(command, text=True, env=environment).split()
 
 
