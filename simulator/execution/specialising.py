@@ -23,7 +23,7 @@ from simulator.jit.records import is_marked
 from simulator.jit.structs import field_classes
 from simulator.kernel.bits import each as each_of
 from simulator.kernel.hooks import HookCall
-from simulator.kernel.match import MAX_HOOKS, Agent, LinkedCode, Match, Seat
+from simulator.kernel.match import MAX_ENTRANTS, MAX_HOOKS, Agent, LinkedCode, Match, Seat
 
 _MOST_LINES = 5_000  # of IR: a larger strategy takes seconds to optimise again, and its call costs next to nothing
 _SOURCES = Sources("execution/specialising.py")  # `link` decides what goes into the code
@@ -51,10 +51,20 @@ class Specialisation:
 
     @property
     def common(self) -> "Specialisation":
-        """The same with zeros for the bytes that vary, which is equal for all the tables that share the code."""
+        """What the tables that share its code have in common.
+
+        The bytes that vary are zeros, and the last entrant fills every further place, as it does at a larger table.
+        """
         if not self.varies:
             return self
-        return replace(self, image=(np.frombuffer(self.image, np.uint8) * (1 - self.varying_bytes)).tobytes())
+        last = max(place for each in self.routines for place, _ in each)
+        further = range(last + 1, MAX_ENTRANTS)
+        routines = tuple(
+            (*each, *((place, each[-1][1]) for place in further)) if each and each[-1][0] == last else each
+            for each in self.routines
+        )
+        image = np.frombuffer(self.image, np.uint8) * (1 - self.varying_bytes)
+        return replace(self, image=image.tobytes(), routines=routines)
 
     @property
     def varying_bytes(self) -> np.ndarray:
@@ -64,10 +74,11 @@ class Specialisation:
     @property
     def digest(self) -> str:
         """The key of its machine code in the cache."""
-        code = [[(place, routine and routine.digest) for place, routine in each] for each in self.routines]
+        common = self.common
+        code = [[(place, routine and routine.digest) for place, routine in each] for each in common.routines]
         parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.has_listener else [])]
         parts += [routine for _, routine in self.hooks]
-        image = hashlib.blake2b(self.common.image + self.varies).hexdigest()
+        image = hashlib.blake2b(common.image + self.varies).hexdigest()
         return digest_of([each.digest for each in parts], image, code, _SOURCES.digest)
 
 
@@ -133,7 +144,7 @@ def _linked(specialisation: Specialisation) -> Linked:
     return Linked(specialisation.digest, lambda: _object_code(specialisation.common), own_image)
 
 
-@functools.lru_cache(maxsize=1)  # so that tables share their code even where no cache can be written
+@functools.lru_cache(maxsize=4)  # so that tables share their code even where no cache can be written
 def _object_code(specialisation: Specialisation) -> bytes:
     return link(specialisation)[1]
 

@@ -83,8 +83,12 @@ def _games_to_repay(lineup: Lineup, factor: int) -> int:
 
 def _own_code_key(lineup: Lineup) -> object:
     config = lineup.config
-    return _shared_code_key(lineup), config.players, config.decks, *config.rules.values()
+    return _shared_code_key(lineup), len(lineup.entrants), config.players, config.decks, *config.rules.values()
 
 
 def _shared_code_key(lineup: Lineup) -> object:
-    return lineup.game, tuple(each.strategy for each in lineup.entrants), lineup.counts_events, lineup.config.custom
+    """Return what jobs must agree in to share code. They may differ in how often their last strategy is repeated."""
+    strategies = [each.strategy for each in lineup.entrants]
+    while len(strategies) > 1 and strategies[-1] == strategies[-2]:
+        strategies.pop()
+    return lineup.game, tuple(strategies), lineup.counts_events, lineup.config.custom
