@@ -50,4 +50,6 @@ def lost_fields(then, document):
     """Return those of the recorded fields that a document lacks. One that was null may now have any type."""
     now = fields(document)
     now |= {f"{field.rpartition(':')[0]}:NoneType" for field in now}
+    # This key is the name of whoever played, and Shiesta's default expert has changed.
+    now |= {field.replace(".sources.strategies.champion:", ".sources.strategies.master:") for field in now}
     return sorted(set(then) - now)

@@ -165,11 +165,11 @@ def test_a_loop_is_printed_once_and_kept_whole():
 
 
 @pytest.mark.slow
-def test_a_report_gives_each_presets_rules_and_leads_with_one_table_and_one_plot():
+def test_a_report_gives_each_presets_rules_and_leads_with_one_table_and_a_few_plots():
     result = simulator.sweep("shiesta", vary={"preset": "shithead,palace"}, decks="1,2", games=20, seed=1, out="out")
     result.report()
     page = Path("out/report.md").read_text(encoding="utf-8").replace("\\", "")
-    assert re.findall(r"^(\*\*|### |!\[)", page, re.M)[:4] == ["**", "### ", "![", "### "]
+    assert re.findall(r"^(\*\*|### |!\[)", page, re.M)[:7] == ["**", "### ", *["!["] * 4, "### "]
     for cell in result.document["cells"]:
         line = re.search(rf"Rules of {cell['at']['preset']}: (.*)", page)[1]
         assert all(f"{rule}={str(cell['rules'][rule]).lower()}" in line for rule in ("low", "glass", "low_reverses"))

@@ -195,7 +195,7 @@ def test_its_default_games_go_by_its_work(monkeypatch):
 
 
 def test_it_is_listed_but_enters_no_default_table():
-    for name, expert in (("shiesta", "master"), ("abroasta", "master"), ("puzzles", "mcts")):
+    for name, expert in (("shiesta", "champion"), ("abroasta", "master"), ("puzzles", "mcts")):
         game, listed = find_game(name), cli_json("strategies", name)["strategies"]
         assert (listed[-1]["name"], game.expert) == ("mcts", expert)
         assert "mcts" not in [*(each.name for each in game.strategies), *game.default_lineup, game.coach().expert]
