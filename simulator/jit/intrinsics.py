@@ -14,6 +14,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from simulator.jit.compiling import integer_primitive, is_whole, primitive
+from simulator.jit.targets import has_fast_deposit
 
 _I64, _I128 = ir.IntType(64), ir.IntType(128)
 
@@ -33,6 +34,18 @@ def _emit_checked_bit(builder: Any, position: Any) -> Any:
 
 def _emit_test_bit(builder: Any, word: Any, position: Any) -> Any:
     return builder.icmp_unsigned("!=", builder.and_(word, _emit_checked_bit(builder, position)), _I64(0))
+
+
+def _emit_nth_bit(builder: Any, word: Any, place: Any) -> Any:
+    place = builder.select(builder.icmp_signed(">", place, _I64(0)), place, _I64(0))
+    if has_fast_deposit():
+        binary = ir.FunctionType(_I64, [_I64, _I64])
+        deposit = cgutils.get_or_insert_function(builder.module, binary, "llvm.x86.bmi.pdep.64")
+        return builder.cttz(builder.call(deposit, [_emit_checked_bit(builder, place), word]), cgutils.false_bit)
+    left = cgutils.alloca_once_value(builder, word)
+    with cgutils.for_range(builder, place):
+        builder.store(builder.and_(builder.load(left), builder.sub(builder.load(left), _I64(1))), left)
+    return builder.cttz(builder.load(left), cgutils.false_bit)
 
 
 def _emit_multiply_high(builder: Any, left: Any, right: Any) -> Any:
@@ -57,6 +70,7 @@ def _emit_unlikely(builder: Any, condition: Any) -> Any:
 
 checked_bit = integer_primitive(_emit_checked_bit)
 test_bit = integer_primitive(_emit_test_bit, types.boolean)
+nth_bit = integer_primitive(_emit_nth_bit)
 multiply_high = integer_primitive(_emit_multiply_high)
 assume_not_negative = integer_primitive(_emit_assume_not_negative)
 assume_within = integer_primitive(_emit_assume_within)

@@ -21,6 +21,7 @@ from simulator.jit.partial_images import OWN_IMAGE, own_image_ir, with_common_by
 from simulator.jit.pipelines import inline_and_simplify, needs_numba_linker, run_once
 from simulator.jit.records import FIXED_MARK
 from simulator.jit.shared_data import aligned_copy
+from simulator.jit.targets import with_chosen_features
 
 _ENTRY = "specialised"
 _INLINING_ROUNDS = 2
@@ -112,7 +113,7 @@ class Linker:
         self.module.verify()
         for _ in range(_INLINING_ROUNDS):  # each round makes calls through the image direct, for the next to inline
             inline_and_simplify(self.module, self._machine)
-        self.module = self._parse(_without_addresses(str(self.module), len(self._functions_at)))
+        self.module = self._parse(with_chosen_features(_without_addresses(str(self.module), len(self._functions_at))))
         builder = llvm.create_pass_builder(self._machine, llvm.create_pipeline_tuning_options(speed_level=3))
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()

@@ -15,6 +15,7 @@ from numba.core.compiler import Compiler
 
 from simulator.jit.assumptions import require_attributes
 from simulator.jit.shared_data import emit_constant_array
+from simulator.jit.targets import with_chosen_features
 
 require_attributes(NewPassManager, "_dispose")
 require_attributes(Compiler, "compile_extra", "define_pipelines")
@@ -53,6 +54,8 @@ def run_once(passes: Any, module: Any, builder: Any) -> None:
 class _RoutineLibrary(JITCodeLibrary):
     """A library that keeps, for linking again, the IR as it was before optimising."""
 
+    _final_module: Any
+
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
         require_attributes(self, "_codegen", "_final_module", "_shared_module", "_finalized")
@@ -63,7 +66,9 @@ class _RoutineLibrary(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         inline_and_simplify(self._final_module, self._codegen._tm)
-        self._shared_module = self._final_module.clone()
+        self._shared_module = self._final_module
+        self._final_module = llvm.parse_assembly(with_chosen_features(str(self._shared_module)))
+        self._final_module.name = self._shared_module.name
         super()._optimize_final_module()
 
 

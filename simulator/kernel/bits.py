@@ -160,7 +160,7 @@ def first(count: int) -> int:
     return as_set(wrapping_add(only(max(count, 0)), -1))
 
 
-@compiled
+@intrinsics.nth_bit
 def nth(members: int, place: int) -> int:
     """Return the member of a bit set at this place, counting upward from 0."""
     for _ in range(place):

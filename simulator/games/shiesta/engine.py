@@ -65,9 +65,9 @@ def advance(state: State) -> int:
         seat = index(match.seat)
         player = state.players[index(seat)]
         centre.following = after(state, seat)
-        if review_legal(state, seat):
-            return decide(match, seat, LAY)
         is_blind = not zone_ranks(player)
+        if not is_blind and review_legal(state, seat):
+            return decide(match, seat, LAY)
         if is_blind or (fixed(state).rules.stock_try and centre.stock_size):
             turn_blind(state, seat, not is_blind)
         else:
@@ -177,11 +177,8 @@ def finish_lay(state: State, seat: int, rank: int, count: int, in_hand: int) -> 
             return
     if rarely(rules.four_burns and makes_four(state, rank)):
         state.match.seat = burn(state, seat, rank)
-    elif has_bit(rules.with_effect, rank):
-        state.match.seat = take_effect(state, seat, rank, count)
     else:
-        cover(state, rank)
-        state.match.seat = centre.following
+        state.match.seat = take_effect(state, seat, rank, count)
     if rarely(fixed(state).match.custom.hooks):
         if has_bit(rules.attack_ranks, rank):
             let_rules_act(state, AFTER_PICK_UP, centre.following, NO_RANK, centre.attack_size)
@@ -201,8 +198,8 @@ def let_rules_act(state: State, hook: int, seat: int, rank: int, cards: int) -> 
 def draw_cards(state: State, seat: int, count: int) -> None:
     """Let a seat draw so many cards, as far as the stock lasts."""
     player = state.players[index(seat)]
-    for _ in range(min(state.centre.stock_size, count)):
-        drawn = draw(state)
+    while count > 0 and state.centre.stock_size:  # LLVM would unroll a counted loop, which adds branches
+        drawn, count = draw(state), count - 1
         put(player.hand, drawn, 1)
         tell(state.match, EventKind.DREW, seat, drawn, 1)
     review_zone(player)
@@ -218,15 +215,18 @@ def makes_four(state: State, rank: int) -> bool:
 
 @compiled
 def take_effect(state: State, seat: int, rank: int, count: int) -> int:
-    """Apply a lay's reversal, its role and its `again` mark, in that order. Return the seat that plays next."""
+    """Apply a lay's reversal, its role and its `again` mark, in that order. Return the seat that plays next.
+
+    Asking first whether the rank has any effect at all would cost a second mispredicted branch.
+    """
     rules, match, centre = fixed(state).rules, state.match, state.centre
-    if has_bit(rules.reversing, rank):
+    if rarely(has_bit(rules.reversing, rank)):
         centre.direction ^= 1
         centre.following = after(state, seat)
         tell(match, EventKind.REVERSED, seat, rank, 0)
-    if has_bit(rules.attack_ranks, rank):
+    if rarely(has_bit(rules.attack_ranks, rank)):
         following = attack(state, centre.following, rank, count)
-    elif has_bit(rules.burn_ranks, rank):
+    elif rarely(has_bit(rules.burn_ranks, rank)):
         following = burn(state, seat, rank)
     else:
         cover(state, rank)

@@ -45,13 +45,13 @@ class Rules(Structure):
         *[(name, c_int64) for name in (*ROLES, *MARKS)],  # the lowest rank of each, or 0
         *[(name, c_int64) for name in (*RANK_SETS, *NUMBERS, "decks", "cards", "hand_dealt")],
         ("reversing", c_int64),  # the set of ranks that reverse the direction of play
-        ("with_effect", c_int64),  # the set of ranks that do more than become the top
         ("legal_on", c_int64 * SLOTS),  # by top
         ("cost", c_int64 * SLOTS),  # by rank: its place in cheap-first order
         ("deck", Bag),  # of all decks together
         *[(name, c_bool) for name in (*FLAGS, *CHOICES)],
         ("has_special_legality", c_bool),  # whether more than the top may decide, so that other tables test one flag
         ("fresh_stock", c_int8 * MAX_CARDS),
+        ("padding", c_int64),  # so that no player's bag lies across two cache lines
     ]
 
 
@@ -167,7 +167,6 @@ def _write_roles(rules: Rules, config: TableConfig) -> None:
     rules.ranked = rules.ranks & ~rules.free
     rules.normal = rules.ranked & ~rules.low_ranks
     rules.reversing = rules.reverse_ranks | (rules.low_ranks if rules.low_reverses else 0)
-    rules.with_effect = rules.reversing | rules.attack_ranks | rules.burn_ranks | rules.skip_ranks | rules.again_ranks
 
 
 def _legal_on(rules: Rules, top: int) -> int:

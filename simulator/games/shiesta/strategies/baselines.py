@@ -41,8 +41,8 @@ def lowest(view: View) -> Lay:
 @strategy
 def highest(view: View) -> Lay:
     """Lay the highest legal ranked card, and a free card only when there is none."""
-    ranked = view.legal & view.rules.ranked
-    return lay_usual(view, bits.highest(ranked) if ranked else cheapest(view, view.legal))
+    ranked, otherwise = view.legal & view.rules.ranked, cheapest(view, view.legal)
+    return lay_usual(view, max(bits.highest(ranked), otherwise * (not ranked)))  # a branch would be slower
 
 
 @strategy(swap=save_dearest)
