@@ -146,7 +146,8 @@ def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -
     holding, rules = line.now.places[index(line.place)], fixed(view._state).rules
     if not holding.zone | holding.unknown | holding.row | holding.face_down:
         _end(line, RIVAL_GOES_OUT if line.place else I_GO_OUT, line.chance)
-    if not makes_four | has_bit(rules.with_effect, rank):
+    with_effect = rules.reversing | rules.attack_ranks | rules.burn_ranks | rules.skip_ranks | rules.again_ranks
+    if not makes_four | has_bit(with_effect, rank):
         line.top = top_after(rules, line.top, rank)
         pass_turn(line, 1)
         return
