@@ -29,6 +29,7 @@ from simulator.storage.disk import FileInUse
 CHECKPOINT_SECONDS = 2.0
 _GROWTH = 32  # a chunk is at most this many times the largest that has been timed
 _SEATS_AT_ONCE = 2**18  # bounds the rows that a worker holds
+_DEALS_TO_SKIP_UNREAD = 1_000  # a shorter chunk would not repay finding out what its strategies read
 
 _thread = threading.local()
 
@@ -62,6 +63,8 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> ChunkResult:
     """Play a chunk on this thread's own Simulation, which is kept for the job's next chunk."""
     if not hasattr(_thread, "simulation") or _thread.simulation.lineup.token != lineup.token:
         _thread.simulation, _thread.comparing = Simulation(lineup), None
+    if chunk.deals >= _DEALS_TO_SKIP_UNREAD:
+        _thread.simulation.skip_unread()
     tally, kept, first, seconds = Tally(), [], chunk.first_deal, 0.0
     checked = lineup.checked.among(first, first + chunk.deals) if lineup.checked else []
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from simulator.kernel.chance import bits_at, key_of
 from simulator.kernel.match import MAX_ENTRANTS, MAX_PLAYERS, Event, Match, start_streams
 from simulator.kernel.states import allocate_buffers
 from simulator.statistics.tally import Rows
+
+_SKIPS = [name for name in vars(Match) if name.startswith("skips_")]
 
 
 class Fault(Exception):
@@ -48,11 +51,24 @@ class Simulation:
         self._engine = lineup.game.engine_code.address
         self._play_deals = play_deals()
         self._specialised: Linked | None = None
-        if lineup.specialise_from is not None:
-            self._own = specialisation_of(lineup.game, lineup.config, match, self.agents.routines, self.hooks)
-            if is_cached(self._own):
-                self._specialise(self._own)
+        if lineup.specialise_from is not None and is_cached(self._own):
+            self._specialise(self._own)
         self._specialise_for(1)
+
+    @cached_property
+    def _own(self) -> Specialisation:
+        """The specialisation for this table alone."""
+        lineup = self.lineup
+        return specialisation_of(lineup.game, lineup.config, self.state.match, self.agents.routines, self.hooks)
+
+    def skip_unread(self) -> None:
+        """Let general code, like specialised code, stop keeping what no strategy or hook reads.
+
+        After this only the rows of its games may be looked at, and not the state.
+        """
+        image = Match.from_buffer_copy(self._own.image)
+        for name in _SKIPS:
+            setattr(self.state.match, name, getattr(image, name))
 
     def _specialise_for(self, deal: int) -> None:
         lineup = self.lineup

@@ -19,7 +19,7 @@ from simulator.games.game import Game, TableConfig, new_state
 from simulator.jit.cache import Sources, digest_of, is_stored
 from simulator.jit.compiling import Routine
 from simulator.jit.linking import Linked, Linker, Switch
-from simulator.jit.records import is_marked
+from simulator.jit.marks import may_need_history, may_need_inference
 from simulator.jit.structs import field_classes
 from simulator.kernel.bits import each as each_of
 from simulator.kernel.hooks import HookCall
@@ -97,7 +97,11 @@ def specialisation_of(
     for name in ("is_counted", "is_observed", "memory_row", "hook_code"):
         setattr(image.match, name, getattr(match, name))
     image.match.listener, image.match.hook_code.addresses[:] = bool(match.listener), [0] * MAX_HOOKS
-    image.match.skips_inference = not _reads_inference(match, by_address, hooks or {})
+    readers = _readers(match, by_address, hooks or {})
+    if None not in readers:  # plain Python may read anything
+        compiled = list(filter(None, readers))
+        image.match.skips_inference = not any(map(may_need_inference, compiled))
+        image.match.skips_history = not (match.custom.files or any(map(may_need_history, compiled)))
     routines = tuple(
         tuple(
             (place, by_address.get(code))
@@ -109,11 +113,10 @@ def specialisation_of(
     return Specialisation(game, bytes(image), bool(match.listener), routines, tuple((hooks or {}).items()))
 
 
-def _reads_inference(match: Match, by_address: Mapping[int, Routine], hooks: Mapping[int, Routine]) -> bool:
-    """Return whether a strategy or a hook may read what seats have shown to lack. Plain Python always may."""
+def _readers(match: Match, by_address: Mapping[int, Routine], hooks: Mapping[int, Routine]) -> list[Routine | None]:
+    """Return the routine of each strategy, observer and hook at a table, or None where that is plain Python."""
     addresses = {address for each in match.entrants for address in (*each.agent.code, each.agent.observer) if address}
-    routines = [*map(by_address.get, addresses), *map(hooks.get, each_of(match.custom.hooks))]
-    return any(routine is None or is_marked(routine) for routine in routines)
+    return [*map(by_address.get, addresses), *map(hooks.get, each_of(match.custom.hooks))]
 
 
 def bytes_that_vary(game: Game, configs: Sequence[TableConfig]) -> bytes:

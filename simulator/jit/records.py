@@ -10,13 +10,12 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.jit.calls import words_of
-from simulator.jit.compiling import Function, Routine, is_whole, primitive, record_type
+from simulator.jit.compiling import Function, is_whole, primitive, record_type
 
 Record = TypeVar("Record", bound=ctypes.Structure)
 Value = TypeVar("Value")
 
 FIXED_MARK = "llvm.strip.invariant.group"
-_CODE_MARK = "llvm.sideeffect"  # it too costs no instruction, and lasts wherever it can be reached
 _WORD, _POINTER = ir.IntType(64), cgutils.voidptr_t
 
 
@@ -33,21 +32,6 @@ def fixed(record: Record) -> Record:
     In code that is specialised to a table, whatever is read through this is a constant.
     """
     return record
-
-
-def _emit_mark(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.VoidType(), []), _CODE_MARK), [])
-    return context.get_dummy_value()
-
-
-@primitive(lambda: types.none(), _emit_mark)
-def leave_mark() -> None:
-    """Do nothing, but let `is_marked` tell that a routine can come here."""
-
-
-def is_marked(routine: Routine) -> bool:
-    """Return whether a routine may call `leave_mark`."""
-    return any(function.name == _CODE_MARK for function in routine.module.functions)
 
 
 def on_stack(record: type[ctypes.Structure]) -> Callable[[Function], Function]:

@@ -182,7 +182,8 @@ class Match(Structure):
         ("hook_code", HookCode),
         ("custom", Custom),  # unlike the fields just above, it belongs to the game
         ("skips_inference", c_int64),  # set in specialised code in which nobody reads what seats have shown to lack
-        ("padding", c_int64 * 3),  # the fields of a state that follow are laid out for cache lines
+        ("skips_history", c_int64),  # set in specialised code in which nobody reads what earlier turns have shown
+        ("padding", c_int64 * 2),  # the fields of a state that follow are laid out for cache lines
     ]
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simulator.jit.compiling import compiled, compiled_as
+from simulator.jit.marks import needs_history
 from simulator.jit.records import address_of, copy_ranges, fixed, floats_at, record_at
 from simulator.kernel.bits import index, rarely
 from simulator.kernel.match import MAX_PLAYERS, MEMORY_SIZE, Custom, Match, RuleFileState, Seat
@@ -40,6 +41,7 @@ def copy_state(into: State, source: State) -> None:
 
     Compiled code leaves out a last field named `lookups`, which never changes, and the unused seats of `players`.
     """
+    needs_history()
     _copy_parts(into, source)
     if rarely(fixed(source).match.custom.files):
         _copy_custom(into.match.custom, source.match.custom)

@@ -60,6 +60,63 @@ def test_a_strategy_that_stays_behind_its_address_plays_the_same():
     assert rows_of(replace(lineup, specialise_from=1)) == rows_of(lineup)
 
 
+READER = """
+from simulator.games.shiesta import Lay, highest, lowest, strategy
+
+@strategy
+def reader(view):
+    other = view.after(view.seat)
+    return Lay(highest(view.legal) if {} else lowest(view.legal), 1)
+"""
+READINGS = [
+    "view.run(view.top) > 1",
+    "view.seen(other, lowest(view.legal))",
+    "view.seen_ranks(other) & view.legal",
+    "view.seen_size(other) % 2",
+    "view.unseen(lowest(view.legal)) % 2",
+    "view.lacks(other) & view.legal",
+]
+
+
+@pytest.mark.parametrize("spec", ["reader.py:" + each for each in READINGS] + ["master", "search:rollouts=1"])
+def test_the_history_is_kept_for_a_strategy_that_reads_it(spec):
+    if spec.startswith("reader.py"):
+        spec, reading = spec.split(":")
+        Path(spec).write_text(READER.format(reading))
+    lineup = lineup_of(spec, "saver")
+    assert rows_of(replace(lineup, specialise_from=1), 10) == rows_of(lineup, 10)
+
+
+@pytest.mark.parametrize("rule", ["four_burns=true", "voluntary_pickup=true", "special_lead=false"])
+def test_the_run_is_kept_for_a_rule_that_needs_it(rule):
+    lineup = replace(lineup_of("random", "highest"), counts_events=True)
+    lineup = replace(lineup, config=read_config(shiesta.GAME, 2, None, [rule], None))
+    assert rows_of(replace(lineup, specialise_from=1)) == rows_of(lineup)
+
+
+def test_no_history_is_kept_for_the_baselines():
+    simulation = Simulation(replace(lineup_of("saver", "lowest", "highest", "random"), specialise_from=1))
+    simulation.play(1, 1)
+    kept = Simulation(replace(simulation.lineup, specialise_from=None))
+    kept.play(1, 1)
+    assert [each.state.centre.run > 0 for each in (simulation, kept)] == [False, True]
+
+
+@shiesta.strategy
+def exploiting(view):
+    return shiesta.lay_usual(view, shiesta.dearest(view, view.legal & view.lacks(view.after(view.seat)) or view.legal))
+
+
+@pytest.mark.parametrize("first", ["saver", "search", exploiting])
+def test_general_code_that_skips_what_nobody_reads_plays_the_same_games(first):
+    lineup = lineup_of(first, "lowest", "random")
+    skipping = Simulation(lineup)
+    skipping.play(1, 2)
+    skipping.skip_unread()
+    assert skipping.state.match.skips_inference == (first is not exploiting)
+    assert skipping.play(3, 30).scores.tolist() == Simulation(lineup).play(3, 30).scores.tolist()
+
+
 @shiesta.strategy
 def slipping(view, raises=False):
     if view.turn == 90 and raises:

@@ -41,13 +41,27 @@ def review_zone(player: Player) -> None:
 
 
 @compiled
-def release(player: Player, rank: int, count: int) -> None:
+def keeps_history(state: State) -> bool:
+    """Return whether `seen` and the run are kept up. Code outside the engine reads them only after `needs_history`."""
+    return not fixed(state).match.skips_history
+
+
+@compiled
+def keeps_run(state: State) -> bool:
+    """Return whether the run on top of the pile is kept up, as some rules need it to be."""
+    rules = fixed(state).rules
+    return keeps_history(state) or rules.four_burns or rules.voluntary_pickup or not rules.special_lead
+
+
+@compiled
+def release(state: State, player: Player, rank: int, count: int) -> None:
     """Remove cards from the zone that a player plays from."""
     zone = zone_of(player)
     zones = player.zones ^ (count == copies(zone, rank)) << rank
     player.zones = zones if zones & _RANKS else zones >> _NEXT
     take(zone, rank, count)
-    take(player.seen, rank, count)
+    if keeps_history(state):
+        take(player.seen, rank, count)
 
 
 @compiled
@@ -185,8 +199,9 @@ def add_to_pile(state: State, rank: int, count: int) -> None:
     """Put cards on the pile, and update the run of one rank on top of it."""
     centre, rules = state.centre, fixed(state).rules
     put(centre.pile, rank, count)
-    centre.run = count + centre.run * (rank == centre.run_rank)
-    centre.run_rank = rank
+    if keeps_run(state):
+        centre.run = count + centre.run * (rank == centre.run_rank)
+        centre.run_rank = rank
     if rarely(rules.four_through_glass) and not has_bit(rules.glass_ranks, rank):
         centre.run_of_top = count + centre.run_of_top * (rank == centre.top)
 
@@ -213,6 +228,7 @@ def clear_pile(state: State) -> None:
 def take_pile(state: State, player: Player) -> None:
     """Move the pile into a player's hand, in sight of all."""
     put_all(player.hand, state.centre.pile)
-    put_all(player.seen, state.centre.pile)
+    if keeps_history(state):
+        put_all(player.seen, state.centre.pile)
     review_zone(player)
     clear_pile(state)

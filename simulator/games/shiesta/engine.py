@@ -115,9 +115,9 @@ def lay(state: State, seat: int, rank: int, count: int) -> None:
     in_hand = max(0, size_of(player.hand) - count)  # counted first, so that drawing need not wait for the lay
     if is_inferring(state):
         note_lay(state, seat, rank, count - from_row)
-    release(player, rank, count - from_row)
+    release(state, player, rank, count - from_row)
     if from_row:
-        release(player, rank, from_row)
+        release(state, player, rank, from_row)
     add_to_pile(state, rank, count)
     tell(state.match, EventKind.LAID, seat, rank, count)
     finish_lay(state, seat, rank, count, in_hand)

@@ -6,7 +6,8 @@ and for none that comes later. So for each rank, `Player.ruled_out` need only co
 
 from simulator.games.shiesta.state import MAY_LAY, STARTER, Player, State
 from simulator.jit.compiling import compiled
-from simulator.jit.records import fixed, leave_mark
+from simulator.jit.marks import needs_inference
+from simulator.jit.records import fixed
 from simulator.kernel.bags import SLOTS, Bag, copies, ranks_in, size_of
 from simulator.kernel.bits import below, each, has_bit, index, rarely
 from simulator.kernel.hooks import has_hook
@@ -23,7 +24,7 @@ def is_inferring(state: State) -> bool:
 @compiled
 def ruled_out_of(player: Player) -> Bag:
     """Return, for each rank, how many of a hand's unseen cards are known to be of another. Readers must ask here."""
-    leave_mark()
+    needs_inference()
     return player.ruled_out
 
 

@@ -9,6 +9,7 @@ from simulator.games.shiesta.ranks import RANKS
 from simulator.games.shiesta.state import State
 from simulator.games.shiesta.view import KEEP, PICK_UP, TRY_STOCK, Lay, View
 from simulator.jit.compiling import compiled
+from simulator.jit.marks import needs_history
 from simulator.jit.records import fixed
 from simulator.kernel.bags import add_bag, add_set, copy_bag, new_bag, take_all
 from simulator.kernel.bits import bit, each, index, rarely
@@ -33,6 +34,7 @@ def sizes(view: View) -> tuple[int, int]:
 @compiled
 def observe(view: View, row: np.ndarray) -> None:
     """Write a view's observation into a row of zeros. It reads whole bags, for speed."""
+    needs_history()
     state = view._state
     centre, me = state.centre, state.players[index(view.seat)]
     add_set(row, LEGAL, view.legal)

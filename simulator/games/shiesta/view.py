@@ -16,9 +16,10 @@ from simulator.games.shiesta.ranks import ALL_RANKS, JOKER
 from simulator.games.shiesta.rules import CHOICES, FLAGS, MARKS, NUMBERS, RANK_SETS, ROLES, RuleAttributes
 from simulator.games.shiesta.state import CLOCKWISE, Player, State
 from simulator.jit.compiling import compiled
+from simulator.jit.marks import needs_history
 from simulator.jit.records import fixed
 from simulator.jit.structs import showing, struct
-from simulator.kernel.bags import copies, ranks_in, size_of
+from simulator.kernel.bags import Bag, copies, ranks_in, size_of
 from simulator.kernel.bits import BitSet, HandSet, bit, index, rarely
 from simulator.kernel.views import SeatView
 
@@ -140,6 +141,7 @@ class View(SeatView):
 
     def run(self, rank: int) -> int:
         """Return how many of the pile's uppermost cards, in a row, are of `rank`."""
+        needs_history()
         return self._state.centre.run if rank == self._state.centre.run_rank else 0
 
     def gone(self, rank: int) -> int:
@@ -206,15 +208,15 @@ class View(SeatView):
 
     def seen(self, seat: int, rank: int) -> int:
         """Return the copies of `rank` that all saw enter the hand of `seat`, and that it has not laid since."""
-        return copies(self._player(seat).seen, checked_rank(rank))
+        return copies(self._seen(seat), checked_rank(rank))
 
     def seen_ranks(self, seat: int) -> BitSet:
         """Return the set of ranks that `seat` is known to have in hand."""
-        return ranks_in(self._player(seat).seen)
+        return ranks_in(self._seen(seat))
 
     def seen_size(self, seat: int) -> int:
         """Return the number of cards that `seat` is known to have in hand."""
-        return size_of(self._player(seat).seen)
+        return size_of(self._seen(seat))
 
     def ruled_out(self, seat: int, rank: int) -> int:
         """Return how many of the unseen cards in the hand of `seat` it has shown not to be of `rank`."""
@@ -239,6 +241,10 @@ class View(SeatView):
 
     def _player(self, seat: int) -> Player:
         return self._state.players[self._checked(seat)]
+
+    def _seen(self, seat: int) -> Bag:
+        needs_history()
+        return self._player(seat).seen
 
     def __str__(self) -> str:
         return describe(self._state, self.seat)

@@ -12,6 +12,7 @@ from simulator.games.shiesta.cards import seats_skipped, top_after
 from simulator.games.shiesta.strategies.roles import list_roles
 from simulator.games.shiesta.view import View, cheapest
 from simulator.jit.compiling import compiled
+from simulator.jit.marks import needs_history
 from simulator.jit.records import copy_record, fixed, on_stack
 from simulator.kernel.bags import SLOTS, Bag, count_in, pairs_in, ranks_in, size_of, take_all
 from simulator.kernel.bits import bit, has_bit, index, lowest, rarely, within
@@ -72,6 +73,7 @@ def new_line() -> Line:
 @compiled
 def init_line(line: Line, view: View) -> None:
     """Fill in the position from which every move's line starts."""
+    needs_history()
     _count_unseen(line, view)
     list_roles(line.roles, view.rules)
     line.legal_costs = 0
