@@ -75,7 +75,7 @@ class Balance(BalanceFigures):
         clear = {each.measure for each in self.levers if each.is_decided}
         if unclear := list(dict.fromkeys(spaced(each.measure) for each in self.levers if each.measure not in clear)):
             sentences.append(f"The games were too few to show a lever of {joined(unclear, 'or')}.")
-        if "skill" in self.criteria.measures:
+        if "skill" in self.criteria.measures and any(each.expert_games for each in self.candidates):
             sentences.append(f"Skill is the win rate over par of one {self.expert} among the others.")
         return " ".join(sentences)
 
