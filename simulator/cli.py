@@ -64,7 +64,7 @@ def _cardsim(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Find out what wins at the card games Shiesta and Abroasta.
+    """Simulate card games, to find out which strategy wins and what a rule does.
 
     \b
     Example:

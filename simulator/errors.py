@@ -7,13 +7,13 @@ from typing import Any
 
 
 class CardsimError(Exception):
-    """A failure whose message is all that a user needs."""
+    """The base class of cardsim's errors. Its message explains the failure without a traceback."""
 
     exit_code = 1
 
 
 class BadInput(CardsimError, ValueError):
-    """What was asked for cannot be done. This is found before any game is played."""
+    """An argument or an input file is invalid. It is raised before any game is played."""
 
     exit_code = 2
 
@@ -31,7 +31,7 @@ class GameBrokenOff(StrategyFailed):
 
 
 class StorageFailed(CardsimError):
-    """The disk refused to take a result."""
+    """A result could not be written to the disk."""
 
 
 class ClusterFailed(CardsimError):

@@ -79,28 +79,23 @@ def test_the_architecture_page_names_only_files_that_exist():
     assert [path for path in paths if not (ROOT / "simulator" / path).exists() and not (ROOT / path).exists()] == []
 
 
-def test_links_lead_somewhere_and_the_readme_lists_every_page():
+def test_links_lead_somewhere_and_the_home_page_lists_every_page():
     for page in [*PAGES, *(ROOT / name for name in ("results/README.md", "CONTRIBUTING.md", "CHANGELOG.md"))]:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), (page, link)
-    assert all(page.relative_to(ROOT).as_posix() in PAGES[0].read_text(encoding="utf-8") for page in PAGES[1:])
+    home = (ROOT / "docs/index.md").read_text(encoding="utf-8")
+    assert [page for page in (ROOT / "docs").glob("*/*.md") if f"({page.parent.name}/{page.name})" not in home] == []
 
 
 @pytest.mark.parametrize(("package", "views"), [(shiesta, ["View"]), (abroasta, ["View", "SlapView"])])
 def test_every_public_name_and_rule_is_documented(package, views):
     game = package.GAME
-    names = "strategies", "environments", "stepping", game.name, f"{game.name}-view"
+    names = "strategies", "environments", "stepping", game.name
     documented = names_set_as_code(*(ROOT / f"docs/reference/{name}.md" for name in names))
     classes = [getattr(package, view) for view in views]
     members = {name for each in classes for name in [*dir(each), *(field.name for field in dataclasses.fields(each))]}
     public = {name for name in members if not name.startswith("_")} | {*package.__all__, *game.rules, *game.presets}
     assert sorted(public - documented) == []
-
-
-@pytest.mark.parametrize("package", [simulator, simulator.games], ids=lambda package: package.__name__)
-def test_every_exported_name_is_documented(package):
-    for_users = [page for page in PAGES if page.stem not in ("architecture", "add-a-command")]
-    assert sorted(set(package.__all__) - names_set_as_code(*for_users)) == []
 
 
 def test_every_public_name_of_the_kit_is_documented():

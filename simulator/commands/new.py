@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simulator.commands.common.command import CommandOption, argument, command
+from simulator.commands.common.command import CommandOption, Options, argument, command
 from simulator.commands.common.listing import Listing
-from simulator.commands.common.options import GameArgument
 from simulator.errors import BadInput
 from simulator.inputs.files import path_of
 from simulator.inputs.text import normalised, shell_line
@@ -18,9 +17,10 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class NewOptions(GameArgument):
+class NewOptions(Options):
     """The options of `new`."""
 
+    game: CommandOption[str, str] = argument("GAME", "The game to write a strategy for, or the word rule or game.")
     file: CommandOption[str, str] = argument("FILE", "The Python file to write.")
     rule_file: CommandOption[str | None, str | None] = argument(
         "[RULE_FILE]", "For a rule, write: cardsim new rule GAME RULE_FILE", is_required=False
@@ -33,7 +33,10 @@ class NewOptions(GameArgument):
     example="cardsim new shiesta mine.py\ncardsim new rule shiesta our_rule.py\ncardsim new game our_game.py",
 )
 def new(options: NewOptions) -> Listing:
-    """Start your own strategy, rule or game, from a short one that works."""
+    """Start a strategy, a rule or a game.
+
+    It writes a short working example for you to edit, and never overwrites a file.
+    """
     from simulator.games.registry import find_game
 
     if normalised(options.game) == "rule":

@@ -15,12 +15,16 @@ class PlotOptions(FolderArgument):
     only: CommandOption[list[str] | None, list[str] | None] = option(
         "NAME", "Repeatable. A plot, such as scores or lengths-by-decks. Default: all.", is_repeatable=True
     )
-    format: CommandOption[str | None, str] = option("png|svg|pdf", "Default: png.", default=FORMAT.default)
-    size: Text = option("WxH", "In inches, as in 6x4, or as in 15x10cm. Default: 8 wide, and as high as it needs.")
+    format: CommandOption[str | None, str] = option(
+        "png|svg|pdf", "The file format. Default: png.", default=FORMAT.default
+    )
+    size: Text = option(
+        "WxH", "The size, such as 6x4 (inches) or 15x10cm. Default: 8 inches wide, and as high as needed."
+    )
     dpi: Text = option("N", f"Pixels to the inch, {DPI.low} to {DPI.high}. Default: {DPI.default}.")
 
 
 @command(PlotOptions, place=120, example="cardsim plot results/runs/decks --only scores --format pdf --size 6x4")
 def plot(options: PlotOptions) -> Listing:
-    """Draw a run's plots, into its plots/ folder."""
+    """Draw a run's plots into its plots/ folder."""
     return export("plot", options.folder, lambda result: result.save_plots(**options.values(Scope.SETUP)))

@@ -28,16 +28,16 @@ class ResumeOptions(ExecutorOptions):
     _: KW_ONLY
     games: Count = reworded(RateOptions, "games", "Go on to this many games in all, or for each cell.")
     precision: CommandOption[Number, float | None] = reworded(
-        RateOptions, "precision", "Go on until the figures are known to within X. --games is then the cap."
+        RateOptions, "precision", "Go on until the figures are known to within X. --games is then the maximum."
     )
-    until_decided: Switch = switch("Go on until no pair is undecided. --games is then the cap.")
+    until_decided: Switch = switch("Go on until every pair of strategies has a verdict. --games is then the maximum.")
 
 
 @command(ResumeOptions, place=110, example="cardsim resume results/runs/decks --games 5M")
 def resume(options: ResumeOptions) -> Result:
-    """Finish a run that was stopped, or add games to a run.
+    """Finish a stopped run, or add games to a run.
 
-    The result is that of an unbroken run. Of a finished run with no more games to play it is simply printed.
+    The result is the same as if the run had never stopped. If no games are left to play, it prints the stored result.
 
     Returns:
         The result, of the class that the run's own command returns.

@@ -24,7 +24,10 @@ class RulesOptions(TableOptions, GameArgument):
     RulesOptions, place=150, example="cardsim rules shiesta\ncardsim rules shiesta --preset shithead --rule jokers=2"
 )
 def rules(options: RulesOptions) -> Listing:
-    """List a game's rule options and presets, or spell out one table's rules."""
+    """List a game's rule options and presets.
+
+    With --preset, --rule, --players or --decks, it prints the rules of that table as a text to play by.
+    """
     from simulator.commands.common.setup import table_fields
     from simulator.games.registry import find_game
     from simulator.games.table_config import changed_rules, read_config

@@ -16,12 +16,15 @@ if TYPE_CHECKING:
 class StrategiesOptions(Options):
     """The options of `strategies`."""
 
-    game: Text = argument("[GAME]", "Default: all.", is_required=False)
+    game: Text = argument("[GAME]", "The game whose strategies to list. Default: all games.", is_required=False)
 
 
 @command(StrategiesOptions, place=140, example="cardsim strategies shiesta")
 def strategies(options: StrategiesOptions) -> Listing:
-    """List the built-in strategies and their parameters."""
+    """List the built-in strategies.
+
+    Each comes with its description and its parameters.
+    """
     from simulator.games.registry import find_game, usable_games
 
     games = usable_games() if options.game is None else [find_game(options.game)]

@@ -238,7 +238,7 @@ def test_bad_options_are_refused(options, cause):
 
 @pytest.mark.slow
 def test_the_how_tos_policy_learns_and_is_compiled():
-    page = (ROOT / "docs/how-to/train-a-policy.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/how-to/train.md").read_text(encoding="utf-8").partition("## Write your own learner")[2]
     training, policy = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
     exec(training, {})
     Path("policy.py").write_text(policy)

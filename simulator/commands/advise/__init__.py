@@ -30,9 +30,9 @@ class AdviseResult(TableResult):
     '  --me "4 9 9 K / 2 10 A / ?3" --other "J Q ? / 5 6 8 / ?3"',
 )
 def advise(options: AdviseOptions) -> AdviseResult:
-    """What should I play here? Which cards go face up?
+    """Recommend a move in a given position.
 
-    Tries every legal move in imagined games, in which the cards that you cannot see are dealt afresh, and proves
+    It tries every legal move in imagined games, in which the cards that you cannot see are dealt afresh, and proves
     a win or a loss by force where it can. Write ? for a card that you do not know, and ?5 for five.
 
     Returns:

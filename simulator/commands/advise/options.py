@@ -28,17 +28,17 @@ class PositionOptions(GameArgument):
     _: KW_ONLY
     other: CommandOption[str | list[str] | tuple[str, ...] | None, list[str] | None] = option(
         "SEAT",
-        "Repeatable, in the order of play after you.",
+        "Repeatable. Each other player's cards, in the order of play after you.",
         lambda name, given: as_list(given),
         is_repeatable=True,
         alias="others",
     )
-    pile: Text = option("CARDS", "From the bottom up; ? may stand below the top. Default: empty.")
+    pile: Text = option("CARDS", "The pile, from the bottom up; ? may stand below the top. Default: empty.")
     stock: CommandOption[Number, Number] = option("N", "The cards left to draw. Default: 0.")
     gone: Text = option("CARDS", "Cards known to have left the game.")
     seen: Text = option("CARDS", "Cards in your hand that the others saw you take.")
     lacks: Text = option("TEXT", "What hands have shown that they lack, as in '1: 9 J Q' for the first --other.")
-    turn: CommandOption[Number, Number] = option("N", "The opening is 1. Default: estimated from the cards.")
+    turn: CommandOption[Number, Number] = option("N", "This turn's number, from 1. Default: estimated from the cards.")
     seat: CommandOption[Number, Number] = option("N", "Your seat, which can decide who opens. Default: 1.")
     anticlockwise: Switch = switch("Play is reversed. --other still follows it.")
     swap: Switch = switch("Ask which cards go face up. The stock is then all the rest.")
@@ -53,7 +53,9 @@ class PositionOptions(GameArgument):
 class AdviseOptions(EvaluatorOptions, PositionOptions):
     """The options of `advise`."""
 
-    players: CommandOption[Series, Series] = reworded(EvaluatorOptions, "players", "Default: you and each --other.")
+    players: CommandOption[Series, Series] = reworded(
+        EvaluatorOptions, "players", "The number of players. Default: you and each --other."
+    )
     against: Specs = option(
         "SPEC", "Who plays the other seats; repeat it to name each. Default: the game's expert.", is_repeatable=True
     )

@@ -39,9 +39,10 @@ class BalanceResult(AxisResult):
     "  --require length=60..80 --maximize skill",
 )
 def balance(options: BalanceOptions) -> BalanceResult:
-    """Which rules give the game that I want?
+    """Find rules that meet your requirements.
 
-    Finds the best table along the axes that meets the requirements, and measures it again on fresh deals.
+    It searches the combinations of the axes' values for the best one that meets them, and measures that one again on
+    fresh deals.
 
     Returns:
         The best table, a verdict on every other, and what each axis does.

@@ -31,10 +31,12 @@ class BalanceOptions(AxisOptions):
     """The options of `balance`."""
 
     strategies: Specs = strategies_option(
-        "Repeatable. How everyone plays: the requirements must hold at a table of each. Default: the best baseline."
+        "Repeatable. Every player's strategy. The requirements must hold with each. Default: the best baseline."
     )
     _: KW_ONLY
-    games: Count = reworded(AxisOptions, "games", "The whole budget. Default: ten times the game's usual number.")
+    games: Count = reworded(
+        AxisOptions, "games", "The most games to play in all. Default: ten times the game's usual number."
+    )
     require: CommandOption[Pairs, tuple[Requirement, ...]] = option(
         "RANGE",
         'Repeatable. MEASURE=LOW..HIGH, "MEASURE<=X" or "MEASURE>=X", with a measure of `effect`.',
@@ -43,17 +45,21 @@ class BalanceOptions(AxisOptions):
         is_repeatable=True,
     )
     maximize: CommandOption[str | None, str | None] = option(
-        "MEASURE", "What is to be as high as it can be.", check_measure, is_repeatable=True
+        "MEASURE", "The measure to make as high as possible.", check_measure, is_repeatable=True
     )
     minimize: CommandOption[str | None, str | None] = option(
-        "MEASURE", "What is to be as low as it can be.", check_measure, is_repeatable=True
+        "MEASURE", "The measure to make as low as possible.", check_measure, is_repeatable=True
     )
     margin: CommandOption[Number, float | None] = option(
         "X",
         "Tables within X count as even; above 1, within that share. Default: 0.01, or more with a slow expert.",
         check_fraction,
     )
-    expert: Spec = reworded(EffectOptions, "expert", "Whose edge measures skill, or none. Default: the game's expert.")
+    expert: Spec = reworded(
+        EffectOptions,
+        "expert",
+        "The strategy whose win rate above par measures skill, or none. Default: the game's expert.",
+    )
     keep_games: Switch = reworded(AxisOptions, "keep_games", _NOT_TAKEN, flags=())
     keep_deals: Switch = reworded(AxisOptions, "keep_deals", _NOT_TAKEN, flags=())
 

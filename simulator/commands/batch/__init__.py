@@ -18,7 +18,7 @@ class BatchResult(Result):
 
 @command(BatchOptions, place=100, example="cardsim batch examples/decks.toml --out results/runs/decks")
 def batch(options: BatchOptions) -> BatchResult:
-    """Play many experiments from one file.
+    """Run the experiments of a study file.
 
     Options that are given here override the file's.
 

@@ -14,7 +14,7 @@ from simulator.commands.common.options import (
     StrictOption,
 )
 
-_OVERRIDES = "For every experiment, in place of the file's."
+_OVERRIDES = "Use this value in every experiment, in place of the file's."
 
 
 @dataclass

@@ -202,7 +202,7 @@ def _signature(options_class: type[Options], result_class: type) -> inspect.Sign
 
 def _arguments_section(options_class: type[Options]) -> str:
     by_scope = sorted(options_class.declared().items(), key=lambda item: item[1].scope)
-    lines = (f"{name}: {each.help.replace('Repeatable', 'One or a list')}" for name, each in by_scope)
+    lines = (f"{name}: {each.help.replace('Repeatable', 'One value, or a list')}" for name, each in by_scope)
     return "Args:\n" + textwrap.indent("\n".join(lines), "    ")
 
 

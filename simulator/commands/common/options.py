@@ -68,14 +68,16 @@ def objects_option() -> Any:
     return option("SPEC", help, check_list, default=(), scope=Scope.SUBJECT, flags=())
 
 
-SPECS_HELP = "Repeatable: name, name:key=value,..., file.py or file.py:name."
+SPECS_HELP = "Repeatable. A strategy: name, file.py, file.py:name or model.npz. Add parameters as :key=value,..."
 
 
 @dataclass
 class GameArgument(Options):
     """The game that a command plays."""
 
-    game: CommandOption[str, str] = argument("GAME", "The game's name. `cardsim strategies` lists the games.")
+    game: CommandOption[str, str] = argument(
+        "GAME", "A game's name, such as shiesta, or the FILE.py of a game of your own."
+    )
 
 
 @dataclass
@@ -89,15 +91,23 @@ class FolderArgument(Options):
 class TableOptions(Options):
     """The options that make up a table config."""
 
-    players: CommandOption[Series, Series] = option("N", "Table size, 2 to 64. Default: 4.")
-    decks: CommandOption[Series, Series] = option("N", "1 to 16. Default: by the rules.")
-    rules: CommandOption[Pairs, Pairs] = option(
-        "KEY=VALUE", "Repeatable. `cardsim rules GAME` lists them.", flags=("--rule",), is_repeatable=True, alias="rule"
+    players: CommandOption[Series, Series] = option("N", "The number of players, 2 to 64. Default: 4.")
+    decks: CommandOption[Series, Series] = option(
+        "N", "The number of decks, 1 to 16. Default: as the game's rules say."
     )
-    preset: Location = option("NAME", "A named set of rules, or a FILE.toml. --rule overrides it.")
+    rules: CommandOption[Pairs, Pairs] = option(
+        "KEY=VALUE",
+        "Repeatable. A rule option and its value. `cardsim rules GAME` lists them.",
+        flags=("--rule",),
+        is_repeatable=True,
+        alias="rule",
+    )
+    preset: Location = option(
+        "NAME", "Start from this named set of rules, or from a FILE.toml. Single rules override it."
+    )
 
 
-PLAYERS_BY_LINEUP = "Table size, 2 to 64. Default: the number of -s, or 4."
+PLAYERS_BY_LINEUP = "The number of players, 2 to 64. Default: the number of -s if there are several, or else 4."
 
 
 @dataclass(kw_only=True)
@@ -140,7 +150,7 @@ class ThreadOptions(QuietOption):
     """The arguments of an Executor that plays on this machine."""
 
     workers: CommandOption[Number, Number] = option(
-        "N", "Default: the cores that this process may use.", scope=Scope.EXECUTION
+        "N", "The number of parallel workers. Default: one for each available core.", scope=Scope.EXECUTION
     )
 
 
@@ -148,9 +158,11 @@ class ThreadOptions(QuietOption):
 class ExecutorOptions(ThreadOptions):
     """The arguments of an Executor that may also play on a cluster."""
 
-    scheduler: Text = option("ADDRESS", "Play on a Dask cluster. `local` starts one here.", scope=Scope.EXECUTION)
+    scheduler: Text = option(
+        "ADDRESS", "Play on a Dask cluster. `local` starts one on this machine.", scope=Scope.EXECUTION
+    )
     chunk_size: CommandOption[Number, Number] = option(
-        "N", "Games in each task. Default: set by timing them.", scope=Scope.EXECUTION
+        "N", "The games in each task. It changes no result. Default: chosen by timing.", scope=Scope.EXECUTION
     )
 
 
@@ -173,7 +185,7 @@ class OutputOptions(Options):
 class SetupOptions(StrictOption, TableOptions):
     """What `Setup.read` takes, apart from the game and the strategies."""
 
-    seed: Count = option("N", "Default: drawn at random, printed and stored.", SEED.read)
+    seed: Count = option("N", "The random seed. Default: a new one, which is printed and stored.", SEED.read)
 
 
 @dataclass(kw_only=True)
@@ -187,7 +199,9 @@ class GridOptions(ExecutorOptions, KeepGamesOption, ExperimentOptions):
 
     strategies: Specs = strategies_option(SPECS_HELP)
     _: KW_ONLY
-    games: Count = option("N", "Such as 5000, 250k or 1M. Default: the game's usual number.", check_games)
+    games: Count = option(
+        "N", "The number of games, such as 5000, 250k or 1M. Default: the game's usual number.", check_games
+    )
 
     @property
     def stops_early(self) -> bool:
@@ -208,10 +222,12 @@ class RateOptions(GridOptions):
         "win|loss", "Judge by the win rate (default) or by the loss rate.", BY.read, default=BY.default
     )
     precision: CommandOption[Number, float | None] = option(
-        "X", "Stop once every win rate is known to within X. --games is then the cap.", check_fraction
+        "X",
+        "Stop once every win rate is known to within X, such as 0.005. --games is then the maximum.",
+        check_fraction,
     )
     events: Switch = switch("Also count what happens in a game, such as pick-ups.")
-    until_decided: Switch = switch("Stop once no pair is undecided. --games is then the cap.")
+    until_decided: Switch = switch("Stop once every pair of strategies has a verdict. --games is then the maximum.")
 
     @property
     def stops_early(self) -> bool:
@@ -227,15 +243,19 @@ class RateOptions(GridOptions):
 class AxisOptions(GridOptions):
     """The options of a command that has a cell for each combination of its axes' values."""
 
-    players: CommandOption[Series, Series] = reworded(TableOptions, "players", "One table size, or an axis: 3..5.")
-    decks: CommandOption[Series, Series] = reworded(TableOptions, "decks", "One deck count, or an axis: 1,2,4.")
+    players: CommandOption[Series, Series] = reworded(
+        TableOptions, "players", "The number of players, or an axis such as 3..5."
+    )
+    decks: CommandOption[Series, Series] = reworded(
+        TableOptions, "decks", "The number of decks, or an axis such as 1,2,4."
+    )
     vary: CommandOption[Pairs, Pairs] = option(
         "KEY=A,B",
         "Repeatable. An axis: a rule, a trait, preset, or N.KEY for a parameter of the Nth -s.",
         is_repeatable=True,
     )
     network: Text = option(
-        "NAME", "Whether a bundled player keeps the `same` network in all cells, chooses `by_table`, or uses NAME."
+        "NAME", "Which network master uses: the `same` in all cells, one chosen `by_table`, or the one called NAME."
     )
 
 
@@ -244,7 +264,7 @@ class EvaluatorOptions(ThreadOptions, SetupOptions):
     """The options of a command that evaluates moves by rollouts."""
 
     by: CommandOption[str | None, By | None] = option(
-        "win|loss", "Default: loss where play goes on to a last player, else win.", BY.read
+        "win|loss", "Judge by wins or by losses. Default: loss where play goes on to a last player, else win.", BY.read
     )
 
 

@@ -24,9 +24,10 @@ class CompareResult(RatesResult):
 
 @command(CompareOptions, place=20, example="cardsim compare abroasta -s hoarder -s highest --until-decided")
 def compare(options: CompareOptions) -> CompareResult:
-    """Which strategy is best, and could that be chance?
+    """Rank strategies, with confidence intervals.
 
-    Seats are drawn fairly, and each deal is played in every rotation. With no -s, the quick built-in strategies meet.
+    The seating is drawn at random for each deal, which is then played in every rotation. Without -s, it compares the
+    fast built-in strategies.
 
     Returns:
         The ranking, and a verdict on each pair of strategies.

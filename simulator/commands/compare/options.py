@@ -14,7 +14,10 @@ class CompareOptions(RateOptions):
     """The options of `compare`. A sweep takes them too."""
 
     margin: CommandOption[Number, float] = option(
-        "X", f"A pair within this is even. Default: {DEFAULT_MARGIN}.", check_fraction, default=DEFAULT_MARGIN
+        "X",
+        f"Call two strategies even if their rates differ by less than X. Default: {DEFAULT_MARGIN}.",
+        check_fraction,
+        default=DEFAULT_MARGIN,
     )
     matchups: Switch = switch("Also play each strategy against a table of each other.")
 

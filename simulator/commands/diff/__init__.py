@@ -26,9 +26,10 @@ class DiffResult(GameResult):
 
 @command(DiffOptions, place=115, example="cardsim diff results/runs/before results/runs/after")
 def diff(options: DiffOptions) -> DiffResult:
-    """What differs between two runs, and what did that change?
+    """Compare two stored runs.
 
-    Each difference is B less A. The intervals hold all together, so chance alone seldom shows any change.
+    It lists the settings that differ, and then each figure of B minus that of A. The confidence intervals are
+    simultaneous, so chance alone seldom shows any change.
 
     Returns:
         The differences in the set-ups, and the change in each rate and mean.

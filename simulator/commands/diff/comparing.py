@@ -1,6 +1,6 @@
 """Matching the cells and the strategies of two stored results, and estimating each change.
 
-docs/reference/diff.md explains the method.
+docs/reference/statistics.md explains the method.
 """
 
 import math

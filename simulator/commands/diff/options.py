@@ -12,6 +12,8 @@ class DiffOptions(QuietOption):
     """The options of `diff`."""
 
     a: CommandOption[str | Path, str | Path] = argument("DIR_A", "The folder of a finished run.")
-    b: CommandOption[str | Path, str | Path] = argument("DIR_B", "Another, of the same command and game.")
+    b: CommandOption[str | Path, str | Path] = argument(
+        "DIR_B", "The folder of another run of the same command and game."
+    )
     _: KW_ONLY
     out: Location = reworded(OutputOptions, "out", "Also save it, with its plot, in this folder.")

@@ -24,9 +24,10 @@ class EffectResult(AxisResult):
 
 @command(EffectOptions, place=40, example="cardsim effect shiesta --preset shithead --vary burn_again=true,false")
 def effect(options: EffectOptions) -> EffectResult:
-    """What does this rule, or another deck, do to the game?
+    """Measure what a rule does to the game.
 
-    Compares each cell with the first, in length, fairness, skill and events. With no axis, it is four deck counts.
+    It takes axes as sweep does, and compares each cell with the first in length, fairness, the reward for skill, and
+    events. Without an axis, it tries four deck counts.
 
     Returns:
         Each measure in each cell, and its change from the first cell.

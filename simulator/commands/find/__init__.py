@@ -21,9 +21,9 @@ class FindResult(Result):
 
 @command(FindOptions, place=180, example="cardsim find --longest 5")
 def find(options: FindOptions) -> FindResult:
-    """Which games were the longest, or lost?
+    """Find notable games in a stored run.
 
-    Plays a stored run's games again, so it needs no --keep-games. Each game found comes with its replay command.
+    It plays the run's games again, so it needs no --keep-games, and prints the replay command of each game found.
 
     Returns:
         The games that were found.

@@ -25,8 +25,10 @@ class FindOptions(ExecutorOptions, StrictOption, FolderArgument):
     strategies: Specs = objects_option()
     _: KW_ONLY
     longest: Count = option("N", "The N longest finished games.", HOW_MANY.read)
-    shortest: Count = option("N", "The N shortest.", HOW_MANY.read)
-    unfinished: Count = option("N", "The first N that never finished.", HOW_MANY.read)
-    lost_by: Text = option("LABEL", "The first that this strategy lost.")
-    limit: Count = option("N", f"How many, with --lost-by. Default: {HOW_MANY.default}.", HOW_MANY.read)
+    shortest: Count = option("N", "The N shortest finished games.", HOW_MANY.read)
+    unfinished: Count = option("N", "The first N games that did not finish.", HOW_MANY.read)
+    lost_by: Text = option(
+        "LABEL", "The first games that this strategy lost. LABEL is as printed, such as 'lowest #2'."
+    )
+    limit: Count = option("N", f"How many games --lost-by lists. Default: {HOW_MANY.default}.", HOW_MANY.read)
     cell: CommandOption[Number, Number] = option("N", "Search only this cell of a sweep.")

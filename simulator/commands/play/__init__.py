@@ -34,10 +34,10 @@ class PlayResult(ReviewResult):
 
 @command(PlayOptions, place=60, example="cardsim play shiesta --preset shithead --players 3")
 def play(options: PlayOptions) -> PlayResult:
-    """Can I beat it?
+    """Play against the computer in the terminal.
 
-    A game in the terminal. Type the cards to lay, such as 9 9, or pick up, hint, undo, help or quit. Enter takes the
-    move in brackets. If you stop, resume goes on from there.
+    Type the cards to lay, such as 9 9, or type pick up, hint, undo, help or quit. Enter makes the move shown in
+    brackets. If you quit, the command resume continues the game.
 
     Returns:
         The outcome, your moves, and a review of them if the game is over.

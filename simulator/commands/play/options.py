@@ -11,9 +11,9 @@ class PlayOptions(ExperimentOptions, EvaluatorOptions):
     """The options of `play`."""
 
     strategies: Specs = strategies_option(
-        "Repeatable: whom you face. The last fills the table. Default: the game's expert."
+        "Repeatable. Your opponents. The last fills any seats that are left. Default: the game's expert."
     )
     _: KW_ONLY
     players: CommandOption[Series, Series] = reworded(
-        ExperimentOptions, "players", "With you. Default: 4, or you and each of several -s."
+        ExperimentOptions, "players", "The number of players, including you. Default: 4, or you and each of several -s."
     )

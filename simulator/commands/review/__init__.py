@@ -32,7 +32,7 @@ class ReviewResult(TableResult):
 
 @command(ReviewOptions, place=70, example="cardsim review shiesta -s saver -s tactician")
 def review(options: ReviewOptions) -> ReviewResult:
-    """Where did I, or my strategy, go wrong?
+    """Find a player's costliest mistakes.
 
     Judges your moves in a played game, or those of the first -s, by what the player could know at the time.
 

@@ -17,10 +17,10 @@ class RunResult(RatesResult):
 
 @command(RunOptions, place=10, example="cardsim run shiesta -s saver -s lowest --games 1M")
 def run(options: RunOptions) -> RunResult:
-    """What happens at this table?
+    """Simulate one line-up of strategies.
 
-    Win rates, scores, lengths and seat advantage. The last -s fills the seats that are left, and the line-up moves on
-    one seat with each game.
+    It reports win rates, scores, game lengths and the advantage of each seat. The last -s fills any seats that are
+    left, and the line-up moves round by one seat with each game.
 
     Returns:
         The rates of each entrant and each seat, and the distributions of scores and lengths.

@@ -28,9 +28,10 @@ class SweepResult(AxisResult):
 
 @command(SweepOptions, place=30, example="cardsim sweep shiesta -s saver -s lowest --players 3..5 --decks 1..4")
 def sweep(options: SweepOptions) -> SweepResult:
-    """What do decks, players, rules or parameters change?
+    """Repeat a run over a range of settings.
 
-    Several axes give their product. With none, the axis is four deck counts.
+    Each setting that is varied is an axis: the decks, the players, a rule or a strategy's parameter. Every combination
+    of the axes' values is a cell. Without an axis, it tries four deck counts.
 
     Returns:
         The figures of each cell.

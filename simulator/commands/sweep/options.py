@@ -15,7 +15,9 @@ ONLY_IN_A_COMPARISON = [name for name in CompareOptions.declared() if name not i
 class SweepOptions(AxisOptions, CompareOptions):
     """The options of `sweep`."""
 
-    games: Count = reworded(AxisOptions, "games", "For each cell. Default: a tenth of the game's usual number.")
+    games: Count = reworded(
+        AxisOptions, "games", "The games in each cell. Default: a tenth of the game's usual number."
+    )
     compare: Switch = switch("Make each cell a comparison, not a run.")
 
     @classmethod

@@ -30,9 +30,9 @@ class TrainResult(TableResult):
 
 @command(TrainOptions, place=80, example="cardsim train shiesta --preset karma --players 4 --by loss")
 def train(options: TrainOptions) -> TrainResult:
-    """How well can our rules be played?
+    """Train a neural network to play your rules.
 
-    Trains a small network for this table. Its model.npz is a strategy, to name after -s.
+    The network is saved as model.npz, which any command takes as a strategy after -s.
 
     Returns:
         The model's path, its rates against each rival, and its learning curve.

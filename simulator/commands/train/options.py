@@ -28,9 +28,9 @@ class TrainOptions(ExecutorOptions, ExperimentOptions):
         "SPEC", "Repeatable. Its opponents in training. Default: itself and the built-in ones.", is_repeatable=True
     )
     start: Location = option("MODEL", "Go on from a FILE.npz, or from a bundled network, by its player's name.")
-    games: Count = option("N", "The budget. Default: about two minutes of two cores.", check_games)
+    games: Count = option("N", "The games to train on. Default: about two minutes' worth on two cores.", check_games)
     by: CommandOption[str | None, By | None] = option(
-        "win|loss", "Seek the win, or avoid the loss. Default: loss where losses matter.", BY.read
+        "win|loss", "Learn to win, or to avoid losing. Default: loss where losses matter.", BY.read
     )
     league: Switch = switch("Also meet its own past copies, and networks that are trained to exploit them.")
     time_cost: CommandOption[Number, float | None] = option(

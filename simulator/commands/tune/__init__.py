@@ -26,7 +26,7 @@ class TuneResult(TableResult):
 def tune(options: TuneOptions) -> TuneResult:
     """Find a strategy's best parameters.
 
-    Those declared with between(...) are searched, unless the SPEC fixes them.
+    It searches the parameters that are declared with between(...), except those that the SPEC sets.
 
     Returns:
         The best parameters found, measured on fresh deals beside those that it started from.

@@ -1,4 +1,4 @@
-"""All that an Abroasta strategy or rule needs. docs/reference/abroasta-view.md describes it."""
+"""All that an Abroasta strategy or rule needs. docs/reference/abroasta.md describes it."""
 
 from simulator.games.abroasta import built_in
 from simulator.games.abroasta.decisions import strategy

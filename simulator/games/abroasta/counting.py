@@ -1,4 +1,4 @@
-"""Abroasta's event counters. docs/reference/events.md defines each count."""
+"""Abroasta's event counters. docs/reference/effect.md defines each count."""
 
 from simulator.games.abroasta.events import EventKind
 from simulator.games.abroasta.state import State

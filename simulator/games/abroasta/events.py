@@ -8,7 +8,7 @@ from simulator.kernel.match import UNSEEN, Event
 
 
 class EventKind(IntEnum):
-    """The kinds of event. The comments say what an event's `what` and `amount` hold."""
+    """The kinds of event. docs/reference/abroasta.md says what an event's `what` and `amount` hold."""
 
     DEALT = 0
     REACHED = 1  # the move, and SMALLEST or LARGEST

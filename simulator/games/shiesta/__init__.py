@@ -1,4 +1,4 @@
-"""All that a Shiesta strategy or rule needs. docs/reference/shiesta-view.md describes it."""
+"""All that a Shiesta strategy or rule needs. docs/reference/shiesta.md describes it."""
 
 from simulator.games.registry import register_game
 from simulator.games.shiesta import built_in
