@@ -7,7 +7,7 @@ is slower, and on older Xeons a single 64-byte instruction slows the whole core 
 import re
 
 from llvmlite.binding import get_process_triple
-from numba.core.registry import cpu_target
+from numba.core import registry
 
 from simulator.jit.assumptions import require
 
@@ -18,7 +18,8 @@ _SLOW_DEPOSIT = ("bdver4", "znver1", "znver2")  # these run PDEP in microcode
 
 def processor() -> tuple[str, str]:
     """Return the name and the features of the processor that Numba compiles for."""
-    _, name, features = cpu_target.target_context.codegen().magic_tuple()
+    # Through its module, since a digest of code would describe the object itself by its address.
+    _, name, features = registry.cpu_target.target_context.codegen().magic_tuple()
     return name, features
 
 
