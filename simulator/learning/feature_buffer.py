@@ -90,8 +90,9 @@ def bucket_of(lookup: np.ndarray, number: int) -> Categorical:
     return lookup[index(min(max(number, 0), last))], lookup[index(last)] + 1
 
 
-def _flattened(feature: Any) -> list[Categorical]:
-    return [each for part in feature for each in _flattened(part)] if isinstance(feature[0], tuple) else [feature]
+def flattened(feature: Any) -> list[Any]:
+    """Return the categorical features that a cross consists of, or a list of just the one feature."""
+    return [each for part in feature for each in flattened(part)] if isinstance(feature[0], tuple) else [feature]
 
 
 @feature_indexing
@@ -109,7 +110,7 @@ def add_features(inputs: ActiveFeatures, cursor: Cursor, features: tuple[Any, ..
     count, first_row = cursor
     for feature in features:
         row, rows = 0, 1
-        for value, size in _flattened(feature):
+        for value, size in flattened(feature):
             row, rows = row * size + (int(value) if 0 <= value < size else size - 1), rows * size
         inputs.rows[count] = first_row + row
         count, first_row = count + 1, first_row + rows

@@ -12,7 +12,7 @@ from numba import types
 import simulator
 from simulator.games import find_game
 from simulator.games.abroasta.strategies import features as abroasta
-from simulator.games.shiesta.strategies import champion_features
+from simulator.games.shiesta.strategies import champion_features, move_features
 from simulator.games.shiesta.strategies import features as shiesta
 from simulator.games.table_config import make_config
 from simulator.jit.compiling import record_type, routine_of
@@ -59,31 +59,35 @@ def test_each_combination_of_a_features_values_has_a_row_of_its_own():
     assert inputs.rows[: inputs.size] == [4, 9]
 
 
-@pytest.mark.parametrize(("name", "module"), [("shiesta", shiesta), ("abroasta", abroasta)])
-@pytest.mark.slow
-def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, module, monkeypatch):
+def recorded_spans(monkeypatch, *modules):
+    """The set to which each call that adds features in these modules adds its first row and the row after its last."""
     spans = set()
 
-    def recording(inputs, cursor, features):
-        after = feature_buffer.add_features(inputs, cursor, features)
-        spans.add((cursor[1], after[1]))
-        return after
+    def recording(add):
+        def record(inputs, cursor, features):
+            after = add(inputs, cursor, features)
+            spans.add((cursor[1], after[1]))
+            return after
 
-    monkeypatch.setattr(module, "add_features", recording)
+        return record
+
+    for module in modules:
+        for name in vars(module).keys() & {"add_features", "add_lane_features"}:
+            monkeypatch.setattr(module, name, recording(getattr(module, name)))
+    return spans
+
+
+@pytest.mark.parametrize(("name", "modules"), [("shiesta", [shiesta, move_features]), ("abroasta", [abroasta])])
+@pytest.mark.slow
+def test_the_features_fill_the_networks_rows_exactly_and_never_share_one(name, modules, monkeypatch):
+    spans = recorded_spans(monkeypatch, *modules)
     assert list(buffers_of(name, players=4))
-    assert [row for span in sorted(spans) for row in range(*span)] == list(range(module.ROWS))
+    assert [row for span in sorted(spans) for row in range(*span)] == list(range(modules[0].ROWS))
 
 
 @pytest.mark.slow
 def test_champions_features_follow_masters_and_fill_its_rows_exactly(monkeypatch):
-    spans = set()
-
-    def recording(inputs, cursor, features):
-        after = feature_buffer.add_features(inputs, cursor, features)
-        spans.add((cursor[1], after[1]))
-        return after
-
-    monkeypatch.setattr(champion_features, "add_features", recording)
+    spans = recorded_spans(monkeypatch, champion_features)
     pairs = zip(
         *(buffers_of("shiesta", each.describe, players=4) for each in (shiesta, champion_features)), strict=True
     )

@@ -16,42 +16,93 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.jit.compiling import Function, primitive
+from simulator.jit.simd import lanes
 from simulator.jit.simd.float_vectors import LANES, emit_shuffle
 
 BYTE_OFFSET = 128
 
 _HALF, _INT, _WORD = (ir.IntType(bits) for bits in (16, 32, 64))
 _ACCUMULATOR, _ROW = ir.VectorType(_HALF, LANES), ir.VectorType(_HALF, LANES // 2)
+_SLOTS = ir.VectorType(_HALF, lanes.LANES)
+_BLOCK = 8  # row numbers that are transposed together
 _PARTIAL_SUMS = 4  # of the hidden layer, so that a multiply-add need not wait for the one before
 
 
-def _flattened(context: Any, builder: Any, numba_type: Any, value: Any) -> Iterator[Any]:
+def _flattened(builder: Any, numba_type: Any, value: Any) -> Iterator[tuple[Any, Any]]:
+    """Yield each value in nested tuples, with its Numba type."""
     if isinstance(numba_type, types.BaseTuple):
         for part_type, part in zip(numba_type, cgutils.unpack_tuple(builder, value), strict=True):
-            yield from _flattened(context, builder, part_type, part)
+            yield from _flattened(builder, part_type, part)
     else:
-        yield context.cast(builder, value, numba_type, types.int64)
+        yield value, numba_type
 
 
-def _emit_feature_indexing(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    slots = builder.bitcast(arguments[0], _HALF.as_pointer())
-    count, first_row = _flattened(context, builder, signature.args[1], arguments[1])
-    for feature_type, feature in zip(signature.args[2], cgutils.unpack_tuple(builder, arguments[2]), strict=True):
-        numbers = list(_flattened(context, builder, feature_type, feature))
-        row, rows = _WORD(0), _WORD(1)
-        for value, size in zip(numbers[::2], numbers[1::2], strict=True):
-            last = builder.sub(size, _WORD(1))
-            value = builder.select(builder.icmp_unsigned("<", value, last), value, last)
-            row, rows = builder.add(builder.mul(row, size), value), builder.mul(rows, size)
-        count = builder.add(count, _WORD(1))
-        builder.store(builder.trunc(builder.add(first_row, row), _HALF), builder.gep(slots, [count]))
-        first_row = builder.add(first_row, rows)
-    builder.store(builder.trunc(count, _HALF), slots)
-    return context.make_tuple(builder, signature.return_type, [count, first_row])
+def _indexing(row_type: Any, slot_type: Any) -> Callable[[Function], Function]:
+    """Declare a primitive that works out row numbers as `row_type`, and stores them as LLVM's `slot_type`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+        def numbers(numba_type: Any, value: Any) -> list[tuple[Any, Any]]:
+            return list(_flattened(builder, numba_type, value))
+
+        def like_row(number: Any) -> Any:
+            return context.cast(builder, number, types.int64, row_type)
+
+        def store(row: Any, slot: Any) -> None:
+            address = builder.gep(_at(builder, arguments[0], slot_type), [slot])
+            builder.store(builder.trunc(row, slot_type), address, align=2)
+
+        count, first_row = (
+            context.cast(builder, *each, types.int64) for each in numbers(signature.args[1], arguments[1])
+        )
+        for feature in zip(signature.args[2], cgutils.unpack_tuple(builder, arguments[2]), strict=True):
+            parts, row, rows = numbers(*feature), like_row(_WORD(0)), _WORD(1)
+            for typed_value, typed_size in zip(parts[::2], parts[1::2], strict=True):
+                value, size = (
+                    context.cast(builder, *typed_value, row_type),
+                    context.cast(builder, *typed_size, types.int64),
+                )
+                last = like_row(builder.sub(size, _WORD(1)))
+                value = builder.select(builder.icmp_unsigned("<", value, last), value, last)
+                row, rows = builder.add(builder.mul(row, like_row(size)), value), builder.mul(rows, size)
+            count = builder.add(count, _WORD(1))
+            store(builder.add(like_row(first_row), row), count)
+            first_row = builder.add(first_row, rows)
+        store(like_row(count), _WORD(0))
+        return context.make_tuple(builder, signature.return_type, [count, first_row])
+
+    return primitive(lambda *given: types.UniTuple(types.int64, 2)(*given), emit)
 
 
-# A decorator for the function that turns nested tuples of categorical features into row numbers.
-feature_indexing = primitive(lambda *given: types.UniTuple(types.int64, 2)(*given), _emit_feature_indexing)
+# Decorators for the functions that turn nested tuples of categorical features into row numbers.
+feature_indexing, lane_feature_indexing = _indexing(types.int64, _HALF), _indexing(lanes.VECTOR, _SLOTS)
+
+
+def _interleaved(builder: Any, left: Any, right: Any, start: int) -> Any:
+    """Emit four lanes of `left` and of `right` in turn, from `start` on, within each half. That is one instruction."""
+    order = [half + start + lane + side for half in (0, _BLOCK) for lane in range(4) for side in (0, lanes.LANES)]
+    return lanes.emit_shuffle(builder, left, right, order)
+
+
+def _emit_transposition(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
+    source, size, first = arguments
+    with cgutils.for_range(builder, builder.add(builder.udiv(size, _WORD(_BLOCK)), _WORD(1))) as loop:
+        start = builder.mul(loop.index, _WORD(_BLOCK))
+        block = builder.gep(_at(builder, source, _SLOTS), [start])
+        vectors = [lanes.emit_load(builder, block, place) for place in range(_BLOCK)]
+        for _ in range(3):  # three perfect shuffles transpose a square of eight
+            pairs = zip(vectors[:4], vectors[4:], strict=True)
+            vectors = [_interleaved(builder, *pair, start) for pair in pairs for start in (0, 4)]
+        for lane in range(lanes.LANES):
+            half = lane - lane % _BLOCK
+            slots = emit_shuffle(builder, vectors[lane % _BLOCK], range(half, half + _BLOCK))
+            address = builder.gep(_at(builder, builder.gep(first, [_WORD(lane)]), _HALF), [start])
+            builder.store(slots, _at(builder, address, slots.type), align=2)
+    return context.get_dummy_value()
+
+
+# A decorator for a function (lanes, size, first) that copies each lane's count and `size` row numbers to the start of a
+# record of its own, in an array from `first` on. It copies whole blocks, for which both sides must have room.
+transposition = primitive(lambda source, size, first: types.none(source, types.int64, first), _emit_transposition)
 
 
 def _load(builder: Any, address: Any, offset: int, llvm_type: Any) -> Any:

@@ -4,28 +4,31 @@ Each of its own features is crossed with the contest: the goal, and how many pla
 """
 
 from simulator.games.shiesta.strategies import features
-from simulator.games.shiesta.strategies.features import (
-    CHANCE,
-    PILE,
-    STOCK,
+from simulator.games.shiesta.strategies.features import STOCK, add_position, goal_now
+from simulator.games.shiesta.strategies.lookahead import (
+    ME,
+    NEXT,
+    PREVIOUS,
     SWAPPED,
-    add_move_features,
-    add_position,
-    goal_now,
-    outcome_of,
+    Line,
+    init_line,
+    new_line,
+    set_cards_after,
     start_with_move,
 )
-from simulator.games.shiesta.strategies.lookahead import ME, NEXT, PREVIOUS, Line, init_line, new_line
+from simulator.games.shiesta.strategies.move_features import CHANCE, PILE, add_move_features, new_risks, risk_of
 from simulator.games.shiesta.strategies.roles import card_of
 from simulator.games.shiesta.strategies.tactics import Tactics, assess, chance_stuck, new_tactics, threats
 from simulator.games.shiesta.view import View
 from simulator.jit.compiling import compiled
+from simulator.jit.simd.lanes import LANES
 from simulator.kernel.bags import copies, count_in, ranks_in, size_of
 from simulator.kernel.bits import bit, each, how_many, index
 from simulator.learning.feature_buffer import (
     ActiveFeatures,
     Candidate,
     Categorical,
+    Cross,
     Cursor,
     FeatureBuffer,
     add_features,
@@ -49,7 +52,7 @@ def describe(buffer: FeatureBuffer, view: View, goal: int) -> None:
 def describe_until(buffer: FeatureBuffer, view: View, goal: int, last_turn: int) -> None:
     """Do as `describe` does, with any turn after `last_turn` shown as that one."""
     buffer.goal = goal_now(view, goal)
-    line, tactics = new_line(), new_tactics()
+    line, risks, tactics = new_line(), new_risks(), new_tactics()
     init_line(line, view)
     contest = (0 if view.still_in == 2 else 1 + (view.still_in > 3) + 2 * buffer.goal, 5)
     pace = 99 * (buffer.goal == Goal.WIN)  # the turns that the rival to beat needs: the leader, or else the last
@@ -61,11 +64,14 @@ def describe_until(buffer: FeatureBuffer, view: View, goal: int, last_turn: int)
     _add_rivals(buffer.position, (count, _FIRST_POSITION_ROW), tactics, line, view, contest)
     for place in range(buffer.count):
         move = buffer.moves[index(place)]
-        count, _ = add_move_features(move, line, view)
+        if place % LANES == 0:
+            count = add_move_features(buffer, place, risks, line, view)
         if move.how == SWAPPED:
             _add_swap(move, (count, _FIRST_SWAP_ROW), line, view, contest)
         else:
-            _add_lay(move, (count, _FIRST_LAY_ROW), tactics, line, view, contest, pace)
+            lane = place % LANES
+            ends = risk_of(risks, lane, ME), risk_of(risks, lane, NEXT), risk_of(risks, lane, PREVIOUS)
+            _add_lay(move, (count, _FIRST_LAY_ROW), tactics, line, view, contest, pace, ends)
 
 
 @compiled
@@ -95,6 +101,7 @@ def _add_rivals(
 
 @compiled
 def _add_swap(move: Candidate, cursor: Cursor, line: Line, view: View, contest: Categorical) -> Cursor:
+    set_cards_after(line, view, move.what, move.how)
     rows = (
         (contest, card_of(line.roles, move.what), (view.rules.equal, 2)),
         (contest, (size_of(line.row) - how_many(ranks_in(line.row)), 3), (copies(line.hand, move.what), 3)),
@@ -104,10 +111,17 @@ def _add_swap(move: Candidate, cursor: Cursor, line: Line, view: View, contest: 
 
 @compiled
 def _add_lay(
-    move: Candidate, cursor: Cursor, tactics: Tactics, line: Line, view: View, contest: Categorical, pace: int
+    move: Candidate,
+    cursor: Cursor,
+    tactics: Tactics,
+    line: Line,
+    view: View,
+    contest: Categorical,
+    pace: int,
+    risks: Cross,
 ) -> Cursor:
-    """Add the features of a move in play. `line` must be at the end of the play that is predicted to follow it."""
-    to_me, to_next, to_previous = outcome_of(line, ME), outcome_of(line, NEXT), outcome_of(line, PREVIOUS)
+    """Add the features of a move in play. `risks` are the chances that the pile goes to me and to each neighbour."""
+    to_me, to_next, to_previous = risks
     run = start_with_move(line, view, move.what, move.how)
     assess(tactics.places[0], line.now.places[0], line, view)
     pile = (ranks_in(view._state.centre.pile) | bit(max(move.what, 0))) & view.rules.ranked

@@ -1,7 +1,7 @@
-"""A lookahead along the likeliest line of play after a move: everyone lays their cheapest reply while they have one.
+"""What one seat knows of a position, and a line of play from it, for features that look ahead.
 
-It reads only what the seat knows. A rival's unknown cards reply by chance, in fixed point: CERTAIN stands for 1. The
-bundled networks were trained on these predictions, so their simplifications must stay.
+Chances are in fixed point: CERTAIN stands for 1. The bundled networks were trained on this model of play, so its
+simplifications must stay. `lines.py` plays many lines at once.
 """
 
 from ctypes import Structure, c_int32, c_int64
@@ -10,19 +10,18 @@ import numpy as np
 
 from simulator.games.shiesta.cards import seats_skipped, top_after
 from simulator.games.shiesta.strategies.roles import list_roles
-from simulator.games.shiesta.view import View, cheapest
+from simulator.games.shiesta.view import PICK_UP, TRY_STOCK, View, cheapest
 from simulator.jit.compiling import compiled
 from simulator.jit.marks import needs_history
 from simulator.jit.records import copy_record, fixed, on_stack
-from simulator.kernel.bags import SLOTS, Bag, count_in, pairs_in, ranks_in, size_of, take_all
-from simulator.kernel.bits import bit, has_bit, index, lowest, rarely, within
+from simulator.kernel.bags import Bag, copies, pairs_in, put, put_all, ranks_in, size_of, take, take_all
+from simulator.kernel.bits import has_bit, index, rarely
 
 CERTAIN = 256
 RING = 7  # the seats that a line can reach: mine, and three on either side
 
-# A line's outcomes: it ends with the pile going to one of these, or with someone going out.
-ME, NEXT, PREVIOUS, OTHER, I_GO_OUT, RIVAL_GOES_OUT = range(6)
-_OUTCOME_BITS = 10
+ME, NEXT, PREVIOUS, OTHER = range(4)  # who a seat is to me
+SWAPPED = -1  # in place of a count: the card goes into the face-up row
 
 SHARES = 32
 # By the number of unknown cards, and by the share of unseen cards that are no answer: the chance that none is one.
@@ -48,16 +47,14 @@ class Line(Structure):
         ("unseen", Bag),
         ("hand", Bag),  # these two are mine, after the move
         ("row", Bag),
-        ("roles", Bag),  # for `role_of`
-        ("legal_costs", c_int64),  # the set of the costs of the ranks that I may choose
+        ("roles", Bag),  # see roles.py
         ("unseen_size", c_int64),
         ("per_unseen", c_int64),  # SHARES / unseen_size, with 16 bits after the point
         ("seats", c_int64),
         ("place", c_int64),  # whose turn it is
         ("step", c_int64),  # added to `place`, modulo `seats`, to pass the turn
         ("top", c_int64),
-        ("chance", c_int64),  # that the line gets this far
-        ("outcomes", c_int64),  # the chance of each outcome, in _OUTCOME_BITS bits each
+        ("chance", c_int64),  # that the line goes on: CERTAIN, or 0 after an attack or once someone is out
         # The rings come last, so that the compiler knows that a write to one leaves the fields above as they were.
         ("before", Ring),
         ("now", Ring),
@@ -76,9 +73,6 @@ def init_line(line: Line, view: View) -> None:
     needs_history()
     _count_unseen(line, view)
     list_roles(line.roles, view.rules)
-    line.legal_costs = 0
-    for rank in range(SLOTS):  # over all slots, so that it becomes vector instructions
-        line.legal_costs |= bit(view.cost(rank)) * has_bit(view.legal, rank)
     line.seats, seat = min(view.still_in, RING), view.seat
     for place in range(line.seats):
         if place == RING // 2 + 1 and view.still_in > RING:
@@ -114,23 +108,43 @@ def _set_holding(holding: Holding, hand: Bag, row: Bag, unknown: int, face_down:
 
 
 @compiled
-def start_line(line: Line, view: View, drawn: int) -> None:
-    """Start a line at my turn, with my cards as `line.hand` and `line.row` have them."""
+def set_cards_after(line: Line, view: View, rank: int, count: int) -> None:
+    """Set `line.hand` and `line.row` to my cards after this move, before I draw."""
+    me = view._state.players[index(view.seat)]
+    copy_record(line.hand, me.hand)
+    copy_record(line.row, me.row if count == SWAPPED else me.face_up)
+    if count == SWAPPED:
+        take(line.hand, rank, 1)
+        put(line.row, rank, 1)
+    elif count:
+        take(line.row, rank, max(count - copies(line.hand, rank), 0))
+        take(line.hand, rank, count)
+    elif rank == PICK_UP.rank:
+        put_all(line.hand, view._state.centre.pile)
+        if view.rules.face_up_pickup and not view.hand:
+            put(line.hand, cheapest(view, ranks_in(line.row)), 1)
+            take(line.row, cheapest(view, ranks_in(line.row)), 1)
+
+
+@compiled
+def start_with_move(line: Line, view: View, rank: int, count: int) -> int:
+    """Start a line of play with this move, and return how many cards of one rank then lie on top."""
+    rules = view.rules
+    set_cards_after(line, view, rank, count)
+    drawn = max(min(view.stock_size, rules.hand_size - size_of(line.hand)), 0) if count > 0 else 0
     copy_record(line.now, line.before)
     _set_holding(line.now.places[0], line.hand, line.row, drawn, line.before.places[0].face_down)
-    line.place, line.step, line.top, line.chance, line.outcomes = 0, 1, view.top, CERTAIN, 0
-
-
-@compiled
-def chance_of(line: Line, outcome: int) -> int:
-    """Return the chance that a line has this outcome."""
-    return line.outcomes >> _OUTCOME_BITS * outcome & (1 << _OUTCOME_BITS) - 1
-
-
-@compiled
-def _end(line: Line, outcome: int, chance: int) -> None:
-    line.outcomes += chance << _OUTCOME_BITS * outcome
-    line.chance -= chance
+    line.place, line.step, line.top, line.chance = 0, 1, view.top, CERTAIN
+    if count > 0:
+        run = view.run(rank) + count
+        apply_lay(line, view, rank, count, rules.four_burns and run >= 4 and not has_bit(rules.attack_ranks, rank))
+        return run if line.top else 0
+    if rank == PICK_UP.rank:
+        line.top = 0
+        pass_turn(line, 1)
+    elif rank == TRY_STOCK.rank:
+        line.now.places[0].zone, line.now.places[0].unknown = 0, 1
+    return 0
 
 
 @compiled
@@ -147,7 +161,7 @@ def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -
     """Apply the effect of a lay by the seat at turn. Unlike in the engine, a card that burns never reverses play."""
     holding, rules = line.now.places[index(line.place)], fixed(view._state).rules
     if not holding.zone | holding.unknown | holding.row | holding.face_down:
-        _end(line, RIVAL_GOES_OUT if line.place else I_GO_OUT, line.chance)
+        line.chance = 0
     with_effect = rules.reversing | rules.attack_ranks | rules.burn_ranks | rules.skip_ranks | rules.again_ranks
     if not makes_four | has_bit(with_effect, rank):
         line.top = top_after(rules, line.top, rank)
@@ -161,37 +175,8 @@ def apply_lay(line: Line, view: View, rank: int, count: int, makes_four: bool) -
         line.step = line.seats - line.step
     if has_bit(rules.attack_ranks, rank):
         pass_turn(line, 1)
-        _end(line, line.now.places[index(line.place)].who, line.chance)
-        line.top = 0
+        line.top = line.chance = 0
         return
     line.top = top_after(rules, line.top, rank)
     skipped = has_bit(rules.skip_ranks, rank) * seats_skipped(rules, count)
     pass_turn(line, 1 + skipped - has_bit(rules.again_ranks, rank))
-
-
-@compiled
-def predict_reply(line: Line, view: View) -> tuple[int, int]:
-    """Play the next seat's likeliest reply. Return the chance that it has none, and the reply's rank or 0."""
-    holding, answers = line.now.places[index(line.place)], view.legal_on(within(line.top, SLOTS))
-    if not holding.zone | holding.unknown:
-        is_blind = holding.row == 0
-        holding.zone, holding.row, holding.pairs = holding.row, 0, 0
-        holding.unknown, holding.face_down = is_blind, holding.face_down - is_blind
-    if holding.zone & answers:
-        stuck, rank = 0, cheapest(view, holding.zone & answers)
-        spare = holding.pairs & view.rules.free & bit(rank)
-        holding.zone, holding.pairs = holding.zone & ~bit(rank) | spare, holding.pairs & ~bit(rank)
-        holding.unknown += (view.stock_size > 0) & (holding.cards <= view.rules.hand_size + 2 * view.rules.table_size)
-    else:
-        share = (line.unseen_size - count_in(line.unseen, answers)) * line.per_unseen + 2**15 >> 16
-        stuck = ALL_MISS[index(min(holding.unknown, 7)), index(share)]
-        _end(line, holding.who, line.chance * stuck // CERTAIN)
-        if not line.chance:
-            return stuck, 0
-        possible = answers & ranks_in(line.unseen)
-        ranked = possible & view.rules.ranked
-        dearer = ranked & ranked - 1
-        rank = lowest(dearer) if dearer and holding.unknown < 5 else cheapest(view, possible)
-        holding.unknown -= view.stock_size == 0
-    apply_lay(line, view, rank, 1, False)
-    return stuck, rank

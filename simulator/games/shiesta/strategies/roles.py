@@ -3,8 +3,8 @@
 from simulator.games.shiesta.ranks import NO_RANK
 from simulator.games.shiesta.view import TRY_STOCK, Rules
 from simulator.jit.compiling import compiled
+from simulator.jit.simd.lanes import Lanes, from_array, look_up, maximum, where
 from simulator.kernel.bags import Bag, copies, empty, put, put_each
-from simulator.kernel.bits import within
 from simulator.learning.feature_buffer import Categorical
 
 # What a move is: a normal card, which is 0, a card of one of these roles, or no card.
@@ -13,7 +13,7 @@ _LOW, _SKIP, _WILD, _GLASS, _BURN, _ATTACK, _PICK_UP, _TRY_STOCK, ROLES = range(
 
 @compiled
 def list_roles(roles: Bag, rules: Rules) -> None:
-    """Fill a lookup table for `role_of`, whose count for each rank is the number of its role."""
+    """Fill a lookup table whose count for each rank is the number of its role."""
     empty(roles)
     put(roles, NO_RANK, _PICK_UP)
     put_each(roles, rules.low_ranks, _LOW)
@@ -25,13 +25,19 @@ def list_roles(roles: Bag, rules: Rules) -> None:
 
 
 @compiled
-def role_of(roles: Bag, rank: int) -> int:
-    """Return the role of a move's rank, which is 0 for a normal card. To lay no rank is to pick up."""
-    return within(_TRY_STOCK if rank == TRY_STOCK.rank else copies(roles, max(rank, NO_RANK)), ROLES)
+def card_of(roles: Bag, rank: int) -> Categorical:
+    """Return a feature that tells a normal card by its rank, and any other move by its role."""
+    role = _TRY_STOCK if rank == TRY_STOCK.rank else copies(roles, max(rank, NO_RANK))
+    return 12 + role if role else rank - 2, 12 + ROLES
 
 
 @compiled
-def card_of(roles: Bag, rank: int) -> Categorical:
-    """Return a feature that tells a normal card by its rank, and any other move by its role."""
-    role = role_of(roles, rank)
-    return within(12 + role if role else rank - 2, 12 + ROLES), 12 + ROLES
+def roles_of(roles: Bag, ranks: Lanes) -> Lanes:
+    """Return the role of the move in each lane, which is 0 for a normal card. To lay no rank is to pick up."""
+    return where(ranks == TRY_STOCK.rank, _TRY_STOCK, look_up(from_array(roles.count), maximum(ranks, NO_RANK)))
+
+
+@compiled
+def cards_of(roles: Lanes, ranks: Lanes) -> tuple[Lanes, int]:
+    """Return the feature of `card_of` for the move in each lane, from its role and its rank."""
+    return where(roles, 12 + roles, ranks - 2), 12 + ROLES
