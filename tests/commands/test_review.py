@@ -10,7 +10,7 @@ import pytest
 import simulator
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
 from simulator.commands.advise.session import Session
-from simulator.commands.review.regret import RecordedChoice
+from simulator.commands.review.regret import RecordedChoice, Regret, RegretSummary
 from simulator.commands.review.reviewer import Reviewer
 from simulator.envs.stepping import DETERMINIZE, step_routine
 from simulator.execution.driver import AS_GIVEN
@@ -99,12 +99,49 @@ def test_an_evaluation_is_the_same_whatever_the_hidden_cards(game, spec):
 
 
 @pytest.mark.slow
-def test_it_orders_random_saver_and_the_expert():
-    random, saver, expert = (
-        simulator.review("shiesta", [spec, "tactician"], players=3, games=60, guesses=4, seed=1).mean_cost
-        for spec in ("random", "saver", shiesta.GAME.expert)
-    )
-    assert random > saver > expert >= 0
+@pytest.mark.usefixtures("little_work")
+@pytest.mark.parametrize(("opponent", "guesses"), [("tactician", 8), ("master", 2)])
+def test_the_cost_of_a_game_is_the_gap_in_real_games_and_orders_the_players(opponent, guesses):
+    """The tolerance is the review's own interval, and 0.05 more: three standard errors of the real gap."""
+
+    def win_rate(spec):
+        return simulator.run("shiesta", [spec, opponent], players=3, games=1_500, seed=2).table["win_rate"][0]
+
+    random, saver, champion = reviews = [
+        simulator.review("shiesta", [spec, opponent], players=3, games=40, guesses=guesses, seed=1)
+        for spec in ("random", "saver", "champion")
+    ]
+    assert random.cost_per_game > saver.cost_per_game > champion.cost_per_game
+    assert champion.baseline == "champion without its search" and champion.document["mistakes"]
+    baseline = win_rate("champion:rollouts=0,nodes=0")
+    for review in (random, saver):
+        assert review.cost_per_game_low - 0.05 < baseline - win_rate(review.player) < review.cost_per_game_high + 0.05
+        assert review.mean_cost * review.decisions == pytest.approx(review.cost_per_game * review.games)
+    if opponent == "tactician":  # against master, random has half as many choices again as saver
+        assert [each.mean_cost for each in reviews] == sorted((each.mean_cost for each in reviews), reverse=True)
+        assert random.mistakes["cost"].sum() == pytest.approx(random.cost_per_game, abs=0.25)
+
+
+@pytest.mark.parametrize("win_rate", [0.03, 0.25])
+def test_the_real_results_narrow_the_interval_and_it_still_covers(win_rate):
+    """A player is 0.3 behind, and the rollouts' error in a game is 0.8. Of 400 intervals, 20 should miss."""
+    chance, misses, widths = np.random.default_rng(1), 0, []
+    for _ in range(400):
+        summary = RegretSummary()
+        for error, start, draw in zip(*chance.normal(0, [[0.8], [0.1]], (2, 60)), chance.random(60), strict=True):
+            summary.add_game([Regret(None, 0, 0.3 + error, 0.64)], win_rate + 0.3 + start - (draw < win_rate))
+        _, low, high = summary.cost_per_game
+        misses += not low < 0.3 < high
+        widths.append(high - low)
+    assert misses <= 32
+    assert np.mean(widths) < 0.65 * 2 * 1.96 * 0.8 / 60**0.5
+
+
+@pytest.mark.usefixtures("little_work")
+def test_the_baseline_itself_is_not_said_to_be_faultless():
+    review = simulator.review("shiesta", ["champion:rollouts=0,nodes=0", "saver"], games=2, guesses=2, seed=1)
+    assert review.cost_per_game == 0
+    assert "always moved as champion without its search does, which is the baseline for costs" in review.finding
 
 
 def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():
@@ -125,6 +162,7 @@ def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("little_work")
 @pytest.mark.parametrize(
     ("players", "preset", "rules"),
     [(2, "shithead", {}), (3, None, {"max_turns": 90}), (4, "jokers", {"stock_try": True}), (5, "ours.toml", {})],
@@ -153,6 +191,7 @@ def test_advise_agrees_with_a_review_in_which_master_reads_the_turn():
         assert behind[worst["made"]] - behind[worst["best"]] == pytest.approx(worst["cost"], abs=0.1)
 
 
+@pytest.mark.usefixtures("little_work")
 def test_the_printed_command_finds_a_stored_runs_strategy_file_from_another_folder(monkeypatch):
     Path("bot.py").write_text(
         "from simulator.games.shiesta import lay_cheapest, strategy\n"
@@ -165,6 +204,7 @@ def test_the_printed_command_finds_a_stored_runs_strategy_file_from_another_fold
     assert cli_json(*shlex.split(worst["advise"])[1:], "--games", 1)["against"].endswith("bot.py")
 
 
+@pytest.mark.usefixtures("little_work")
 def test_a_seed_gives_one_review_whatever_the_workers_and_from_a_stored_run():
     one, three = (simulator.review("shiesta", ["random", "saver"], workers=workers, **QUICK) for workers in (1, 3))
     simulator.run("shiesta", ["random", "saver"], players=3, games=6, seed=1, out="run")
@@ -191,6 +231,7 @@ def test_in_abroasta_a_blind_slap_is_the_worst_mistake():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("little_work")
 def test_opponents_that_are_too_slow_are_replaced_by_the_expert():
     options = {"games": 1, "guesses": 2, "seed": 1, "afterwards": "saver"}
     assert simulator.review("shiesta", ["saver", "search:rollouts=1"], **options).against == "champion"

@@ -22,6 +22,10 @@ class ReviewResult(TableResult):
     against: str
     afterwards: str
     decisions: int
+    baseline: str | None
+    cost_per_game: float
+    cost_per_game_low: float
+    cost_per_game_high: float
     mean_cost: float
     mean_cost_low: float
     mean_cost_high: float
@@ -37,7 +41,7 @@ def review(options: ReviewOptions) -> ReviewResult:
     Judges your moves in a played game, or those of the first -s, by what the player could know at the time.
 
     Returns:
-        The mean cost of a decision, the kinds of mistake, and the costliest decisions.
+        What the choices cost in a game and each, the kinds of mistake, and the costliest decisions.
     """
     from simulator.commands.review.sources import review_source
 

@@ -15,6 +15,7 @@ from simulator.games.coaching import TableCoach
 from simulator.games.specs import Entrant, file_of
 from simulator.inputs.text import format_value, shell_line
 from simulator.kernel.chance import key_of
+from simulator.learning.players import BundledStrategy
 
 
 def find_costs(
@@ -26,10 +27,13 @@ def find_costs(
     games: int,
     most: int,
     samples: int | None = None,
+    has_real_opponents: bool = False,
 ) -> RegretSummary:
     """Run a `Reviewer` on the executor's threads, showing its progress, and return what it found."""
     reviewer = Reviewer(evaluator, key_of(seed), games, samples, threads_of(executor))
-    summary = reviewer.review(choices_of, most, lambda done: executor.status.show_steps(done, games, "games"))
+    summary = reviewer.review(
+        choices_of, most, lambda done: executor.status.show_steps(done, games, "games"), has_real_opponents
+    )
     executor.status.hide()
     return summary
 
@@ -37,17 +41,27 @@ def find_costs(
 def review_fields(summary: RegretSummary, evaluator: Evaluator, setup: Setup, player: str) -> dict[str, Any]:
     """Return the fields that the documents of `review` and `play` share. `player` names who was reviewed."""
     mistakes = [
-        Mistake(kind=kind, times=costs.times, **_cost_fields(summary.cost_of(kind)))
-        for kind, costs in sorted(summary.kinds.items(), key=lambda item: -item[1].total)
+        Mistake(kind=kind, times=sum(each.choices for each in games), **_cost_fields(summary.cost_of(kind)))
+        for kind, games in sorted(summary.kinds.items(), key=lambda item: -sum(each.cost for each in item[1]))
     ]
     return {
         **who_plays(evaluator),
         "player": player,
-        "decisions": summary.overall.times,
+        "decisions": summary.decisions,
+        "baseline": _in_words(evaluator.lineup.entrants[0]) if summary.is_against_policy else None,
+        **summary.cost_per_game.fields("cost_per_game"),
         **summary.mean_cost.fields("mean_cost"),
         "mistakes": mistakes,
         "worst": [_costly_decision(each, evaluator, setup) for each in summary.worst],
     }
+
+
+def _in_words(policy: Entrant) -> str:
+    """Return the name of a rollout policy, which may differ from the strategy of that name."""
+    left_out = policy.strategy.rollout_defaults.keys() if isinstance(policy.strategy, BundledStrategy) else set()
+    return (
+        f"{policy.as_typed} without its search" if left_out and not left_out & policy.given.keys() else policy.as_typed
+    )
 
 
 def _cost_fields(cost: Iterable[float | None]) -> dict[str, Any]:

@@ -54,6 +54,10 @@ class Review(TableDocument):
     against: str
     afterwards: str
     decisions: int
+    baseline: str | None = None
+    cost_per_game: float | None = None
+    cost_per_game_low: float | None = None
+    cost_per_game_high: float | None = None
     mean_cost: float
     mean_cost_low: float
     mean_cost_high: float
@@ -75,6 +79,8 @@ class Review(TableDocument):
             for each in self.mistakes
         ]
         title = f"Kinds of mistake, in points of {self.by} rate given away in a game"
+        if self.baseline:
+            title = f"Where {self.afterwards} would move otherwise, in points of {self.by} rate given away in a game"
         by_kind = [TextTable(title, ["kind", "times", "cost", "95% interval"], rows)] if rows else []
         return self.costliest() + by_kind
 
@@ -84,7 +90,7 @@ class Review(TableDocument):
             [self._when(each), each.made, each.best, format_points(each.cost), format_span(each.low, each.high)]
             for each in self.worst
         ]
-        title = f"The costliest decisions, in points of {self.by} rate, on fresh guesses"
+        title = f"The costliest decisions, in points of {self.by} rate behind the best move found"
         return [TextTable(title, ["when", "made", "better", "cost", "95% interval"], rows, labels=3)] if rows else []
 
     def _when(self, decision: CostlyDecision) -> str:
@@ -103,18 +109,36 @@ class Review(TableDocument):
         who = "You" if self.player == YOU else self.player
         if not self.decisions:
             return f"{who} had no real choice to make."
-        cost = Estimate.of(self, "mean_cost")
-        sentences = [
-            f"Over {counted(self.decisions, 'real choice')}, {self.player} gave away {format_estimate(cost, 100)} "
-            f"points of {self.by} rate with each ({format_interval(cost, 100)}), "
-            "counting only the better moves that were found."
-        ]
+        sentences = self._on_costs()
         if sure := next((each for each in self.mistakes if each.low > 0), None):
-            sentences.append(f'The costliest sure kind was "{sure.kind}": {format_points(sure.cost)} points a game.')
+            points = f"{format_points(sure.cost)} points{' a game' if self.games > 1 else ''}"
+            sentences.append(f'The costliest sure kind was "{sure.kind}": {points}.')
         if not self.worst:
             sentences.append("No single decision proved to be a mistake on fresh guesses.")
         sentences.append(f"In the imagined games, {self.afterwards} played on in that seat, against {self.against}.")
         return " ".join(sentences)
+
+    def _on_costs(self) -> list[str]:
+        """Return the sentences on what the choices cost in a game, and on what one of them did."""
+        value, low, high = Estimate.of(self, "cost_per_game")
+        assert value is not None and low is not None and high is not None
+        whose, choices = "your" if self.player == YOU else f"{self.player}'s", counted(self.decisions, "real choice")
+        if self.baseline and not self.mistakes:
+            return [
+                f"In {choices}, {self.player} always moved as {self.baseline} does, which is the baseline for costs."
+            ]
+        measure = (
+            f"Against the moves of {self.baseline}" if self.baseline else "Against the better moves that were found"
+        )
+        verb, total = ("gained", Estimate(-value, -high, -low)) if value < 0 else ("cost", Estimate(value, low, high))
+        points = f"{format_points(total.value)} points of {self.by} rate {'a game' if self.games > 1 else 'in all'}"
+        sentences = [f"{measure}, {whose} choices {verb} {points} ({format_span(total.low, total.high)})."]
+        if value > 0:
+            each = Estimate.of(self, "mean_cost")
+            sentences.append(
+                f"Over {choices}, that is {format_estimate(each, 100)} each ({format_interval(each, 100)})."
+            )
+        return sentences
 
     def closing_lines(self) -> list[str]:
         if not self.worst:

@@ -24,11 +24,12 @@ from simulator.statistics.intervals import ALPHA, normal_quantile
 
 MOST_CHOICES = 500  # that are reviewed in one game; a longer one is going round in a loop
 _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 20_000
+_START_SAMPLES = 32  # their error is small beside that of a single result
 _CANDIDATES_PER_MISTAKE = 3
 _SHARE_FOR_PROOFS = 0.01  # of the exact search that `advise` makes, for each choice in the first pass
 _BY_FORCE_COST = 0.5  # how a choice ranks among the candidates if a proof shows that it gave something away
 # The stages of a choice's review, each of which has its own determinizations.
-_PILOT, _POLICY_MOVE, _SELECTION, _MEASUREMENT, _SECOND_SELECTION, _SECOND_MEASUREMENT = range(1, 7)
+_PILOT, _POLICY_MOVE, _SELECTION, _MEASUREMENT, _SECOND_SELECTION, _SECOND_MEASUREMENT, _START = range(1, 8)
 
 
 def record_choices(
@@ -69,27 +70,44 @@ class Reviewer:
         self._keeps_policy_move = is_expert and isinstance(coach, TableCoach) and coach.endgame is not None
 
     def review(
-        self, choices_of: Callable[[int], Iterable[RecordedChoice]], most: int, show: Callable[[int], None]
+        self,
+        choices_of: Callable[[int], Iterable[RecordedChoice]],
+        most: int,
+        show: Callable[[int], None],
+        has_real_opponents: bool = False,
     ) -> RegretSummary:
         """Return the regret of the choices that `choices_of` gives for each game's number.
 
-        At most `most` of the worst mistakes are listed. `show` is called with the number of games done.
+        At most `most` of the worst mistakes are listed. `show` is called with the number of games done. If the rollouts
+        have the real games' opponents, the results of those games make the means more exact.
         """
 
-        def review_game(number: int) -> list[Regret]:
-            choices = itertools.islice(choices_of(number), MOST_CHOICES)
+        def review_game(number: int) -> tuple[list[Regret], float | None]:
+            choices = list(itertools.islice(choices_of(number), MOST_CHOICES))
             if self._games == 1:
-                return list(map_in_order(self._estimate, choices, self._workers))
-            return [self._estimate(each) for each in choices]
+                return list(map_in_order(self._estimate, choices, self._workers)), None
+            shortfall = self._shortfall(choices) if has_real_opponents and self._keeps_policy_move else None
+            return [self._estimate(each) for each in choices], shortfall
 
-        summary, candidates, most_candidates = RegretSummary(), list[Regret](), _CANDIDATES_PER_MISTAKE * most
+        summary = RegretSummary(is_against_policy=self._keeps_policy_move)
+        candidates, most_candidates = list[Regret](), _CANDIDATES_PER_MISTAKE * most
         from_one_game = max(2, math.ceil(most_candidates / self._games))  # a loop repeats one mistake many times
-        for regrets in map_in_order(review_game, range(1, self._games + 1), self._workers):
-            summary.add_game(regrets)
+        for regrets, shortfall in map_in_order(review_game, range(1, self._games + 1), self._workers):
+            summary.add_game(regrets, shortfall)
             candidates = _largest(candidates + _largest(regrets, from_one_game), most_candidates)
-            show(summary.games)
+            show(len(summary.games))
         summary.worst = self._confirm([each.choice for each in candidates if each.lower_bound > -math.inf], most)
         return summary
+
+    def _shortfall(self, choices: Sequence[RecordedChoice]) -> float:
+        """Return the rollout policy's mean reward from a game's first choice, less the player's real one."""
+        if not choices:
+            return 0.0
+        first, evaluator = choices[0], self._evaluator
+        assert first.rewards
+        point = replace(first.point, moves=[evaluator.policy_move(first.point, self._key_of(first, _POLICY_MOVE))])
+        (total,) = evaluator.compare(point, self._key_of(first, _START), _START_SAMPLES).rewards
+        return float(total) / _START_SAMPLES - first.rewards[evaluator.by]
 
     def _estimate(self, choice: RecordedChoice) -> Regret:
         point, evaluator = choice.point, self._evaluator
@@ -97,17 +115,22 @@ class Reviewer:
             return Regret(choice, -math.inf)
         by_force = with_proofs(evaluator, point, _SHARE_FOR_PROOFS).turns_by_force()
         least = _BY_FORCE_COST if np.sign(by_force[0]) < np.sign(max(by_force)) else -math.inf
-        samples = self._samples or self._affordable(choice, self._work_per_choice, len(point.moves) + 2)
+        selects = better is None and not self._keeps_policy_move
         if better is None:
             better = point.moves.index(evaluator.policy_move(point, self._key_of(choice, _POLICY_MOVE)))
-            if not self._keeps_policy_move:
-                comparison = evaluator.compare(point, self._key_of(choice, _SELECTION), samples)
-                better = comparison.best_over(better, normal_quantile(ALPHA / max(1, comparison.moves - 1)))
-                if not better:
-                    least = max(least, *(_lower_bound(comparison, move) for move in range(1, comparison.moves)))
+        if not (better or selects):
+            return Regret(choice, least)
+        if selects:
+            samples = self._samples or self._affordable(choice, self._work_per_choice, len(point.moves) + 2)
+            comparison = evaluator.compare(point, self._key_of(choice, _SELECTION), samples)
+            better = comparison.best_over(better, normal_quantile(ALPHA / max(1, comparison.moves - 1)))
             if not better:
-                return Regret(choice, least)
-        measured = self._measure(choice, better, _MEASUREMENT, 2 * samples)
+                bounds = (_lower_bound(comparison, move) for move in range(1, comparison.moves))
+                return Regret(choice, max(least, *bounds))
+            samples *= 2
+        else:
+            samples = 2 * self._samples if self._samples else self._affordable(choice, self._work_per_choice, 2)
+        measured = self._measure(choice, better, _MEASUREMENT, samples)
         kind = evaluator.coach.kind_of_mistake(point.state, point.moves[0], point.moves[better])
         return Regret(choice, max(least, _lower_bound(measured, 1)), *measured.advantage(1, 0), kind)
 

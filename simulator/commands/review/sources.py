@@ -33,6 +33,7 @@ from simulator.execution.simulation import Fault, seating_of
 from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Coach, Move
 from simulator.inputs.text import as_list, with_article
+from simulator.kernel.match import share_of, winners_and_losers
 from simulator.kernel.states import snapshot
 from simulator.reporting.cells import By
 from simulator.reporting.documents import Document, Timing
@@ -106,6 +107,7 @@ def _review(options: ReviewOptions, folder: RunFolder | None) -> Review:
                 games=source.games,
                 most=_WORST_SHOWN,
                 samples=options.guesses,
+                has_real_opponents=evaluator.lineup.entrants[1:] == lineup.entrants[1:],
             )
         except Fault as fault:
             raise explain_fault(lineup, fault) from None
@@ -173,4 +175,8 @@ def _choices_of(coach: Coach, lineup: Lineup, number: int) -> list[RecordedChoic
         return coach.move_of(snapshot(session.state), session.let_play())
 
     session.deal(number, order)
-    return list(itertools.islice(record_choices(session, number, order, move), MOST_CHOICES))
+    choices = list(itertools.islice(record_choices(session, number, order, move), MOST_CHOICES))
+    while not session.is_over:
+        session.let_play()
+    won, lost = (share_of(seats, order.index(0)) for seats in winners_and_losers(session.match, session.match.length))
+    return [replace(choice, rewards={"win": won, "loss": -lost}) for choice in choices]
