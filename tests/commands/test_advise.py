@@ -141,6 +141,14 @@ def test_the_why_gives_the_likeliest_turns_and_what_they_turn_on():
     ]
 
 
+@pytest.mark.usefixtures("little_work")
+def test_gaps_between_players_who_repeat_one_game_are_called_accidents():
+    document = advise("3 3 4 4 5 6 6 8 J A", other="3 4 4 6 7 7 9 J Q K", preset="shithead", games=20)
+    assert {(each["proved"], each["loss_rate"]) for each in document["moves"]} == {(None, 0), (None, 1)}
+    assert "may be accidents" in document["finding"]
+    assert "may be accidents" not in advise("5 K", other="?", games=200)["finding"]
+
+
 def test_a_hand_is_dealt_nothing_that_it_is_said_to_lack():
     """Of the 46 cards that are no ace, 12 go on a king."""
     document = advise("5 K", other="?", lacks="1: A", games=40_000)

@@ -104,9 +104,10 @@ class Advice(TableDocument):
         rows = []
         for each in self.moves:
             rate, low, high = map(format_chance, each.rate(self.by))
-            figures = [f"{rate}%", f"{low} to {high}"]
+            value = each.rate(self.by).value
+            figures = [format_portion(value) if value in (0, 1) else f"{rate}%", f"{low} to {high}"]
             if each.proved or each.goes_out:
-                figures = [f"{each.rate(self.by).value:.0%}", "proved"]
+                figures = [f"{value:.0%}", "proved"]
             gap = ["", ""] if each.verdict == "best" else [format_points(each.behind), format_span(each.low, each.high)]
             rows.append([each.move, each.verdict, *figures, *gap])
         first = "face up" if self.setup.get("swap") else "move"
@@ -128,7 +129,8 @@ class Advice(TableDocument):
         line = f"Against the longest defence: {self._line_in_words()}."
         if best.proved == "win":
             also, lost = ([each for each in others if each.proved == result] for result in ("win", "loss"))
-            return [f"{advice}: {best.certainty()}.", line, _said_of(also, "would do so too"), self._on_losses(lost)]
+            too = f"would also {'win' if best.win_rate_low == 1 else 'escape the loss'} by force"
+            return [f"{advice}: {best.certainty()}.", line, _said_of(also, too), self._on_losses(lost)]
         imagined = f"you {PAST_TENSE[self.by]} {format_portion(best.imagined)} of the imagined games"
         return [
             f"{advice}, but against the best play {best.certainty()}{', as after any move' if others else ''}.",
@@ -143,11 +145,21 @@ class Advice(TableDocument):
         measured += "" if rate in (0, 1) else f" ({format_chance(low)} to {format_chance(high)}%)"
         return [
             f"{advice}: after that, you {PAST_TENSE[self.by]} {measured}.",
-            "It is no proof: other play may end otherwise." if rate in (0, 1) else "",
+            self._caveat() if rate in (0, 1) else "",
             self._compare_with_others(),
             self._on_losses([each for each in self.moves if each.proved == "loss"]),
             f"The likeliest turns: {self._line_in_words()}." if len(best.line) > 1 else "",
         ]
+
+    def _caveat(self) -> str:
+        """Return a warning on a best move that won or lost all its imagined games."""
+        rates = [each.rate(self.by).value for each in self.moves if not each.proved]
+        if set(rates) == {0, 1}:
+            return (
+                "It is no proof: after each move, these players end every game alike, "
+                "so the gaps between moves may be accidents of their play."
+            )
+        return "It is no proof: other play may end otherwise."
 
     def _on_losses(self, lost: list[RankedMove]) -> str:
         return _said_of(lost, "would lose by force" if self.by == "loss" or self.players == 2 else "would miss the win")

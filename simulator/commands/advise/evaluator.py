@@ -44,7 +44,7 @@ Result = TypeVar("Result")
 
 # Work is counted in turns of a simple built-in strategy, and never timed, so that one seed gives one answer.
 _WORK_PER_SECOND = 25_000_000  # roughly, on one core
-_USER_TURN_WORK, _NETWORK_TURN_WORK, _PYTHON_TURN_WORK = 4, 20, 500
+_USER_TURN_WORK, _NETWORK_TURN_WORK, _PYTHON_TURN_WORK = 4, 40, 500
 _DETERMINIZATION_WORK, _NESTED_ROLLOUT_WORK = 15, 100
 _TASK_WORK = _WORK_PER_SECOND // 25  # of one task for a thread
 _FEWEST_PILOT_ROLLOUTS, _MOST_PILOT_ROLLOUTS, _PILOT_SHARE = 4, 256, 0.1
