@@ -1,7 +1,7 @@
 """What the page of a game shows and says. Its script only draws this, so that all that is said of figures is here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import to_builtins
@@ -13,6 +13,8 @@ Remark = dict[str, str]  # its kind, label and text, and as `mark` its entry in 
 
 _LEAST_LUCK = 0.1  # that is worth a sentence
 _MOST_LUCK_MARKED = 5
+_SHORT = {"under 1%": "<1%", "over 99%": ">99%"}  # two readings must fit on a line of a phone
+_PROVED_LOSS = Chance(1.0, 1.0, 1.0)
 _GRAPHS = {"loss": "chance of losing", "win": "chance of losing (not winning)"}
 
 
@@ -50,7 +52,10 @@ def _step(step: Step) -> dict[str, Any]:
     shown: dict[str, Any] = {"when": step.when, "seat": step.seat, "lines": step.lines, "zones": step.zones}
     if choice := step.choice:
         chances = [choice.after] if choice.usual == choice.made else [choice.before, choice.after]
-        shown |= {"chances": to_builtins(chances), "reading": [_percent(each.value) for each in chances]}
+        shown |= {
+            "chances": to_builtins(chances),
+            "reading": [_SHORT.get(text, text) for text in map(_percent, chances)],
+        }
         shown["made"] = choice.made
         shown |= {"better": choice.mistake.better, "cost": choice.mistake.cost.value} if choice.mistake else {}
     elif (result := step.result) is not None:
@@ -63,20 +68,30 @@ def _move(choice: Choice, timeline: Timeline, player: str, rollouts: Rollouts) -
     chose, policy = f"{timeline.names[timeline.seat]} chose {made}", rollouts.afterwards
     if mistake := choice.mistake:
         better, cost = _named(mistake.better), mistake.cost
+        text = f"{chose}. Better was {better}, by {_points(cost, 1)}: {player} {mistake.kind}."
         return {
             "kind": "mistake",
             "label": "Mistake",
-            "text": f"{chose}. Better was {better}, by {_points(cost, 1)}: {player} {mistake.kind}.",
+            "text": " ".join([text, *_on_mistake(choice, mistake.better, policy)]),
             "mark": f"{made} in place of {better}, +{100 * cost.value:.1f} points",
         }
     if choice.usual == choice.made:
-        text = f"{chose}, as {policy} would. Chance of losing: {_estimate(choice.after)}."
+        agreed = "" if choice.is_corrected else f", as {policy} would"
+        text = f"{chose}{agreed}. Chance of losing: {_estimate(choice.after)}."
     else:
-        text = (
-            f"{chose}. Chance of losing: {_estimate(choice.after)}, "
-            f"and with {policy}'s move, {_named(choice.usual)}, {_estimate(choice.before)}."
-        )
+        other = _named(choice.usual) if choice.is_corrected else f"{policy}'s move, {_named(choice.usual)}"
+        text = f"{chose}. Chance of losing: {_estimate(choice.after)}, and with {other}, {_estimate(choice.before)}."
     return {"kind": "move", "label": "Move", "text": text}
+
+
+def _on_mistake(choice: Choice, better: str, policy: str) -> Iterator[str]:
+    """Yield what else is to be said of a mistake: that it loses by force, and why the graph may show another cost."""
+    if choice.after == _PROVED_LOSS:
+        yield f"Against the best play, {_named(choice.made)} loses by force."
+    if choice.usual not in (choice.made, better):
+        yield f"The graph compares it with {_named(choice.usual)}."
+    elif choice.usual == choice.made and not choice.is_corrected:
+        yield f"The graph has no step here, since {policy} would have done the same."
 
 
 def _named(move: str) -> str:
@@ -111,28 +126,35 @@ def _sums(timeline: Timeline, rollouts: Rollouts, whose: str) -> str:
     return (
         f"{whose} chance of losing began at {_estimate(choices[0].before)}. On the way to the result, "
         f"{counted(len(choices), 'choice')} {_moved(rollouts.choices, 'it')}, and luck {_moved(rollouts.luck, 'it')}. "
-        f"A choice is measured against {rollouts.afterwards}'s move. "
+        f"A choice is measured against {rollouts.afterwards}'s move, unless a proof shows a better one. "
         "Luck is all else: the cards that turned up, and the others' moves."
     )
 
 
 def _method(timeline: Timeline, rollouts: Rollouts, player: str) -> str:
     skipped = sum(step.unmeasured for step in timeline.steps)
+    has_proof = any(
+        step.choice.before.is_proved or step.choice.after.is_proved for step in timeline.steps if step.choice
+    )
     return (
         f"Each chance is from {rollouts.samples:,} imagined games, with the cards that were hidden from {player} dealt "
         f"afresh. In them, {rollouts.afterwards} played on in that seat, against {rollouts.against}. "
         "Brackets hold 95% intervals. Only the costliest mistakes that were confirmed are marked."
+        + (" A square is a result by force, which an exact search proved against the best play." if has_proof else "")
         + (f" To save time, {counted(skipped, 'choice')} went unmeasured." if skipped else "")
     )
 
 
-def _percent(rate: float) -> str:
-    """Return a measured chance, which is never rounded to a certainty."""
-    return {"0%": "under 1%", "100%": "over 99%"}.get(text := f"{rate:.0%}", text)
+def _percent(chance: Chance) -> str:
+    """Return a chance, which only a proof may put at 0% or 100%."""
+    text = f"{chance.value:.0%}"
+    return text if chance.is_proved else {"0%": "under 1%", "100%": "over 99%"}.get(text, text)
 
 
 def _estimate(chance: Chance) -> str:
-    return f"{_percent(chance.value)} ({math.floor(100 * chance.low)} to {math.ceil(100 * chance.high)})"
+    if chance.is_proved:
+        return f"{_percent(chance)} (proved{', against the best play' if chance.value else ''})"
+    return f"{_percent(chance)} ({math.floor(100 * chance.low)} to {math.ceil(100 * chance.high)})"
 
 
 def _moved(change: Chance, what: str) -> str:

@@ -25,6 +25,11 @@ class Chance:
     low: float
     high: float
 
+    @property
+    def is_proved(self) -> bool:
+        """Whether it is exact, as a result by force is."""
+        return self.low == self.high
+
 
 @dataclass(kw_only=True)
 class MarkedMistake:
@@ -44,6 +49,7 @@ class Choice:
         usual: The move of the rollout policy.
         before: The chance of losing with that move.
         after: The chance of losing with the move made.
+        is_corrected: Whether a proof showed the policy's move to be wrong, so that `usual` is a better one.
     """
 
     made: str
@@ -51,6 +57,7 @@ class Choice:
     before: Chance
     after: Chance
     mistake: MarkedMistake | None = None
+    is_corrected: bool = False
 
 
 @dataclass(kw_only=True)

@@ -10,9 +10,17 @@ from pathlib import Path
 import pytest
 
 import simulator
+from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
 from simulator.commands.review import recorder
-from simulator.games import registry
-from simulator.reporting.timelines import read_timelines
+from simulator.commands.review.chances import with_chances
+from simulator.commands.review.regret import RecordedChoice
+from simulator.execution.driver import AS_GIVEN
+from simulator.execution.jobs import Lineup
+from simulator.games import registry, shiesta
+from simulator.games.specs import read_spec
+from simulator.games.table_config import read_config
+from simulator.reporting.game_page import page_data
+from simulator.reporting.timelines import Step, Timeline, read_timelines
 from tests.helpers import DATA, ROOT, cli, cli_json, figures, games_on, write, write_class_strategy
 from tests.release import folders
 
@@ -210,6 +218,47 @@ def test_a_game_that_was_left_is_shown_as_far_as_it_came(monkeypatch):
     assert [step["made"] for step in game["steps"] if "made" in step] == ["2 J Q", "8"]
     assert game["notes"][0].startswith("You took back 1 move,")
     assert game["steps"][-1]["lines"] == ["The game was left here."]
+
+
+def test_the_report_of_a_game_that_was_left_is_that_page(monkeypatch):
+    play(monkeypatch, typed="\n\n\nquit\n")
+    simulator.replay("game", html="page.html")
+    assert games_on(*cli_json("report", "game")["files"]) == games_on("page.html")
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 500))
+    assert simulator.resume("game").is_over
+
+
+def test_the_report_of_a_game_that_was_left_runs_no_code_of_the_users(monkeypatch):
+    bot = write_class_strategy("bot.py")
+    play(monkeypatch, bot, "\nquit\n")
+    write(bot, Path(bot).read_text() + "open('ran', 'w').close()\n")
+    Path("game/origin.json").unlink()
+    refused = cli("report", "game")
+    assert refused.exit_code == 2 and "cardsim replay game --html" in refused.stderr
+    assert not Path("ran").exists()
+
+
+def test_a_result_by_force_replaces_the_imagined_games():
+    """A wins by force, which saver would miss, and any other move loses by force."""
+    coach, rules = shiesta.GAME.coach(), {"low": "7", "low_reverses": False, "glass": "3"}
+    saver = read_spec(shiesta.GAME, "saver", Path())
+    lineup = Lineup(shiesta.GAME, read_config(shiesta.GAME, 2, None, rules, "shithead"), (saver, saver), AS_GIVEN, 1)
+    state = coach.read_position(lineup.config, {"me": "5 7 7 A", "other": ["3 6 K"], "seen": "5 7 7 A"})
+
+    def shown(made):
+        point = DecisionPoint(state, sorted(coach.moves(state), key=lambda move: move.text != made), [0, 1])
+        step = Step(when="turn 9", seat=0, lines=[], zones=[])
+        timeline = Timeline(number=1, names=["You", "saver"], seat=0, is_person=True, steps=[step])
+        recording = recorder.Recording(timeline, [(RecordedChoice(1, 1, point), step)])
+        (game,) = page_data([with_chances(recording, Evaluator(coach, lineup, "loss"), [], 1, 1)])
+        assert "A square is a result by force" in game["notes"][-1]
+        return game["steps"][0]["reading"], game["steps"][0]["remarks"][0]["text"]
+
+    assert shown("A") == (["0%"], "You chose A. Chance of losing: 0% (proved).")
+    assert shown("5") == (
+        ["0%", "100%"],
+        "You chose 5. Chance of losing: 100% (proved, against the best play), and with A, 0% (proved).",
+    )
 
 
 def test_a_long_game_is_cut_and_has_no_result(monkeypatch):

@@ -19,7 +19,7 @@ from simulator.storage.folder import ORIGIN
 def timelines_by_replay(folder: str) -> list[Timeline]:
     """Play a finished game again for its timeline. If that would run a user's code, warn and return none."""
     stored = StoredRun.open(folder, [])
-    if _has_only_built_in_code(stored):
+    if has_only_built_in_code(stored):
         try:
             return [PlayExperiment.restore(stored).timeline(Played.read(stored.fields).worst, usable_cores())]
         except BadInput as error:
@@ -33,15 +33,15 @@ def timelines_by_replay(folder: str) -> list[Timeline]:
     return []
 
 
-def _has_only_built_in_code(stored: StoredRun) -> bool:
+def has_only_built_in_code(stored: StoredRun) -> bool:
     """Return whether the stored set-up names no file of Python, and nothing that could lead to one."""
     fields = stored.fields
-    setup, sources = fields["setup"], fields["sources"]
+    local = {name: value for name, value in fields.get("local", {}).items() if name != "folder"}  # of a checkpoint
+    setup, sources = local | fields["setup"], fields["sources"]
     return (
         is_built_in_game(fields["game"])
         and sources.keys() == {"strategies", "presets"}
         and ("preset" not in setup or setup["preset"] in sources["presets"])
         and not re.search(rf'\.py|"{CUSTOM}"', to_json([setup, sources]), re.IGNORECASE)
-        and "local" not in fields
         and not (stored.folder.path / ORIGIN).exists()
     )

@@ -2,7 +2,8 @@
 
 Each measured choice has two chances: with the move made, and with the rollout policy's. The change from one choice
 to the next is luck, whose mean is 0 if the rollouts are true to the game. It would not be if a mistake were measured
-against its better move, since the rollouts of the choice before do not find that move.
+against its better move, since the rollouts of the choice before do not find that move. A result by force is
+the exception: it replaces the rollouts' rate, as it does in advice, and corrects the policy's move.
 """
 
 from collections.abc import Sequence
@@ -12,12 +13,13 @@ import numpy as np
 
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
 from simulator.commands.advise.evaluator_setup import who_plays
+from simulator.commands.advise.proofs import with_proofs
 from simulator.commands.advise.threads import map_in_order
 from simulator.commands.review.document import CostlyDecision
 from simulator.commands.review.recorder import Recording
 from simulator.commands.review.regret import RecordedChoice
 from simulator.execution.threads import interruptibly
-from simulator.games.coaching import Coach
+from simulator.games.coaching import Coach, Move
 from simulator.kernel.chance import bits_at, key_of
 from simulator.reporting.timelines import Chance, Choice, MarkedMistake, Rollouts, Step, Timeline
 from simulator.statistics.intervals import ALPHA, normal_quantile, wilson
@@ -25,7 +27,8 @@ from simulator.statistics.intervals import ALPHA, normal_quantile, wilson
 _FEWEST_SAMPLES, _MOST_SAMPLES = 200, 5_000
 _FEWEST_MEASURED = 10  # choices, however long their rollouts are
 _MOVES_PER_CHOICE = 1.5  # the two moves are often the same
-_PILOT, _POLICY_MOVE, _MEASUREMENT = range(3)
+_SHARE_OF_BUDGET = 2  # of one piece of advice, in rollouts and in exact search, for all choices together
+_PILOT, _POLICY_MOVE, _MEASUREMENT, _SELECTION = range(4)
 _CHANCES = 2**40  # keeps these determinizations apart from those of the review and of hints
 
 
@@ -44,20 +47,22 @@ def with_chances(
 ) -> Timeline:
     """Return a recording's timeline with its chances of losing, and with those of a review's `worst` that it has.
 
-    The work is that of one piece of advice. If that is too little for all choices, it goes to evenly spaced ones.
+    If the budget is too small for all choices, it goes to evenly spaced ones.
     """
     timeline, choices = recording.timeline, [choice for choice, _ in recording.choices]
     if not choices:
         return without_bare_positions(timeline)
     key = _key_of(seed, timeline.number)
     mistakes = _by_place([each for each in worst if each.game == timeline.number], choices, evaluator.coach)
-    affordable = affordable_rollouts(evaluator, choices, seed) / _MOVES_PER_CHOICE
+    affordable = _SHARE_OF_BUDGET * affordable_rollouts(evaluator, choices, seed) / _MOVES_PER_CHOICE
     count = min(len(choices), max(_FEWEST_MEASURED, int(affordable / _FEWEST_SAMPLES)))
     places = sorted({*np.linspace(0, len(choices) - 1, count).round().astype(int).tolist(), *mistakes})
     samples = min(max(int(float(f"{affordable / len(places):.2g}")), _FEWEST_SAMPLES), _MOST_SAMPLES)
 
     def measure(place: int) -> _Measured:
-        return _measure(evaluator, choices[place].point, mistakes.get(place), bits_at(key, -1 - place), samples)
+        share = 1.0 if place in mistakes else min(1.0, _SHARE_OF_BUDGET / len(places))  # a mistake had it all
+        point = with_proofs(evaluator, choices[place].point, share)
+        return _measure(evaluator, point, mistakes.get(place), bits_at(key, -1 - place), samples)
 
     measured = list(map_in_order(measure, places, workers))
     steps = [recording.choices[place][1] for place in places]
@@ -117,7 +122,8 @@ def _by_place(
 def _measure(
     evaluator: Evaluator, point: DecisionPoint, mistake: MarkedMistake | None, key: int, samples: int
 ) -> _Measured:
-    made, usual = point.moves[0], evaluator.policy_move(point, bits_at(key, _POLICY_MOVE))
+    made, of_policy = point.moves[0], evaluator.policy_move(point, bits_at(key, _POLICY_MOVE))
+    usual = _corrected_by_proof(evaluator, point, of_policy, bits_at(key, _SELECTION), samples)
     pair = replace(point, moves=list(dict.fromkeys([made, usual])))
     comparison = evaluator.compare(pair, bits_at(key, _MEASUREMENT), samples)
     losses = comparison.losses if evaluator.by == "loss" else samples - comparison.wins
@@ -125,12 +131,28 @@ def _measure(
     choice = Choice(
         made=made.text,
         usual=usual.text,
-        before=_chance(before, samples),
-        after=_chance(after, samples),
+        before=Chance(before, before, before) if usual in point.proofs else _chance(before, samples),
+        after=Chance(after, after, after) if made in point.proofs else _chance(after, samples),
         mistake=mistake,
+        is_corrected=usual != of_policy,
     )
     change = comparison.advantage(1, 0)[1] if usual != made else 0.0
-    return _Measured(choice, _variance(before, samples), _variance(after, samples), change)
+    return _Measured(choice, _variance(choice.before, samples), _variance(choice.after, samples), change)
+
+
+def _corrected_by_proof(evaluator: Evaluator, point: DecisionPoint, move: Move, key: int, samples: int) -> Move:
+    """Return the move, unless it misses a win by force, or loses by force where another need not.
+
+    Then return the move made if that does neither, and otherwise the best one.
+    """
+    by_force = point.turns_by_force()
+    sound = [
+        each for each, turns in zip(point.moves, by_force, strict=True) if np.sign(turns) == np.sign(max(by_force))
+    ]
+    if move in sound or point.moves[0] in sound:
+        return move if move in sound else point.moves[0]
+    among = replace(point, moves=sound)
+    return sound[evaluator.compare(among, key, max(1, samples // len(sound))).ranking(None, among.turns_by_force())[0]]
 
 
 def _add_luck(steps: Sequence[Step], measured: Sequence[_Measured], distances: Sequence[int]) -> None:
@@ -160,10 +182,10 @@ def _chance(rate: float, samples: int) -> Chance:
     return Chance(rate, low, high)
 
 
-def _variance(rate: float, samples: int) -> float:
-    """Return the variance of a rate, with Agresti and Caffo's two further samples, so that it is never 0."""
-    adjusted = (rate * samples + 1) / (samples + 2)
-    return adjusted * (1 - adjusted) / (samples + 2)
+def _variance(chance: Chance, samples: int) -> float:
+    """Return the variance of a chance. With Agresti and Caffo's two further samples, only a proof makes it 0."""
+    adjusted = (chance.value * samples + 1) / (samples + 2)
+    return 0.0 if chance.is_proved else adjusted * (1 - adjusted) / (samples + 2)
 
 
 def _change(value: float, variance: float, alpha: float) -> Chance:

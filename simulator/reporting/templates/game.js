@@ -132,6 +132,9 @@ function drawGraph() {
     const chance = game.steps[index].chances.at(remark.kind === "mistake" ? -1 : 0).value;
     return shape("path", { class: `mark ${remark.kind}`, d: `M${x(index)} ${y(chance)}${SHAPES[remark.kind]}` });
   });
+  const proved = points
+    .filter((point) => point.low === point.high && game.steps[point.index].made)
+    .map((point) => shape("rect", { class: "proved", x: x(point.index) - 3, y: y(point.value) - 3, width: 6, height: 6 }));
   const costs = game.steps.flatMap((step, index) => {
     const chance = step.chances?.at(-1).value;
     const ends = { x1: x(index), x2: x(index), y1: y(chance), y2: y(Math.max(0, chance - step.cost)) };
@@ -142,6 +145,7 @@ function drawGraph() {
     shape("polygon", { class: "band", points: [...along("high"), ...along("low").reverse()].join(" ") }),
     shape("line", { class: "cursor", x1: x(at), x2: x(at), y1: 0, y2: height }),
     shape("polyline", { class: "curve", points: along("value").join(" ") }),
+    ...proved,
     ...costs,
     ...marked,
   );
