@@ -1,9 +1,9 @@
-"""Shiesta's event counters. docs/reference/effect.md defines each count."""
+"""Shiesta's event counters. docs/reference/events.md defines each count."""
 
 from simulator.games.shiesta.cards import cards_held, copies_to_lay, legal_ranks, may_pick_up, may_try_stock
 from simulator.games.shiesta.engine import LAY
 from simulator.games.shiesta.events import EventKind
-from simulator.games.shiesta.state import State
+from simulator.games.shiesta.state import MAX_CARDS, State
 from simulator.jit.compiling import compiled
 from simulator.jit.records import fixed
 from simulator.kernel.bits import bit, has_bit, index, lowest
@@ -29,7 +29,6 @@ _PICKING_UP = (
     EventKind.MADE_TO_PICK_UP,
 )
 
-_SEAT_BITS, _SEAT_MASK = 6, 63
 WERE_LAST = 0  # the slot of `match.counter_memory` for the set of seats that have been last alone
 
 
@@ -74,13 +73,12 @@ def update_leaders(state: State, taker: int, pile: int) -> None:
     match = state.match
     if state.centre.stock_size or match.winner != NOBODY:
         return
-    # With the seat in a number's low bits, a minimum finds the first leader, and another the last, without a branch.
-    first = last = (cards_held(state.players[taker]) + pile) << _SEAT_BITS
-    with_pile, most, seat = first, 0, taker
-    first, last = first + taker, last - taker
-    for _ in range(fixed(match).players - 1):
-        seat = index(seat + 1 if seat + 1 < fixed(match).players else 0)
-        held = cards_held(state.players[seat]) << _SEAT_BITS
-        first, last, most = min(first, held + seat), min(last, held - seat), max(most, held)
-    match.counter_memory[WERE_LAST] |= (with_pile > most) << taker
-    note_leaders(match, bit(first & _SEAT_MASK) | bit(-last & _SEAT_MASK), LEAD_CHANGES)
+    with_pile = cards_held(state.players[taker]) + pile
+    fewest, leaders, not_ahead = MAX_CARDS, 0, 0
+    for seat in range(fixed(match).players):
+        held = cards_held(state.players[index(seat)]) + pile * (seat == taker)
+        leaders = leaders & -(held >= fewest) | (held <= fewest) << seat
+        fewest = min(fewest, held)
+        not_ahead += held >= with_pile
+    match.counter_memory[WERE_LAST] |= (not_ahead == 1) << taker
+    note_leaders(match, leaders, LEAD_CHANGES)
