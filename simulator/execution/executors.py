@@ -11,6 +11,7 @@ from simulator.execution.jobs import Job, JobTracker, Lineup
 from simulator.execution.parallel_compiling import compile_in_parallel
 from simulator.execution.pools import Pool, ProcessPool
 from simulator.execution.runner import Runner, warm_up
+from simulator.execution.simulation import Simulation
 from simulator.execution.specialising_policy import SpecialisingPolicy
 from simulator.execution.status import StatusDisplay
 from simulator.execution.threads import interruptibly, usable_cores
@@ -84,7 +85,7 @@ class Executor:
         unfinished = (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped)
         first = next(unfinished, None)
         if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
-            interruptibly(partial(warm_up, first))
+            interruptibly(partial(Simulation, first))
             interruptibly(lambda: pool.warm_up([first]))
         Runner(jobs, tracker, pool, status or self.status, self.chunk_size).run()
         if status is None:

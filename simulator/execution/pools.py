@@ -39,7 +39,7 @@ class Pool(ABC):
     @property
     def chunk_seconds(self) -> float:
         """The time that a chunk should take, to outweigh the cost of submitting it."""
-        return 0.05
+        return 0.1
 
     @abstractmethod
     def submit_task(self, lineup: Lineup, function: Callable[..., object], *arguments: object) -> Any:

@@ -212,7 +212,7 @@ class Runner:
     def _resize(self, chunk: _Submitted, seconds: float) -> None:
         """Size the job's next chunk to take the pool's preferred time, and to leave no worker idle at the end."""
         fitting = chunk.deals * self.pool.chunk_seconds / max(seconds, 1e-9)
-        if chunk.job == len(self.jobs) - 1:
+        if chunk.job == len(self.jobs) - 1 and self.pool.slots > 1:
             share = (self.jobs[chunk.job].deals - self._deals_submitted[chunk.job]) / (2 * self.pool.slots)
             fitting = min(fitting, max(share, fitting / 8))
         largest = max(self._next_size[chunk.job], _GROWTH * chunk.deals)
