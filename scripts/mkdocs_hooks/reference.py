@@ -1,7 +1,8 @@
 """An MkDocs hook and a Griffe extension that fill in the reference from the code.
 
 In a page, `<!-- generated: commands -->` stands for Typer's description of every command, and
-`<!-- generated: PACKAGE -->` for mkdocstrings' description of every name in that package's `__all__`.
+`<!-- generated: PACKAGE -->` for mkdocstrings' description of every name in that package's `__all__`. The line
+after the comment is for readers of the source, and is dropped.
 """
 
 import enum
@@ -29,7 +30,7 @@ def on_page_markdown(markdown: str, page: Page, **_: Any) -> str:
             page.meta["search"] = {"boost": 0.2}
         return _commands() if match[1] == "commands" else _public_names(match[1])
 
-    return re.sub(r"^<!-- generated: (\S+) -->$", generated, markdown, flags=re.M)
+    return re.sub(r"^<!-- generated: (\S+) -->\n.*", generated, markdown, flags=re.M)
 
 
 def _commands() -> str:
