@@ -115,3 +115,9 @@ def test_only_all_runs_the_slow_tests_and_the_package_check():
     assert launch("test", "-x", "--all", "-k", "one") == (0, ["pytest", "scripts/check-package"])
     assert calls()[0].endswith("worksteal -x -k one")
     assert launch("test", "--all", pytest_status=1) == (1, ["pytest"])
+
+
+def test_the_manual_is_served_by_default_with_its_own_tools():
+    assert launch("docs") == (0, ["venv", "pip", "mkdocs"])
+    assert calls()[1].endswith("[cluster,rl,docs]")
+    assert calls()[2] == "-m mkdocs serve"
