@@ -20,7 +20,7 @@ def env(game: str, *, by: str = "win", render_mode: str | None = None, **table: 
     """Return a PettingZoo AEC environment with action masks. docs/reference/environments.md describes it.
 
     Args:
-        game: The game's name.
+        game: The game's name, or its file.
         by: The reward at the end of a game: the seat's share of the "win", or minus its share of the "loss".
         render_mode: "human" prints the game after each step. With "ansi" or None, `render` returns the text.
         **table: `players`, `decks`, `rules`, `preset` and `strategies`, as `new_game` takes them.
@@ -44,7 +44,7 @@ def gym_env(
     """Return a Gymnasium environment for one seat, with action masks. docs/reference/environments.md describes it.
 
     Args:
-        game: The game's name.
+        game: The game's name, or its file.
         opponents: SPECs or strategies for the seats after yours. The last one takes the seats that are left.
             Default: the game's best baseline, at its usual table.
         size: If given, the result is a `gymnasium.vector.VectorEnv` of so many games, at most 16,384.

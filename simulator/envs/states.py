@@ -47,7 +47,7 @@ def new_game(
     """Deal a game, and play it up to its first decision.
 
     Args:
-        game: The game's name.
+        game: The game's name, or its file.
         strategies: SPECs or strategies, which give the seats only their traits, such as `reaction`. The last one
             takes the seats that are left.
         players: The number of seats. Default: the game's usual number.

@@ -59,7 +59,7 @@ def vector_env(
     """Return an environment that steps many games together. docs/reference/environments.md describes it.
 
     Args:
-        game: The game's name.
+        game: The game's name, or its file.
         size: The number of games, at most 16,384.
         by: The reward at the end of a game: the seat's share of the "win", or minus its share of the "loss".
         opponents: SPECs or strategies for the seats after yours. The last one takes the seats that are left.
