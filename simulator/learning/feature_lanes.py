@@ -50,8 +50,9 @@ def add_lane_features(inputs: FeatureLanes, cursor: Cursor, features: tuple[Any,
 
 @transposition
 def _transpose(inputs: FeatureLanes, size: int, first_move: Candidate) -> None:
-    moves = np.frombuffer((Candidate * LANES).from_address(addressof(first_move)), np.int16).reshape(LANES, -1)
-    moves[:, : size + 1] = np.frombuffer(inputs, np.int16).reshape(-1, LANES)[: size + 1].T
+    candidates = (Candidate * LANES).from_address(addressof(first_move))
+    moves = np.frombuffer(memoryview(candidates), np.int16).reshape(LANES, -1)
+    moves[:, : size + 1] = np.frombuffer(memoryview(inputs), np.int16).reshape(-1, LANES)[: size + 1].T
 
 
 @compiled

@@ -57,7 +57,7 @@ def packed_rows(rows: np.ndarray) -> np.ndarray:
 def _sum_of_rows(network: int, features: ActiveFeatures) -> np.ndarray:
     rows = features.rows[: features.size]
     memory = (c_uint8 * (WIDTH * (max(rows, default=0) + 1))).from_address(network + sizeof(Header))
-    words = np.frombuffer(memory, np.uint16).reshape(-1, WIDTH // 2)[rows].astype(np.int64)
+    words = np.frombuffer(memoryview(memory), np.uint16).reshape(-1, WIDTH // 2)[rows].astype(np.int64)
     return (np.hstack([words & 0xFF, words >> 8]) - BYTE_OFFSET).sum(axis=0)
 
 

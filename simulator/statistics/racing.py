@@ -200,8 +200,8 @@ class Race:
         if contenders and (objective := self.criteria.objective):
             anchor, sample = leader or running[0], sample_of(objective.measure)
             unclear = [each for each in contenders if self.lead_bound(anchor, each) > 0]
-            for each in unclear:
-                yield each, sample, weights[each]
+            for rival in unclear:
+                yield rival, sample, weights[rival]
             # The anchor's games serve every comparison. Dunnett's square-root rule gives the share that needs fewest.
             if unclear and anchor.deals[sample] <= math.hypot(*(each.deals[sample] for each in unclear)):
                 yield anchor, sample, 1 / math.sqrt(len(unclear))

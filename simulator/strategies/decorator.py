@@ -1,13 +1,14 @@
 """The `strategy` decorator of a game."""
 
-from collections.abc import Callable, Sequence
-from inspect import Parameter, Signature
+from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter, Signature, signature
+from types import FunctionType
 from typing import Any, Protocol, overload
 
 from simulator.errors import BadInput, quoted, unknown
 from simulator.kernel.match import MEMORY_SIZE
 from simulator.strategies.bots import as_functions
-from simulator.strategies.strategy import OBSERVE, Strategy
+from simulator.strategies.strategy import OBSERVE, Strategy, parameter_names
 
 
 class StrategyDecorator(Protocol):
@@ -38,12 +39,15 @@ def strategy_for(game_name: str, decision_names: Sequence[str]) -> StrategyDecor
 
         def make(player: Any) -> Strategy:
             given = {main_name: player} | {name: others[name] for name in optional if others.get(name) is not None}
+            lenders = {name: part for name, part in given.items() if isinstance(part, Strategy)}
             for name, part in given.items():
                 if not callable(part):
                     raise BadInput(f"A strategy's {name} is a function, class or method, but {quoted(part)} is none.")
                 if isinstance(part, Strategy):
                     given[name] = part.all_functions.get(name, part.main)
             functions, bots = as_functions(given, optional)
+            for name, lender in lenders.items():
+                functions[name] = _with_parameters_declared(name, functions, lender)
             observe = functions.pop(OBSERVE, None)
             return Strategy(game_name, functions, observe=observe, memory=memory, bots=bots)
 
@@ -57,3 +61,15 @@ def strategy_for(game_name: str, decision_names: Sequence[str]) -> StrategyDecor
         ]
     )
     return strategy
+
+
+def _with_parameters_declared(decision: str, functions: Mapping[str, Any], lender: Strategy) -> Any:
+    """Return a borrowed function, or a copy with the lender's defaults if it takes a parameter that nobody declares."""
+    borrowed = functions[decision]
+    arguments = (each for function in functions.values() for each in signature(function).parameters.values())
+    declared = {each.name.lower() for each in arguments if each.default is not each.empty}
+    names = parameter_names(decision, borrowed)
+    if declared.issuperset(names):
+        return borrowed
+    defaults = tuple(lender.parameters[name] for name in names)
+    return FunctionType(borrowed.__code__, borrowed.__globals__, borrowed.__name__, defaults, borrowed.__closure__)

@@ -69,6 +69,14 @@ def test_an_object_keeps_nothing_from_one_game_or_seat_to_the_next(player):
     assert Counter.turns == []
 
 
+@pytest.mark.parametrize("name", ["veteran", pytest.param("master", marks=pytest.mark.slow)])
+def test_a_borrowed_swap_brings_the_parameters_that_it_takes(name):
+    lender = getattr(built_in, name)
+    borrower = strategy(lambda view: lender(view), swap=lender)
+    assert borrower.parameters.items() <= lender.parameters.items()
+    assert outcomes([borrower, "saver", "saver", "saver"]) == outcomes([name, "saver", "saver", "saver"])
+
+
 def test_a_class_has_parameters_a_name_and_a_digest_that_follows_its_data():
     swept = simulator.sweep("shiesta", [strategy(Counter), "saver"], vary={"1.every": [2]}, games=20, seed=1)
     same = simulator.sweep("shiesta", [counter, "saver"], vary={"1.every": [2]}, games=20, seed=1)

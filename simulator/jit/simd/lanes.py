@@ -29,7 +29,7 @@ _BYTES, _HALVES, _INTS = (ir.VectorType(each, LANES) for each in (_BYTE, _HALF, 
 
 
 def _array(value: "Lanes | int") -> np.ndarray:
-    return np.frombuffer(value, _INT16) if isinstance(value, Lanes) else _repeated(int(value) & 0xFFFF)
+    return np.frombuffer(memoryview(value), _INT16) if isinstance(value, Lanes) else _repeated(int(value) & 0xFFFF)
 
 
 @functools.cache
@@ -332,5 +332,5 @@ def _emit_copy_where(context: Any, builder: Any, signature: Any, arguments: Sequ
 @primitive(lambda _, into, source: types.none(VECTOR, into, source) if into == source else None, _emit_copy_where)
 def copy_where(condition: Lanes | int, into: Structure, source: Structure) -> None:
     """Copy a record that consists of lanes into another of its class, but only where `condition` is not 0."""
-    old, new = (np.frombuffer(each, np.int16).reshape(-1, LANES) for each in (into, source))
+    old, new = (np.frombuffer(memoryview(each), np.int16).reshape(-1, LANES) for each in (into, source))
     np.copyto(old, new, where=_array(condition) != 0)
