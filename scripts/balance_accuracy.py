@@ -104,6 +104,7 @@ def judged(case: Case, document: dict[str, Any]) -> dict[str, float]:
     first, longest = document["candidates"][0], case.sizes[-1]
     table, stated, most = tuple(first["at"].items()), first["measures"]["skill"], skill(true_best(case), longest)
     has_best, regret = document["best"] is not None, most - skill(table, longest)
+    grid = len(case.tables) * (first["sample_games"] + first["expert_games"])
     return {
         "meets": has_best and meets(case, table, longest),
         "covers": has_best and stated["low"] <= most <= stated["high"],
@@ -112,7 +113,8 @@ def judged(case: Case, document: dict[str, Any]) -> dict[str, float]:
         "regret": regret,
         "half_width": stated["high"] - stated["value"],
         "games": document["games"],
-        "share": document["games"] / (len(case.tables) * (first["sample_games"] + first["expert_games"])),
+        "grid": grid,
+        "share": document["games"] / grid,
         "cpu": document["cpu"],
     }
 

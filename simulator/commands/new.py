@@ -23,7 +23,7 @@ class NewOptions(Options):
     game: CommandOption[str, str] = argument("GAME", "The game to write a strategy for, or the word rule or game.")
     file: CommandOption[str, str] = argument("FILE", "The Python file to write.")
     rule_file: CommandOption[str | None, str | None] = argument(
-        "[RULE_FILE]", "For a rule, write: cardsim new rule GAME RULE_FILE", is_required=False
+        "RULE_FILE", "For a rule, write: cardsim new rule GAME RULE_FILE", is_required=False
     )
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class StrategiesOptions(Options):
     """The options of `strategies`."""
 
-    game: Text = argument("[GAME]", "The game whose strategies to list. Default: all games.", is_required=False)
+    game: Text = argument("GAME", "The game whose strategies to list. Default: all games.", is_required=False)
 
 
 @command(StrategiesOptions, place=140, example="cardsim strategies shiesta")

@@ -84,7 +84,7 @@ class GameArgument(Options):
 class FolderArgument(Options):
     """The stored run that a command reads."""
 
-    folder: Location = argument("[DIR]", "A run's folder. Default: the latest run.", is_required=False)
+    folder: Location = argument("DIR", "A run's folder. Default: the latest run.", is_required=False)
 
 
 @dataclass(kw_only=True)

@@ -34,7 +34,7 @@ class ReviewOptions(NoJitOption, EvaluatorOptions):
     """The options of `review`."""
 
     source: Location = argument(
-        "[GAME|DIR]", "A game, or a folder from play or run. Default: the latest.", is_required=False
+        "GAME|DIR", "A game, or a folder from play or run. Default: the latest.", is_required=False
     )
     strategies: Specs = strategies_option(SPECS_HELP)
     _: KW_ONLY

@@ -12,7 +12,7 @@ class TuneOptions(ExecutorOptions, ExperimentOptions):
     """The options of `tune`."""
 
     strategy: Spec = argument(
-        "[SPEC]", "The strategy to tune. Default: the first built-in one with parameters.", is_required=False
+        "SPEC", "The strategy to tune. Default: the first built-in one with parameters.", is_required=False
     )
     _: KW_ONLY
     against: Spec = option("SPEC", "Who fills the other seats. Default: the best baseline.")
