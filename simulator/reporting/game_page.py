@@ -123,10 +123,11 @@ def _sums(timeline: Timeline, rollouts: Rollouts, whose: str) -> str:
     choices = [step.choice for step in timeline.steps if step.choice]
     if not (rollouts.choices and rollouts.luck):
         return ""
+    unless = ", unless a proof shows a better one" if any(each.is_corrected for each in choices) else ""
     return (
         f"{whose} chance of losing began at {_estimate(choices[0].before)}. On the way to the result, "
         f"{counted(len(choices), 'choice')} {_moved(rollouts.choices, 'it')}, and luck {_moved(rollouts.luck, 'it')}. "
-        f"A choice is measured against {rollouts.afterwards}'s move, unless a proof shows a better one. "
+        f"A choice is measured against {rollouts.afterwards}'s move{unless}. "
         "Luck is all else: the cards that turned up, and the others' moves."
     )
 

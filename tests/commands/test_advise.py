@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import simulator
-from simulator.commands.advise.document import format_portion
+from simulator.commands.advise.document import format_chances, format_portion
 from simulator.commands.advise.evaluator import gap_to_best
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
@@ -136,8 +136,29 @@ def test_the_why_gives_the_likeliest_turns_and_what_they_turn_on():
     king = document["moves"][0]
     assert (king["proved"], king["line"], king["line_players"]) == (None, ["K", "pick up", "5"], [0, 1, 0])
     assert document["why"] == [
-        "The next to play then picks up about 7 times in 10.",
+        "Right after this move, the next player picks up about 7 times in 10.",
         "When they did, you won nearly every time; otherwise seldom or never.",
+    ]
+
+
+def test_a_pick_up_that_is_likeliest_and_yet_unlikely_is_explained():
+    """Of the 49 cards that they may hold, the 14 from 3 to 6 cannot go on a 7. No other rank has more than 4."""
+    document = advise("3 7", other="?", pile="6", preset="karma", games=2_000)
+    assert document["moves"][0]["line"][:2] == ["7", "pick up"]
+    assert document["why"][0].endswith("about 3 times in 10, though no other single answer is likelier.")
+
+
+def test_nobody_is_advised_to_seek_a_win_that_has_gone():
+    position = {"other": ["/ /", "4 Q Q"], "preset": "shithead", "games": 2}
+    assert "has already won" in advise("6 K", by="win", **position)["finding"]
+    assert "has already won" not in advise("6 K", **position)["finding"]
+
+
+def test_an_interval_whose_ends_read_alike_is_one_figure():
+    assert [format_chances(*ends) for ends in [(0, 0.0004), (0, 0.004), (0.9996, 1)]] == [
+        "<0.1",
+        "<0.1 to 0.4",
+        ">99.9",
     ]
 
 
@@ -178,10 +199,16 @@ def test_every_kind_of_move_is_tried():
 
 
 @pytest.mark.parametrize(
-    "me", ["4,9,9,k/2,t,a/???", "4s 9H 9♥ King / two 10d ace / ? ?2", "K 9 of hearts 4 9♥️/A T 2/?3"]
+    "me",
+    ["4,9,9,k/2,t,a/???", "4s 9H 9♥ King / two 10d ace / ? ?2", "K 9 of hearts 4 9♥️/A T 2/?3", "4 99K/210A/?3"],
 )
 def test_cards_are_read_as_people_type_them(me):
     assert advise(me, **EXAMPLE)["moves"] == advise("4 9 9 K / 2 10 A / ?3", **EXAMPLE)["moves"]
+
+
+@pytest.mark.parametrize("other", ["JQ / 0 / 0", "J Q / none / none", "jq / - / -"])
+def test_an_empty_row_is_read_as_people_type_it(other):
+    assert '--other "J Q / /"' in advise("5 K", other=other, games=2)["position"]
 
 
 @pytest.mark.parametrize(
@@ -199,6 +226,10 @@ def test_cards_are_read_as_people_type_them(me):
         ('--me "4 ?" --other ?', "your own hand"),
         ('--me 4 --other "? / ?"', "a face-up row"),
         ("--me 4 --other ? --pile 1", "'1' is not a card"),
+        ("--me 4 --other 23", "write ?23"),
+        ("--me 4 --other 3?", "write ?3"),
+        ("--me 4 --other ? --pile 22,5", "write ?22"),
+        ("--me 4 --other ? --gone 23", "Name the cards"),
         ("--me 4 --other ? --pile 10", "burn card"),
         ("--me joker --other ?", "jokers"),
         ("--me 4 --other ?999999", "more cards than any table"),

@@ -10,6 +10,7 @@ import pytest
 import simulator
 from simulator.commands.advise.evaluator import DecisionPoint, Evaluator
 from simulator.commands.advise.session import Session
+from simulator.commands.review.document import Mistake, Review
 from simulator.commands.review.regret import RecordedChoice, Regret, RegretSummary
 from simulator.commands.review.reviewer import Reviewer
 from simulator.envs.stepping import DETERMINIZE, step_routine
@@ -142,6 +143,14 @@ def test_the_baseline_itself_is_not_said_to_be_faultless():
     review = simulator.review("shiesta", ["champion:rollouts=0,nodes=0", "saver"], games=2, guesses=2, seed=1)
     assert review.cost_per_game == 0
     assert "always moved as champion without its search does, which is the baseline for costs" in review.finding
+
+
+@pytest.mark.usefixtures("little_work")
+def test_a_cost_above_the_total_is_explained():
+    review = Review.read(simulator.review("shiesta", ["random", "saver"], games=1, guesses=2, seed=1).document)
+    review.worst, review.mistakes = [], [Mistake(kind="laid too low a rank", times=1, cost=0.2, low=0.1, high=0.3)]
+    below, above = (replace(review, cost_per_game=total).write_finding() for total in (0.1, 0.3))
+    assert "can exceed the total" in below and "can exceed the total" not in above
 
 
 def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():

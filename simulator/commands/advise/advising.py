@@ -21,6 +21,7 @@ from simulator.games.specs import Entrant
 from simulator.games.table_config import PLAYERS
 from simulator.inputs.text import as_list, counted
 from simulator.kernel.chance import bits_at, key_of
+from simulator.kernel.match import NOBODY
 from simulator.reporting.documents import Document, Timing
 from simulator.search.rollouts import PairedComparison
 
@@ -51,6 +52,8 @@ def advise_on(options: AdviseOptions) -> Document:
         ranked, seconds = rank_moves(evaluator, point, comparison), time.perf_counter() - started
         best = next(move for move in moves if move.text == ranked[0].move)
         why = interruptibly(lambda: _add_lines(evaluator, point, ranked, key_of(setup.seed), comparison.samples))
+        if by == "win" and state.match.winner != NOBODY:
+            why.append("The player who is out has already won. Use --by loss for what is still at stake.")
 
         def compare_with(seated: Sequence[Entrant]) -> PairedComparison:
             other = new_evaluator(coach, setup, config, seated, by)

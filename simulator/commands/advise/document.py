@@ -34,6 +34,11 @@ def format_chance(rate: float | None) -> str:
     return {"0.0": "<0.1", "100.0": ">99.9"}.get(format_points(rate), format_points(rate))
 
 
+def format_chances(low: float | None, high: float | None) -> str:
+    """Return the interval of an estimated rate, or one figure where its ends read alike."""
+    return " to ".join(dict.fromkeys(map(format_chance, (low, high))))
+
+
 def format_portion(rate: float | None) -> str:
     """Return a measured rate in words that never round it to all or none."""
     if rate in (0, 1):
@@ -103,9 +108,9 @@ class Advice(TableDocument):
     def text_tables(self) -> list[TextTable]:
         rows = []
         for each in self.moves:
-            rate, low, high = map(format_chance, each.rate(self.by))
-            value = each.rate(self.by).value
-            figures = [format_portion(value) if value in (0, 1) else f"{rate}%", f"{low} to {high}"]
+            value, low, high = each.rate(self.by)
+            rate = format_portion(value) if value in (0, 1) else f"{format_chance(value)}%"
+            figures = [rate, format_chances(low, high)]
             if each.proved or each.goes_out:
                 figures = [f"{value:.0%}", "proved"]
             gap = ["", ""] if each.verdict == "best" else [format_points(each.behind), format_span(each.low, each.high)]
@@ -142,7 +147,7 @@ class Advice(TableDocument):
         best = self.moves[0]
         rate, low, high = best.rate(self.by)
         measured = f"{format_portion(rate)} of {counted(self.games, 'imagined game')}"
-        measured += "" if rate in (0, 1) else f" ({format_chance(low)} to {format_chance(high)}%)"
+        measured += "" if rate in (0, 1) else f" ({format_chances(low, high)}%)"
         return [
             f"{advice}: after that, you {PAST_TENSE[self.by]} {measured}.",
             self._caveat() if rate in (0, 1) else "",

@@ -43,7 +43,9 @@ def what_it_turns_on(traces: Sequence[Trace], by: str) -> Iterator[str]:
         return
     taken, laid = ([each.rate for each in answered if each.turns[1].picks_up == up] for up in (True, False))
     if len(taken) > _LEAST_SHARE * len(answered):
-        yield f"The next to play then picks up {_in_ten(len(taken) / len(answered))}."
+        ((likeliest, _),) = Counter(each.turns[1] for each in traces if len(each.turns) > 1).most_common(1)
+        though = ", though no other single answer is likelier" if likeliest.picks_up and len(laid) > len(taken) else ""
+        yield f"Right after this move, the next player picks up {_in_ten(len(taken) / len(answered))}{though}."
     if min(len(taken), len(laid)) >= _FEWEST_FOR_TENTHS:
         if_so, if_not = (sum(rates) / len(rates) for rates in (taken, laid))
         if abs(if_so - if_not) > math.sqrt(1 / len(taken) + 1 / len(laid)):  # two standard errors, at their largest

@@ -16,7 +16,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from simulator.commands.advise.document import PAST_TENSE, RankedMove, format_portion, format_span
+from simulator.commands.advise.document import PAST_TENSE, RankedMove, format_chances, format_portion
 from simulator.commands.advise.session import Session
 from simulator.errors import BadInput
 from simulator.execution.status import is_notebook
@@ -206,9 +206,8 @@ class HumanPlayer:
             return self.screen.say("That is your only move." if ranked else "There are too many moves to judge.")
         for each in ranked[:_MOST_HINTED]:
             rate, low, high = each.rate(self._by)
-            result = (
-                f"you {PAST_TENSE[self._by]} {format_portion(rate)} of the imagined games ({format_span(low, high)})"
-            )
+            games = f"{format_portion(rate)} of the imagined games ({format_chances(low, high)})"
+            result = f"you {PAST_TENSE[self._by]} {games}"
             self.screen.say(f"{each.move}: {each.verdict}; {each.certainty() or result}", "green")
         return None
 

@@ -113,10 +113,20 @@ class Review(TableDocument):
         if sure := next((each for each in self.mistakes if each.low > 0), None):
             points = f"{format_points(sure.cost)} points{' a game' if self.games > 1 else ''}"
             sentences.append(f'The costliest sure kind was "{sure.kind}": {points}.')
+        if self.baseline and self._has_part_above_total():
+            sentences.append(
+                "A single cost can exceed the total, which counts gains too, and nothing for a mistake that "
+                f"{self.afterwards} would also make."
+            )
         if not self.worst:
             sentences.append("No single decision proved to be a mistake on fresh guesses.")
         sentences.append(f"In the imagined games, {self.afterwards} played on in that seat, against {self.against}.")
         return " ".join(sentences)
+
+    def _has_part_above_total(self) -> bool:
+        """Return whether a sure kind of mistake, or a decision of the only game, cost more than all choices did."""
+        parts = [*self.mistakes, *(self.worst if self.games == 1 else [])]
+        return any(each.low > 0 and each.cost > (self.cost_per_game or 0) for each in parts)
 
     def _on_costs(self) -> list[str]:
         """Return the sentences on what the choices cost in a game, and on what one of them did."""

@@ -21,9 +21,6 @@ PICKING_UP = Move("pick up", ((PICK_UP.rank, PICK_UP.count),))
 TRYING_STOCK = Move("try stock", ((TRY_STOCK.rank, TRY_STOCK.count),))
 PLAYING_BLIND = Move("play blind", ())
 
-_RANK = re.compile("10|[2-9tjqka]")
-_RUN_TOGETHER = re.compile(rf"\b(?:{_RANK.pattern}){{2,}}\b")  # as in 99, 1010 or 4jk
-
 
 def lay_move(rank: int, count: int) -> Move:
     """Return the move that lays so many cards of a rank."""
@@ -96,7 +93,7 @@ def read_move(state: State, text: str) -> Move:
 
 
 def _named_cards(text: str) -> list[int]:
-    cards = read_cards(_RUN_TOGETHER.sub(lambda word: " ".join(_RANK.findall(word[0])), text))
+    cards = read_cards(text)
     if not cards or UNKNOWN in cards:
         raise BadInput("Name each card by its rank, as in: 9 9")
     return cards

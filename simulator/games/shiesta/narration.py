@@ -18,18 +18,30 @@ UNKNOWN = NO_RANK
 
 _SUITS = re.compile(r"[♠♣♥♦♤♧♡♢\ufe0e\ufe0f]|\bof\s+(spade|club|heart|diamond)s?\b")
 _UNKNOWNS = re.compile(r"\?(?P<count>[0-9]{1,6})|\?+")
+_RANK = re.compile("10|[2-9tjqka]")
+_RUN_TOGETHER = re.compile(f"(?:{_RANK.pattern})+")  # as in 99, 1010 or 4jk
 
 
-def read_cards(text: object) -> list[int]:
-    """Return the ranks in a text such as "4, 10h jack ?2", with UNKNOWN for each card that is not known."""
+def read_cards(text: object, may_be_counted: bool = False) -> list[int]:
+    """Return the ranks in a text such as "4, 10h jack QQ ?2", with UNKNOWN for each card that is not known.
+
+    Where cards `may_be_counted`, a number such as 23 is refused, since it could mean two cards or twenty-three.
+    """
     written = " ".join(map(str, text)) if isinstance(text, list | tuple) else str(text)
     words = _SUITS.sub(" ", written.lower()).replace(",", " ").split()
     cards: list[int] = []
-    for word in [] if words in (["-"], ["empty"]) else words:
+    for word in [] if words in (["-"], ["empty"], ["none"], ["0"]) else words:
         if unknowns := _UNKNOWNS.fullmatch(word):
             cards += [UNKNOWN] * int(unknowns["count"] or len(word))
         elif rank := find_rank(word) or (word[-1] in "schd" and find_rank(word[:-1])):
             cards.append(rank)
+        elif count := re.fullmatch(r"([1-9][0-9]*)\??" if may_be_counted else r"([1-9][0-9]*)\?", word):
+            raise BadInput(
+                f"{quoted(word)} is not a card. For that many unknown cards, write ?{count[1]}. "
+                "Between ranks, put spaces."
+            )
+        elif _RUN_TOGETHER.fullmatch(word):
+            cards += filter(None, map(find_rank, _RANK.findall(word)))
         else:
             raise BadInput(f"{quoted(word)} is not a card. Write ranks with spaces between them, as in '4 4 10 K'.")
         if len(cards) > MAX_CARDS:

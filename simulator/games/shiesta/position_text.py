@@ -1,5 +1,6 @@
 """A position as a player knows it, read from the options of `advise` and written as them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,7 +12,7 @@ from simulator.games.shiesta.deal import give_opening
 from simulator.games.shiesta.narration import UNKNOWN, ranks_of, read_cards, write_cards
 from simulator.games.shiesta.position_lacks import read_lacks, write_lacks
 from simulator.games.shiesta.position_state import Holding, lay_out_position
-from simulator.games.shiesta.ranks import NAMES, NO_RANK, find_rank
+from simulator.games.shiesta.ranks import NAMES, NO_RANK
 from simulator.games.shiesta.reachable import TypedCards, Zones, check_as_dealt, check_reachable, is_as_dealt
 from simulator.games.shiesta.state import CLOCKWISE, MAX_CARDS, Rules, State
 from simulator.inputs.options import Whole
@@ -93,15 +94,9 @@ def _read_turn(rules: Rules, cards: TypedCards, typed: Mapping[str, Any]) -> int
 def _read_option(typed: Mapping[str, Any], name: str) -> list[int]:
     with located(f"--{name}"):
         text = typed.get(name, "")
-        return _read_hidden(text) if name == "pile" else read_cards(text)
-
-
-def _read_hidden(text: object) -> list[int]:
-    """Read cards of which some may be unknown. A number that is no rank is taken for a count that lacks its ?."""
-    for word in str(text).split():
-        if word.isdecimal() and word.strip("0") and not find_rank(word):
-            raise BadInput(f"{quoted(word)} is not a card. For that many unknown cards, write ?{word}.")
-    return read_cards(text)
+        if name == "gone" and re.fullmatch(r"(?!10)[0-9]{2,3}", str(text).strip()):
+            raise BadInput("Name the cards, with spaces between them. How many have gone follows from the rest.")
+        return read_cards(text, may_be_counted=name == "pile")
 
 
 def _read_seat(option: str, text: object, table_size: int) -> Zones:
@@ -110,9 +105,9 @@ def _read_seat(option: str, text: object, table_size: int) -> Zones:
         if len(parts) > 3:
             raise BadInput("A seat has three parts at most: HAND / FACE UP / FACE DOWN.")
         hand, face_up, face_down = (*parts, "", "")[:3]
-        if (count := face_down.strip()) in map(str, range(table_size + 1)):
+        if (count := face_down.strip()) in map(str, range(1, table_size + 1)):
             raise BadInput(f"Write ?{count} for {counted(int(count), 'face-down card')}. A bare number is a rank.")
-        zones = [(read_cards if option == "--me" else _read_hidden)(hand), read_cards(face_up), read_cards(face_down)]
+        zones = [read_cards(hand, may_be_counted=option != "--me"), read_cards(face_up), read_cards(face_down)]
         if any(rank != UNKNOWN for rank in zones[2]):
             raise BadInput(
                 f"Nobody knows a face-down card, so it cannot be named. Write ?{len(zones[2])} for that row."

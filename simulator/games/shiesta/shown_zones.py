@@ -21,7 +21,7 @@ def shown_zones(state: State, viewer: int) -> Iterator[ShownZone]:
     yield ShownZone("pile", cards=tuple(cards_in(centre.pile)), by_arrival=True)
     yield ShownZone("burnt", note=counted(size_of(centre.gone), "card"))
     if state.match.players > 2:
-        yield ShownZone("play goes", note="down" if centre.direction == CLOCKWISE else "up")
+        yield ShownZone("seat order", note="1→2→3" if centre.direction == CLOCKWISE else "3→2→1")
     for seat in range(state.match.players):
         if place := state.match.seats[seat].place:
             yield ShownZone("went out", seat, note="first" if place == 1 else f"in place {place}")
