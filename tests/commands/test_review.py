@@ -146,11 +146,15 @@ def test_the_baseline_itself_is_not_said_to_be_faultless():
 
 
 @pytest.mark.usefixtures("little_work")
-def test_a_cost_above_the_total_is_explained():
+def test_the_finding_explains_a_cost_above_the_total_and_a_total_that_may_be_chance():
     review = Review.read(simulator.review("shiesta", ["random", "saver"], games=1, guesses=2, seed=1).document)
     review.worst, review.mistakes = [], [Mistake(kind="laid too low a rank", times=1, cost=0.2, low=0.1, high=0.3)]
     below, above = (replace(review, cost_per_game=total).write_finding() for total in (0.1, 0.3))
     assert "can exceed the total" in below and "can exceed the total" not in above
+    review.cost_per_game, review.cost_per_game_low = -0.2, -0.5
+    unsure, sure = (replace(review, cost_per_game_high=high).write_finding() for high in (0.1, -0.1))
+    assert "gained 20.0 points of win rate in all (-10.0 to 50.0), which may be chance." in unsure
+    assert "gained 20.0 points of win rate in all (10.0 to 50.0)." in sure
 
 
 def test_the_worst_are_real_moves_and_advise_agrees_with_their_cost():

@@ -142,7 +142,8 @@ class Review(TableDocument):
         )
         verb, total = ("gained", Estimate(-value, -high, -low)) if value < 0 else ("cost", Estimate(value, low, high))
         points = f"{format_points(total.value)} points of {self.by} rate {'a game' if self.games > 1 else 'in all'}"
-        sentences = [f"{measure}, {whose} choices {verb} {points} ({format_span(total.low, total.high)})."]
+        doubt = ", which may be chance" if low < 0 < high and value else ""
+        sentences = [f"{measure}, {whose} choices {verb} {points} ({format_span(total.low, total.high)}){doubt}."]
         if value > 0:
             each = Estimate.of(self, "mean_cost")
             sentences.append(
