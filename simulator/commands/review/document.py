@@ -125,7 +125,7 @@ class Review(TableDocument):
 
     def _has_part_above_total(self) -> bool:
         """Return whether a sure kind of mistake, or a decision of the only game, cost more than all choices did."""
-        parts = [*self.mistakes, *(self.worst if self.games == 1 else [])]
+        parts: list[Mistake | CostlyDecision] = [*self.mistakes, *(self.worst if self.games == 1 else [])]
         return any(each.low > 0 and each.cost > (self.cost_per_game or 0) for each in parts)
 
     def _on_costs(self) -> list[str]:
