@@ -70,14 +70,8 @@ class Sources:
     @functools.cached_property
     def digest(self) -> str:
         """The digest of the code without its comments and docstrings. It is kept on disk, since parsing is slow."""
-        folder = cache_folder()
-        path = folder and folder / f"routine_sources_{digest_of(self._texts, sys.version)}.code"
-        if path and (stored := _load(path, bytes.decode)):
-            return stored
-        digest = digest_of(*map(_bare_syntax, self._texts))
-        if path:
-            _store(path, digest.encode)
-        return digest
+        name = f"sources_{digest_of(self._texts, sys.version)}"
+        return cached_text(name, lambda: digest_of(*map(_bare_syntax, self._texts)))
 
 
 def _bare_syntax(source: bytes) -> str:
@@ -175,6 +169,18 @@ def load_or_make(digest: str, make: Callable[[], bytes]) -> bytes:
     if path:
         _store(path, lambda: code)
     return code
+
+
+def cached_text(name: str, make: Callable[[], str]) -> str:
+    """Return the text kept under `name`, which must cover all that it depends on. On a miss `make` makes it."""
+    folder = cache_folder()
+    path = folder and folder / f"routine_{name}.code"  # named as machine code is, so that it is pruned with that
+    if path and (stored := _load(path, bytes.decode)):
+        return stored
+    text = make()
+    if path:
+        _store(path, text.encode)
+    return text
 
 
 @global_compiler_lock

@@ -3,6 +3,7 @@
 import collections
 import functools
 import math
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -294,8 +295,8 @@ def test_the_check_is_made_once_and_bounded_by_work(monkeypatch):
             worth += step % 3
         return lay_cheapest(view) if worth else Lay(0, 0)
 
-    samples = []
-    monkeypatch.setattr(sampling, "cache_folder", Path)
+    samples, unseen = [], uuid.uuid4().hex
+    monkeypatch.setattr(sampling, "package_digest", lambda: unseen)  # so no earlier run serves
     sample = sampling.Sample
     monkeypatch.setattr(sampling, "Sample", lambda *given: samples.append(sample(*given)) or samples[-1])
     assert notice(ponders) == ""

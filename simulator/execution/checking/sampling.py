@@ -4,7 +4,6 @@ A sample is bounded by counted work, never by the clock, so it is the same on ev
 until the code, its data, its parameters or the table change.
 """
 
-import contextlib
 import functools
 import io
 import json
@@ -30,7 +29,7 @@ from simulator.games.game import Game, TableConfig
 from simulator.games.hooks.machine_code import compile_hooks
 from simulator.games.hooks.user_rules import UserRules
 from simulator.games.specs import Entrant
-from simulator.jit.cache import cache_folder, digest_of, package_digest
+from simulator.jit.cache import cached_text, digest_of, package_digest
 from simulator.strategies.capture import Capture, captures_of
 from simulator.strategies.inspection import refuse_length_of_hand
 from simulator.strategies.plain_python import PlainDecision, WrongAnswer
@@ -184,7 +183,7 @@ def cached_outcome(lineups: Sequence[Lineup], method: object, check: Callable[[]
     ]
     key = digest_of(tables, method, package_digest(), numba.__version__, np.__version__, sys.version)
     if key not in outcomes_in_memory:
-        outcomes_in_memory[key] = _load_outcome(key) or _store_outcome(key, json.dumps(check()))
+        outcomes_in_memory[key] = cached_text(f"checked_{key}", lambda: json.dumps(check()))
     return json.loads(outcomes_in_memory[key])
 
 
@@ -200,22 +199,3 @@ def _code_of(strategy: Strategy) -> str:
             for each in captures_of(strategy)
         )
     )
-
-
-def _load_outcome(key: str) -> str | None:
-    with contextlib.suppress(OSError, UnicodeError):
-        if folder := cache_folder():
-            checksum, _, text = (folder / _file_name(key)).read_text(encoding="utf-8").partition("\n")
-            return text if checksum == digest_of(key, text) else None
-    return None
-
-
-def _store_outcome(key: str, text: str) -> str:
-    with contextlib.suppress(OSError):
-        if folder := cache_folder():
-            (folder / _file_name(key)).write_text(f"{digest_of(key, text)}\n{text}", encoding="utf-8")
-    return text
-
-
-def _file_name(key: str) -> str:
-    return f"routine_checked_{key}.code"  # named as machine code is, so that it is pruned with that
