@@ -62,7 +62,7 @@ class Agents:
             return self.plain_decisions[-1].address
         # A plug-in's own strategies have no fallback, so they go on compiling as they did when it was written.
         release = entrant.release or (PLUG_IN_RELEASE if entrant.is_built_in else "")
-        routine = self._compiled(entrant.strategy, decision, self._game.digest, release)
+        routine = self._compiled(entrant.strategy, decision, release)
         self.routines[routine.address] = routine
         return routine.address
 

@@ -277,7 +277,7 @@ class Game(StateAsTable, ABC):
         """Return a function of this game's state as machine code that releases the GIL.
 
         Args:
-            name: What the function is for.
+            name: A label for the reader of the call. It has no effect, since the cache knows code by its digest.
             build: Returns the compiled function, whose result is an integer.
             more_types: Numba's types of its arguments after the state.
         """

@@ -119,12 +119,6 @@ def add_bag(row: np.ndarray, start: int, bag: Bag) -> None:
     row[start : start + len(_RANKS)] += bag.count[_RANKS.start :]
 
 
-@byte_vectors.add_to_floats(_RANKS, negate=True)
-def subtract_bag(row: np.ndarray, start: int, bag: Bag) -> None:
-    """Subtract a bag's count of each rank from the row, from position `start` on."""
-    row[start : start + len(_RANKS)] -= bag.count[_RANKS.start :]
-
-
 @byte_vectors.add_to_floats(_RANKS)
 def add_set(row: np.ndarray, start: int, ranks: int) -> None:
     """Add 1 for each rank of a bit set to the row, from position `start` on."""

@@ -85,7 +85,5 @@ def compiled_answer(game, entrant, decision, view):
     fields = [ctypes.addressof(view._state), *list(vars(view).values())[1:]]
     kind = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *[ctypes.c_int64] * len(fields))
     answer, exception = (ctypes.c_int64 * 2)(), ctypes.c_void_p()
-    assert (
-        kind(compile_decision(strategy, decision, game.digest).address)(answer, ctypes.byref(exception), *fields) == 0
-    )
+    assert kind(compile_decision(strategy, decision).address)(answer, ctypes.byref(exception), *fields) == 0
     return list(answer)

@@ -52,7 +52,7 @@ def bag_steps(bag, other, rank, count):
 
 def add_floats(row, bag, other, ranks):
     bags.add_bag(row, 1, bag)
-    bags.subtract_bag(row, 2, other)
+    bags.add_bag(row, 2, other)
     bags.add_set(row, 0, ranks)
 
 

@@ -146,7 +146,7 @@ def _check_by_self_play(lineup: Lineup) -> str:
         return _OBJECTS
     try:
         for decision in decisions_of(game, strategy):
-            compile_decision(strategy, decision, game.digest, entrant.release)
+            compile_decision(strategy, decision, entrant.release)
     except CompileError as refusal:
         if refusal.is_wrong:
             raise

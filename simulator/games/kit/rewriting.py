@@ -76,9 +76,9 @@ class _Members(ast.NodeTransformer):
                 )
         return None
 
-    def _name_for(self, method: Any, at: ast.AST, gives_moves: bool = False) -> ast.expr:
+    def _name_for(self, method: Any, at: ast.AST) -> ast.expr:
         name = f"_cardsim_method{len(self.called)}"
-        self.called[name] = method, gives_moves
+        self.called[name] = method, False
         return expression(name, at)
 
     def giving_moves(self, call: ast.Call) -> ast.Call | None:

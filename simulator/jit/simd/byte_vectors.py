@@ -108,7 +108,7 @@ copy = _on_vectors(lambda builder, vector, source: source, types.none)
 clear = _on_vectors(lambda builder, vector: _ZEROS, types.none)
 
 
-def add_to_floats(lanes: range, negate: bool = False) -> Callable[[Function], Function]:
+def add_to_floats(lanes: range) -> Callable[[Function], Function]:
     """Return a decorator for a function (row, start, source) that adds these lanes of the source to a row of floats.
 
     The source is a record, or an integer whose bits are the lanes.
@@ -122,7 +122,7 @@ def add_to_floats(lanes: range, negate: bool = False) -> Callable[[Function], Fu
         floats = builder.uitofp(chosen, floats_type)
         data = context.make_array(_FLOAT_ROW)(context, builder, row).data
         address = builder.bitcast(builder.gep(data, [start]), floats_type.as_pointer())
-        total = builder.fadd(builder.load(address, align=4), builder.fneg(floats) if negate else floats)
+        total = builder.fadd(builder.load(address, align=4), floats)
         builder.store(total, address, align=4)
         return context.get_dummy_value()
 

@@ -36,7 +36,7 @@ def adapter({leading}):
 """
 
 
-def compile_decision(strategy: Strategy, decision: Decision, game_digest: str, release: str = "") -> Routine:
+def compile_decision(strategy: Strategy, decision: Decision, release: str = "") -> Routine:
     """Return the machine code with which `strategy` makes `decision`, or observes. Raise CompileError if it has none.
 
     The code reads its parameters from its seat's entrant. `release` names an older release whose meaning it keeps.
