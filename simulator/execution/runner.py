@@ -108,6 +108,14 @@ def warm_up(lineup: Lineup) -> None:
         sum_events()
 
 
+def try_to_save(tracker: JobTracker, status: StatusDisplay) -> None:
+    """Save the tracker during play. If another program holds one of its files open, only give a notice."""
+    try:
+        tracker.save()
+    except FileInUse as error:
+        status.notify(f"{error} Play goes on, and it will be tried again.")
+
+
 @dataclass(frozen=True)
 class _Submitted:
     job: int
@@ -163,19 +171,13 @@ class Runner:
                 rate = (self._games_done - self._games_before) / (now - started)
                 self.status.show(self._games_done, self._games_wanted, rate, self._may_stop_early)
                 if now - saved > CHECKPOINT_SECONDS:
-                    self._try_to_save()
+                    try_to_save(self.tracker, self.status)
                     saved = time.perf_counter()
         finally:
             for chunk in self._submitted:
                 chunk.task.cancel()
             if self._submitted or self._to_submit or signals:
                 self.tracker.save()
-
-    def _try_to_save(self) -> None:
-        try:
-            self.tracker.save()
-        except FileInUse as error:
-            self.status.notify(f"{error} Play goes on, and it will be tried again.")
 
     def _submit_chunks(self) -> None:
         while self._to_submit and len(self._submitted) < 3 * self.pool.slots:

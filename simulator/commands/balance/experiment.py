@@ -23,12 +23,13 @@ from simulator.errors import BadInput
 from simulator.execution.checking.comparison import Mismatch
 from simulator.execution.executors import Executor
 from simulator.execution.jobs import JobProgress
+from simulator.execution.runner import try_to_save
 from simulator.execution.status import PartOfBudget
 from simulator.reporting.documents import Json, TableFields, Timing
 from simulator.statistics.criteria import Criteria
 from simulator.statistics.racing import ALIKE, EXPERT, Candidate, Confirmation, Look, Race, Request, sample_of
 from simulator.statistics.tally import Tally
-from simulator.storage.disk import FileInUse, reporting_failure
+from simulator.storage.disk import reporting_failure
 from simulator.storage.extension import Extension
 from simulator.storage.folder import RunFolder
 
@@ -260,10 +261,7 @@ class BalanceExperiment(GameExperiment):
             self.setup.check.play(self._executor, jobs, tracker, status, briefly=bool(self._games_so_far))
             if self._owes_time_notice and all(each.sample == EXPERT for each in wanted):
                 self._tell_time(games / (tracker.seconds - started))
-            try:
-                tracker.save()
-            except FileInUse as error:
-                self._executor.status.notify(f"{error} Play goes on, and it will be tried again.")
+            try_to_save(tracker, self._executor.status)
         self._games_so_far |= reached
         return [each.tally for each in tracker.progress]
 

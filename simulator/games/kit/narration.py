@@ -26,11 +26,11 @@ def words_of(name: str) -> str:
 
 def names_of(cards: Any) -> list[str]:
     """Return the names of a zone's cards: in a pile from the bottom up, and otherwise by suit."""
-    return [str(card) for card in (cards if cards._is_pile else _by_suit(cards))]
+    return [str(card) for card in _in_order(cards)]
 
 
-def _by_suit(cards: Iterable[Move]) -> list[Move]:
-    return sorted(cards, key=lambda card: (card.suit % 5, card.code))
+def _in_order(cards: Any) -> Iterable[Move]:
+    return cards if cards._is_pile else sorted(cards, key=lambda card: (card.suit % 5, card.code))
 
 
 def cards_in(table: Any, place: int) -> Any:
@@ -46,8 +46,7 @@ def cards_of(table: Any, event: Event) -> list[str]:
         return []
     if handled.count == 1:
         return [str(Move(lowest(event.what)))]
-    cards = cards_in(table, handled.source)
-    return [str(card) for card in (cards if cards._is_pile else _by_suit(cards)) if has(event.what, card.code)]
+    return [str(card) for card in _in_order(cards_in(table, handled.source)) if has(event.what, card.code)]
 
 
 def sentence(table: Any, event: Event, you: int | None = None) -> str:
