@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from simulator.commands.effect.figures import Figure, spaced
 from simulator.inputs.options import Value
-from simulator.reporting.cells import Skipped
+from simulator.reporting.axes import Skipped
 from simulator.reporting.documents import GameDocument, TableFields
 from simulator.reporting.words import MISSING, cell_name, decimals_for_change
 from simulator.statistics.criteria import Criteria, Objective, Requirement, Verdict

@@ -16,7 +16,7 @@ from simulator.commands.common.setup import Setup, Sources, fill_seats
 from simulator.commands.effect.experiment import EffectCell, EffectExperiment
 from simulator.errors import BadInput, unknown
 from simulator.execution.jobs import Job
-from simulator.reporting.cells import Skipped
+from simulator.reporting.axes import Skipped
 from simulator.statistics import effects
 from simulator.statistics.effects import Measure
 from simulator.statistics.measure_names import PERCENTILES, RATES, rate_name

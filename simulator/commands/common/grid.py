@@ -20,7 +20,7 @@ from simulator.execution.jobs import Job, JobProgress, JobTracker
 from simulator.games.bundled import networks_at
 from simulator.games.game import TableConfig
 from simulator.games.specs import Entrant, notes_on
-from simulator.reporting.cells import Skipped
+from simulator.reporting.axes import Skipped
 from simulator.reporting.documents import GameDocument, Json, Timing
 from simulator.storage.extension import Extension
 from simulator.storage.folder import TALLIES, RunFolder

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec import UNSET, UnsetType
 
 from simulator.inputs.options import Value
-from simulator.reporting.cells import AxisDocument
+from simulator.reporting.axes import AxisDocument
 from simulator.reporting.documents import TableFields
 from simulator.reporting.words import MISSING
 from simulator.statistics.intervals import Estimate

@@ -12,7 +12,8 @@ from simulator.commands.compare.document import CompareFigures
 from simulator.commands.run.document import RunFigures
 from simulator.inputs.options import Value
 from simulator.inputs.text import counted, format_value
-from simulator.reporting.cells import COLUMNS_OF_COUNTS, PLURALS, AxisDocument, CellResult, Performance, events_of
+from simulator.reporting.axes import AxisDocument
+from simulator.reporting.cells import COLUMNS_OF_COUNTS, PLURALS, CellResult, Performance, events_of
 from simulator.reporting.documents import Json, Record
 from simulator.reporting.notices import idle_decks, network_change, stored_networks
 from simulator.reporting.settling import how_to_settle, settling_lines

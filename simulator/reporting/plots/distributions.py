@@ -11,7 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from simulator.inputs.text import counted, format_value
-from simulator.reporting.cells import NOTABLY_UNFINISHED, AxisDocument
+from simulator.reporting.axes import AxisDocument
+from simulator.reporting.cells import NOTABLY_UNFINISHED
 from simulator.reporting.documents import Plotters
 from simulator.reporting.plots.bins import Bins, tail_note
 from simulator.reporting.plots.style import (
