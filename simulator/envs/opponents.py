@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.envs.rows import GameRows
+from simulator.envs.rows import StateRows
 from simulator.envs.states import GameState
 from simulator.errors import BadInput
 from simulator.execution.checking.differential import DifferentialCheck
@@ -35,7 +35,7 @@ class Opponents:
         backup: The state in which the stepper keeps a row as it was before the step.
     """
 
-    def __init__(self, first: GameState, given: Sequence[Entrant], rows: GameRows) -> None:
+    def __init__(self, first: GameState, given: Sequence[Entrant], rows: StateRows) -> None:
         if len(given) >= first.players:
             raise BadInput(f"{len(given)} opponents leave you no seat at a table of {first.players}.")
         if len(rows) * first.players * max(each.strategy.memory for each in given) > _MOST_MEMORY:

@@ -35,7 +35,7 @@ _ROWS_AHEAD = 2  # how early a game is prefetched
 _READ_IN_EVERY_STEP = "seat", "listener", "answer", "custom", "skips_inference"  # fields of a match
 
 
-class GameRows:
+class StateRows:
     """The states of many games at one table, in one block of memory.
 
     Attributes:

@@ -105,7 +105,7 @@ class GameState:
         game: The game that is played.
         config: The table: its players, decks and rules.
         seed: The seed of the deal, or None in a determinization.
-        events: Those of the latest move, or of the deal. They show hidden cards.
+        events: The events of the latest move, or of the deal. They show hidden cards.
         record: The game's own state record, with every hidden card. It is for a game's author to read in tests.
     """
 

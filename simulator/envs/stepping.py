@@ -121,7 +121,7 @@ class Policy:
             start: The state to begin from, which is left unchanged.
             seat: The seat that is to decide once `moves_since` are made.
             moves_since: The moves from `start` to now, whose events an observing strategy is shown.
-            objects: Those of this seat's last Answer.
+            objects: The instances of a strategy that is a class, from this seat's last Answer.
         """
 
         def attempt(lineup: Lineup) -> Answer:

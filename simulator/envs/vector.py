@@ -11,7 +11,7 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from simulator.envs.opponents import Opponents
-from simulator.envs.rows import ALL_SEATS, FORFEIT, NO_DECISIONS, ROTATING_SEAT, GameRows, row_stepper
+from simulator.envs.rows import ALL_SEATS, FORFEIT, NO_DECISIONS, ROTATING_SEAT, StateRows, row_stepper
 from simulator.envs.spaces import BY, EnvironmentSeed, GameOptions, initial_state, space_sizes, upper_bounds_of
 from simulator.envs.states import GameState, Spec
 from simulator.envs.stepping import with_compiled_rules
@@ -106,7 +106,7 @@ class VectorEnvironment:
         self._reset_seed = EnvironmentSeed()
         self._deals = np.zeros(self.size, np.int64)
         self._masks: ndarray | None = None
-        self._rows = GameRows(first.record, self.size)
+        self._rows = StateRows(first.record, self.size)
         self._opponents = Opponents(first, given, self._rows) if given else None
         config = self._opponents.config if self._opponents else with_compiled_rules(first.game, first.config)
         self._rows.install_hooks(first.game, config)

@@ -103,7 +103,7 @@ def read_preset(
     name = preset_name(given)
     if _is_file(given):
         typed = named_by[-1].parent / path_of(name) if named_by else Path(name)
-        return _read_rules_file(game, name, typed, loader or RuleFileLoader(), named_by)
+        return _read_preset_file(game, name, typed, loader or RuleFileLoader(), named_by)
     presets: dict[str, dict[str, Value]] = {game.name: {}}
     presets |= {key: dict(preset.rules) for key, preset in game.presets.items()}
     if name in presets:
@@ -117,7 +117,7 @@ def read_preset(
     raise unknown("preset", given, [*presets, "FILE.toml"], f" of {game.name}")
 
 
-def _read_rules_file(
+def _read_preset_file(
     game: Game, name: str, path: Path, loader: RuleFileLoader, named_by: Sequence[Path]
 ) -> dict[str, Value]:
     """Return a file's rules, from its top level or its `rules` section, on top of those of its `preset`."""

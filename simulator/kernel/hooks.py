@@ -27,7 +27,7 @@ class HookCall:
     """A call of one hook. Each hook takes only some of the last four fields.
 
     Attributes:
-        match: That of the state.
+        match: The `match` of the state in which it is called.
         hook: The hook's position among its game's.
         seat: The seat concerned.
         rank: The rank concerned.

@@ -62,7 +62,7 @@ def _amount(measure: str, bound: float) -> str:
 
 def _no_winner(balance: BalanceFigures, first: JudgedTable) -> list[str]:
     if first.verdict == "undecided":
-        open_ones = joined([_standing(balance, first, name) for name in first.with_verdict("undecided")])
+        open_ones = joined([_against_requirement(balance, first, name) for name in first.with_verdict("undecided")])
         close = ["That is too close to call. Move the limit a little, or give a smaller --margin."]
         return [
             f"No table is shown to meet the requirements. The most promising is {cell_name(first.at)}: {open_ones}.",
@@ -70,7 +70,7 @@ def _no_winner(balance: BalanceFigures, first: JudgedTable) -> list[str]:
         ]
     undecided = balance.verdict_counts["undecided"]
     opening = "No table is shown to meet" if undecided or balance.searched else "No table meets"
-    failed = joined([_standing(balance, first, name) for name in first.with_verdict("fails")])
+    failed = joined([_against_requirement(balance, first, name) for name in first.with_verdict("fails")])
     failures = Counter(name for each in balance.candidates for name in each.with_verdict("fails"))
     name = max(first.with_verdict("fails"), key=failures.__getitem__)
     count, everyone = failures[name], len(balance.candidates)
@@ -80,8 +80,8 @@ def _no_winner(balance: BalanceFigures, first: JudgedTable) -> list[str]:
     ]
 
 
-def _standing(balance: BalanceFigures, table: JudgedTable, name: str) -> str:
-    """Return where a measure stands against its requirement."""
+def _against_requirement(balance: BalanceFigures, table: JudgedTable, name: str) -> str:
+    """Return a clause that gives a measure's value and what is required of it."""
     requirement, figure = balance.requirement_on(name), table.measures[name]
     if table.verdicts[name] == "fails" and (not requirement or requirement.verdict_on(figure.estimate) != "fails"):
         return f"{CENSORING_LIMIT:.0%} or more of its games never finish, so its {spaced(name)} cannot be measured"

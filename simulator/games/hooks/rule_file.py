@@ -29,7 +29,7 @@ class RuleFile:
     """A rule file that has been run and checked.
 
     Attributes:
-        hooks: Those of its game.
+        hooks: The hooks of its game.
         name: The file's path, as the option `custom` has it.
         texts: The name and the text of the file, and of each helper module that it imports.
         digest: A digest of its hooks' code, with the constants that they read.

@@ -66,4 +66,4 @@ class UserRules(ABC):
         return []
 
     def refuse_if_broken(self, config: Any) -> None:  # noqa: B027 - rule files are checked as they are loaded
-        """Raise BadInput if a trial at this table config shows a mistake in them."""
+        """Raise BadInput if playing a few deals at this table config shows a mistake in them."""

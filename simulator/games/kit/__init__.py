@@ -4,9 +4,10 @@ declarations.py, card_game.py, moves.py   what a game declares
 layout.py                                 where that lies in the state
 zones.py, move_sets.py, table.py          what its methods and its strategies read and do
 card_sets.py, handling.py                 where the cards are, and who knows them
-rewriting.py, fusion.py, rules.py         its methods as hooks, compiled or not; trial.py tries them first
+rewriting.py, fusion.py, rules.py         its methods as hooks, compiled or not; mistakes.py tests them first
 engine.py, determinization.py, events.py  its `Steps`
 game.py                                   its `Game`, with narration.py, coach.py, observations.py and features.py
+dealt.py, shown_zones.py                  what `--keep-deals` counts, and what a page draws
 """
 
 from simulator.games.game import Preset

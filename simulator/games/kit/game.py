@@ -55,7 +55,7 @@ class KitGame(Game):
 
     @functools.cached_property
     def strategies(self) -> list[Strategy]:  # type: ignore[override]
-        """Those of its file, and then `random` and `mcts`."""
+        """The strategies of its file, and then `random` and `mcts`."""
         return [*self.own_strategies, random, self.tree_search]
 
     @property

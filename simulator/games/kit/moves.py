@@ -135,9 +135,8 @@ def _with_parts(kind: int, first: int, second: int, third: int) -> int:
     """Return the code of the move of this kind whose parts have these values."""
     order = kind >> _ORDER_SHIFT
     parts = _part_code(order & 7, first) | _part_code(order >> 3 & 7, second) | _part_code(order >> 6 & 7, third)
-    if has_part(kind, CARD_PART) and not has_part(
-        kind, SUIT_PART
-    ):  # so that `move.suit` is the card's, as `move.rank` is
+    # A move with a card shows that card's suit as its own, as it does the rank.
+    if has_part(kind, CARD_PART) and not has_part(kind, SUIT_PART):
         parts |= Move(parts & CARDS - 1).suit - NO_SUIT << 6
     return kind & KIND_BITS | parts
 

@@ -18,10 +18,10 @@ from simulator.games.hooks.user_rules import UserRules
 from simulator.games.kit.card_game import RULE_METHODS, Declarations
 from simulator.games.kit.engine import APPLY, DEAL, HOOKS, MOVES, engine_for
 from simulator.games.kit.layout import NEXT_SEAT
+from simulator.games.kit.mistakes import refuse_broken_rules
 from simulator.games.kit.moves import Move
 from simulator.games.kit.rewriting import Rewriter
 from simulator.games.kit.table import Table
-from simulator.games.kit.trial import refuse_broken_rules
 from simulator.jit.cache import digest_of
 from simulator.jit.compiling import Routine, compiled, record_type
 from simulator.jit.records import fixed
@@ -183,7 +183,7 @@ def _in_words_for_games() -> Iterator[None]:
     except BadInput as error:
         text = str(error).replace("view.random() or ", "").replace("in view.memory", "in a Counter")
         error.args = (re.sub(r"\bview\.", "self.", text),)
-        if isinstance(error, CompileError):  # the trial in plain Python has found what is wrong, if anything is
+        if isinstance(error, CompileError):  # any real mistake has been found by playing in plain Python
             error.is_wrong = False
         raise
 

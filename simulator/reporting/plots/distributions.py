@@ -68,7 +68,7 @@ class _Scales:
 
     Attributes:
         styles: The style of each distribution that is drawn, by its label.
-        height: That of a row's tallest bar, in inches.
+        height: The height of a row's tallest bar, in inches.
         spike: The largest share of the least value, if that value would dwarf all others and so stands apart, or 0.
     """
 
