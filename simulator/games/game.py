@@ -87,7 +87,7 @@ class Game(StateAsTable, ABC):
         traits: The parameters of a player that go with any strategy, by name.
         presets: Named sets of rules.
         left_out_of_compare: The strategies that `compare` plays only if they are named.
-        strong_but_slow: Those of them that a default comparison recommends.
+        strong_but_slow: The strategies left out of `compare` that a default comparison recommends.
         features: What a network sees of each move. `train` needs it.
         later_features: Other versions of those, each with a bundled player from which `train` can go on.
         encoding: The observations and action numbers. The environments need it.

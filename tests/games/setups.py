@@ -74,7 +74,7 @@ def everything_shown(view):
     return shown
 
 
-def compiled_answer(game, entrant, decision, view):
+def compiled_answer(entrant, decision, view):
     """What a strategy's machine code answers. It plays on a copy, so the random stream stays as it is."""
     view = copy.deepcopy(view)
     allocate_buffers(view._state)

@@ -81,7 +81,7 @@ def test_no_view_shows_hidden_cards_and_no_strategy_uses_them(name, data):
         assert everything_shown(changed) == everything_shown(view)
         for each in built_in:
             if decision.name in each.strategy.functions:
-                assert compiled_answer(game, each, decision, changed) == compiled_answer(game, each, decision, view)
+                assert compiled_answer(each, decision, changed) == compiled_answer(each, decision, view)
 
 
 @pytest.mark.slow
