@@ -193,6 +193,8 @@ class _Describer:
             return self._all(value.name, getattr(value, "python_class", None))
         if isinstance(value, property):
             return self._all(value.fget)
+        if isinstance(value, functools.cached_property):  # compiled code cannot read one, and its repr has an address
+            return value.attrname
         if isinstance(value, MethodType):
             return self._all(value.__func__, value.__self__)
         if isinstance(value, functools.partial):
