@@ -76,7 +76,7 @@ class GameArgument(Options):
     """The game that a command plays."""
 
     game: CommandOption[str, str] = argument(
-        "GAME", "A game's name, such as shiesta, or the FILE.py of a game of your own."
+        "GAME", "A name that `cardsim strategies` lists, or the FILE.py of a game of your own."
     )
 
 
@@ -255,7 +255,7 @@ class AxisOptions(GridOptions):
         is_repeatable=True,
     )
     network: Text = option(
-        "NAME", "Which network master uses: the `same` in all cells, one chosen `by_table`, or the one called NAME."
+        "NAME", "The expert's network: the `same` in all cells, one chosen `by_table`, or the one called NAME."
     )
 
 
