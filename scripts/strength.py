@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,7 +26,8 @@ OPPONENTS = {
 FIRST_LOOK, LAST_LOOK = 150, 150 * 2**9  # games so far; each look doubles them
 ALPHA_PER_LOOK = 0.001
 UNSEEN_RULES = {"hand_size": 4, "wild": "5", "burn": "J", "attack": "9", "low": "none", "skip": "4", "equal": True}
-HELD_OUT_SEED = 101  # no bundled network, and no member of a league, was trained from it
+HELD_OUT_SEED = 303  # no network of this seed had a part in training or tuning a bundled one
+LENGTH_GAMES, SPEED_GAMES = 2_000, 5_000
 SEARCHER = "champion:rollouts=8,turns=3,mixed=false"  # its imagined opponents play by `champion`'s own network
 
 
@@ -50,10 +52,11 @@ class Table:
         is_played_out = self.preset and find_game(self.game).presets[self.preset].rules.get("play_out")
         return "loss_rate" if is_played_out else "win_rate"
 
-    def run(self, player: str, opponent: str, games: int, seed: int = SEED) -> simulator.Result:
+    def run(self, player: str, opponent: str, games: int, seed: int = SEED, **options: Any) -> simulator.Result:
         """Return the result of `player` in one seat against `opponent` in all others."""
         opponent = "search:goal=survive" if (opponent, self.rate) == ("search", "loss_rate") else opponent
-        return simulator.run(**vars(self), strategies=[player, opponent], games=games, seed=seed, quiet=True)
+        strategies = [player, opponent]
+        return simulator.run(**vars(self), strategies=strategies, games=games, seed=seed, quiet=True, **options)
 
 
 def row(table: Table, player: str, opponent: str, games: int, name: str = "", opponents_name: str = "") -> str:
@@ -118,14 +121,14 @@ def champion() -> Iterator[str]:
     yield HEADING
     three, shithead = Table("shiesta", 3), Table("shiesta", 4, preset="shithead")
     for table, opponent, games in (
-        (three, "master", 4_000),
-        (Table("shiesta", 2), "master", 1_500),
-        (three, "tactician", 10_000),
-        (Table("shiesta", 4), "veteran", 10_000),
-        (shithead, "tactician", 10_000),
+        (three, "master", 6_000),
+        (Table("shiesta", 2), "master", 3_000),
+        (three, "tactician", 20_000),
+        (Table("shiesta", 4), "veteran", 20_000),
+        (shithead, "tactician", 20_000),
     ):
         yield row(table, "champion", opponent, games)
-    narrow = {"start": narrow_start(), "games": 200_000, "time_cost": 0.004}
+    narrow = {"start": narrow_start(), "games": 500_000, "time_cost": 0.004}
     for table, name, options in (
         (three, "default", {}),
         (three, "narrow", narrow),
@@ -134,26 +137,44 @@ def champion() -> Iterator[str]:
     ):
         held_out = trained(f"{name}-{table.players}", table, **options)
         for player in ("champion", "master"):
-            yield row(table, player, held_out, 2_500, opponents_name=f"a {name} network")
+            yield row(table, player, held_out, 6_000, opponents_name=f"a {name} network")
 
 
 def lengths() -> Iterator[str]:
-    """Yield a Markdown table of the mean turns at a table of `champion`, with the unfinished games out of 300."""
+    """Yield a Markdown table of the mean turns at a table of `champion`, with the share of unfinished games."""
     yield "| rules | 2 players | 3 | 4 | 5 |"
     yield "| --- | --: | --: | --: | --: |"
     for preset in (None, *find_game("shiesta").presets):
-        results = (Table("shiesta", players, preset=preset).run("champion", "champion", 300) for players in range(2, 6))
-        cells = (f"{each.document['mean_length']:.0f} ({each.unfinished})" for each in results)
+        tables = (Table("shiesta", players, preset=preset) for players in range(2, 6))
+        results = (table.run("champion", "champion", LENGTH_GAMES) for table in tables)
+        cells = (f"{each.mean_length:.0f} ({share(each.unfinished, LENGTH_GAMES)})" for each in results)
         yield f"| {preset or 'published'} | {' | '.join(cells)} |"
+
+
+def speed() -> Iterator[str]:
+    """Yield a Markdown table of the games for each second of processor time, with one seat of three."""
+    yield "| against | `champion` | `master` |"
+    yield "| --- | --: | --: |"
+    for opponent in ("saver", "tactician", "veteran", "master"):
+        cells = (f"{_games_per_second(player, opponent):,.0f}" for player in ("champion", "master"))
+        yield f"| `{opponent}` | {' | '.join(cells)} |"
+
+
+def _games_per_second(player: str, opponent: str) -> float:
+    table = Table("shiesta", 3)
+    table.run(player, opponent, 3, workers=1)  # compiles, or loads the code
+    start = time.process_time()
+    table.run(player, opponent, SPEED_GAMES, workers=1)
+    return SPEED_GAMES / (time.process_time() - start)
 
 
 def exploitability() -> Iterator[str]:
     """Yield a Markdown table of several attackers against `champion`. The best gives a lower bound on what it risks."""
     yield HEADING
     table = Table("shiesta", 3)
-    attacker = trained("attacker", table, start="champion", against="champion:rollouts=0", games=30_000)
-    yield row(table, attacker, "champion", 1_500, "a network trained against it")
-    for attacker, games in ((SEARCHER, 600), ("planner", 400), ("master", 1_500)):
+    attacker = trained("attacker", table, start="champion", against="champion:rollouts=0", games=150_000)
+    yield row(table, attacker, "champion", 3_000, "a network trained against it")
+    for attacker, games in ((SEARCHER, 2_000), ("planner", 1_000), ("master", 3_000)):
         yield row(table, attacker, "champion", games)
 
 
@@ -209,7 +230,7 @@ def everywhere() -> Iterator[str]:
             yield f"| {game.title()} | `{opponent}` | {counts} | {'; '.join(undecided)} |"
 
 
-PARTS = {each.__name__: each for each in (headlines, everywhere, training, champion, lengths, exploitability)}
+PARTS = {each.__name__: each for each in (headlines, everywhere, training, champion, lengths, speed, exploitability)}
 
 
 def main() -> None:

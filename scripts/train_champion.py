@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from train_master import Table, draw_tables, house_rules
+from train_master import Draw, Table, draw_tables, house_rules
 
 from simulator.commands.train.trainer import Trainer, TrainingTable, training_table
 from simulator.execution.pools import Pool, ThreadPool
@@ -22,6 +22,8 @@ from simulator.execution.threads import usable_cores
 from simulator.games import Features, Game, TableConfig, find_game
 from simulator.games.shiesta.strategies import champion, master
 from simulator.games.table_config import make_config
+from simulator.learning.exploration import explore
+from simulator.learning.features import MoveSelector
 from simulator.learning.schedule import Schedule, with_rates_scaled
 from simulator.learning.weights import dequantise, initial_weights, pack, quantise
 from simulator.strategies.strategy import Strategy
@@ -30,6 +32,26 @@ GAME = find_game("shiesta")
 BATCH_GAMES = 512
 GENERATIONS = 5  # of the league, in each stage
 OUTSIDER_WIDTH, OUTSIDER_GAMES = 24, 40_000
+
+
+def _any_table(game: Game, rng: random.Random) -> Table:
+    """Draw the published rules, a preset or any mixture, with the usual tables more often."""
+    preset = dict(rng.choice([*game.presets.values(), game.presets["shithead"]]).rules)
+    rules = rng.choices(({}, preset, house_rules(game, rng)), (9, 7, 4))[0]
+    players = rng.choices(range(2, 9), (4, 9, 7, 3, 1, 0.3, 0.3))[0]
+    by = "loss" if rng.random() < (0.7 if rules.get("play_out") else 0.12) else "win"
+    return players, rng.choices((None, 2, 3, 4), (40, 3, 0.8, 0.2))[0], rules, by
+
+
+def _usual_table(game: Game, rng: random.Random) -> Table:
+    """Draw as `_any_table` does, with fewer odd tables, and more of those that are played out or full."""
+    preset = dict(rng.choice([*game.presets.values(), *[game.presets["shithead"]] * 3]).rules)
+    rules = rng.choices(({}, preset, house_rules(game, rng)), (8, 10, 2.5))[0]
+    is_played_out = rules.get("play_out")
+    shares = (4, 5, 8, 5, 0.5, 0.1, 0.1) if is_played_out else (5, 9, 5, 1.5, 0.5, 0.1, 0.1)
+    players = rng.choices(range(2, 9), shares)[0]
+    by = "loss" if rng.random() < (0.88 if is_played_out else 0.06) else "win"
+    return players, rng.choices((None, 2, 3, 4), (60, 3, 0.6, 0.2))[0], rules, by
 
 
 @dataclass(frozen=True)
@@ -44,6 +66,9 @@ class Stage:
     distils: bool = False
     has_deadline: bool = True
     meets_outsider: bool = False
+    draw: Draw = _any_table
+    learner: MoveSelector = explore
+    epsilon: float = champion.FEATURES.hyperparameters.epsilon
 
 
 STAGES = (
@@ -51,24 +76,29 @@ STAGES = (
     Stage(12, 400_000, 0.2, champion.FEATURES.opponent_pool, has_deadline=False),
     # The discount alone leaves duels long, since it pays to wait for an exploring opponent's mistake.
     Stage(13, 600_000, 0.2, {"self": 10, "master": 3, "tactician": 16, "veteran": 16, "saver": 2}, meets_outsider=True),
+    # One cost of time for all decisions is too high where games seldom stall, and too low where they do.
+    Stage(
+        14,
+        2_400_000,
+        0.15,
+        {"self": 10, "master": 8, "tactician": 12, "veteran": 7, "saver": 2},
+        draw=_usual_table,
+        learner=champion.explore_briskly,
+        epsilon=0.005,
+    ),
 )
 
 
-def _any_table(game: Game, rng: random.Random) -> Table:
-    """Draw the published rules, a preset or any mixture, with the usual tables more often."""
-    preset = dict(rng.choice([*game.presets.values(), game.presets["shithead"]]).rules)
-    rules = rng.choices(({}, preset, house_rules(game, rng)), (9, 7, 4))[0]
-    players = rng.choices(range(2, 9), (4, 9, 7, 3, 1, 0.3, 0.3))[0]
-    by = "loss" if rng.random() < (0.7 if rules.get("play_out") else 0.12) else "win"
-    return players, rng.choices((None, 2, 3, 4), (40, 3, 0.8, 0.2))[0], rules, by
-
-
 def _tables(
-    features: Features[TableConfig], seed: int, opponent_pool: Mapping[str | Strategy, int], **details: Any
+    features: Features[TableConfig],
+    seed: int,
+    opponent_pool: Mapping[str | Strategy, int],
+    draw: Draw = _any_table,
+    **details: Any,
 ) -> Sequence[TrainingTable]:
     return [
         training_table(GAME, *each, seed, opponent_pool=opponent_pool, features=features, **details)
-        for each in draw_tables(GAME, _any_table, seed)
+        for each in draw_tables(GAME, draw, seed)
     ]
 
 
@@ -98,8 +128,10 @@ def distil(stage: Stage, weights: np.ndarray, pool: Pool) -> np.ndarray:
 def train_in_league(stage: Stage, weights: np.ndarray, outsiders: Sequence[Strategy], pool: Pool) -> np.ndarray:
     """Return the weights after a stage of reinforcement learning."""
     features = champion.FEATURES
-    tables = _tables(features, stage.seed, {**stage.opponent_pool, **dict.fromkeys(outsiders, 2)}, has_league=True)
-    settings = replace(with_rates_scaled(features.hyperparameters, stage.rate_factor), has_deadline=stage.has_deadline)
+    opponent_pool: dict[str | Strategy, int] = {**stage.opponent_pool, **dict.fromkeys(outsiders, 2)}
+    tables = _tables(features, stage.seed, opponent_pool, stage.draw, has_league=True, learner=stage.learner)
+    settings = with_rates_scaled(features.hyperparameters, stage.rate_factor)
+    settings = replace(settings, has_deadline=stage.has_deadline, epsilon=stage.epsilon)
     schedule = Schedule(stage.games, settings, stage.replicas, BATCH_GAMES)
     trainer = Trainer(tables, schedule, mixes_tables=True, league=[pack(quantise(weights))])
     for start, end in pairwise(schedule.rounds * part // GENERATIONS for part in range(GENERATIONS + 1)):

@@ -31,7 +31,7 @@ def explore(buffer: FeatureBuffer, view: SeatView, score_noise: int) -> int:
     if replay.count < CAPACITY:
         sample = replay.samples[index(replay.count)]
         replay.count += 1
-        sample.seat, sample.goal = view.seat, buffer.goal
+        sample.seat, sample.goal, sample.time_weight = view.seat, buffer.goal, 1.0
         if replay.points_unit:
             sample.round, sample.points = buffer.round, points_ahead(replay, view._state.match, view.seat)
         sample.value = value_of(replay, buffer.moves[chosen].score / SCORE_UNIT)
@@ -52,6 +52,14 @@ def teach(view: SeatView, score: int) -> None:
     replay.has_teacher = True
     if replay.count < CAPACITY:
         replay.samples[index(replay.count - 1)].target = value_of(replay, score / SCORE_UNIT)
+
+
+@compiled
+def weigh_time(view: SeatView, weight: float) -> None:
+    """Multiply the cost of time of the move that `explore` has just made."""
+    replay = _replay_buffer_at(view._data)
+    if replay.count < CAPACITY:
+        replay.samples[index(replay.count - 1)].time_weight = weight
 
 
 @compiled

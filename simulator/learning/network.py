@@ -94,8 +94,14 @@ def score_moves(buffer: FeatureBuffer, network: int) -> None:
 
 @compiled
 def best_move(buffer: FeatureBuffer, network: int, view: SeatView, score_noise: int) -> int:
-    """Return the index of the move that scores best, after each has gained a random amount below `score_noise`."""
+    """Score the moves by the network at this address, and return `best_with_noise`."""
     score_moves(buffer, network)
+    return best_with_noise(buffer, view, score_noise)
+
+
+@compiled
+def best_with_noise(buffer: FeatureBuffer, view: SeatView, score_noise: int) -> int:
+    """Return the index of the move that scores best, after each has gained a random amount below `score_noise`."""
     best, best_score = 0, -(2**62)
     for place in range(buffer.count):
         score = buffer.moves[index(place)].score + (view.random_below(score_noise) if score_noise > 0 else 0)

@@ -29,6 +29,7 @@ class Sample(Structure):
         ("value", c_float),  # of the chosen move, as the network then saw it
         ("best_value", c_float),
         ("target", c_float),
+        ("time_weight", c_float),  # the decision's cost of time, as a multiple of the usual one
         ("points", c_float),  # `points_ahead` at that moment
         ("round", c_int32),
         ("seat", c_int32),
@@ -74,7 +75,7 @@ def set_targets_by_goal(
     length: int,
     first: int,
     td_lambda: float,
-    discount: float,
+    time_cost: float,
     has_deadline: bool,
     returns: np.ndarray,
 ) -> None:
@@ -93,6 +94,7 @@ def set_targets_by_goal(
         if has_bit(open_seats, sample.seat):
             returns[sample.seat, sample.goal] = sample.value
             open_seats ^= bit(sample.seat)
+        discount = 1 - time_cost * sample.time_weight
         returns[sample.seat, sample.goal] = discount * _back_up(sample, returns[sample.seat, sample.goal], td_lambda)
 
 

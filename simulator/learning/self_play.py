@@ -72,7 +72,7 @@ def train_on_batch(
         weights,
         np.array([getattr(settings, name) for name in SETTINGS], float),
         settings.td_lambda,
-        1 - settings.time_cost,
+        settings.time_cost,
         settings.has_deadline,
     )
 
@@ -99,7 +99,7 @@ def self_play_routine(
     weights: np.ndarray,
     settings: np.ndarray,
     td_lambda: float,
-    discount: float,
+    time_cost: float,
     has_deadline: bool,
 ) -> int:
     """Run the loop of `train_on_batch` in machine code."""
@@ -118,7 +118,7 @@ def self_play_routine(
         if replay.points_unit:
             set_targets_by_points(replay, match, first_sample, td_lambda, returns)
         elif not replay.has_teacher:
-            set_targets_by_goal(replay, match, length, first_sample, td_lambda, discount, has_deadline, returns)
+            set_targets_by_goal(replay, match, length, first_sample, td_lambda, time_cost, has_deadline, returns)
         if replay.count >= _EPOCH_SAMPLES or game == games - 1:
             train_epoch(replay, weights, order, scratch, usage, settings)
     return games

@@ -34,31 +34,38 @@ def games_of(specs, rules, deals, **changes):
 
 @pytest.mark.parametrize(
     ("players", "rival", "games", "floor"),
-    [(3, "tactician", 2_000, 0.46), (4, "veteran", 2_000, 0.31), (3, "master", 1_000, 0.35), (2, "master", 400, 0.55)],
+    [(3, "tactician", 3_000, 0.48), (4, "veteran", 8_000, 0.33), (3, "master", 6_000, 0.37), (2, "master", 400, 0.55)],
 )
 def test_it_is_strong(players, rival, games, floor):
     assert among("champion", rival, games, players=players).win_rate_low > floor
 
 
 def test_it_seldom_loses_where_losses_matter():
-    assert among("champion", "tactician", players=4, preset="shithead").loss_rate_high < 0.165
+    assert among("champion", "tactician", 3_000, players=4, preset="shithead").loss_rate_high < 0.145
 
 
 def test_its_searches_gain_on_its_network_alone():
     assert among("champion", NETWORK_ALONE, 1_000, players=3).win_rate_low > 1 / 3
 
 
-@pytest.mark.parametrize(("preset", "players"), [(None, 2), (None, 3), ("palace", 2), ("vandtia", 2)])
+@pytest.mark.parametrize("players", range(2, 6))
+@pytest.mark.parametrize("preset", [None, *SHIESTA.presets])
 def test_a_table_of_it_does_not_stall(preset, players):
-    """The aim is 140 turns, and 15 more are 3 standard errors. `master` plays 500 to 1,000."""
-    result = simulator.run("shiesta", "champion", preset=preset, players=players, games=200, seed=1)
-    assert (result.mean_length <= 155, result.unfinished) == (True, 0)
+    """The longest table averages 130 turns, which is over 3 standard errors below the limit."""
+    result = simulator.run("shiesta", "champion", preset=preset, players=players, games=400, seed=1)
+    assert result.mean_length <= 140
+    assert result.unfinished / 400 < 0.005
 
 
 @pytest.mark.parametrize("rules", [SMALL, SMALL | {"stock_try": True, "voluntary_pickup": True, "play_out": True}])
 def test_machine_code_and_pythons_integers_play_the_same_games(rules):
     specs = "champion:nodes=40", "tactician"
     assert games_of(specs, rules, 4, in_python=frozenset([0])) == games_of(specs, rules, 4)
+
+
+def test_machine_code_and_pythons_integers_agree_at_a_crowded_table():
+    specs, rules = (NETWORK_ALONE, *["tactician"] * 4), {"four_burns": True, "play_out": True}
+    assert games_of(specs, rules, 3, in_python=frozenset([0])) == games_of(specs, rules, 3)
 
 
 def test_specialised_code_keeps_what_the_others_have_shown():

@@ -15,18 +15,23 @@ from simulator.games.shiesta.strategies.truncated_rollouts import ONE, best_amon
 from simulator.games.shiesta.view import PICK_UP, Lay, View
 from simulator.jit.addresses import lazy_address
 from simulator.jit.compiling import compiled, compiled_with_arrays
-from simulator.kernel.bits import bit, first, has_bit, index
-from simulator.learning.exploration import explore, teach
+from simulator.kernel.bits import bit, has_bit, index
+from simulator.learning.exploration import explore, teach, weigh_time
 from simulator.learning.feature_buffer import FeatureBuffer, new_feature_buffer
 from simulator.learning.features import Features, Hyperparameters
-from simulator.learning.network import SCORE_UNIT, best_move
+from simulator.learning.network import SCORE_UNIT, best_move, best_with_noise, score_moves
 from simulator.learning.players import BundledStrategy, Goal
 from simulator.strategies.strategy import between
 
 _NOISE_FREE_TURNS, _PATIENT_NOISE_FREE_TURNS = 120, 320  # for each deck
-_FREE_PICK_UP_TURNS, _PICK_UP_COST = 30, SCORE_UNIT // 128  # for each later turn, since taking the pile is how to stall
+_NOISE_FACTOR = 3  # of `master`'s noise, which lets a loop run for hundreds of turns
+_FREE_STALLING_TURNS = 30  # for each deck
+_PICK_UP_COST, _HOLDING_BACK_COST = SCORE_UNIT // 128, SCORE_UNIT // 256
+_CROWDED = 5  # players
 _HIDDEN_PER_ROLLOUT = 3  # with more unknown cards in the stock and the hands, luck would decide a race
 _NEARLY_OUT = 6  # the cards, at most one of them face down, from which a seat may be able to go out by force
+_UNKNOWN_CARD_WEIGHT = 3  # in the divisor of the exact search's budget, since unknown cards make a proof unlikely
+_TIME_WEIGHTS, _PATIENT_TIME_WEIGHT = (1.4, 2.0, 2.9, 4.5), 0.4  # in training; the first are for 2 to 5 still in
 
 
 def _training_rules(config: TableConfig) -> Mapping[str, Any]:
@@ -60,6 +65,18 @@ def imitate_master(buffer: FeatureBuffer, view: View, score_noise: int) -> int:
 
 
 @compiled
+def explore_briskly(buffer: FeatureBuffer, view: View, score_noise: int) -> int:
+    """Explore as a learner does, with a cost of time that is highest where games stall.
+
+    That is in a duel, in a fight against the loss, and late. With more players, each decision stands for more turns.
+    """
+    chosen = explore(buffer, view, score_noise)
+    weight = _TIME_WEIGHTS[index(min(view.still_in, 5) - 2)] * (1 + (view.turn >= LATE_TURN))
+    weigh_time(view, _PATIENT_TIME_WEIGHT if _is_patient(view, buffer.goal) else weight)
+    return chosen
+
+
+@compiled
 def _choose_by_network(buffer: FeatureBuffer, view: View, score_noise: int) -> int:
     return best_move(buffer, _network(), view, score_noise)
 
@@ -72,23 +89,38 @@ def _is_patient(view: View, goal: int) -> bool:
 
 @compiled
 def _score_noise(view: View, goal: int) -> int:
-    return score_noise_after(view, _PATIENT_NOISE_FREE_TURNS if _is_patient(view, goal) else _NOISE_FREE_TURNS)
+    turns = _PATIENT_NOISE_FREE_TURNS if _is_patient(view, goal) else _NOISE_FREE_TURNS
+    return _NOISE_FACTOR * score_noise_after(view, turns)
+
+
+@compiled
+def _stalling_cost(view: View, goal: int, rank: int, count: int) -> int:
+    """Return what a move's score loses for each turn that the game is overdue.
+
+    Taking the pile by choice prolongs a game, and so does holding back copies of a ranked card. The second is often
+    the best play, so it has a cost only at a crowded table, whose games are the longest.
+    """
+    if rank == PICK_UP.rank:
+        return _PICK_UP_COST
+    if view.players < _CROWDED or not count or _is_patient(view, goal):
+        return 0
+    makes_four = view.rules.four_burns and view.run(rank) + count >= 4
+    return _HOLDING_BACK_COST * (has_bit(view.rules.ranked, rank) and count < view.copies(rank) and not makes_four)
 
 
 @compiled
 def _score_moves(buffer: FeatureBuffer, view: View, goal: int) -> int:
-    """List the moves and, if there is a choice, score them. Return the index of the network's move."""
+    """List the moves and, if there is a choice, score them. Return the index of the best."""
     list_lays(buffer, view)
     if buffer.count == 1:
         return 0
     describe_until(buffer, view, goal, LATE_TURN - _is_patient(view, goal))
-    best = _choose_by_network(buffer, view, _score_noise(view, goal))
+    score_moves(buffer, _network())
+    overdue = min(max(view.turn // view.rules.decks - _FREE_STALLING_TURNS, 0), LATE_TURN)
     for place in range(buffer.count):
-        if buffer.moves[index(place)].what == PICK_UP.rank:
-            overdue = min(max(view.turn // view.rules.decks - _FREE_PICK_UP_TURNS, 0), LATE_TURN)
-            buffer.moves[index(place)].score -= overdue * _PICK_UP_COST
-            best = best_among(buffer, first(buffer.count)) if best == place else best
-    return best
+        move = buffer.moves[index(place)]
+        move.score -= overdue * _stalling_cost(view, goal, move.what, move.how)
+    return best_with_noise(buffer, view, _score_noise(view, goal))
 
 
 _race = racing_search(_score_moves, most_racing=3, prior_weight=1, pruning_gap=ONE // 26, infer=True)
@@ -109,7 +141,7 @@ def _choose(view: View, goal: int, rollouts: int, turns: int, mixed: bool, nodes
         if rollouts and hidden <= _HIDDEN_PER_ROLLOUT * rollouts:
             best = _race(buffer, view, best, rollouts, turns, mixed)
         if nodes and is_nearly_out and not view.stock_size:
-            return _checked_by_proof(buffer, view, best, nodes // (1 + hidden + face_down))
+            return _checked_by_proof(buffer, view, best, nodes // (1 + _UNKNOWN_CARD_WEIGHT * (hidden + face_down)))
     return Lay(buffer.moves[index(best)].what, buffer.moves[index(best)].how)
 
 

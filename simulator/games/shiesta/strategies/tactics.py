@@ -18,9 +18,12 @@ from simulator.games.shiesta.strategies.lookahead import (
 )
 from simulator.games.shiesta.view import View
 from simulator.jit.compiling import compiled
-from simulator.jit.records import on_stack
-from simulator.kernel.bags import count_in
+from simulator.jit.records import fixed, on_stack
+from simulator.kernel.bags import SLOTS, count_in
 from simulator.kernel.bits import bit, each, has_bit, how_many, index
+
+# By the number of unknown cards: the least share of misses among the unseen at which a seat is probably stuck.
+_EVEN_SHARE = (2 * ALL_MISS >= CERTAIN).argmax(axis=1)
 
 
 class Prospects(Structure):
@@ -60,13 +63,19 @@ def assess(prospects: Prospects, holding: Holding, line: Line, view: View) -> No
         ruled_out = ruled_out_of(view._state.players[index(holding.seat)])
         prospects.possible &= ~ranks_ruled_out(ruled_out, holding.unknown - 1)
     prospects.turns_needed = how_many(holding.zone) + holding.unknown + how_many(holding.row) + holding.face_down
-    stoppers = row_stoppers = may_follow = 0
-    for top in each(view.rules.ranked):
-        stoppers |= (2 * chance_stuck(prospects, line, view, top) >= CERTAIN) << top
-        row_stoppers |= (holding.row & view.legal_on(top) == 0) << top
-        may_follow |= view.legal_on(top) * has_bit(prospects.zone, top)
-    prospects.stoppers, prospects.row_stoppers = stoppers, row_stoppers * (holding.row != 0)
-    prospects.may_follow = may_follow
+    legal_on, ranked = fixed(view._state).rules.legal_on, view.rules.ranked
+    unanswered = row_stoppers = may_follow = 0
+    for top in range(SLOTS):  # over all slots, so that it becomes vector instructions
+        unanswered |= (prospects.zone & legal_on[top] == 0) << top
+        row_stoppers |= (holding.row & legal_on[top] == 0) << top
+        may_follow |= legal_on[top] * has_bit(prospects.zone & ranked, top)
+    prospects.stoppers, prospects.may_follow = unanswered & ranked, may_follow
+    prospects.row_stoppers = row_stoppers & ranked * (holding.row != 0)
+    if prospects.unknown:
+        even_odds = _EVEN_SHARE[index(min(prospects.unknown, 7))] * max(count_in(line.unseen, prospects.possible), 1)
+        for top in each(prospects.stoppers):
+            misses = count_in(line.unseen, prospects.possible & ~legal_on[index(top)])
+            prospects.stoppers ^= (SHARES * misses < even_odds) << top
 
 
 @compiled

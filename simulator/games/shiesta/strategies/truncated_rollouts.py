@@ -66,21 +66,23 @@ def racing_search(
         """
         world, buffer, me = imagine(view, seed, True, infer), new_feature_buffer(), view.seat
         value, weight_left, last = 0, ONE, 0
-        world.apply(move)
-        while turns and not world.is_over:
+        while True:
+            world.apply(move)  # in one place only, since each call inlines the engine
+            if not turns or world.is_over:
+                break
             seen = world.look()
             if not seen.cards_left(me) or goal != goal_now(seen, goal):
                 last = ONE * (goal == Goal.SURVIVE or seen._state.match.winner == me)
                 break
             if is_simple and seen.seat != me:
                 rank = cheapest(seen, seen.legal)
-                world.apply(Lay(rank, 1 if has_bit(seen.rules.free, rank) else seen.copies(rank)))
+                move = Lay(rank, 1 if has_bit(seen.rules.free, rank) else seen.copies(rank))
                 continue
             chosen = buffer.moves[index(score_moves(buffer, seen, goal if seen.seat == me else Goal.AUTO.value))]
             if seen.seat == me and buffer.count > 1:
                 last, turns = _probability(chosen.score), turns - 1
                 value, weight_left = value + weight_left // 4 * last, weight_left - weight_left // 4
-            world.apply(Lay(chosen.what, chosen.how))
+            move = Lay(chosen.what, chosen.how)
         if world.is_over:
             survived = 1 - world.loss(me) if world.length else 0.0
             last = int(ONE * (survived if goal == Goal.SURVIVE else world.win(me)))
