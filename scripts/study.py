@@ -1,24 +1,24 @@
 """Play the study in results/studies, and write results/ again: its text, tables and plots."""
 
 import argparse
-import json
 import shutil
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from study_figures import HELPERS, Fields, Margins
+from study_cards import card_worth, plot_card_worth
+from study_figures import HELPERS, Margins
 
 import simulator
+from simulator.reporting.plots.style import Plot
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 STUDIES = RESULTS / "studies"
-STUDY_FILES = ("shiesta", "abroasta", "effects", "tips")
+STUDY_FILES = ("shiesta", "abroasta", "rules", "cards", "tips")
 QUICK_GAMES = 40
-QUICK_PROBES = {"review": {"games": 2, "guesses": 2}, "train": {"games": 100}}
 
 
 def play(name: str, runs: Path, quick: bool) -> simulator.Result:
@@ -29,20 +29,7 @@ def play(name: str, runs: Path, quick: bool) -> simulator.Result:
     return simulator.batch(STUDIES / f"{name}.toml", out=folder, games=QUICK_GAMES if quick else None)
 
 
-def play_probes(command: str, runs: Path, quick: bool) -> dict[str, Fields]:
-    """Return the documents of the reviews or trainings in probes.toml, which a study file cannot hold."""
-    probes, documents = tomllib.loads((STUDIES / "probes.toml").read_text(encoding="utf-8")), {}
-    for name, own in probes[command].items():
-        kept = runs / f"{command}-{name}.json"
-        if not kept.exists():
-            options = {"players": probes["players"], "seed": probes["seed"]} | own
-            result = getattr(simulator, command)(**options | (QUICK_PROBES[command] if quick else {}))
-            kept.write_text(result.to_json(), encoding="utf-8")
-        documents[name] = json.loads(kept.read_text(encoding="utf-8"))
-    return documents
-
-
-def write_tables(studies: dict[str, simulator.Result], probes: dict[str, dict[str, Fields]], folder: Path) -> None:
+def write_tables(studies: dict[str, simulator.Result], worth: dict[str, pd.DataFrame], folder: Path) -> None:
     """Write the results as CSV files in a new folder."""
 
     def write(name: str, frames: dict[str, pd.DataFrame]) -> None:
@@ -55,24 +42,28 @@ def write_tables(studies: dict[str, simulator.Result], probes: dict[str, dict[st
     for name, study in studies.items():
         results = {experiment: study[experiment] for experiment in study}
         write(name, {key: result.table for key, result in results.items()})
-        for table_name in ("seats", "matchups", "measures", "events"):
+        for table_name in ("seats", "matchups", "measures", "events", "levers"):
             write(
                 f"{name}-{table_name}",
                 {key: each.tables[table_name] for key, each in results.items() if table_name in each.tables},
             )
-    write("mistakes", {name: pd.DataFrame(each["mistakes"]) for name, each in probes["review"].items()})
-    write("exploited", {name: pd.DataFrame(each["results"]) for name, each in probes["train"].items()})
+    write("card-worth", worth)
 
 
 def write_text_and_plots(
-    studies: dict[str, simulator.Result], probes: dict[str, dict[str, Fields]], out: Path, quick: bool
+    studies: dict[str, simulator.Result], worth: dict[str, pd.DataFrame], out: Path, quick: bool
 ) -> None:
     """Render the study's template and its plots. Unless `quick`, exit if the results contradict one of its claims."""
 
+    def image(name: str, drawn: Plot) -> str:
+        drawn.savefig(out / "plots" / f"{name}.png", dpi=110)
+        return f"![{drawn.heading[0]}](plots/{name}.png)"
+
     def plot(study: str, name: str) -> str:
-        drawn, link = studies[study].plot(name), f"plots/{study}.{name}.png"
-        drawn.savefig(out / link, dpi=110)
-        return f"![{drawn.description.partition('. ')[0]}]({link})"  # type: ignore[attr-defined]
+        return image(f"{study}.{name}", cast(Plot, studies[study].plot(name)))
+
+    def plot_cards(*labels: str) -> str:
+        return image("card-worth", plot_card_worth({label: worth[f"deals-{label}"] for label in labels}))
 
     failed = []
 
@@ -86,11 +77,14 @@ def write_text_and_plots(
     pages = Environment(
         loader=FileSystemLoader(STUDIES), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
-    pages.globals |= {each.__name__: each for each in (*HELPERS, *Margins().helpers(), plot, claim)}
+    pages.globals |= {each.__name__: each for each in (*HELPERS, *Margins().helpers(), plot, plot_cards, claim)}
     documents = {
         name: {each["name"]: each for each in study.document["experiments"]} for name, study in studies.items()
     }
-    text = pages.get_template("README.md.jinja").render(documents | probes, quick=quick, version=simulator.__version__)
+    cards = {name: table.set_index(["zone", "card"]).to_dict("index") for name, table in worth.items()}
+    text = pages.get_template("README.md.jinja").render(
+        documents, worth=cards, quick=quick, version=simulator.__version__
+    )
     if failed and not quick:
         claims = "".join(f"  {what}\n" for what in dict.fromkeys(failed))
         sys.exit(f"The results no longer show that:\n{claims}Rewrite {STUDIES / 'README.md.jinja'}.")
@@ -117,10 +111,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         draft, runs = Path(scratch, "draft"), arguments.runs or Path(scratch, "runs")
         studies = {name: play(name, runs, arguments.quick) for name in STUDY_FILES}
-        probes = {command: play_probes(command, runs, arguments.quick) for command in QUICK_PROBES}
+        with_deals = (name for name in studies["cards"] if name.startswith("deals-"))
+        worth = {name: card_worth(studies["cards"][name].game_rows()) for name in with_deals}
         draft.mkdir()
-        write_tables(studies, probes, draft / "tables")
-        write_text_and_plots(studies, probes, draft, arguments.quick)
+        write_tables(studies, worth, draft / "tables")
+        write_text_and_plots(studies, worth, draft, arguments.quick)
         publish(draft, arguments.out or RESULTS)
     print((arguments.out or RESULTS) / "README.md")
 

@@ -5,8 +5,6 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from simulator.statistics.intervals import ALPHA, wilson
-
 Fields = dict[str, Any]
 
 
@@ -83,14 +81,9 @@ def scaled(figure: Figure, factor: float) -> Figure:
     return Figure(factor * figure.value, *sorted((factor * figure.low, factor * figure.high)))
 
 
-def proportion(part: int, whole: int) -> Figure:
-    """Return a proportion with its Wilson interval."""
-    return Figure(*wilson(part / whole, whole, ALPHA)) if whole else Figure(0, 0, 1)
-
-
-def share_between(counts: dict[str, int], least: int, most: float = math.inf) -> Figure:
-    """Return the share of finished games with a value in this range."""
-    return proportion(sum(n for value, n in counts.items() if least <= int(value) <= most), sum(counts.values()))
+def clear_leads(sweep: Fields, label: str) -> int:
+    """Return the number of a sweep's cells in which a strategy is clearly first."""
+    return sum((each["lead"]["a"], each["lead"]["verdict"]) == (label, "better") for each in sweep["cells"])
 
 
 def head_start(sweep: Fields, floor: float = 0.5) -> Figure:
@@ -150,14 +143,6 @@ def _rounded_up(half_width: float) -> str:
 
 
 HELPERS = (
-    *(
-        cell,
-        figure_of,
-        figure_with_bounds,
-        strategy_figure,
-        first_entrant,
-        matchup,
-        worst_rival,
-    ),
-    *(measure, change, difference, scaled, proportion, share_between, head_start),
+    *(cell, figure_of, figure_with_bounds, strategy_figure, first_entrant, matchup, worst_rival),
+    *(measure, change, difference, scaled, clear_leads, head_start),
 )

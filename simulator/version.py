@@ -1,5 +1,5 @@
 """The release, and the format of what it stores."""
 
-__version__ = "1.2.0.dev0"
+__version__ = "1.2.0"
 
 FORMAT = 1
