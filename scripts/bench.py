@@ -302,9 +302,9 @@ def commands() -> Iterator[Case]:
     """Yield the cases that measure the cost of counting events and of comparing."""
     for game, specs in LINEUPS.items():
         rate = partial(cardsim_rate, game, specs, GAMES[game])
-        yield Case(f"{game}, --events against none", partial(rate, events=True), rate, 3)
+        yield Case(f"{game}, --events against none", partial(rate, events=True), rate)
     rate = partial(cardsim_rate, "shiesta", ["saver", "lowest", "highest", "random"], GAMES["shiesta"])
-    yield Case("shiesta, compare against run", partial(rate, simulator.compare), rate, 3)
+    yield Case("shiesta, compare against run", partial(rate, simulator.compare), rate)
     name = "shiesta, a sweep of 20 tables: games/s on shared code against general code"
     yield Case(name, partial(sweep_rate, specialising_policy.SPECIALISE_AT), partial(sweep_rate, 10**9), 3)
 
@@ -338,7 +338,7 @@ def start_up() -> Iterator[Case]:
     for game, cold in (("shiesta", False), ("shiesta", True), ("abroasta", True)):
         run = partial(wall_seconds, [*CARDSIM, "run", game, "--games", "1000", "--no-save"], cold)
         name = f"{game}, {'cold' if cold else 'warm'} start: seconds against importing Numba and pandas"
-        yield Case(name, run, imports, 1 if cold else None)
+        yield Case(name, run, imports, 3 if cold else None)
 
 
 def peak_megabytes(*arguments: str, **variables: str) -> float:
