@@ -29,7 +29,7 @@ require_attributes(make_overload_template(len, len, {}, False, "never"), "_overl
 # Their versions are part of every cache key, so their functions and classes are known by name.
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 _SPECIAL = ("__", "_abc_")  # prefixes of the attributes that Python itself gives a class
-_LOADS_OF_FIRST_CONSTANT = [bytes([opcode, 0]) for opcode in dis.hasconst if opcode < 256]
+_LOADS_OF_FIRST_CONSTANT = {(opcode, 0) for opcode in dis.hasconst}
 
 # What Numba compiles for a call of each function that was declared to it.
 definitions: dict[Callable[..., Any], tuple[Any, ...]] = {}
@@ -129,7 +129,8 @@ def _parts_of_class(cls: Any) -> Iterator[Any]:
 @functools.lru_cache(maxsize=4096)
 def _describe_code(code: CodeType) -> tuple[str, list[str]]:
     """Return a digest of the bytecode, and the names that it and its inner functions read."""
-    is_first_used = any(load in code.co_code for load in _LOADS_OF_FIRST_CONSTANT)  # if not, it is the docstring
+    instructions = zip(code.co_code[::2], code.co_code[1::2], strict=True)
+    is_first_used = not _LOADS_OF_FIRST_CONSTANT.isdisjoint(instructions)  # if not, it is the docstring
     constants = code.co_consts[0 if is_first_used else 1 :]
     inner = [_describe_code(each) for each in constants if isinstance(each, CodeType)]
     values = _Describer().summary([each for each in constants if not isinstance(each, CodeType)]).digest
