@@ -17,8 +17,8 @@ from simulator.reporting.plots.style import Plot
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 STUDIES = RESULTS / "studies"
-STUDY_FILES = ("shiesta", "abroasta", "rules", "cards", "tips")
-QUICK_GAMES = 40
+# Each study file, with its games under --quick. A balance needs a few for each of its tables.
+STUDY_FILES = {"shiesta": 40, "abroasta": 40, "rules": 1_800, "cards": 40, "tips": 40}
 
 
 def play(name: str, runs: Path, quick: bool) -> simulator.Result:
@@ -26,7 +26,7 @@ def play(name: str, runs: Path, quick: bool) -> simulator.Result:
     folder = runs / name
     if folder.exists():
         return simulator.resume(folder)
-    return simulator.batch(STUDIES / f"{name}.toml", out=folder, games=QUICK_GAMES if quick else None)
+    return simulator.batch(STUDIES / f"{name}.toml", out=folder, games=STUDY_FILES[name] if quick else None)
 
 
 def write_tables(studies: dict[str, simulator.Result], worth: dict[str, pd.DataFrame], folder: Path) -> None:

@@ -53,7 +53,8 @@ class Simulation:
         self._specialised: Linked | None = None
         if lineup.specialise_from is not None and is_cached(self._own):
             self._specialise(self._own)
-        self._specialise_for(1)
+        else:
+            self._specialise_for(1)
 
     @cached_property
     def _own(self) -> Specialisation:
