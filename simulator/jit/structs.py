@@ -149,7 +149,9 @@ def _adapt_for_python(python_class: Any) -> None:
 
 def _converting(function: Any) -> Callable[..., Any]:
     function, type_ = inspect.unwrap(function), _result_shown_as(function)
-    return functools.wraps(function)(lambda *arguments, **keywords: type_(function(*arguments, **keywords)))
+    converting = functools.wraps(function)(lambda *arguments, **keywords: type_(function(*arguments, **keywords)))
+    converting.__annotations__ = function.__annotations__  # from Python 3.14, `wraps` drops those that were assigned
+    return converting
 
 
 def _field_type(python_class: Any) -> Any:
