@@ -1,13 +1,12 @@
 """What each dealt card is worth, by a linear regression of a seat's share of the win on its cards."""
 
 from collections.abc import Mapping
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
 from simulator.reporting.plots.style import Plot, add_legend, default_style, new_plot, panels, styles_for
-from simulator.statistics.intervals import ALPHA
+from simulator.statistics.intervals import ALPHA, normal_quantile
 
 
 def card_worth(rows: pd.DataFrame) -> pd.DataFrame:
@@ -30,7 +29,7 @@ def card_worth(rows: pd.DataFrame) -> pd.DataFrame:
     contrasts[:, : len(table)] = np.eye(len(table)) - weights / weights.sum(axis=1, keepdims=True)
 
     worth = contrasts @ fit
-    half_width = NormalDist().inv_cdf(1 - ALPHA / 2) * np.linalg.norm(by_game @ inverse @ contrasts.T, axis=0)
+    half_width = normal_quantile(ALPHA) * np.linalg.norm(by_game @ inverse @ contrasts.T, axis=0)
     return table.assign(worth=worth, low=worth - half_width, high=worth + half_width)
 
 

@@ -21,7 +21,7 @@ from simulator.jit.records import copy_record, fixed, floats_at, record_at
 from simulator.jit.shared_data import aligned_zeros
 from simulator.kernel.bits import index
 from simulator.kernel.chance import bits_at
-from simulator.kernel.match import NOBODY, OVER, UNFINISHED, HookCode, Match, start_streams
+from simulator.kernel.match import NOBODY, OVER, UNFINISHED, HookCode, Match, fill_with_zeros, start_streams
 from simulator.kernel.states import copy_state
 
 ALL_SEATS, ROTATING_SEAT = -1, -2  # what the learner may play, in place of one seat
@@ -111,12 +111,6 @@ def _copy_with_memories(into: Any, source: Any) -> None:
 
 
 @compiled
-def _clear(row: ndarray) -> None:
-    for place in range(len(row)):
-        row[index(place)] = 0
-
-
-@compiled
 def _take_seats(match: Match, learner: int) -> None:
     """Seat the first entrant where the learner plays, and the others in order after it."""
     for entrant in range(match.players):
@@ -163,13 +157,13 @@ def row_stepper(game: Game) -> Routine:
         key, by_loss, learner, deals_at_once = settings
         working_set, deals, actions, seats, observations, masks, rewards, done, truncated, final_observations = arrays
         if first_row < end_row:
-            _clear(observations[index(first_row)])
+            fill_with_zeros(observations[index(first_row)])
         for number in range(first_row, end_row):
             row = index(number)
             for line in range(len(working_set)):  # the games are far apart, so the processor would not foresee it
                 prefetch(address + stride * (row + _ROWS_AHEAD) + working_set[index(line)])
             if number + 1 < end_row:  # a row ahead, so that writing the observation need not wait for these stores
-                _clear(observations[index(number + 1)])
+                fill_with_zeros(observations[index(number + 1)])
             state = record_at(address + stride * row, backup)
             match, deal, has_opponents = state.match, deals[row], learner != ALL_SEATS
             if has_opponents or fixed(match).custom.files:
@@ -188,7 +182,7 @@ def row_stepper(game: Game) -> Routine:
                 done[row] = match.decision == OVER
                 if done[row]:
                     truncated[row] = actions[row] != FORFEIT and match.length == UNFINISHED
-                    _clear(final_observations[row])
+                    fill_with_zeros(final_observations[row])
                     write_observation(state, mover, final_observations[row])
                     if not deals_at_once:
                         continue

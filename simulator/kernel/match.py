@@ -181,8 +181,8 @@ class Match(Structure):
         ("entrants", CompiledEntrant * MAX_ENTRANTS),
         ("hook_code", HookCode),
         ("custom", Custom),  # unlike the fields just above, it belongs to the game
-        ("skips_inference", c_int64),  # set in specialised code in which nobody reads what seats have shown to lack
-        ("skips_history", c_int64),  # set in specialised code in which nobody reads what earlier turns have shown
+        ("skips_inference", c_int64),  # set in a job in which nobody reads what seats have shown to lack
+        ("skips_history", c_int64),  # set in a job in which nobody reads what earlier turns have shown
         ("padding", c_int64 * 2),  # the fields of a state that follow are laid out for cache lines
     ]
 
@@ -283,18 +283,19 @@ def start_streams(match: Match, deal_key: int) -> None:
         for slot in range(MEMORY_SIZE):
             player.memory[slot] = 0.0
     if rarely(fixed(match).memory_row):
-        _clear(floats_at(match.memory_at, match.players * match.memory_row))
+        fill_with_zeros(floats_at(match.memory_at, match.players * match.memory_row))
     if rarely(fixed(match).custom.files):
         for file in range(fixed(match).custom.files):
-            _clear(match.custom.of[index(file)].memory)
+            fill_with_zeros(match.custom.of[index(file)].memory)
     if rarely(fixed(match).is_counted):
-        _clear(match.counter_memory)
+        fill_with_zeros(match.counter_memory)
         for seat in range(fixed(match).players):
-            _clear(match.counts[index(seat)].of)
+            fill_with_zeros(match.counts[index(seat)].of)
 
 
 @compiled
-def _clear(numbers: Any) -> None:
+def fill_with_zeros(numbers: Any) -> None:
+    """Set every element of an array to 0."""
     for place in range(len(numbers)):
         numbers[index(place)] = 0
 

@@ -9,9 +9,7 @@ from typing import Any
 from simulator.inputs.options import Value
 from simulator.reporting.documents import GameDocument, Record, TableFields
 from simulator.reporting.tables import TextTable
-from simulator.reporting.words import (
-    cell_name,
-)
+from simulator.reporting.words import cell_name
 
 
 @dataclass(kw_only=True)

@@ -137,8 +137,7 @@ def _sum_of_rows(builder: Any, header: Any, network: Any, features: Any) -> Any:
     high = builder.load(high_bytes)
     low = builder.sub(builder.load(words), builder.shl(high, byte))
     total = builder.shuffle_vector(low, high, ir.VectorType(_INT, LANES)(list(range(LANES))))
-    offset = builder.insert_element(_ACCUMULATOR(None), builder.mul(count, _HALF(BYTE_OFFSET)), _INT(0))
-    return builder.sub(total, emit_shuffle(builder, offset, [0] * LANES))
+    return builder.sub(total, lanes.emit_broadcast(builder, builder.mul(count, _HALF(BYTE_OFFSET)), LANES))
 
 
 def accumulation(header: Any) -> Callable[[Function], Function]:
