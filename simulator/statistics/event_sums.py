@@ -9,6 +9,7 @@ import numpy as np
 from numba import types
 from numpy import ndarray
 
+from simulator.errors import CardsimError
 from simulator.jit.compiling import compiled, routine
 from simulator.jit.simd import byte_vectors
 from simulator.kernel.bits import each, has_bit, index, only
@@ -27,7 +28,10 @@ GAMES, LENGTHS, FIRST_WON = range(PLAYED + 1, PLAYED + 4)
 
 def add_event_sums(tally: Tally, rows: Rows, entrants: int, first_deal: int, per_deal: int) -> None:
     """Add the counters of these rows to a tally. Where a deal is one game, each entrant must have one seat in it."""
-    largest = max(1, int(rows.details.max())) * rows.seated.shape[1] * per_deal
+    highest = int(rows.details.view(np.uint32).max())  # read without its sign, a negative count is the highest
+    if highest >= 2**31:
+        raise CardsimError("One of the game's counters ended a game below 0. A counter may only count upward.")
+    largest = max(1, highest) * rows.seated.shape[1] * per_deal
     games_at_once = per_deal * max(1, 2**62 // largest**2)  # so that no sum of squares overflows
     for start in range(0, len(rows), games_at_once):
         part = slice(start, start + games_at_once)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from simulator.errors import CardsimError
 from simulator.statistics.estimates import event_means, mean_count
 from simulator.statistics.event_sums import BATCHES, FIRST_WON, GAMES, LENGTHS, PLAYED, add_event_sums
 from simulator.statistics.tally import LENGTH, WINNERS, Rows, Tally
@@ -57,3 +58,15 @@ def test_intervals_cover_rare_and_skewed_counts(mean):
     samples = np.random.default_rng(2).geometric(1 / (1 + mean), size=(4000, 200)) - 1
     found = [mean_count(each.mean(), each.var() / 200, 200, 0.05) for each in samples]
     assert np.mean([each.low <= mean <= each.high for each in found]) > 0.935
+
+
+def test_a_negative_count_is_refused():
+    rows = Rows(
+        np.array([[0, 1]], np.int8),
+        np.zeros((1, 2), np.int32),
+        np.ones((1, 3), np.int64),
+        np.zeros((1, 2, 13), np.int32),
+    )
+    rows.details[0, 1, 0] = -1
+    with pytest.raises(CardsimError, match="below 0"):
+        add_event_sums(Tally(), rows, 2, 1, 1)
