@@ -6,6 +6,7 @@ code and an address of its own, and is kept in the cache.
 
 import ctypes
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from numba.extending import lower_builtin, overload, register_jitable
 
 from simulator.jit import cache
 from simulator.jit.code_digest import definitions, digest_of_code, refuse_changed_code
-from simulator.jit.pipelines import PartCompiler, RoutineCompiler
+from simulator.jit.pipelines import PartCompiler, RoutineCompiler, ScalarPartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,7 +39,8 @@ WRONG_TYPE_MARK = ", but this is "  # marks the messages of `wrong_type` among t
 
 def compiled(function: Function) -> Function:
     """Let compiled code call `function`, inlined, and return it. From Python it stays a plain function."""
-    register_jitable(**INLINED)(function)
+    is_ours = function.__code__.co_filename.startswith(str(cache.PACKAGE) + os.sep)  # a plug-in's may use all of Numba
+    register_jitable(**INLINED | {"pipeline_class": ScalarPartCompiler if is_ours else PartCompiler})(function)
     return _declared(function, function)
 
 

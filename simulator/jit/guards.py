@@ -5,7 +5,6 @@ Runs stored by version 1.1 replay with only these guards. A new one goes in `str
 
 import functools
 import operator
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from llvmlite import ir as llvm
@@ -16,7 +15,8 @@ from numba.core.errors import TypingError
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
-from simulator.jit.assumptions import require, require_attributes
+from simulator.jit.assumptions import require_attributes
+from simulator.jit.pipelines import replace_passes
 from simulator.jit.structs import present
 
 require_attributes(NativeLowering, "lowering_class")
@@ -178,16 +178,6 @@ def _power_is_too_large(base: int, exponent: int) -> bool:
 class _GuardedLowering(NativeLowering):
     _name = "cardsim_guarded_lowering"
     lowering_class = GuardedLower
-
-
-def replace_passes(pipelines: list[Any], changes: Mapping[type, Sequence[type]]) -> list[Any]:
-    """Put other passes in place of some of Numba's, and return the pipelines."""
-    for pipeline in pipelines:
-        for old in changes:
-            require(old in dict(pipeline.passes), f"the pipeline has the pass {old.__name__}")
-        pipeline.passes = [(new, name) for old, name in pipeline.passes for new in changes.get(old, [old])]
-        pipeline.finalize()
-    return pipelines
 
 
 @functools.cache

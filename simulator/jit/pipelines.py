@@ -5,6 +5,7 @@ and leaves IR whose loops are already unrolled for bounds that may yet turn out 
 """
 
 import functools
+from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,8 +13,10 @@ from llvmlite import binding as llvm
 from llvmlite.binding.newpassmanagers import NewPassManager
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 
-from simulator.jit.assumptions import require_attributes
+from simulator.jit.assumptions import require, require_attributes
 from simulator.jit.shared_data import emit_constant_array
 from simulator.jit.targets import with_chosen_features
 
@@ -49,6 +52,16 @@ def run_once(passes: Any, module: Any, builder: Any) -> None:
     passes.run(module, builder)
     NewPassManager._dispose(passes)
     passes.detach()
+
+
+def replace_passes(pipelines: list[Any], changes: Mapping[type, Sequence[type]]) -> list[Any]:
+    """Put other passes in place of some of Numba's, and return the pipelines."""
+    for pipeline in pipelines:
+        for old in changes:
+            require(old in dict(pipeline.passes), f"the pipeline has the pass {old.__name__}")
+        pipeline.passes = [(new, name) for old, name in pipeline.passes for new in changes.get(old, [old])]
+        pipeline.finalize()
+    return pipelines
 
 
 class _RoutineLibrary(JITCodeLibrary):
@@ -129,3 +142,10 @@ class PartCompiler(RoutineCompiler):
     """Numba's `pipeline_class` for a part of a routine: a function that only compiled code calls."""
 
     library_class = _InlinedLibrary
+
+
+class ScalarPartCompiler(PartCompiler):
+    """A `PartCompiler` for a function without inner functions or array expressions, which skips their slow passes."""
+
+    def define_pipelines(self) -> Any:
+        return replace_passes(super().define_pipelines(), {InlineClosureLikes: [], NopythonRewrites: []})

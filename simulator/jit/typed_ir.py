@@ -16,7 +16,8 @@ from numba.extending import is_jitted
 
 from simulator.jit.assumptions import require_attributes
 from simulator.jit.compiling import primitive
-from simulator.jit.guards import GuardedLower, method_name, replace_passes
+from simulator.jit.guards import GuardedLower, method_name
+from simulator.jit.pipelines import replace_passes
 from simulator.jit.structs import present
 
 RESULT = -1  # in place of an operand's position

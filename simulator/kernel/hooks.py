@@ -106,5 +106,5 @@ def ranks_allowed(state: Any, hook: int, seat: int, top: int, ranks: int, usual:
     allowed = ranks & (usual & answers.if_usual | ~usual & answers.otherwise)
     if not code.knows_all_answers:
         for rank in each(ranks & ~answers.known):
-            allowed |= bit(rank) * call_hook(state, hook, seat, rank, top, int(has_bit(usual, rank)))
+            allowed |= bit(rank) * call_hook(state, hook, seat, rank, top, usual >> rank & 1)
     return allowed
