@@ -84,7 +84,8 @@ class Executor:
         jobs = self._policy.marked(jobs, tracker.progress, pool.slots)
         unfinished = (job.lineup for job, progress in zip(jobs, tracker.progress, strict=True) if not progress.stopped)
         first = next(unfinished, None)
-        if first and first.specialise_from == 1:  # later jobs are specialised by the workers, when their turn comes
+        # Later jobs are specialised by the workers, when their turn comes.
+        if first and (first.specialise_from == 1 or first.varies_with_size):
             interruptibly(partial(Simulation, first))
             interruptibly(lambda: pool.warm_up([first]))
         Runner(jobs, tracker, pool, status or self.status, self.chunk_size).run()

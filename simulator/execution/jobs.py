@@ -46,6 +46,8 @@ class Lineup:
             Code that the cache already has plays from the start.
         varies: If the specialised code is shared with other tables, a bit for each byte of the state in which they
             differ.
+        varies_with_size: If it plays its preset's code until it has its own, a bit for each byte of the state that
+            depends on the number of players or decks.
         checked: The deals that the differential check compares during play.
         token: Identifies the line-up across processes, so that a worker can keep its Simulation between chunks.
     """
@@ -60,6 +62,7 @@ class Lineup:
     counts_events: bool = False
     specialise_from: int | None = None
     varies: bytes = field(default=b"", repr=False)
+    varies_with_size: bytes = field(default=b"", repr=False)
     checked: CheckedDeals | None = None
     token: str = field(default_factory=secrets.token_hex, init=False)
 

@@ -63,6 +63,7 @@ def play_chunk(lineup: Lineup, chunk: Chunk) -> ChunkResult:
     """Play a chunk on this thread's own Simulation, which is kept for the job's next chunk."""
     if not hasattr(_thread, "simulation") or _thread.simulation.lineup.token != lineup.token:
         _thread.simulation, _thread.comparing = Simulation(lineup), None
+    _thread.simulation.reuses_rows = not chunk.keep_rows
     if chunk.deals >= _DEALS_TO_SKIP_UNREAD:
         _thread.simulation.skip_unread()
     tally, kept, first, seconds = Tally(), [], chunk.first_deal, 0.0

@@ -36,7 +36,11 @@ class Fault(Exception):
 
 
 class Simulation:
-    """Plays the deals of one line-up on one thread. Making one compiles whatever the line-up needs."""
+    """Plays the deals of one line-up on one thread. Making one compiles whatever the line-up needs.
+
+    Attributes:
+        reuses_rows: Whether each call of `play` may overwrite the rows that the one before returned.
+    """
 
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
@@ -50,11 +54,16 @@ class Simulation:
         match.listener = lineup.game.listener_code.address if match.is_counted or match.is_observed else 0
         self._engine = lineup.game.engine_code.address
         self._play_deals = play_deals()
+        self.reuses_rows = False
+        self._buffer = Rows.blank(0, lineup.config.players)
         self._specialised: Linked | None = None
+        self._specialise_from = lineup.specialise_from
         if lineup.specialise_from is not None and is_cached(self._own):
             self._specialise(self._own)
-        else:
-            self._specialise_for(1)
+            self._specialise_from = None
+        elif lineup.specialise_from is not None and lineup.varies_with_size:
+            self._specialise(self._own.for_any_lineup(lineup.varies_with_size))
+        self._specialise_for(1)
 
     @cached_property
     def _own(self) -> Specialisation:
@@ -72,9 +81,9 @@ class Simulation:
             setattr(self.state.match, name, getattr(image, name))
 
     def _specialise_for(self, deal: int) -> None:
-        lineup = self.lineup
-        if not self._specialised and lineup.specialise_from is not None and deal >= lineup.specialise_from:
-            self._specialise(replace(self._own, varies=lineup.varies))
+        if self._specialise_from is not None and deal >= self._specialise_from:
+            self._specialise(replace(self._own, varies=self.lineup.varies))
+            self._specialise_from = None
 
     def _specialise(self, specialisation: Specialisation) -> None:
         self._specialised = specialised(specialisation)
@@ -87,8 +96,7 @@ class Simulation:
     def play(self, first_deal: int, deals: int, with_details: bool = False) -> Rows:
         """Return the rows of these deals, counted from 1, or raise a Fault."""
         lineup, match = self.lineup, self.state.match
-        rows = Rows.blank(deals * lineup.games_per_deal, lineup.config.players, with_details)
-
+        rows = self._blank_rows(deals * lineup.games_per_deal, with_details)
         numbers = self._engine, key_of(lineup.seed), first_deal, lineup.seating, len(lineup.entrants)
         arguments = *numbers, _in_order(), rows.seated, rows.scores, rows.outcomes, rows.details
         self._specialise_for(first_deal)
@@ -101,6 +109,14 @@ class Simulation:
         if played < len(rows):
             raise Fault(first_deal + played // lineup.games_per_deal, rows.seated[played].tolist(), match.at_fault)
         return rows
+
+    def _blank_rows(self, games: int, with_details: bool) -> Rows:
+        """Return rows to fill. Each page of new ones costs a page fault, which adds up to a tenth to a fast game."""
+        if not self.reuses_rows:
+            return Rows.blank(games, self.lineup.config.players, with_details)
+        if len(self._buffer) < games or with_details != bool(len(self._buffer.details)):
+            self._buffer = Rows.blank(games, self.lineup.config.players, with_details)
+        return self._buffer.head(games)
 
 
 def _in_order() -> np.ndarray:

@@ -49,6 +49,10 @@ class Specialisation:
     hooks: tuple[tuple[int, Routine], ...] = ()
     varies: bytes = b""
 
+    def for_any_lineup(self, varies: bytes) -> "Specialisation":
+        """Return the specialisation that calls every strategy by its address, and in which these bytes vary."""
+        return replace(self, routines=((),) * len(self.routines), varies=varies)
+
     @property
     def common(self) -> "Specialisation":
         """What the tables that share its code have in common.
@@ -57,7 +61,7 @@ class Specialisation:
         """
         if not self.varies:
             return self
-        last = max(place for each in self.routines for place, _ in each)
+        last = max((place for each in self.routines for place, _ in each), default=0)
         further = range(last + 1, MAX_ENTRANTS)
         routines = tuple(
             (*each, *((place, each[-1][1]) for place in further)) if each and each[-1][0] == last else each

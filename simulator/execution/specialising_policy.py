@@ -1,12 +1,19 @@
 """Which jobs get specialised code. Linking takes a second or so, which the games that it plays must repay."""
 
+import functools
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from simulator.errors import BadInput
 from simulator.execution.jobs import Job, JobProgress, Lineup
 from simulator.execution.specialising import bytes_that_vary
+from simulator.games.game import Game
+from simulator.games.table_config import read_config
+from simulator.jit.cache import cache_folder
+from simulator.kernel.match import MAX_DECKS
 
 SPECIALISE_AT = 1  # a job gets specialised code from this multiple of its game's default number of games
 ONLY_IF_CACHED = sys.maxsize  # as `specialise_from`, a deal that is never reached
@@ -16,6 +23,7 @@ ONLY_IF_CACHED = sys.maxsize  # as `specialise_from`, a deal that is never reach
 _FACTOR_AMONG_MANY = 2
 _FACTOR_OVER_SHARING = 4  # and this much higher again if the table could share code, which is nearly as fast
 _LINKING_OVER_LOADING = 20  # a job that is this many times too short to repay linking still repays loading
+_SAMPLED_SIZES = 7  # the player counts, and the deck counts, at which the tables of a preset are compared
 
 
 class SpecialisingPolicy:
@@ -25,7 +33,7 @@ class SpecialisingPolicy:
         self._games_by_key: Counter[object] = Counter()
 
     def marked(self, jobs: Sequence[Job], progress: Sequence[JobProgress], workers: int) -> list[Job]:
-        """Return the jobs with `specialise_from` and `varies` set in their line-ups."""
+        """Return the jobs with `specialise_from`, `varies` and `varies_with_size` set in their line-ups."""
         games = [_games_left(job, done) for job, done in zip(jobs, progress, strict=True)]
         keys = [_own_code_key(job.lineup) for job in jobs]
         for key, count in zip(keys, games, strict=True):
@@ -36,6 +44,9 @@ class SpecialisingPolicy:
             varies = bytes_that_vary(lineups[places[0]].game, [lineups[place].config for place in places])
             for place in places:
                 lineups[place] = replace(lineups[place], specialise_from=1, varies=varies)
+        for place, lineup in enumerate(lineups):
+            if lineup.specialise_from not in (None, 1) and cache_folder():
+                lineups[place] = replace(lineup, varies_with_size=_varies_with_size(lineup))
         return [
             replace(job, lineup=lineup) if lineup.specialise_from else job
             for job, lineup in zip(jobs, lineups, strict=True)
@@ -67,6 +78,33 @@ class SpecialisingPolicy:
             repaid = sum(games[place] / _games_to_repay(lineups[place], factor) for place in places)
             if repaid >= 1 and len({_own_code_key(lineups[place]) for place in places}) > 1:
                 yield places
+
+
+def _varies_with_size(lineup: Lineup) -> bytes:
+    """Return which bytes vary among all tables of the line-up's preset, or nothing if its rules are no preset's.
+
+    Presets are few and are played again and again, so linking once for each repays itself over many short jobs.
+    """
+    game, config = lineup.game, lineup.config
+    if config.custom:
+        return b""
+    for preset in (None, *game.presets):
+        with suppress(BadInput):  # the preset cannot be played at this size
+            if read_config(game, config.players, config.decks, None, preset).rules == config.rules:
+                return _varies_in_preset(game, preset)
+    return b""
+
+
+@functools.cache
+def _varies_in_preset(game: Game, preset: str | None) -> bytes:
+    """Return the bytes that vary at a sample of sizes. A table that differs in others only gets code of its own."""
+    sizes = [(players, None) for players in range(game.fewest_players, game.fewest_players + _SAMPLED_SIZES)]
+    sizes += [(game.fewest_players, decks) for decks in (*range(1, _SAMPLED_SIZES), MAX_DECKS)]
+    configs = []
+    for players, decks in sizes:
+        with suppress(Exception):  # a plug-in may fail in any way at a size that its user never gives
+            configs.append(read_config(game, players, decks, None, preset))
+    return bytes_that_vary(game, configs) if configs else b""
 
 
 def _games_left(job: Job, progress: JobProgress) -> int:

@@ -42,6 +42,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.outcomes)
 
+    def head(self, games: int) -> "Rows":
+        """Return the first rows, without copying them."""
+        return Rows(self.seated[:games], self.scores[:games], self.outcomes[:games], self.details[:games])
+
 
 class Tally:
     """Sparse arrays of counts, by name. A key is a tuple of integers, such as (entrant, score)."""

@@ -13,7 +13,7 @@ from simulator.execution import simulation, specialising, specialising_policy
 from simulator.execution.driver import BALANCED, ROTATING
 from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, Simulation
-from simulator.games import shiesta
+from simulator.games import find_game, shiesta
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from tests.games.setups import lineups
@@ -166,17 +166,52 @@ OPTIONS = {"seed": 1, "workers": 1, "quiet": True}
 
 
 def test_only_a_long_job_is_linked_and_then_short_ones_use_its_code(linked, used):
-    general = simulator.run("shiesta", games=3999, **OPTIONS)
-    simulator.sweep("shiesta", games=1500, vary={"hand_size": range(1, 6)}, **OPTIONS)
-    simulator.compare("shiesta", ["saver", "random"], until_decided=True, **OPTIONS)
+    options = OPTIONS | {"rules": {"equal": True}}  # which no preset has alone
+    general = simulator.run("shiesta", games=3999, **options)
+    simulator.sweep("shiesta", games=1500, vary={"hand_size": range(1, 6)}, **options)
+    simulator.compare("shiesta", ["saver", "random"], until_decided=True, **options)
     assert not used
-    simulator.run("shiesta", games=4000, **OPTIONS)
+    simulator.run("shiesta", games=4000, **options)
     used.clear()
-    simulator.run("shiesta", games=199, **OPTIONS)
+    simulator.run("shiesta", games=199, **options)
     assert not used
-    assert figures(simulator.run("shiesta", games=3999, **OPTIONS)) == figures(general)
+    assert figures(simulator.run("shiesta", games=3999, **options)) == figures(general)
     assert used
     assert len(linked) == 1
+
+
+@pytest.mark.parametrize(("name", "preset"), [("shiesta", None), ("shiesta", "palace"), ("abroasta", None)])
+def test_short_jobs_at_a_preset_share_one_routine_whatever_the_size_and_line_up(linked, monkeypatch, name, preset):
+    monkeypatch.setattr(type(find_game(name)), "default_games", 4000)
+    tables = [(["lowest"], 2, 1), (["highest", "random"], 5, None), (["random", "lowest"], 11, 9), (["lowest"], 3, 16)]
+
+    def play_all():
+        options = OPTIONS | {"games": 200, "preset": preset}
+        return [figures(simulator.run(name, s, players=n, decks=decks, **options)) for s, n, decks in tables]
+
+    shared = play_all()
+    assert len(linked) == 1
+    monkeypatch.setattr(specialising_policy, "SPECIALISE_AT", 10**9)
+    assert play_all() == shared
+
+
+def test_a_job_that_may_stop_early_moves_on_from_its_presets_code_to_its_own(linked, monkeypatch):
+    options = OPTIONS | {"precision": 0.008}
+    result = simulator.run("shiesta", **options)
+    assert [bool(each.varies) for each in linked] == [True, False]
+    monkeypatch.setattr(specialising_policy, "SPECIALISE_AT", 10**9)
+    assert figures(simulator.run("shiesta", **options)) == figures(result)
+
+
+def test_rows_are_overwritten_only_on_request():
+    playing = Simulation(lineup_of("saver", "random"))
+    expected = [playing.play(deal, 9, with_details=True) for deal in (1, 10)]
+    playing.reuses_rows = True
+    playing.play(1, 20)
+    first = playing.play(1, 9, with_details=True)
+    assert first.details.tolist() == expected[0].details.tolist()
+    playing.play(10, 9, with_details=True)
+    assert first.outcomes.tolist() == expected[1].outcomes.tolist() != expected[0].outcomes.tolist()
 
 
 @pytest.mark.parametrize("rule_file", [False, True])

@@ -1,4 +1,4 @@
-"""Shiesta's event counters. docs/reference/events.md defines each count."""
+"""Shiesta's event counters. docs/reference/effect.md defines each count."""
 
 from simulator.games.shiesta.cards import cards_held, copies_to_lay, legal_ranks, may_pick_up, may_try_stock
 from simulator.games.shiesta.engine import LAY
