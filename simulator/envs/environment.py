@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
-from simulator.envs.spaces import BY, GameOptions, initial_state
+from simulator.envs.spaces import GameOptions, initial_state
 from simulator.envs.states import Spec
 from simulator.envs.vector import EpisodicEnvironment
 from simulator.errors import BadInput
 from simulator.games.registry import find_game
 from simulator.games.table_config import usual_players
+from simulator.inputs.options import BY
 from simulator.inputs.text import as_list
 
 if TYPE_CHECKING:

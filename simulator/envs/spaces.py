@@ -13,12 +13,9 @@ from simulator.envs.states import GameState, new_game
 from simulator.errors import BadInput, quoted, unknown
 from simulator.games.encoding import LARGEST_VALUE, Encoding
 from simulator.games.game import Game
-from simulator.inputs.options import Choice
 from simulator.jit.compiling import Routine, compiled
 from simulator.kernel.bits import each, how_many, index
 from simulator.kernel.match import Match, winners_and_losers
-
-BY = Choice(words={"win": 0, "loss": 1}, default="win")
 
 
 class GameOptions(TypedDict, total=False):

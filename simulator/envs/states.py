@@ -53,7 +53,7 @@ def new_game(
         players: The number of seats. Default: the game's usual number.
         decks: The number of decks. Default: the game's own for that many players.
         rules: House rules, as a mapping or as "NAME=VALUE" texts.
-        preset: The name of a set of rules, or the path of a rules file.
+        preset: The name of a set of rules, or the path of a preset file.
         seed: Fixes all chance. Default: one is drawn.
         deal: Which of the seed's deals to play, from 1, as `replay --deal` counts them.
 

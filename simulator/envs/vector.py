@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 
 from simulator.envs.opponents import Opponents
 from simulator.envs.rows import ALL_SEATS, FORFEIT, NO_DECISIONS, ROTATING_SEAT, StateRows, row_stepper
-from simulator.envs.spaces import BY, EnvironmentSeed, GameOptions, initial_state, space_sizes, upper_bounds_of
+from simulator.envs.spaces import EnvironmentSeed, GameOptions, initial_state, space_sizes, upper_bounds_of
 from simulator.envs.states import GameState, Spec
 from simulator.envs.stepping import with_compiled_rules
 from simulator.errors import BadInput
 from simulator.games.registry import find_game
 from simulator.games.specs import read_specs
 from simulator.games.table_config import usual_players
-from simulator.inputs.options import Whole, read_seed
+from simulator.inputs.options import BY, Whole, read_seed
 from simulator.inputs.text import as_list
 from simulator.kernel.chance import key_of
 from simulator.kernel.hooks import HookFailed

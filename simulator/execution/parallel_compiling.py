@@ -14,6 +14,7 @@ from pathlib import Path
 
 from simulator.execution.driver import BALANCED, play_deals
 from simulator.execution.jobs import Lineup
+from simulator.execution.runner import warm_up_tallies
 from simulator.execution.threads import interruptibly
 from simulator.games.agents import Agents
 from simulator.games.game import new_state
@@ -21,9 +22,6 @@ from simulator.games.registry import find_game, is_built_in_game
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
 from simulator.jit.cache import PACKAGE, cache_folder, on_compile
-from simulator.statistics.deal_sums import sum_deals
-from simulator.statistics.event_sums import sum_events
-from simulator.statistics.tally import count_rows
 
 
 def compile_in_parallel(lineups: Sequence[Lineup]) -> None:
@@ -69,11 +67,7 @@ def _start(lineups: Sequence[Lineup]) -> subprocess.Popen[bytes]:
 
 def _compile_all_but_the_engine(game_name: str, strategies: list[str], is_balanced: bool, counts_events: bool) -> None:
     play_deals()
-    count_rows()
-    if is_balanced:
-        sum_deals()
-    if counts_events:
-        sum_events()
+    warm_up_tallies(is_balanced, counts_events)
     if strategies:
         game = find_game(game_name)
         config = read_config(game, None, None, None, None)

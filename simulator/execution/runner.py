@@ -102,10 +102,15 @@ def warm_up(lineup: Lineup) -> None:
     """Compile or load all that this line-up needs, without playing."""
     refuse_changed_code(type(lineup.game).play)
     Simulation(lineup)
+    warm_up_tallies(lineup.seating == BALANCED, lineup.counts_events)
+
+
+def warm_up_tallies(is_balanced: bool, counts_events: bool) -> None:
+    """Compile or load the routines that tally the rows of such a line-up."""
     count_rows()
-    if lineup.seating == BALANCED:
+    if is_balanced:
         sum_deals()
-    if lineup.counts_events:
+    if counts_events:
         sum_events()
 
 

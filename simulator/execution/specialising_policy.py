@@ -98,10 +98,10 @@ def _varies_with_size(lineup: Lineup) -> bytes:
 @functools.cache
 def _varies_in_preset(game: Game, preset: str | None) -> bytes:
     """Return the bytes that vary at a sample of sizes. A table that differs in others only gets code of its own."""
-    sizes = [(players, None) for players in range(game.fewest_players, game.fewest_players + _SAMPLED_SIZES)]
-    sizes += [(game.fewest_players, decks) for decks in (*range(1, _SAMPLED_SIZES), MAX_DECKS)]
+    by_players = [(game.fewest_players + more, None) for more in range(_SAMPLED_SIZES)]
+    by_decks = [(game.fewest_players, decks) for decks in (*range(1, _SAMPLED_SIZES), MAX_DECKS)]
     configs = []
-    for players, decks in sizes:
+    for players, decks in (*by_players, *by_decks):
         with suppress(Exception):  # a plug-in may fail in any way at a size that its user never gives
             configs.append(read_config(game, players, decks, None, preset))
     return bytes_that_vary(game, configs) if configs else b""

@@ -130,7 +130,7 @@ def _read_preset_file(
                 f"Take the preset line out of {named_by[-1].name}."
             )
     if len(named_by) >= MAX_CHAIN:
-        raise BadInput(f"At most {MAX_CHAIN} rules files may start from one another.")
+        raise BadInput(f"At most {MAX_CHAIN} preset files may start from one another.")
     with located(name):
         under = None if "rules" in game.rules else content.pop("rules", None)
         parts = [content, *(with_normalised_keys(part) if isinstance(part, dict) else part for part in as_list(under))]

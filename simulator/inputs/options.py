@@ -115,6 +115,7 @@ class Choice(Option):
         return self.words[value]
 
 
+BY = Choice(words={"win": 0, "loss": 1}, default="win")
 SEED = Whole(low=0, high=2**64 - 1, default=None)
 
 

@@ -23,6 +23,11 @@ def processor() -> tuple[str, str]:
     return name, features
 
 
+def has_avx2() -> bool:
+    """Return whether the processor has AVX2's instructions on 32-byte vectors of integers."""
+    return "+avx2" in processor()[1]
+
+
 def has_fast_deposit() -> bool:
     """Return whether the processor deposits bits under a mask (PDEP) in a few cycles."""
     name, features = processor()

@@ -84,10 +84,8 @@ def code_of(tree: ast.FunctionDef, like: CodeType) -> CodeType:
 
 def function_of(tree: ast.FunctionDef, like: Any, namespace: dict[str, Any]) -> FunctionType:
     """Return a rewritten tree as a function with these globals, and with the defaults and the closure of `like`."""
-    code, cells = (
-        code_of(tree, like.__code__),
-        dict(zip(like.__code__.co_freevars, like.__closure__ or (), strict=True)),
-    )
+    code = code_of(tree, like.__code__)
+    cells = dict(zip(like.__code__.co_freevars, like.__closure__ or (), strict=True))
     _rewritten[code] = tree
     function = FunctionType(
         code, namespace, like.__name__, like.__defaults__, tuple(cells[n] for n in code.co_freevars)

@@ -38,7 +38,7 @@ def advise_on(options: AdviseOptions) -> Document:
         raise BadInput(f"--against is given {len(specs) - 1} times, for {counted(players - 1, 'other player')}.")
     with Executor(**options.values(Scope.EXECUTION)) as executor:
         setup = Setup.read(options.game, None, options, Sources(), lambda _: specs, players)
-        config = setup.config({"players": players})  # the position says it, whatever a rules file does
+        config = setup.config({"players": players})  # the position says it, whatever a preset file does
         state, by = coach.read_position(config, options.position()), options.by or default_by(setup.game, config)
         if not (moves := coach.moves(state)):
             raise BadInput(f"This position has more than {MOST_MOVES:,} moves, which is the most that can be judged.")

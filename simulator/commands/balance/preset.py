@@ -1,4 +1,4 @@
-"""Writing a table as a rules file that --preset takes, with a copy of each rule file that it needs."""
+"""Writing a table as a preset file that --preset takes, with a copy of each rule file that it needs."""
 
 import json
 import os

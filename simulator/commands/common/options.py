@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from simulator.commands.common.command import CommandOption, Options, Scope, argument, option, reworded, switch
 from simulator.errors import BadInput, quoted
-from simulator.inputs.options import SEED, Choice, Whole
+from simulator.inputs.options import BY, SEED, Whole
 from simulator.inputs.text import MAX_GAMES, as_list, exact_number, normalised, read_games
 from simulator.reporting.cells import By
 
@@ -26,7 +26,6 @@ Location = CommandOption[str | Path | None, str | Path | None]
 Spec = CommandOption["str | Path | Strategy | None", "str | Path | Strategy | None"]
 Specs = CommandOption["str | Path | Strategy | Iterable[str | Path | Strategy] | None", object]
 
-BY = Choice(words={"win": 0, "loss": 1}, default="win")
 SMALLEST_FRACTION = 1e-9
 
 

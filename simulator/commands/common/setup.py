@@ -91,7 +91,7 @@ class Setup:
     """A command's options, checked against its game.
 
     Attributes:
-        players: The table's size, or None where that is an axis or a rules file may give it.
+        players: The table's size, or None where that is an axis or a preset file may give it.
         decks: The deck count, or None where that is an axis or the rules choose it.
         rules: The rules that were given one by one, on top of the preset.
         network: The bundled network that must be used at every table, or None to choose one by the table.

@@ -101,7 +101,7 @@ def _spec_from_here(entrant: Entrant, folder: Path) -> str:
 
 
 def _table_words(setup: Setup) -> list[str]:
-    """Return the options for the table. A rules file is spelled out, since it may have moved or changed."""
+    """Return the options for the table. A preset file is spelled out, since it may have moved or changed."""
     is_named = setup.preset in setup.game.presets
     words = ["--preset", str(setup.preset)] if is_named else []
     rules = ({} if is_named else setup.sources.preset(setup.game, setup.preset)) | setup.rules

@@ -11,7 +11,7 @@ from simulator.commands.advise.evaluator_setup import announce, evaluator_for, t
 from simulator.commands.advise.session import Session
 from simulator.commands.common.command import Scope
 from simulator.commands.common.experiment import GameExperiment, experiment_class
-from simulator.commands.common.options import BY, TableOptions
+from simulator.commands.common.options import TableOptions
 from simulator.commands.common.setup import Setup, Sources, default_by, fill_seats, table_fields
 from simulator.commands.common.stored import StoredRun, names_a_game, split_strategies
 from simulator.commands.common.storing import store
@@ -32,6 +32,7 @@ from simulator.execution.jobs import Lineup
 from simulator.execution.simulation import Fault, seating_of
 from simulator.execution.threads import interruptibly
 from simulator.games.coaching import Coach, Move
+from simulator.inputs.options import BY
 from simulator.inputs.text import as_list, with_article
 from simulator.kernel.match import share_of, winners_and_losers
 from simulator.kernel.states import snapshot

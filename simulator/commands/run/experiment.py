@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from simulator.commands.common.grid import GridExperiment
-from simulator.commands.common.options import BY
 from simulator.commands.common.rates import RateCell
 from simulator.commands.common.setup import fill_seats
 from simulator.commands.run.document import Run, SeatRates
@@ -14,6 +13,7 @@ from simulator.commands.run.options import RunOptions
 from simulator.errors import BadInput
 from simulator.execution.driver import ROTATING
 from simulator.execution.jobs import Job, JobProgress
+from simulator.inputs.options import BY
 from simulator.statistics.estimates import IndependentEstimates
 from simulator.statistics.intervals import Estimate
 

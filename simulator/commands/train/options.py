@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from simulator.commands.common.command import CommandOption, option, switch
 from simulator.commands.common.options import (
-    BY,
     Count,
     ExecutorOptions,
     ExperimentOptions,
@@ -14,7 +13,7 @@ from simulator.commands.common.options import (
     Switch,
     check_games,
 )
-from simulator.inputs.options import Real
+from simulator.inputs.options import BY, Real
 from simulator.reporting.cells import By
 
 _TIME_COST = Real(low=0, high=0.1, default=0.0)

@@ -208,9 +208,8 @@ def score(state: State) -> None:
         by_hook[index(seat)] = call_hook(state, ROUND_SCORE, seat, 0, 0, cards + penalty)
     for seat in range(players):
         cards, penalty = pile_and_penalty(state, seat)
-        state.match.seats[index(seat)].score += (
-            by_hook[index(seat)] if has_hook(state, ROUND_SCORE) else cards + penalty
-        )
+        points = by_hook[index(seat)] if has_hook(state, ROUND_SCORE) else cards + penalty
+        state.match.seats[index(seat)].score += points
         tell(state.match, EventKind.SCORED, seat, cards, penalty)
 
 

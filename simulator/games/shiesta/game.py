@@ -63,9 +63,8 @@ class Shiesta(Game):
         lay_out(state, conditions)
 
     def score_range(self, conditions: TableConfig) -> tuple[int, int]:
-        return 0, sum(one_deck(conditions.rules).values()) * conditions.decks - (
-            conditions.custom is None
-        )  # a rule may hand one player every card
+        cards = sum(one_deck(conditions.rules).values()) * conditions.decks
+        return 0, cards if conditions.custom else cards - 1  # a rule file may hand one player every card
 
     def length_range(self, conditions: TableConfig) -> tuple[int, int]:
         return 1, conditions.rules["max_turns"]

@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from simulator.jit.compiling import Function, primitive
+from simulator.jit.simd.shuffles import emit_broadcast, emit_shuffle
 
 LANES = 16
 
@@ -54,8 +55,7 @@ def _in_lanes(builder: Any, vector: Any, mask: Any) -> Any:
 
 
 def _broadcast(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_ZEROS, builder.trunc(value, _I8), _I32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_I32, LANES)(None))
+    return emit_broadcast(builder, builder.trunc(value, _I8), LANES)
 
 
 def _sum(builder: Any, vector: Any) -> Any:
@@ -118,7 +118,7 @@ def add_to_floats(lanes: range) -> Callable[[Function], Function]:
     def emit(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
         row, start, source = arguments
         vector = _load(builder, source) if _is_vector(signature.args[2]) else _unpack_mask(builder, source)
-        chosen = builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(lanes)), list(lanes)))
+        chosen = emit_shuffle(builder, vector, lanes)
         floats = builder.uitofp(chosen, floats_type)
         data = context.make_array(_FLOAT_ROW)(context, builder, row).data
         address = builder.bitcast(builder.gep(data, [start]), floats_type.as_pointer())

@@ -9,6 +9,7 @@ from numba import types
 from numba.extending import models, register_model
 
 from simulator.jit.compiling import Function, primitive
+from simulator.jit.simd.shuffles import emit_broadcast, emit_shuffle
 
 LANES = 64
 
@@ -29,11 +30,6 @@ _VECTOR, _FLOAT, _MATRIX = _VectorType(), types.float32, types.float32[:, ::1]
 register_model(_VectorType)(lambda manager, numba_type: models.PrimitiveModel(manager, numba_type, _FLOATS))
 
 
-def emit_shuffle(builder: Any, vector: Any, lanes: Sequence[int]) -> Any:
-    """Emit the vector that consists of these lanes of `vector`."""
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, len(lanes))(list(lanes)))
-
-
 def _operation(signature: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
     """Declare a primitive. `emit` gets the builder and the arguments, with a matrix as a pointer to its first row."""
 
@@ -48,12 +44,9 @@ def _operation(signature: Any, emit: Callable[..., Any]) -> Callable[[Function],
     return primitive(lambda *argument_types: signature, lower)
 
 
-def _emit_broadcast(builder: Any, number: Any) -> Any:
-    return emit_shuffle(builder, builder.insert_element(_ZEROS, number, _INT(0)), [0] * LANES)
-
-
 def _emit_add_scaled(builder: Any, vector: Any, factor: Any, other: Any) -> Any:
-    return builder.fadd(vector, builder.fmul(_emit_broadcast(builder, factor), other, flags=_MAY_FUSE), flags=_MAY_FUSE)
+    scaled = builder.fmul(emit_broadcast(builder, factor, LANES), other, flags=_MAY_FUSE)
+    return builder.fadd(vector, scaled, flags=_MAY_FUSE)
 
 
 def _emit_dot(builder: Any, left: Any, right: Any) -> Any:
@@ -65,12 +58,12 @@ def _emit_dot(builder: Any, left: Any, right: Any) -> Any:
 
 
 def _emit_is_unclipped(builder: Any, vector: Any, ceiling: Any) -> Any:
-    is_below = builder.fcmp_ordered("<", vector, _emit_broadcast(builder, ceiling))
+    is_below = builder.fcmp_ordered("<", vector, emit_broadcast(builder, ceiling, LANES))
     return builder.and_(builder.fcmp_ordered(">", vector, _ZEROS), is_below)
 
 
 def _emit_clipped_relu(builder: Any, vector: Any, ceiling: Any) -> Any:
-    for comparison, limits in ((">", _ZEROS), ("<", _emit_broadcast(builder, ceiling))):
+    for comparison, limits in ((">", _ZEROS), ("<", emit_broadcast(builder, ceiling, LANES))):
         vector = builder.select(builder.fcmp_ordered(comparison, vector, limits), vector, limits)
     return vector
 

@@ -20,6 +20,8 @@ from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from simulator.jit.compiling import Function, compiled, is_whole, primitive, record_type
+from simulator.jit.simd.shuffles import emit_broadcast, emit_shuffle
+from simulator.jit.targets import has_avx2
 
 LANES = 16
 
@@ -93,17 +95,6 @@ VECTOR, _STORED = _VectorType(), record_type(Lanes)
 register_model(_VectorType)(lambda manager, numba_type: models.PrimitiveModel(manager, numba_type, _HALVES))
 
 
-def emit_shuffle(builder: Any, left: Any, right: Any, lanes: Sequence[int]) -> Any:
-    """Emit the vector that consists of these lanes of `left` followed by `right`."""
-    return builder.shuffle_vector(left, right, ir.VectorType(_INT, len(lanes))(list(lanes)))
-
-
-def emit_broadcast(builder: Any, number: Any, count: int = LANES) -> Any:
-    """Emit a vector that has `number` in each of `count` lanes."""
-    first = builder.insert_element(ir.VectorType(number.type, count)(None), number, _INT(0))
-    return emit_shuffle(builder, first, first, [0] * count)
-
-
 def _all(number: int) -> Any:
     return _HALVES([number] * LANES)
 
@@ -121,7 +112,7 @@ def emit_store(builder: Any, vector: Any, record: Any, place: int = 0) -> None:
 @lower_cast(types.Integer, _VectorType)
 @lower_cast(types.Boolean, _VectorType)
 def _from_number(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return emit_broadcast(builder, context.cast(builder, value, source, types.int16))
+    return emit_broadcast(builder, context.cast(builder, value, source, types.int16), LANES)
 
 
 lower_cast(types.Record, _VectorType)(lambda context, builder, source, target, value: emit_load(builder, value))
@@ -262,12 +253,8 @@ def highest_bits(lanes: Lanes) -> Lanes:
     return _lanes([each.bit_length() - 1 for each in _unsigned(lanes).tolist()])
 
 
-def _has_avx2(context: Any) -> bool:
-    return "+avx2" in context.codegen().magic_tuple()[2]
-
-
 def _emit_high_products(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
-    if _has_avx2(context):  # LLVM would keep a chain of the general form in 32-bit lanes
+    if has_avx2():  # LLVM would keep a chain of the general form in 32-bit lanes
         return _call(builder, "x86.avx2.pmulhu.w", *arguments)
     product = builder.mul(*(builder.zext(each, _INTS) for each in arguments))
     return builder.trunc(builder.lshr(product, _INTS([16] * LANES)), _HALVES)
@@ -287,7 +274,7 @@ def quotients(lanes: Lanes, divisor: int) -> Lanes:
 
 def _emit_look_up(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
     table, places = arguments[0], builder.and_(arguments[1], _all(LANES - 1))
-    if not _has_avx2(context):
+    if not has_avx2():
         result = _all(0)
         for lane in map(_INT, range(LANES)):
             entry = builder.extract_element(table, builder.extract_element(places, lane))
@@ -298,7 +285,7 @@ def _emit_look_up(context: Any, builder: Any, signature: Any, arguments: Sequenc
     indexes = builder.bitcast(builder.or_(places, _all(-0x8000)), both_halves)
     for shift in (_all(0), _all(8)):
         entries = builder.trunc(builder.lshr(table, shift), _BYTES)
-        found = _call(builder, "x86.avx2.pshuf.b", emit_shuffle(builder, entries, entries, range(2 * LANES)), indexes)
+        found = _call(builder, "x86.avx2.pshuf.b", emit_shuffle(builder, entries, range(2 * LANES)), indexes)
         result = builder.or_(result, builder.shl(builder.bitcast(found, _HALVES), shift))
     return result
 

@@ -17,7 +17,8 @@ from numba.core import cgutils
 
 from simulator.jit.compiling import Function, primitive
 from simulator.jit.simd import lanes
-from simulator.jit.simd.float_vectors import LANES, emit_shuffle
+from simulator.jit.simd.float_vectors import LANES
+from simulator.jit.simd.shuffles import emit_broadcast, emit_shuffle
 
 BYTE_OFFSET = 128
 
@@ -80,7 +81,7 @@ feature_indexing, lane_feature_indexing = _indexing(types.int64, _HALF), _indexi
 def _interleaved(builder: Any, left: Any, right: Any, start: int) -> Any:
     """Emit four lanes of `left` and of `right` in turn, from `start` on, within each half. That is one instruction."""
     order = [half + start + lane + side for half in (0, _BLOCK) for lane in range(4) for side in (0, lanes.LANES)]
-    return lanes.emit_shuffle(builder, left, right, order)
+    return emit_shuffle(builder, left, order, right)
 
 
 def _emit_transposition(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Any:
@@ -137,7 +138,7 @@ def _sum_of_rows(builder: Any, header: Any, network: Any, features: Any) -> Any:
     high = builder.load(high_bytes)
     low = builder.sub(builder.load(words), builder.shl(high, byte))
     total = builder.shuffle_vector(low, high, ir.VectorType(_INT, LANES)(list(range(LANES))))
-    return builder.sub(total, lanes.emit_broadcast(builder, builder.mul(count, _HALF(BYTE_OFFSET)), LANES))
+    return builder.sub(total, emit_broadcast(builder, builder.mul(count, _HALF(BYTE_OFFSET)), LANES))
 
 
 def accumulation(header: Any) -> Callable[[Function], Function]:
@@ -170,7 +171,7 @@ def _weighted_pair(builder: Any, network: Any, activations: Any, pair: Any, unit
     """Emit what one pair of activations adds to each hidden unit. LLVM makes pairwise multiply-adds of this."""
     narrow, wide = ir.VectorType(_HALF, 2 * units), ir.VectorType(_INT, 2 * units)
     both = builder.load(builder.gep(_at(builder, activations, _INT), [pair]), align=2)
-    repeated = emit_shuffle(builder, builder.insert_element(wide(None), both, _INT(0)), [0] * units)
+    repeated = emit_broadcast(builder, both, units)
     weights = _load(builder, builder.add(network, builder.mul(pair, _WORD(4 * units))), 0, narrow)
     products = builder.mul(builder.sext(builder.bitcast(repeated, narrow), wide), builder.sext(weights, wide))
     return builder.add(*(emit_shuffle(builder, products, range(first, 2 * units, 2)) for first in (0, 1)))

@@ -55,11 +55,11 @@ def describe_until(buffer: FeatureBuffer, view: View, goal: int, last_turn: int)
     line, risks, tactics = new_line(), new_risks(), new_tactics()
     init_line(line, view)
     contest = (0 if view.still_in == 2 else 1 + (view.still_in > 3) + 2 * buffer.goal, 5)
-    pace = 99 * (buffer.goal == Goal.WIN)  # the turns that the rival to beat needs: the leader, or else the last
+    rival_turns = 99 * (buffer.goal == Goal.WIN)  # what the rival to beat needs: the leader, or else the last
     for place in range(1, line.seats):
         assess(tactics.places[index(place)], line.before.places[index(place)], line, view)
         needed = tactics.places[index(place)].turns_needed
-        pace = min(pace, needed) if buffer.goal == Goal.WIN else max(pace, needed)
+        rival_turns = min(rival_turns, needed) if buffer.goal == Goal.WIN else max(rival_turns, needed)
     count, _ = add_position(buffer.position, line, view, buffer.goal, min(view.turn, last_turn))
     _add_rivals(buffer.position, (count, _FIRST_POSITION_ROW), tactics, line, view, contest)
     for place in range(buffer.count):
@@ -71,7 +71,7 @@ def describe_until(buffer: FeatureBuffer, view: View, goal: int, last_turn: int)
         else:
             lane = place % LANES
             ends = risk_of(risks, lane, ME), risk_of(risks, lane, NEXT), risk_of(risks, lane, PREVIOUS)
-            _add_lay(move, (count, _FIRST_LAY_ROW), tactics, line, view, contest, pace, ends)
+            _add_lay(move, (count, _FIRST_LAY_ROW), tactics, line, view, contest, rival_turns, ends)
 
 
 @compiled
@@ -79,7 +79,7 @@ def _add_rivals(
     inputs: ActiveFeatures, cursor: Cursor, tactics: Tactics, line: Line, view: View, contest: Categorical
 ) -> Cursor:
     rules, following, previous = view.rules, tactics.places[1], tactics.places[index(line.seats - 1)]
-    standing = (
+    rivals = (
         (contest, (following.turns_needed - 1, 12), (previous.turns_needed - 1, 12)),
         (
             contest,
@@ -96,7 +96,7 @@ def _add_rivals(
             (rules.table_size, 5),
         ),
     )
-    return add_features(inputs, cursor, standing)
+    return add_features(inputs, cursor, rivals)
 
 
 @compiled
@@ -117,7 +117,7 @@ def _add_lay(
     line: Line,
     view: View,
     contest: Categorical,
-    pace: int,
+    rival_turns: int,
     risks: Cross,
 ) -> Cursor:
     """Add the features of a move in play. `risks` are the chances that the pile goes to me and to each neighbour."""
@@ -131,7 +131,7 @@ def _add_lay(
         (contest, to_previous, _new_ranks(pile, line, line.seats - 1)),
     )
     cursor = add_features(move.inputs, cursor, burdens)
-    cursor = _add_matchups(move.inputs, cursor, tactics, line, view, contest, pace)
+    cursor = _add_matchups(move.inputs, cursor, tactics, line, view, contest, rival_turns)
     cursor = _add_sets(move, cursor, line, view, contest, run)
     return _add_replies(move.inputs, cursor, tactics, line, view, contest, pile)
 
@@ -144,13 +144,19 @@ def _new_ranks(pile: int, line: Line, place: int) -> Categorical:
 
 @compiled
 def _add_matchups(
-    inputs: ActiveFeatures, cursor: Cursor, tactics: Tactics, line: Line, view: View, contest: Categorical, pace: int
+    inputs: ActiveFeatures,
+    cursor: Cursor,
+    tactics: Tactics,
+    line: Line,
+    view: View,
+    contest: Categorical,
+    rival_turns: int,
 ) -> Cursor:
     """Add how my cards after the move stand against those of my two neighbours."""
     mine, following, previous = tactics.places[0], tactics.places[1], tactics.places[index(line.seats - 1)]
     ranked, row, hand = view.rules.ranked, line.now.places[0].row, line.now.places[0].zone
     matchups = (
-        (contest, (mine.turns_needed, 12), (pace - 1, 12)),
+        (contest, (mine.turns_needed, 12), (rival_turns - 1, 12)),
         (
             contest,
             (how_many(mine.zone & following.stoppers), 4),
