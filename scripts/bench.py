@@ -39,6 +39,7 @@ MIXED_LINEUPS = {
     "abroasta": ["hoarder", "highest", "lowest", "random", "hoarder", "lowest"],
 }
 GAMES = {"shiesta": 1_000_000, "abroasta": 100_000}  # with one deck, the fewest for which code is specialised
+ODD_RULES = {"shiesta": {"equal": True}, "abroasta": {"penalty": 12}}
 SHORT_JOB_DIVISOR = 4  # a short job plays GAMES divided by this
 
 # Spelled out, so that it cannot share the built-in strategy's machine code.
@@ -119,7 +120,10 @@ def against_c() -> Iterator[Case]:
         size = game, specs, GAMES[game] // SHORT_JOB_DIVISOR
         yield Case(f"{game}, the first table in a short job", partial(cardsim_rate, *size), partial(c_rate, *size))
         size = game, [*specs[1:], specs[0]], size[2]  # no long job has this order, so the cache has no code for it
-        yield Case(f"{game}, a short job on general code", partial(cardsim_rate, *size), partial(c_rate, *size))
+        yield Case(f"{game}, a short job at a new table", partial(cardsim_rate, *size), partial(c_rate, *size))
+        rules = ODD_RULES[game]
+        ours, theirs = partial(cardsim_rate, *size, rules=rules), partial(c_rate, *size, **rules)
+        yield Case(f"{game}, a short job with rules that are no preset's", ours, theirs)
 
 
 def against_openspiel() -> Iterator[Case]:

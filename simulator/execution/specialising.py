@@ -20,6 +20,7 @@ from simulator.jit.cache import Sources, digest_of, is_stored
 from simulator.jit.compiling import Routine
 from simulator.jit.linking import Linked, Linker, Switch
 from simulator.jit.marks import may_need_history, may_need_inference
+from simulator.jit.records import offset_of
 from simulator.jit.structs import field_classes
 from simulator.kernel.bits import each as each_of
 from simulator.kernel.hooks import HookCall
@@ -76,6 +77,12 @@ class Specialisation:
         return np.unpackbits(np.frombuffer(self.varies, np.uint8), count=len(self.image))
 
     @property
+    def hot_offsets(self) -> Sequence[int]:
+        """Where in the state the fields lie that are to stay in registers."""
+        steps = self.game.steps
+        return [offset_of(steps.state, path) for path in steps.hot_fields] if steps else []
+
+    @property
     def digest(self) -> str:
         """The key of its machine code in the cache."""
         common = self.common
@@ -83,7 +90,7 @@ class Specialisation:
         parts = [play_deals(), self.game.engine_code, *([self.game.listener_code] if self.has_listener else [])]
         parts += [routine for _, routine in self.hooks]
         image = hashlib.blake2b(common.image + self.varies).hexdigest()
-        return digest_of([each.digest for each in parts], image, code, _SOURCES.digest)
+        return digest_of([each.digest for each in parts], image, code, self.hot_offsets, _SOURCES.digest)
 
 
 def specialisation_of(
@@ -190,4 +197,4 @@ def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
             linker.bind_switch(Match.linked.offset + LinkedCode.code.offset + 8 * slot, by_entrant, integer_arguments)
     if specialisation.varies:
         linker.leave_variable(specialisation.varying_bytes.tobytes())
-    return linker, linker.finish(specialisation.image)
+    return linker, linker.finish(specialisation.image, specialisation.hot_offsets)

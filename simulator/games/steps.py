@@ -88,6 +88,8 @@ class Steps:
             A search calls it before `determinize`. By default nothing changes.
         determinize_inferring: As `determinize`, but it draws only cards that agree with what each seat has shown that
             it lacks. By default it is `determinize`.
+        hot_fields: A few 64-bit integers of the state that nearly every turn reads, as in `"match.seat"`. Specialised
+            code keeps them in registers, which changes only its speed.
 
     Attributes:
         ask: `ask(state, decision, 0)` stores the strategy's move in `match.answer`, and returns whether it is legal.
@@ -107,11 +109,13 @@ class Steps:
         conceal: Callable[[Any, int, Event], Event] = _conceal_nothing,
         perceive: Callable[[Any], None] = _perceive_exactly,
         determinize_inferring: Callable[[Any, int], None] | None = None,
+        hot_fields: Sequence[str] = (),
     ) -> None:
         self.state, self.decisions = state, tuple(decisions)
         self.reset, self.advance, self.determinize = reset, advance, determinize
         self.onlook, self.conceal, self.perceive = onlook, conceal, perceive
         self.determinize_inferring = determinize_inferring or determinize
+        self.hot_fields = tuple(hot_fields)
         self.ask = self.by_decision(self._make_ask)
         self.apply = self.by_decision(self._make_apply)
         self.play = self._make_play()

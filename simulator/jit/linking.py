@@ -19,6 +19,7 @@ from simulator.jit.assumptions import require
 from simulator.jit.compiling import Routine
 from simulator.jit.partial_images import OWN_IMAGE, own_image_ir, with_common_bytes_fixed
 from simulator.jit.pipelines import inline_and_simplify, needs_numba_linker, run_once
+from simulator.jit.promotion import with_fields_promoted
 from simulator.jit.records import FIXED_MARK
 from simulator.jit.shared_data import aligned_copy
 from simulator.jit.targets import with_chosen_features
@@ -106,14 +107,19 @@ class Linker:
         inline_and_simplify(self.module, self._machine)
         self.module = self._parse(with_common_bytes_fixed(str(self.module), varies))
 
-    def finish(self, image: bytes) -> bytes:
-        """Return the optimised object code, in which `image` is the content of the record that `fixed` gives."""
+    def finish(self, image: bytes, hot_offsets: Sequence[int] = ()) -> bytes:
+        """Return the optimised object code, in which `image` is the content of the record that `fixed` gives.
+
+        The record's integers at `hot_offsets` are kept in registers.
+        """
         self.module.link_in(self._parse("\n".join([*self._glue, _image_ir(image, self._functions_at)])))
         _hide_all_but(self.module, _ENTRY)
         self.module.verify()
         for _ in range(_INLINING_ROUNDS):  # each round makes calls through the image direct, for the next to inline
             inline_and_simplify(self.module, self._machine)
-        self.module = self._parse(with_chosen_features(_without_addresses(str(self.module), len(self._functions_at))))
+        text = _without_addresses(str(self.module), len(self._functions_at))
+        _, _, record, *_ = self.module.get_function(_ENTRY).arguments  # after the result and the exception
+        self.module = self._parse(with_chosen_features(with_fields_promoted(text, _ENTRY, record.name, hot_offsets)))
         builder = llvm.create_pass_builder(self._machine, llvm.create_pipeline_tuning_options(speed_level=3))
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()

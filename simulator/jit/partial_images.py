@@ -7,12 +7,12 @@ Then each load that provably reads only common bytes is pointed back at the cons
 import re
 
 from simulator.jit.assumptions import require
+from simulator.jit.promotion import BYTES_OF
 
 OWN_IMAGE = "own_image"
 
-_BYTES_OF = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "float": 4, "double": 8, "<16 x i8>": 16}
 _LOAD = re.compile(
-    rf"^(?P<load> +\S+ = load (?P<type>{'|'.join(_BYTES_OF)}), ptr) "
+    rf"^(?P<load> +\S+ = load (?P<type>{'|'.join(BYTES_OF)}), ptr) "
     rf"(?:@{OWN_IMAGE}|getelementptr [a-z ]*\(i8, ptr @{OWN_IMAGE}, i64 (?P<offset>\d+)\))(?=,)",
     re.M,
 )
@@ -31,7 +31,7 @@ def with_common_bytes_fixed(text: str, varies: bytes) -> str:
 
     def redirect(load: re.Match[str]) -> str:
         offset, name = int(load["offset"] or 0), f"%common.{load.start()}"
-        if any(varies[offset : offset + _BYTES_OF[load["type"]]]):
+        if any(varies[offset : offset + BYTES_OF[load["type"]]]):
             return load[0]
         return (
             f"{name} = call ptr @fixed(ptr null)\n"

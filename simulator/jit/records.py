@@ -34,6 +34,12 @@ def fixed(record: Record) -> Record:
     return record
 
 
+def offset_of(record: Any, path: str) -> int:
+    """Return the offset in a class of record of a field, which may lie in others, as in "match.seat"."""
+    name, _, rest = path.partition(".")
+    return getattr(record, name).offset + (offset_of(dict(record._fields_)[name], rest) if rest else 0)
+
+
 def on_stack(record: type[ctypes.Structure]) -> Callable[[Function], Function]:
     """Return a decorator for a function that allocates an uninitialised record on its caller's stack."""
 

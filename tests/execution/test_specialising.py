@@ -1,5 +1,6 @@
 """Code that is made for one table plays the games of the general code."""
 
+import re
 import secrets
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from simulator.execution.simulation import Fault, Simulation
 from simulator.games import find_game, shiesta
 from simulator.games.specs import read_spec
 from simulator.games.table_config import read_config
+from simulator.jit.records import offset_of
 from tests.games.setups import lineups
 from tests.helpers import examples, figures, write
 
@@ -53,6 +55,21 @@ def test_nothing_is_left_to_call_but_plain_python(monkeypatch):
     for in_python in ((), (2,)):
         Simulation(replace(lineup, in_python=frozenset(in_python)))
     assert [str(module).count("call i32 %") for module in modules] == [0, 1]
+
+
+def test_a_hot_field_is_read_from_the_state_only_to_refresh_its_copy(monkeypatch):
+    def reads_of_allowed():
+        modules = []
+        monkeypatch.setattr(simulation, "specialised", lambda each: modules.append(specialising.link(each)[0].module))
+        Simulation(replace(lineup_of("saver", "highest"), specialise_from=1))
+        text, offset = str(modules[0]), offset_of(shiesta.GAME.state, "centre.allowed")
+        addresses = re.findall(rf"(%\S+) = getelementptr .* ptr %arg.match, i64 {offset}$", text, re.M)
+        loads = re.findall(r"(%\S+) = load i64, ptr (%\S+),", text)
+        return sum(address in addresses and not name.startswith("%fresh") for name, address in loads)
+
+    assert reads_of_allowed() == 0
+    monkeypatch.setattr(shiesta.GAME.steps, "hot_fields", ())
+    assert reads_of_allowed() > 0
 
 
 def test_a_strategy_that_stays_behind_its_address_plays_the_same():

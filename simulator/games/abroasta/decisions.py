@@ -85,6 +85,7 @@ STEPS = Steps(
     onlook=onlook,
     conceal=conceal,
     perceive=perceive,
+    hot_fields=("match.seat", "progress.to_ask"),
 )
 
 strategy = strategy_for("abroasta", ["reach", "slap"])

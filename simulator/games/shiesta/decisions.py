@@ -84,6 +84,7 @@ STEPS = Steps(
     determinize_inferring=determinize_inferring,
     onlook=onlook,
     conceal=conceal,
+    hot_fields=("match.seat", "centre.allowed", "centre.following", "centre.direction"),
 )
 
 strategy = strategy_for("shiesta", ["lay", "swap"])
