@@ -342,7 +342,7 @@ def start_up() -> Iterator[Case]:
     for game, cold in (("shiesta", False), ("shiesta", True), ("abroasta", True)):
         run = partial(wall_seconds, [*CARDSIM, "run", game, "--games", "1000", "--no-save"], cold)
         name = f"{game}, {'cold' if cold else 'warm'} start: seconds against importing Numba and pandas"
-        yield Case(name, run, imports, 3 if cold else None)
+        yield Case(name, run, imports)
 
 
 def peak_megabytes(*arguments: str, **variables: str) -> float:

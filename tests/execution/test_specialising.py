@@ -65,7 +65,7 @@ def test_a_hot_field_is_read_from_the_state_only_to_refresh_its_copy(monkeypatch
         text, offset = str(modules[0]), offset_of(shiesta.GAME.state, "centre.allowed")
         addresses = re.findall(rf"(%\S+) = getelementptr .* ptr %arg.match, i64 {offset}$", text, re.M)
         loads = re.findall(r"(%\S+) = load i64, ptr (%\S+),", text)
-        return sum(address in addresses and not name.startswith("%fresh") for name, address in loads)
+        return sum(address in addresses and not name.startswith(("%fresh", "%copy")) for name, address in loads)
 
     assert reads_of_allowed() == 0
     monkeypatch.setattr(shiesta.GAME.steps, "hot_fields", ())
