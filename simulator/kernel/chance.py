@@ -7,7 +7,7 @@ from ctypes import Structure, c_int64
 import numpy as np
 
 from simulator.jit.compiling import compiled
-from simulator.kernel.bits import high_product, how_many, index, nth, signed, wrapping_add, wrapping_multiply
+from simulator.kernel.bits import high_product, how_many, index, nth, rarely, signed, wrapping_add, wrapping_multiply
 
 _STEP = signed(0xA0761D6478BD642F)
 _SCRAMBLE = signed(0xE7037ED1A0B428DB)
@@ -86,7 +86,7 @@ def draw_exponential(stream: Stream) -> float:
         bits = next_bits(stream)
         strip = bits & 0xFF
         x = (bits >> 11 & _FRACTION_BITS) * 2.0**-53 * _EDGES[strip]
-        if x < _EDGES[strip + 1]:
+        if not rarely(x >= _EDGES[strip + 1]):
             return beyond + x
         if strip == 0:
             beyond += _EDGES[1]  # the tail is the same distribution again, shifted
