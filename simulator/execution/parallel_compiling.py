@@ -4,6 +4,7 @@ Threads would not do, since Numba compiles in Python and under one lock. The cac
 whatever the child fails to make is simply compiled here afterwards.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -75,5 +76,6 @@ def _compile_all_but_the_engine(game_name: str, strategies: list[str], is_balanc
 
 
 if __name__ == "__main__":
+    gc.disable()  # it ends within seconds
     _compile_all_but_the_engine(**json.loads(sys.argv[1]))
     os._exit(0)  # the parent is waiting, and a tidy exit would take a tenth of a second or more
