@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from simulator.errors import BadInput
 from simulator.execution.jobs import Job, JobProgress, Lineup
 from simulator.execution.specialising import bytes_that_vary
-from simulator.games.game import Game
+from simulator.games.game import Game, new_state
 from simulator.games.table_config import read_config
 from simulator.jit.cache import cache_folder
 from simulator.kernel.match import MAX_DECKS
@@ -89,7 +88,7 @@ def _varies_with_size(lineup: Lineup) -> bytes:
     if config.custom:
         return b""
     for preset in (None, *game.presets):
-        with suppress(BadInput):  # the preset cannot be played at this size
+        with suppress(Exception):  # the preset cannot be played at this size, which a plug-in may say in any way
             if read_config(game, config.players, config.decks, None, preset).rules == config.rules:
                 return _varies_in_preset(game, preset)
     return b""
@@ -103,7 +102,8 @@ def _varies_in_preset(game: Game, preset: str | None) -> bytes:
     configs = []
     for players, decks in (*by_players, *by_decks):
         with suppress(Exception):  # a plug-in may fail in any way at a size that its user never gives
-            configs.append(read_config(game, players, decks, None, preset))
+            new_state(game, config := read_config(game, players, decks, None, preset))
+            configs.append(config)
     return bytes_that_vary(game, configs) if configs else b""
 
 

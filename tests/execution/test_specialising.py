@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import simulator
 from simulator.execution import simulation, specialising, specialising_policy
 from simulator.execution.driver import BALANCED, ROTATING
-from simulator.execution.jobs import Lineup
+from simulator.execution.jobs import Job, JobProgress, Lineup
 from simulator.execution.simulation import Fault, Simulation
 from simulator.games import find_game, shiesta
 from simulator.games.specs import read_spec
@@ -210,6 +210,19 @@ def test_short_jobs_at_a_preset_share_one_routine_whatever_the_size_and_line_up(
     assert len(linked) == 1
     monkeypatch.setattr(specialising_policy, "SPECIALISE_AT", 10**9)
     assert play_all() == shared
+
+
+def test_a_game_that_fails_at_sizes_that_nobody_asked_for_still_gets_its_presets_code(linked):
+    class Narrow(type(shiesta.GAME)):
+        def lay_out(self, state, conditions):
+            if conditions.decks > 2:
+                raise IndexError
+            super().lay_out(state, conditions)
+
+    job = Job(replace(lineup_of("saver", "lowest"), game=Narrow()), 500)
+    (marked,) = specialising_policy.SpecialisingPolicy().marked([job], [JobProgress()], 1)
+    assert marked.lineup.varies_with_size
+    assert rows_of(marked.lineup) == rows_of(job.lineup)
 
 
 def test_a_job_that_may_stop_early_moves_on_from_its_presets_code_to_its_own(linked, monkeypatch):
