@@ -13,7 +13,7 @@ def main() -> None:
     """Run the command line."""
     signal.signal(signal.SIGINT, _stop_at_once)  # outside a command there is nothing to save
     gc.set_threshold(600_000)  # importing and compiling make about so many objects, and little garbage
-    gc.callbacks.append(lambda phase, info: gc.set_threshold(50_000))
+    gc.callbacks.append(lambda phase, info: gc.set_threshold(50_000))  # only the first collection waits so long
     from simulator import cli
     from simulator.exits import ignoring_hangups
 

@@ -111,7 +111,7 @@ class Simulation:
         return rows
 
     def _blank_rows(self, games: int, with_details: bool) -> Rows:
-        """Return rows to fill. Each page of new ones costs a page fault, which adds up to a tenth to a fast game."""
+        """Return rows to fill. Each page of new ones costs a page fault, which slows a fast game by a few percent."""
         if not self.reuses_rows:
             return Rows.blank(games, self.lineup.config.players, with_details)
         if len(self._buffer) < games or with_details != bool(len(self._buffer.details)):

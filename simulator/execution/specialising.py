@@ -24,7 +24,7 @@ from simulator.jit.records import offset_of
 from simulator.jit.structs import field_classes
 from simulator.kernel.bits import each as each_of
 from simulator.kernel.hooks import HookCall
-from simulator.kernel.match import MAX_ENTRANTS, MAX_HOOKS, Agent, LinkedCode, Match, Seat
+from simulator.kernel.match import MAX_ENTRANTS, MAX_HOOKS, Agent, Match, Seat
 
 _MOST_LINES = 5_000  # of IR: a larger strategy takes seconds to optimise again, and its call costs next to nothing
 _SOURCES = Sources("execution/specialising.py")  # `link` decides what goes into the code
@@ -171,10 +171,10 @@ def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
         parts["listener"] = game.listener_code, 4
     for name, (part, integer_arguments) in parts.items():
         if linker.add(part, name):
-            linker.bind(Match.linked.offset + getattr(LinkedCode, name).offset, name, integer_arguments)
+            linker.bind(offset_of(Match, f"linked.{name}"), name, integer_arguments)
     for place, hook in specialisation.hooks:
         if linker.add(hook, name := f"hook_{place}", _MOST_LINES):
-            offset = Match.linked.offset + LinkedCode.hooks.offset + 8 * place
+            offset = offset_of(Match, "linked.hooks") + 8 * place
             linker.bind(offset, name, len(field_classes(HookCall)) - 1)
     for slot, (decision, routines) in enumerate(zip(game.decisions, specialisation.routines, strict=True)):
         places_by_routine: dict[Any, list[int]] = defaultdict(list)
@@ -194,7 +194,7 @@ def link(specialisation: Specialisation) -> tuple[Linker, bytes]:
                 is_exhaustive=len(cases) == len(places_by_routine),
             )
             integer_arguments = len(field_classes(decision.view)) - 1
-            linker.bind_switch(Match.linked.offset + LinkedCode.code.offset + 8 * slot, by_entrant, integer_arguments)
+            linker.bind_switch(offset_of(Match, "linked.code") + 8 * slot, by_entrant, integer_arguments)
     if specialisation.varies:
         linker.leave_variable(specialisation.varying_bytes.tobytes())
     return linker, linker.finish(specialisation.image, specialisation.hot_offsets)

@@ -61,12 +61,7 @@ def test_intervals_cover_rare_and_skewed_counts(mean):
 
 
 def test_a_negative_count_is_refused():
-    rows = Rows(
-        np.array([[0, 1]], np.int8),
-        np.zeros((1, 2), np.int32),
-        np.ones((1, 3), np.int64),
-        np.zeros((1, 2, 13), np.int32),
-    )
+    rows = random_rows(1, 2, 2, 9)
     rows.details[0, 1, 0] = -1
     with pytest.raises(CardsimError, match="below 0"):
         add_event_sums(Tally(), rows, 2, 1, 1)

@@ -137,7 +137,7 @@ def _sum_of_rows(builder: Any, header: Any, network: Any, features: Any) -> Any:
         _add_to(builder, high_bytes, builder.lshr(weights, byte))
     high = builder.load(high_bytes)
     low = builder.sub(builder.load(words), builder.shl(high, byte))
-    total = builder.shuffle_vector(low, high, ir.VectorType(_INT, LANES)(list(range(LANES))))
+    total = emit_shuffle(builder, low, range(LANES), high)
     return builder.sub(total, emit_broadcast(builder, builder.mul(count, _HALF(BYTE_OFFSET)), LANES))
 
 
